@@ -1,0 +1,107 @@
+/* What the runtime and a kernel compiled for the CPU expect of each other. Compiled kernels live only in the
+ * cache, whose key covers the compiler's build, so this may change freely.
+ *
+ * The runtime asks for a kernel with
+ *
+ *     heddle-compile cpu IMAGE KERNEL -o FILE.so [--executor=vector|fiber] [--block=X,Y,Z] [--disjoint]
+ *                    [--streaming] [--span-bits=N]
+ *
+ * where IMAGE may be "-" for standard input, and the options spell out a struct abi_facts. The compiler exits
+ * with 0, or says why not on standard error. The shared object exports one struct abi_kernel. */
+#ifndef HEDDLE_ABI_H
+#define HEDDLE_ABI_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define ABI_KERNEL_SYMBOL "heddle_kernel"
+
+enum {
+    ABI_WARP_SIZE = 32,
+    ABI_MAX_THREADS = 1024,
+    ABI_SCRATCH_ALIGNMENT = 1024,
+    ABI_MIN_SPAN_BITS = 30,
+};
+
+/* What a launch promises. Code compiled for one set of facts serves every launch that keeps them. */
+struct abi_facts {
+    uint16_t block[3]; /* the block's shape; 0 leaves that dimension open */
+    uint8_t span_bits; /* no allocation is larger than 2 to this power; at least ABI_MIN_SPAN_BITS */
+    bool disjoint;     /* each pointer argument is null, or points into an allocation that no other argument
+                        * (a pointer, or a word within a struct) points into and that holds no module variable */
+    bool streaming;    /* the arguments' allocations together are well beyond the last-level cache */
+};
+
+enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL };
+
+/* The runtime's functions that device code calls, on the worker that runs the block. Each serves the
+ * primitive of the same name; primitives.def says what they mean. */
+struct abi_services {
+    int (*print)(const char *format, const void *arguments);
+    void *(*allocate)(uint64_t bytes);
+    void (*release)(void *memory);
+    uint64_t (*clock)(void);
+    void (*sleep)(uint32_t nanoseconds);
+    void (*fail_assertion)(const char *expression, const char *file, uint32_t line, const char *function,
+                           uint32_t block_x, uint32_t block_y, uint32_t block_z, uint32_t thread_x,
+                           uint32_t thread_y, uint32_t thread_z);
+    void (*fault)(uint32_t kind);
+
+    /* For ABI_FIBERS alone. They act on the running fiber. */
+    void (*barrier)(void);
+    uint32_t (*permute)(uint32_t mask, uint32_t value, uint32_t lane);
+    uint32_t (*ballot)(uint32_t mask, uint32_t predicate);
+    uint32_t (*converge)(uint32_t site);
+    void (*pause)(void);
+};
+
+/* One launch. Nothing in it changes while the kernel runs. */
+struct abi_launch {
+    const void *arguments;  /* packed as the image's parameters say, and aligned to 64 */
+    void *const *variables; /* the address of each of the image's variables */
+    const struct abi_services *services;
+    uint32_t grid[3], block[3];
+    uint32_t dynamic_shared_bytes;
+};
+
+/* One thread of a scalar kernel. It must stay in place until the thread returns. */
+struct abi_thread {
+    const struct abi_launch *launch;
+    void *scratch;
+    uint32_t block[3], thread[3];
+};
+
+enum abi_executor {
+    ABI_VECTOR, /* call run_blocks */
+    ABI_LOOP,   /* call run_thread for one thread after another: none ever waits */
+    ABI_FIBERS, /* call run_thread on a fiber for each thread of the block */
+};
+
+enum abi_flag {
+    ABI_WAITS = 1 << 0,           /* it may spin on another block: start blocks one by one, in rising order */
+    ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
+    ABI_PRINTS = 1 << 2,          /* it calls printf */
+};
+
+/* Scratch memory holds shared memory and what the kernel keeps across barriers. It belongs to one worker,
+ * needs no clearing, is aligned to ABI_SCRATCH_ALIGNMENT, and has the size that abi_scratch_bytes() gives. */
+struct abi_kernel {
+    /* Runs the blocks (x, y, z) to (x + count - 1, y, z). Longer runs are faster. */
+    void (*run_blocks)(const struct abi_launch *launch, void *scratch, uint32_t x, uint32_t y, uint32_t z,
+                       uint32_t count);
+    void (*run_thread)(const struct abi_thread *thread);
+    const char *report; /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
+    uint64_t scratch_bytes;
+    uint64_t stack_bytes; /* that one call needs, recursion aside */
+    uint32_t team;        /* how many blocks have shared memory at once */
+    uint32_t run_length;  /* the least count at which run_blocks is at its best */
+    uint32_t executor;
+    uint32_t flags;
+};
+
+static inline uint64_t abi_scratch_bytes(const struct abi_kernel *kernel, uint32_t dynamic_shared_bytes)
+{
+    return kernel->scratch_bytes + (uint64_t)kernel->team * (dynamic_shared_bytes + ABI_SCRATCH_ALIGNMENT);
+}
+
+#endif

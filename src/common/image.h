@@ -1,0 +1,107 @@
+/* The image: the device code of one translation unit (or of several, once linked), as executables and objects
+ * store it. Users keep those files, so every later release must read this format whole.
+ *
+ * An image is a header, a directory of sections, and the sections, each aligned to 8 bytes. Numbers are
+ * little-endian. Readers skip sections they do not know, so a new section needs no new version. */
+#ifndef HEDDLE_IMAGE_H
+#define HEDDLE_IMAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define IMAGE_MAGIC "HEDDLE\x1a\n"
+enum { IMAGE_VERSION = 1 };
+
+enum image_dialect { IMAGE_CUDA, IMAGE_MUSA, IMAGE_BANG };
+
+enum image_flag {
+    IMAGE_RELOCATABLE = 1 << 0, /* input to a device link: it may use names that it does not define */
+};
+
+struct image_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t section_count;
+    uint64_t size;    /* of the whole image */
+    uint64_t hash[2]; /* XXH3-128 of everything after the header */
+    uint32_t flags;
+    uint16_t dialect;
+    uint16_t architecture; /* as requested: 80 for sm_80, 21 for mp_21, 372 for mtp_372 */
+};
+
+enum image_section_kind {
+    IMAGE_BITCODE,     /* unoptimised LLVM bitcode for nvptx64, with line tables */
+    IMAGE_STRINGS,     /* NUL-terminated names; records refer to them by offset */
+    IMAGE_KERNELS,     /* struct image_kernel */
+    IMAGE_PARAMETERS,  /* struct image_parameter */
+    IMAGE_VARIABLES,   /* struct image_variable */
+    IMAGE_DATA,        /* the variables' initial bytes */
+    IMAGE_RELOCATIONS, /* struct image_relocation */
+    IMAGE_SECTION_KINDS
+};
+
+struct image_section {
+    uint64_t kind, offset, size;
+};
+
+struct image_kernel {
+    uint32_t name;
+    uint32_t first_parameter, parameter_count;
+    uint32_t parameter_bytes; /* the size of the packed arguments */
+    uint32_t shared_bytes;    /* of the __shared__ variables that it can reach */
+    uint32_t max_threads;     /* from __launch_bounds__, or 0 */
+};
+
+struct image_parameter {
+    uint32_t offset, size; /* within the packed arguments, where each has its natural alignment */
+    uint32_t is_pointer;
+};
+
+enum image_space { IMAGE_GLOBAL, IMAGE_CONSTANT, IMAGE_MANAGED };
+
+#define IMAGE_ZERO_FILLED UINT64_MAX
+
+/* A variable that the runtime allocates. Every other global of the bitcode is either __shared__, or read-only
+ * data that neither points to one of these nor is pointed to by one. */
+struct image_variable {
+    uint32_t name;
+    uint16_t space;
+    uint16_t alignment_log2;
+    uint64_t size;
+    uint64_t data; /* an offset into IMAGE_DATA, or IMAGE_ZERO_FILLED */
+};
+
+/* The address of variable `target` is added to the 64 bits at `offset` within variable `variable`. */
+struct image_relocation {
+    uint32_t variable, target;
+    uint64_t offset;
+};
+
+/* A checked view of an image. It points into the bytes that it was opened on. */
+struct image {
+    const struct image_header *header;
+    const void *bitcode;
+    const char *strings;
+    const struct image_kernel *kernels;
+    const struct image_parameter *parameters;
+    const struct image_variable *variables;
+    const unsigned char *data;
+    const struct image_relocation *relocations;
+    size_t bitcode_size, strings_size, kernel_count, parameter_count, variable_count, data_size,
+        relocation_count;
+};
+
+/* Checks the image at `bytes`, which are aligned to 8, and fills `image`. Reads at most `limit` bytes; pass
+ * SIZE_MAX to trust the header's size. Returns NULL, or a phrase that says what is wrong. */
+const char *image_open(struct image *image, const void *bytes, size_t limit);
+
+/* Both return NULL if there is none of that name. */
+const struct image_kernel *image_find_kernel(const struct image *image, const char *name);
+const struct image_variable *image_find_variable(const struct image *image, const char *name);
+
+/* What a pointer to the device function `name` holds. It is a number and no address, so that it means the
+ * same in every kernel, however each was compiled; an indirect call is a switch over these numbers. */
+uint64_t image_function_id(const char *name);
+
+#endif

@@ -1,0 +1,25 @@
+/* heddle-compile: everything that needs LLVM. The driver and the runtime start it as a process. */
+#include "compiler/commands.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Weak until each command exists. */
+#pragma weak command_pack
+#pragma weak command_link
+#pragma weak command_cpu
+#pragma weak command_opt
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {{"pack", command_pack}, {"link", command_link}, {"cpu", command_cpu}, {"opt", command_opt}};
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(argv[1], commands[i].name) == 0 && commands[i].run)
+            return commands[i].run(argc - 1, argv + 1);
+    fputs("usage: heddle-compile pack|link|cpu|opt --help\n", stderr);
+    return 2;
+}
