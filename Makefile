@@ -22,6 +22,7 @@ COMMON := $(call objects,src/common)
 .DELETE_ON_ERROR:
 PRODUCTS :=
 include $(wildcard src/*/build.mk sdk/build.mk)
+include tests/build.mk scripts/lint.mk
 
 .PHONY: all clean
 all: $(PRODUCTS)

@@ -1,0 +1,46 @@
+"""Configures LLVM's lit for every test. `make check` passes the parameters."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
+llvm_bin = lit_config.params.get("llvm_bin", "/usr/lib/llvm-22/bin")
+root = build / "root"
+home = root / "lib/heddle"
+
+config.name = "heddle"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cu", ".mu", ".mlu", ".c", ".cpp", ".ll", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "tests")
+
+# Nothing of the user's set-up reaches a test: no vendor's toolkit, no library path, no shared cache.
+config.environment = {
+    "PATH": os.pathsep.join([llvm_bin, "/usr/bin", "/bin"]),
+    "HOME": str(build / "tests"),
+    "HEDDLE_CACHE": str(build / "tests/cache"),
+    "LC_ALL": "C.UTF-8",
+}
+
+
+def command(*words):
+    return shlex.join(map(str, words))
+
+
+config.substitutions += [
+    ("%nvcc", command(home / "cuda/bin/nvcc")),
+    ("%mcc", command(home / "musa/bin/mcc")),
+    ("%cncc", command(home / "neuware/bin/cncc")),
+    ("%heddle", command(root / "bin/heddle")),
+    ("%compile", command(home / "heddle-compile")),
+    ("%root", command(root)),
+    ("%home", command(home)),
+    ("%both", command(tests / "Inputs/both")),
+    ("%python", command(sys.executable)),
+]
