@@ -1,0 +1,7 @@
+/* The runtime's types and the vector types, under an older name. */
+#ifndef __BUILTIN_TYPES_H__
+#define __BUILTIN_TYPES_H__
+
+#include "driver_types.h"
+
+#endif

@@ -1,0 +1,19 @@
+/* Everything that a program gets without asking: the runtime API with its C++ overloads and, where the
+ * compiler understands kernels, the device's built-ins. Valid as C and as C++. */
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+
+#include "cuda_runtime_api.h"
+#include "driver_functions.h"
+#include "library_types.h"
+
+#ifdef __cplusplus
+#include "cuda_runtime_overloads.h"
+#endif
+
+#ifdef __HEDDLE__
+#include <heddle/device.h>
+#include <heddle/launch.h>
+#endif
+
+#endif
