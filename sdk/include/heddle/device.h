@@ -1,0 +1,40 @@
+/* Everything that device code can call without an #include, in any dialect. Empty in plain C and C++. */
+#ifndef HEDDLE_DEVICE_H
+#define HEDDLE_DEVICE_H
+
+#include <heddle/qualifiers.h>
+#include <heddle/vector_types.h>
+
+#ifdef __HEDDLE__
+#pragma clang system_header
+
+#include <heddle/device/primitives.h>
+#include <heddle/device/thread.h>
+
+/* These two come before the C++ library, which then takes their overloads into namespace std, and leaves its own
+ * constexpr functions of the same signature to the host. */
+#include <heddle/device/libc.h>
+#include <heddle/device/math.h>
+
+/* Programs rely on the vendors' compilers to include these. Clang's <new> adds the device's new and delete. */
+#include <assert.h>
+#include <cmath>
+#include <cstdlib>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <heddle/device/atomics.h>
+#include <heddle/device/host_math.h>
+#include <heddle/device/intrinsics.h>
+#include <heddle/device/memory.h>
+#include <heddle/device/min_max.h>
+#include <heddle/device/warp.h>
+#endif
+
+#endif

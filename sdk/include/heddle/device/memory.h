@@ -1,0 +1,48 @@
+/* Loads and stores with cache hints, and questions about address spaces. A hint changes no result, so all but
+ * __ldcv, which must read memory every time, are plain accesses. */
+#ifndef HEDDLE_DEVICE_MEMORY_H
+#define HEDDLE_DEVICE_MEMORY_H
+
+#define __HEDDLE_LOAD(name) \
+    template <class Value> __HEDDLE_DEVICE Value name(const Value *address) { return *address; }
+#define __HEDDLE_STORE(name) \
+    template <class Value> __HEDDLE_DEVICE void name(Value *address, __heddle::as_given<Value> value) { *address = value; }
+
+__HEDDLE_LOAD(__ldg)
+__HEDDLE_LOAD(__ldca)
+__HEDDLE_LOAD(__ldcg)
+__HEDDLE_LOAD(__ldcs)
+__HEDDLE_LOAD(__ldlu)
+__HEDDLE_STORE(__stwb)
+__HEDDLE_STORE(__stcg)
+__HEDDLE_STORE(__stcs)
+__HEDDLE_STORE(__stwt)
+
+template <class Value> __HEDDLE_DEVICE Value __ldcv(const Value *address)
+{
+    typedef unsigned _BitInt(8 * (alignof(Value) < 8 ? alignof(Value) : 8)) piece;
+    struct {
+        piece pieces[sizeof(Value) / sizeof(piece)];
+    } copy;
+#pragma unroll
+    for (unsigned i = 0; i < sizeof(Value) / sizeof(piece); i++)
+        copy.pieces[i] = ((const volatile piece *)address)[i];
+    return __builtin_bit_cast(Value, copy);
+}
+
+__HEDDLE_DEVICE unsigned __isShared(const void *pointer) { return __heddle_is_shared(pointer); }
+__HEDDLE_DEVICE unsigned __isGlobal(const void *pointer) { return !__heddle_is_shared(pointer); }
+__device__ unsigned __isLocal(const void *pointer) __HEDDLE_UNSUPPORTED("telling local memory from global");
+__device__ unsigned __isConstant(const void *pointer) __HEDDLE_UNSUPPORTED("telling constant memory from global");
+
+/* There is one address space, so an address within any of CUDA's needs all 64 bits. */
+#define __HEDDLE_ADDRESS_SPACE(space)                                                                  \
+    __HEDDLE_DEVICE size_t __cvta_generic_to_##space(const void *pointer) { return (size_t)pointer; } \
+    __HEDDLE_DEVICE void *__cvta_##space##_to_generic(size_t address) { return (void *)address; }
+
+__HEDDLE_ADDRESS_SPACE(global)
+__HEDDLE_ADDRESS_SPACE(shared)
+__HEDDLE_ADDRESS_SPACE(constant)
+__HEDDLE_ADDRESS_SPACE(local)
+
+#endif
