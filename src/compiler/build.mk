@@ -1,5 +1,5 @@
 LLVM_FLAGS = -isystem $(shell $(LLVM_CONFIG) --includedir)
-LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(shell $(LLVM_CONFIG) --libs)
+LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir) $(shell $(LLVM_CONFIG) --libs) -lstdc++
 
 $(BUILD)/obj/src/compiler/%.o: PART_FLAGS = $(LLVM_FLAGS) $(GLIB_FLAGS)
 

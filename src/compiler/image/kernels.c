@@ -1,0 +1,132 @@
+/* Fills the tables of kernels and their parameters, and holds each kernel to the limit on shared memory. */
+#include "compiler/image/packing.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const uint64_t shared_limits[] = {
+    [IMAGE_CUDA] = 48 << 10, [IMAGE_MUSA] = 192 << 10, [IMAGE_BANG] = 48 << 10};
+
+/* A walk over all that one kernel can reach. */
+struct reach {
+    LLVMModuleRef module;
+    GHashTable *seen;
+    uint64_t shared_bytes;
+    bool calls_indirectly;
+};
+
+static uint64_t round_up(uint64_t value, uint64_t alignment)
+{
+    return (value + alignment - 1) / alignment * alignment;
+}
+
+static void visit(struct reach *reach, LLVMValueRef value);
+
+static void visit_operands(struct reach *reach, LLVMValueRef user)
+{
+    for (int i = 0; i < LLVMGetNumOperands(user); i++)
+        visit(reach, LLVMGetOperand(user, i));
+}
+
+static void visit_body(struct reach *reach, LLVMValueRef function)
+{
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b))
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+            LLVMValueRef callee = LLVMIsACallInst(i) ? LLVMGetCalledValue(i) : NULL;
+            reach->calls_indirectly |= callee && !LLVMIsAFunction(callee) && !LLVMIsAInlineAsm(callee);
+            visit_operands(reach, i);
+        }
+}
+
+static void visit(struct reach *reach, LLVMValueRef value)
+{
+    if (!LLVMIsAConstant(value) || !g_hash_table_add(reach->seen, value))
+        return;
+    if (LLVMIsAFunction(value)) {
+        visit_body(reach, value);
+    } else if (LLVMIsAGlobalVariable(value) && packing_space(value) == PACKING_SHARED_SPACE) {
+        LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reach->module);
+        reach->shared_bytes += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(value));
+    } else {
+        visit_operands(reach, value);
+    }
+}
+
+static bool address_is_taken(LLVMValueRef function)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
+        if (!LLVMIsACallInst(LLVMGetUser(use)) || LLVMGetCalledValue(LLVMGetUser(use)) != function)
+            return true;
+    return false;
+}
+
+static uint64_t shared_bytes(LLVMValueRef kernel)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct reach reach = {.module = LLVMGetGlobalParent(kernel), .seen = seen};
+    visit(&reach, kernel);
+    for (LLVMValueRef f = LLVMGetFirstFunction(reach.module); f; f = LLVMGetNextFunction(f))
+        if (reach.calls_indirectly && !packing_is_kernel(f) && address_is_taken(f))
+            visit(&reach, f);
+    return reach.shared_bytes;
+}
+
+static LLVMAttributeRef parameter_attribute(LLVMValueRef kernel, unsigned index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(kernel, index + 1, LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
+/* Places parameter `index` at the first offset from `start` that suits it. */
+static struct image_parameter place_parameter(LLVMValueRef kernel, unsigned index, uint32_t start)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel));
+    LLVMAttributeRef by_value = parameter_attribute(kernel, index, "byval");
+    LLVMAttributeRef aligned = by_value ? parameter_attribute(kernel, index, "align") : NULL;
+    LLVMTypeRef type = by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, index));
+    uint64_t alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(layout, type);
+    return (struct image_parameter){round_up(start, alignment), LLVMABISizeOfType(layout, type),
+                                    LLVMGetTypeKind(type) == LLVMPointerTypeKind};
+}
+
+static uint32_t max_threads(LLVMValueRef kernel)
+{
+    static const char key[] = "nvvm.maxntid";
+    LLVMAttributeRef bound = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
+    unsigned length = 0;
+    return bound ? strtoul(LLVMGetStringAttributeValue(bound, &length), NULL, 10) : 0;
+}
+
+static void add_kernel(struct packing *packing, LLVMValueRef function)
+{
+    uint64_t shared = shared_bytes(function), limit = shared_limits[packing->header.dialect];
+    if (shared > limit) {
+        g_autofree char *name = packing_source_name(function);
+        packing_error(packing, function,
+                      "kernel '%s' uses %" PRIu64 " bytes of static shared memory, and the limit is %" PRIu64
+                      "; use less, or dynamic shared memory",
+                      name, shared, limit);
+    }
+
+    GByteArray *parameters = packing->sections[IMAGE_PARAMETERS];
+    struct image_kernel kernel = {
+        .name = packing_add_string(packing, packing_name(function)),
+        .first_parameter = parameters->len / sizeof(struct image_parameter),
+        .parameter_count = LLVMCountParams(function),
+        .shared_bytes = shared,
+        .max_threads = max_threads(function),
+    };
+    for (unsigned i = 0; i < kernel.parameter_count; i++) {
+        struct image_parameter parameter = place_parameter(function, i, kernel.parameter_bytes);
+        kernel.parameter_bytes = parameter.offset + parameter.size;
+        g_byte_array_append(parameters, (const guint8 *)&parameter, sizeof parameter);
+    }
+    g_byte_array_append(packing->sections[IMAGE_KERNELS], (const guint8 *)&kernel, sizeof kernel);
+}
+
+void packing_kernels(struct packing *packing)
+{
+    for (LLVMValueRef f = LLVMGetFirstFunction(packing->module); f; f = LLVMGetNextFunction(f))
+        if (packing_is_kernel(f))
+            add_kernel(packing, f);
+}

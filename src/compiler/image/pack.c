@@ -1,0 +1,50 @@
+/* heddle-compile pack: the result of clang's device pass to an image. */
+#include "compiler/commands.h"
+#include "compiler/image/packing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const dialects[] = {[IMAGE_CUDA] = "cuda", [IMAGE_MUSA] = "musa", [IMAGE_BANG] = "bang"};
+
+static bool find_dialect(const char *name, struct image_header *header)
+{
+    for (header->dialect = 0; header->dialect < G_N_ELEMENTS(dialects); header->dialect++)
+        if (strcmp(name, dialects[header->dialect]) == 0)
+            return true;
+    return false;
+}
+
+int command_pack(int argc, char **argv)
+{
+    g_autofree char *output = NULL, *dialect = NULL;
+    int architecture = 80;
+    gboolean relocatable = false;
+    const GOptionEntry options[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
+        {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
+        {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
+        {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
+        G_OPTION_ENTRY_NULL};
+    g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE -o IMAGE");
+    g_option_context_add_main_entries(parser, options, NULL);
+
+    struct image_header header = {0};
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(parser, &argc, &argv, &error) || argc != 2 || !output ||
+        (dialect && !find_dialect(dialect, &header))) {
+        fprintf(stderr, "heddle-compile pack: %s; try --help\n", error ? error->message : "bad arguments");
+        return 2;
+    }
+    header.architecture = architecture;
+    header.flags = relocatable ? IMAGE_RELOCATABLE : 0;
+
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(argv[1], &bytes, &size, &error)) {
+        fprintf(stderr, "heddle-compile: error: %s\n", error->message);
+        return 1;
+    }
+    LLVMModuleRef module = packing_parse(bytes, size, argv[1]);
+    return module ? packing_run(module, &header, output) : 1;
+}

@@ -1,0 +1,70 @@
+/* Removes what neither a kernel nor a variable that the host can name reaches, so that it takes no room and causes
+ * no error. Clang's annotations go too, once the __managed__ variables among them are noted. */
+#include "compiler/image/packing.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+static void note_managed(struct packing *packing, LLVMValueRef annotations)
+{
+    LLVMValueRef list = LLVMGetInitializer(annotations);
+    for (int i = 0; i < LLVMGetNumOperands(list); i++) {
+        LLVMValueRef target = LLVMGetOperand(LLVMGetOperand(list, i), 0);
+        LLVMValueRef text = LLVMGetInitializer(LLVMGetOperand(LLVMGetOperand(list, i), 1));
+        while (LLVMIsAConstantExpr(target))
+            target = LLVMGetOperand(target, 0);
+        size_t length = 0;
+        if (LLVMIsAConstantDataArray(text) && strcmp(LLVMGetAsString(text, &length), "heddle.managed") == 0)
+            g_hash_table_add(packing->managed, g_strdup(packing_name(target)));
+    }
+}
+
+static void delete_global(LLVMModuleRef module, const char *name)
+{
+    LLVMValueRef global = LLVMGetNamedGlobal(module, name);
+    if (global)
+        LLVMDeleteGlobal(global);
+}
+
+/* The module is the whole program now, so no definition can be replaced by another. */
+static void settle_linkage(LLVMValueRef global, bool is_root)
+{
+    if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAppendingLinkage)
+        return;
+    LLVMSetComdat(global, NULL);
+    LLVMSetVisibility(global, LLVMDefaultVisibility);
+    if (is_root)
+        LLVMSetLinkage(global, LLVMExternalLinkage);
+    else if (LLVMGetLinkage(global) != LLVMPrivateLinkage)
+        LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+void packing_prune(struct packing *packing)
+{
+    LLVMModuleRef module = packing->module;
+    LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
+    if (annotations)
+        note_managed(packing, annotations);
+    delete_global(module, "llvm.global.annotations");
+    delete_global(module, "llvm.compiler.used");
+    delete_global(module, "llvm.used");
+
+    /* A call through such a slot of a vtable is then a call through a null pointer, which faults. */
+    static const char *const empty_slots[] = {"__cxa_pure_virtual", "__cxa_deleted_virtual"};
+    for (size_t i = 0; i < G_N_ELEMENTS(empty_slots); i++) {
+        LLVMValueRef slot = LLVMGetNamedFunction(module, empty_slots[i]);
+        if (slot && LLVMIsDeclaration(slot))
+            LLVMReplaceAllUsesWith(slot, LLVMConstNull(LLVMTypeOf(slot)));
+    }
+
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        settle_linkage(f, packing_is_kernel(f));
+    /* Clang marks the variables that the host registers as externally initialised. */
+    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
+        settle_linkage(g, LLVMIsExternallyInitialized(g) && packing_space(g) != PACKING_SHARED_SPACE);
+
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPasses(module, "globaldce", NULL, options));
+    LLVMDisposePassBuilderOptions(options);
+}
