@@ -10,6 +10,8 @@ enum log_topic {
     LOG_CACHE,   /* hits and misses in the cache */
     LOG_MEMORY,  /* allocations and copies */
     LOG_DRIVER,  /* the commands that nvcc, mcc and cncc run */
+    LOG_PASSES,  /* the time that each pass of the compiler takes */
+    LOG_IR,      /* the code after each pass */
     LOG_TOPICS
 };
 

@@ -4,12 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Weak until each command exists. */
-#pragma weak command_pack
-#pragma weak command_link
-#pragma weak command_cpu
-#pragma weak command_opt
-
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
@@ -18,7 +12,7 @@ static const struct {
 int main(int argc, char **argv)
 {
     for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++)
-        if (strcmp(argv[1], commands[i].name) == 0 && commands[i].run)
+        if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
     fputs("usage: heddle-compile pack|link|cpu|opt --help\n", stderr);
     return 2;

@@ -1,0 +1,75 @@
+/* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory, or a fence
+ * within a block, concerns one thread of the host; everything else concerns the whole system. */
+#include "compiler/cpu/compilation.h"
+
+#include <float.h>
+#include <string.h>
+
+bool atomic_is_private(LLVMValueRef atomic)
+{
+    return LLVMIsAtomicSingleThread(atomic);
+}
+
+static bool stays_in_block(LLVMValueRef atomic)
+{
+    if (LLVMIsAFenceInst(atomic))
+        return LLVMIsAtomicSingleThread(atomic) ||
+               LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(ir_context(), "block", strlen("block"));
+    LLVMValueRef base = ir_base_object(ir_address(atomic));
+    return base && primitive_of(base) == PRIMITIVE_shared;
+}
+
+void scope_atomics(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function)
+            if (ir_is_atomic(instruction) || LLVMIsAFenceInst(instruction))
+                LLVMSetAtomicSingleThread(instruction, stays_in_block(instruction));
+}
+
+LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMValueRef size = ir_intrinsic(builder, "llvm.fabs", TYPES(type), VALUES(value));
+    LLVMValueRef zero =
+        ir_intrinsic(builder, "llvm.copysign", TYPES(type), VALUES(LLVMConstNull(type), value));
+    return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOLT, size, ir_real(type, FLT_MIN), ""),
+                           zero, value, "");
+}
+
+static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
+{
+    LLVMValueRef address = ir_address(atomic);
+    ir_before(builder, atomic);
+    LLVMValueRef addend = flush_subnormal(builder, LLVMGetOperand(atomic, 1));
+    LLVMValueRef first = ir_load(builder, ir_int(32), address, sizeof(float));
+    LLVMSetOrdering(first, LLVMAtomicOrderingMonotonic);
+
+    LLVMBasicBlockRef before = ir_split_before(atomic), after = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef retry = LLVMInsertBasicBlockInContext(ir_context(), after, "retry");
+    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(before), 0, retry);
+    LLVMPositionBuilderAtEnd(builder, retry);
+    LLVMValueRef seen = LLVMBuildPhi(builder, ir_int(32), "seen");
+    LLVMValueRef old = LLVMBuildBitCast(builder, seen, LLVMTypeOf(atomic), "");
+    LLVMValueRef sum =
+        flush_subnormal(builder, LLVMBuildFAdd(builder, flush_subnormal(builder, old), addend, ""));
+    LLVMValueRef swap =
+        LLVMBuildAtomicCmpXchg(builder, address, seen, LLVMBuildBitCast(builder, sum, ir_int(32), ""),
+                               LLVMGetOrdering(atomic), LLVMAtomicOrderingMonotonic, false);
+    ir_add_incoming(seen, first, before);
+    ir_add_incoming(seen, LLVMBuildExtractValue(builder, swap, 0, ""), retry);
+    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, swap, 1, ""), after, retry);
+    ir_replace(atomic, old);
+}
+
+/* On global memory, a GPU's atomic addition of floats takes subnormal numbers for zero. */
+void flush_float_atomics(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function)
+            if (LLVMIsAAtomicRMWInst(instruction) &&
+                LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd &&
+                ir_is(instruction, LLVMFloatTypeKind) && !atomic_is_private(instruction))
+                expand_flushing_add(builder, instruction);
+}

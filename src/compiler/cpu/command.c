@@ -1,0 +1,201 @@
+/* heddle-compile cpu, which the runtime calls, and heddle-compile opt, with which tests run passes one by
+ * one. */
+#include "common/image.h"
+#include "compiler/commands.h"
+#include "compiler/cpu/compilation.h"
+
+#include <glib/gstdio.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/IRReader.h>
+#include <stdio.h>
+#include <string.h>
+
+struct options {
+    char *output, *executor, *block, *cpu, *passes;
+    int span_bits, lanes;
+    gboolean disjoint, streaming;
+};
+
+static void parse_block(struct compilation *c, const char *text)
+{
+    g_auto(GStrv) sides = g_strsplit(text ? text : "0,0,0", ",", -1);
+    for (unsigned axis = 0; axis < 3; axis++) {
+        guint64 side = 0;
+        if (g_strv_length(sides) != 3 ||
+            !g_ascii_string_to_unsigned(sides[axis], 10, 0, ABI_MAX_THREADS, &side, NULL))
+            compilation_fail(c, "--block takes X,Y,Z, each from 0 to %d", ABI_MAX_THREADS);
+        c->facts.block[axis] = (uint16_t)side;
+    }
+}
+
+/* Leaves the operands in argv. */
+static void begin(struct compilation *c, struct options *o, int *argc, char ***argv, const char *operands)
+{
+    *o = (struct options){.span_bits = ABI_MIN_SPAN_BITS};
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &o->output, "The shared object to write (cpu)", "FILE"},
+        {"passes", 0, 0, G_OPTION_ARG_STRING, &o->passes,
+         "The passes to run on the function \"kernel\" (opt)", "A,B"},
+        {"executor", 0, 0, G_OPTION_ARG_STRING, &o->executor, "Insist on one executor", "vector|fiber"},
+        {"block", 0, 0, G_OPTION_ARG_STRING, &o->block, "The block's shape; 0 leaves a side open", "X,Y,Z"},
+        {"disjoint", 0, 0, G_OPTION_ARG_NONE, &o->disjoint, "The arguments point into different allocations",
+         NULL},
+        {"streaming", 0, 0, G_OPTION_ARG_NONE, &o->streaming, "The data is larger than the caches", NULL},
+        {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
+        {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "x86-64[-v3|-v4]"},
+        {"lanes", 0, 0, G_OPTION_ARG_INT, &o->lanes, "Vectorise as if a register had this many floats",
+         "4|8|16"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(operands);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) error = NULL;
+    *c = (struct compilation){.variables = g_ptr_array_new(),
+                              .parameter_offsets = g_array_new(false, false, sizeof(uint32_t)),
+                              .report = g_string_new(""),
+                              .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (!g_option_context_parse(context, argc, argv, &error))
+        compilation_fail(c, "%s", error->message);
+    if (!machine_open(&c->machine, o->cpu))
+        compilation_fail(c, "the processor %s is not supported", o->cpu ? o->cpu : "of this machine");
+    if (o->lanes == 4 || o->lanes == 8 || o->lanes == 16)
+        c->machine.lanes = (unsigned)o->lanes;
+    c->facts = (struct abi_facts){
+        .span_bits = (uint8_t)o->span_bits, .disjoint = o->disjoint, .streaming = o->streaming};
+    parse_block(c, o->block);
+    if (o->executor)
+        c->choice = strcmp(o->executor, "fiber") == 0 ? CHOOSE_FIBER : CHOOSE_VECTOR;
+}
+
+static LLVMMemoryBufferRef read_input(struct compilation *c, const char *path)
+{
+    LLVMMemoryBufferRef buffer = NULL;
+    g_autofree char *problem = NULL;
+    if (strcmp(path, "-") == 0 ? LLVMCreateMemoryBufferWithSTDIN(&buffer, &problem)
+                               : LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &problem))
+        compilation_fail(c, "cannot read %s: %s", path, problem);
+    return buffer;
+}
+
+static void load_kernel(struct compilation *c, const char *path, const char *name)
+{
+    LLVMMemoryBufferRef input = read_input(c, path);
+    if (c->error)
+        return;
+    struct image image;
+    const char *problem = image_open(&image, LLVMGetBufferStart(input), LLVMGetBufferSize(input));
+    const struct image_kernel *kernel = problem ? NULL : image_find_kernel(&image, name);
+    if (!kernel) {
+        compilation_fail(c, "cannot use its image: %s", problem ? problem : "it has no such kernel");
+        return;
+    }
+    for (size_t i = 0; i < image.variable_count; i++)
+        g_ptr_array_add(c->variables, g_strdup(image.strings + image.variables[i].name));
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        g_array_append_vals(c->parameter_offsets, &image.parameters[kernel->first_parameter + i].offset, 1);
+    LLVMMemoryBufferRef bitcode =
+        LLVMCreateMemoryBufferWithMemoryRange(image.bitcode, image.bitcode_size, name, false);
+    if (LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->module) ||
+        !(c->kernel = LLVMGetNamedFunction(c->module, name)))
+        compilation_fail(c, "cannot use its image: it is damaged");
+}
+
+static bool needs_sleef(const struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        if (g_str_has_prefix(ir_name(function), "Sleef_"))
+            return true;
+    return false;
+}
+
+static void write_shared_object(struct compilation *c, const char *path)
+{
+    g_autofree char *object = g_strconcat(path, ".o", NULL);
+    g_autofree char *problem = NULL;
+    if (LLVMTargetMachineEmitToFile(c->machine.llvm, c->module, object, LLVMObjectFile, &problem)) {
+        compilation_fail(c, "cannot write %s: %s", object, problem);
+        return;
+    }
+    /* What else it calls (memcpy, fmod, helpers for half precision) is in every process that has libheddle.
+     */
+    const char *command[] = {
+        "ld", "-shared", "-z",           "noexecstack",      "-o",
+        path, object,    "-l:libm.so.6", "-l:libgcc_s.so.1", needs_sleef(c) ? "-l:libsleef.so.3" : NULL,
+        NULL};
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                      NULL, NULL, NULL, NULL, &status, &error))
+        compilation_fail(c, "cannot run the linker, ld; install binutils (%s)", error->message);
+    else if (!g_spawn_check_wait_status(status, NULL))
+        compilation_fail(c, "the linker failed");
+    g_unlink(object);
+}
+
+static int finish(const struct compilation *c, const char *subject)
+{
+    if (c->error)
+        (void)fprintf(stderr, "heddle: cannot compile %s: %s\n", subject, c->error);
+    return c->error != NULL;
+}
+
+int command_cpu(int argc, char **argv)
+{
+    struct compilation c;
+    struct options o;
+    begin(&c, &o, &argc, &argv, "IMAGE KERNEL - compile one kernel for this processor");
+    if (argc != 3 || !o.output) {
+        compilation_fail(&c, "usage: heddle-compile cpu IMAGE KERNEL -o FILE [OPTION...]");
+        return finish(&c, "a kernel");
+    }
+    if (!c.error)
+        load_kernel(&c, argv[1], argv[2]);
+    if (!c.error)
+        pipeline_run(&c);
+    if (!c.error)
+        write_shared_object(&c, o.output);
+    return finish(&c, argv[2]);
+}
+
+/* Stands in for what an image would say: variables are those marked as initialised from outside. */
+static void load_text(struct compilation *c, const char *path)
+{
+    LLVMMemoryBufferRef input = read_input(c, path);
+    g_autofree char *problem = NULL;
+    if (c->error || LLVMParseIRInContext2(ir_context(), input, &c->module, &problem) ||
+        !(c->kernel = LLVMGetNamedFunction(c->module, "kernel"))) {
+        compilation_fail(c, "%s", problem ? problem : "there is no function \"kernel\"");
+        return;
+    }
+    EACH_GLOBAL (global, c->module)
+        if (LLVMIsExternallyInitialized(global))
+            g_ptr_array_add(c->variables, g_strdup(ir_name(global)));
+    for (uint32_t offset = 0; c->parameter_offsets->len < LLVMCountParams(c->kernel);
+         offset += sizeof(void *))
+        g_array_append_val(c->parameter_offsets, offset);
+    primitive_describe_all(c->module);
+}
+
+int command_opt(int argc, char **argv)
+{
+    struct compilation c;
+    struct options o;
+    begin(&c, &o, &argc, &argv, "FILE.ll - run passes and print the result");
+    if (argc != 2 || !o.passes) {
+        compilation_fail(&c, "usage: heddle-compile opt FILE.ll --passes=A,B [OPTION...]");
+        return finish(&c, "a kernel");
+    }
+    load_text(&c, argv[1]);
+    g_auto(GStrv) names = g_strsplit(o.passes, ",", -1);
+    for (char **name = names; *name && !c.error && !(c.obstacle && c.vectoriser); name++)
+        if (strcmp(*name, "all") == 0)
+            pipeline_run(&c);
+        else if (!pipeline_run_one(&c, *name))
+            compilation_fail(&c, "there is no pass \"%s\"", *name);
+    if (!c.error) {
+        g_autofree char *text = LLVMPrintModuleToString(c.module);
+        printf("%s%s%s%s%s", c.obstacle ? "declined: " : "", c.obstacle ? c.obstacle : "",
+               c.obstacle ? "\n" : "", c.report->str, text);
+    }
+    return finish(&c, argv[1]);
+}

@@ -1,0 +1,96 @@
+/* One kernel on its way from bitcode to code for the CPU, and the passes that take it there. */
+#ifndef HEDDLE_COMPILER_COMPILATION_H
+#define HEDDLE_COMPILER_COMPILATION_H
+
+#include "common/abi.h"
+#include "compiler/cpu/machine.h"
+#include "compiler/primitive.h"
+
+enum choice { CHOOSE_BEST, CHOOSE_VECTOR, CHOOSE_FIBER };
+
+/* What the kernel does, wherever it matters to an executor. */
+struct traits {
+    bool barriers, warp_operations, volatile_accesses, atomics, fences, prints, waits;
+};
+
+struct compilation {
+    /* The request. */
+    struct machine machine;
+    struct abi_facts facts;
+    enum choice choice;
+    GPtrArray *variables;      /* the names of the image's variables */
+    GArray *parameter_offsets; /* uint32_t */
+
+    /* The work in progress. */
+    LLVMModuleRef module;
+    LLVMValueRef kernel;
+    struct traits traits;
+    uint64_t shared_bytes; /* where dynamic shared memory begins */
+    struct vectoriser *vectoriser;
+
+    /* The outcome. */
+    struct abi_kernel result; /* its numbers only */
+    char *obstacle;           /* why it cannot be vectorised */
+    char *error;              /* why it cannot be compiled at all */
+    GString *report;
+    GHashTable *reported;
+};
+
+/* Both keep the first reason that they are given. `where` is an instruction, or NULL. */
+void compilation_decline(struct compilation *c, LLVMValueRef where, const char *what);
+void compilation_fail(struct compilation *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a line about an instruction to the report, once for each source line. */
+void compilation_remark(struct compilation *c, LLVMValueRef where, const char *what);
+
+/* Runs a pipeline of LLVM's own passes. */
+void compilation_optimise(struct compilation *c, const char *passes);
+
+/* Runs every pass, or the one named. The second returns false if there is none of that name. */
+void pipeline_run(struct compilation *c);
+bool pipeline_run_one(struct compilation *c, const char *name);
+
+/* The passes that both executors share, in order. Each file introduces its own. */
+void resolve_indirect_calls(struct compilation *c);
+void isolate_kernel(struct compilation *c);
+void link_library(struct compilation *c);
+void expand_builtins(struct compilation *c);
+void saturate_conversions(struct compilation *c);
+void inline_calls(struct compilation *c);
+void fuse_multiply_adds(struct compilation *c);
+void specialise(struct compilation *c);
+void place_variables(struct compilation *c);
+void guard_arithmetic(struct compilation *c);
+void scope_atomics(struct compilation *c);
+void classify(struct compilation *c);
+
+/* For the fiber executor. */
+void add_switch_points(struct compilation *c);
+void lower_to_threads(struct compilation *c);
+
+/* For both again. */
+void lower_maths(struct compilation *c);
+void flush_float_atomics(struct compilation *c);
+void export_kernel(struct compilation *c);
+
+/* What several passes share. */
+#define SHARED_SECTION "heddle.shared"
+#define VARIABLE_SECTION "heddle.variable"
+#define SLEEF_PREFIX "__heddle_sleef_"
+bool atomic_is_private(LLVMValueRef atomic); /* no other core can touch its address */
+LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value);
+bool loop_waits(LLVMValueRef latch_branch);              /* as classify found */
+bool kernel_owns_arguments(const struct compilation *c); /* only its own parameter reaches each buffer */
+
+/* The value of a primitive that reads the launch, or the call of a service; NULL for any other primitive. */
+LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
+                                    LLVMValueRef *arguments);
+
+/* Loads the kernel's `count` own parameters from the launch. */
+void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef launch,
+                      LLVMValueRef *arguments, unsigned count);
+
+/* Adds an empty function that is `function` with more parameters, and takes over its name and line table. */
+LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count);
+
+#endif

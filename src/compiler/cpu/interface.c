@@ -1,0 +1,147 @@
+/* The kernel's side of common/abi.h: how it reads its launch, and the struct that it exports. */
+#include "compiler/cpu/compilation.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stddef.h>
+#include <string.h>
+
+#define SERVICE(name) [PRIMITIVE_##name] = offsetof(struct abi_services, name) + 1
+static const size_t service_offsets[PRIMITIVE_COUNT] = {
+    SERVICE(print),   SERVICE(allocate),       SERVICE(release),  SERVICE(clock),
+    SERVICE(sleep),   SERVICE(fail_assertion), SERVICE(fault),    SERVICE(barrier),
+    SERVICE(permute), SERVICE(ballot),         SERVICE(converge), SERVICE(pause),
+};
+
+static LLVMValueRef load_field(LLVMBuilderRef builder, LLVMValueRef launch, size_t field, unsigned index)
+{
+    return ir_load_invariant(builder, ir_int(32), launch, field + (index * sizeof(uint32_t)));
+}
+
+static LLVMValueRef load_from_table(LLVMBuilderRef builder, LLVMValueRef launch, size_t table, size_t offset)
+{
+    return ir_load_invariant(builder, ir_pointer(), ir_load_invariant(builder, ir_pointer(), launch, table),
+                             offset);
+}
+
+LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
+                                    LLVMValueRef *arguments)
+{
+    enum primitive primitive = primitive_of(call);
+    if (primitive >= PRIMITIVE_block_dim_x && primitive <= PRIMITIVE_block_dim_z)
+        return load_field(builder, launch, offsetof(struct abi_launch, block),
+                          primitive - PRIMITIVE_block_dim_x);
+    if (primitive >= PRIMITIVE_grid_dim_x && primitive <= PRIMITIVE_grid_dim_z)
+        return load_field(builder, launch, offsetof(struct abi_launch, grid),
+                          primitive - PRIMITIVE_grid_dim_x);
+    if (primitive == PRIMITIVE_dynamic_shared_bytes)
+        return load_field(builder, launch, offsetof(struct abi_launch, dynamic_shared_bytes), 0);
+    if (primitive == PRIMITIVE_variable)
+        return load_from_table(builder, launch, offsetof(struct abi_launch, variables),
+                               LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)) * sizeof(void *));
+    if (!service_offsets[primitive])
+        return NULL;
+    LLVMValueRef service = load_from_table(builder, launch, offsetof(struct abi_launch, services),
+                                           service_offsets[primitive] - 1);
+    return LLVMBuildCall2(builder, LLVMGetCalledFunctionType(call), service, arguments,
+                          LLVMGetNumArgOperands(call), "");
+}
+
+void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef launch,
+                      LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef packed =
+        ir_load_invariant(builder, ir_pointer(), launch, offsetof(struct abi_launch, arguments));
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t offset = g_array_index(c->parameter_offsets, uint32_t, i);
+        arguments[i] =
+            ir_get_attribute(c->kernel, i + 1, "dereferenceable")
+                ? ir_offset(builder, packed, ir_int64(offset))
+                : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(c->kernel, i)), packed, offset);
+    }
+}
+
+LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count)
+{
+    unsigned count = LLVMCountParams(function);
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    g_autofree LLVMTypeRef *parameters = g_new(LLVMTypeRef, count + extra_count);
+    LLVMGetParamTypes(type, parameters);
+    for (unsigned i = 0; i < extra_count; i++)
+        parameters[count + i] = extra[i];
+    g_autofree char *name = g_strdup(ir_name(function));
+    LLVMSetValueName2(function, "", 0);
+    LLVMValueRef successor = ir_declare(LLVMGetGlobalParent(function), name, LLVMGetReturnType(type),
+                                        parameters, count + extra_count);
+    LLVMSetLinkage(successor, LLVMInternalLinkage);
+    ir_add_attribute(successor, LLVMAttributeFunctionIndex, "nounwind", 0);
+    LLVMAddTargetDependentFunctionAttr(successor, "probe-stack",
+                                       "inline-asm"); /* never leap over a stack's guard */
+    LLVMSetSubprogram(successor, LLVMGetSubprogram(function));
+    LLVMSetSubprogram(function, NULL);
+
+    static const char *const kept[] = {"dereferenceable", "readonly", "noalias"};
+    for (unsigned i = 0; i < count; i++) {
+        LLVMSetValueName2(LLVMGetParam(successor, i), ir_name(LLVMGetParam(function, i)),
+                          strlen(ir_name(LLVMGetParam(function, i))));
+        for (size_t k = 0; k < G_N_ELEMENTS(kept); k++)
+            if (ir_get_attribute(function, i + 1, kept[k]))
+                LLVMAddAttributeAtIndex(successor, i + 1, ir_get_attribute(function, i + 1, kept[k]));
+    }
+    return successor;
+}
+
+/* An estimate on the safe side: the local arrays, and room to spill a value for every instruction. */
+static uint64_t stack_bytes(struct compilation *c)
+{
+    uint64_t bytes = 0,
+             spill = c->result.executor == ABI_VECTOR ? c->machine.lanes * sizeof(float) : sizeof(double);
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function) {
+            LLVMValueRef count =
+                LLVMIsAAllocaInst(instruction) ? LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) : NULL;
+            bytes += count ? LLVMConstIntGetZExtValue(count) *
+                                 ir_size_of(c->module, LLVMGetAllocatedType(instruction))
+                           : spill;
+        }
+    return bytes;
+}
+
+static LLVMValueRef entry_point(struct compilation *c, const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(c->module, name);
+    if (!function)
+        return LLVMConstNull(ir_pointer());
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    return function;
+}
+
+static LLVMValueRef add_constant(struct compilation *c, const char *name, LLVMValueRef value,
+                                 LLVMLinkage linkage)
+{
+    LLVMValueRef global = LLVMAddGlobal(c->module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, linkage);
+    return global;
+}
+
+void export_kernel(struct compilation *c)
+{
+    const struct abi_kernel *k = &c->result;
+    LLVMValueRef text = LLVMConstStringInContext2(ir_context(), c->report->str, c->report->len, false);
+    LLVMValueRef fields[] = {
+        entry_point(c, "heddle.run_blocks"),
+        entry_point(c, "heddle.run_thread"),
+        add_constant(c, "heddle.report", text, LLVMPrivateLinkage),
+        ir_int64((int64_t)k->scratch_bytes),
+        ir_int64((int64_t)stack_bytes(c)),
+        ir_int32(k->team),
+        ir_int32(k->run_length),
+        ir_int32(k->executor),
+        ir_int32(k->flags),
+    };
+    LLVMValueRef kernel = LLVMConstStructInContext(ir_context(), fields, G_N_ELEMENTS(fields), false);
+    g_assert(ir_size_of(c->module, LLVMTypeOf(kernel)) == sizeof *k);
+    add_constant(c, ABI_KERNEL_SYMBOL, kernel, LLVMExternalLinkage);
+    machine_adopt(&c->machine, c->module);
+}

@@ -1,0 +1,28 @@
+/* The processor that code is made for. Nothing else in the compiler names an instruction set. */
+#ifndef HEDDLE_COMPILER_MACHINE_H
+#define HEDDLE_COMPILER_MACHINE_H
+
+#include "compiler/ir.h"
+
+#include <llvm-c/TargetMachine.h>
+
+struct machine {
+    LLVMTargetMachineRef llvm;
+    const char *name;   /* of the instruction set, for people */
+    const char *sleef;  /* SLEEF's name for it */
+    unsigned lanes;     /* of 32 bits, in one register */
+    unsigned registers; /* vector registers */
+    bool fuses;         /* it has a fused multiply-add */
+    bool has_masks;     /* masks have registers of their own, and masked stores are cheap */
+};
+
+/* `cpu` is one of LLVM's names, such as x86-64-v3, or NULL for the processor that this runs on. */
+bool machine_open(struct machine *machine, const char *cpu);
+
+/* Makes the module and its functions this machine's. */
+void machine_adopt(const struct machine *machine, LLVMModuleRef module);
+
+/* Waits until streaming stores are visible to other cores. */
+void machine_drain_stores(LLVMBuilderRef builder);
+
+#endif

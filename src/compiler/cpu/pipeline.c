@@ -1,0 +1,98 @@
+/* The passes, in order. With HEDDLE_LOG=passes each is timed, and with HEDDLE_LOG=ir its result is printed.
+ */
+#include "common/log.h"
+#include "compiler/cpu/compilation.h"
+
+#include <llvm-c/Analysis.h>
+#include <string.h>
+
+enum stage { SHARED, VECTOR, FIBER, FINAL };
+
+static const struct pass {
+    const char *name;
+    enum stage stage;
+    void (*run)(struct compilation *c);
+} passes[] = {
+    {"indirect-calls", SHARED, resolve_indirect_calls},
+    {"isolate", SHARED, isolate_kernel},
+    {"conversions", SHARED, saturate_conversions},
+    {"library", SHARED, link_library},
+    {"builtins", SHARED, expand_builtins},
+    {"inline", SHARED, inline_calls},
+    {"fuse", SHARED, fuse_multiply_adds},
+    {"specialise", SHARED, specialise},
+    {"variables", SHARED, place_variables},
+    {"guard-arithmetic", SHARED, guard_arithmetic},
+    {"scope-atomics", SHARED, scope_atomics},
+    {"classify", SHARED, classify},
+
+    {"switch-points", FIBER, add_switch_points},
+    {"threads", FIBER, lower_to_threads},
+
+    {"maths", FINAL, lower_maths},
+    {"flush-atomics", FINAL, flush_float_atomics},
+    {"export", FINAL, export_kernel},
+};
+
+static void run_pass(struct compilation *c, const struct pass *pass)
+{
+    gint64 start = g_get_monotonic_time();
+    pass->run(c);
+    if (log_enabled(LOG_PASSES))
+        g_printerr("%-20s %8.2f ms\n", pass->name, (double)(g_get_monotonic_time() - start) / 1000);
+    if (log_enabled(LOG_IR)) {
+        g_printerr("; after %s\n", pass->name);
+        LLVMDumpModule(c->module);
+    }
+    /* Debian's LLVM has no assertions, so this is all that stands between a slip and a wrong answer. */
+    g_autofree char *problem = NULL;
+    if (!c->error && !(pass->stage == VECTOR && c->obstacle) &&
+        LLVMVerifyModule(c->module, LLVMReturnStatusAction, &problem))
+        compilation_fail(c, "Heddle's pass \"%s\" is at fault; please report this:\n%s", pass->name, problem);
+}
+
+static void run_stage(struct compilation *c, enum stage stage)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+        if (passes[i].stage == stage && !c->error && !(stage == VECTOR && c->obstacle))
+            run_pass(c, &passes[i]);
+}
+
+/* The vectoriser may decline halfway, so it works on a copy. */
+static bool try_to_vectorise(struct compilation *c)
+{
+    if (c->choice == CHOOSE_FIBER || c->obstacle || c->error)
+        return false;
+    LLVMModuleRef original = c->module;
+    LLVMValueRef kernel = c->kernel;
+    c->module = LLVMCloneModule(original);
+    c->kernel = LLVMGetNamedFunction(c->module, ir_name(kernel));
+    run_stage(c, VECTOR);
+    if (c->obstacle) {
+        c->module = original;
+        c->kernel = kernel;
+    }
+    return !c->obstacle;
+}
+
+void pipeline_run(struct compilation *c)
+{
+    run_stage(c, SHARED);
+    c->choice = CHOOSE_FIBER;
+    if (!try_to_vectorise(c)) {
+        if (c->choice == CHOOSE_VECTOR)
+            compilation_fail(c, "HEDDLE_EXECUTOR=vector, but it needs fibers, because %s", c->obstacle);
+        run_stage(c, FIBER);
+    }
+    run_stage(c, FINAL);
+}
+
+bool pipeline_run_one(struct compilation *c, const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+        if (strcmp(passes[i].name, name) == 0) {
+            run_pass(c, &passes[i]);
+            return true;
+        }
+    return false;
+}

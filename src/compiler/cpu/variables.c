@@ -1,0 +1,79 @@
+/* Gives shared memory and the image's variables their addresses, so that cached code holds no data of its
+ * own. Shared variables lie one after another, each on a cache line, and dynamic shared memory follows them.
+ */
+#include "compiler/cpu/compilation.h"
+
+#include <string.h>
+
+enum { CACHE_LINE = 64 };
+
+struct placement {
+    struct compilation *c;
+    GHashTable *offsets;
+};
+
+static bool in_section(LLVMValueRef global, const char *section)
+{
+    return g_strcmp0(LLVMGetSection(global), section) == 0;
+}
+
+static void lay_out_shared_memory(struct placement *p)
+{
+    struct compilation *c = p->c;
+    for (int dynamic = 0; dynamic < 2; dynamic++)
+        EACH_GLOBAL (global, c->module) {
+            uint64_t size = in_section(global, SHARED_SECTION)
+                                ? ir_size_of(c->module, LLVMGlobalGetValueType(global))
+                                : 0;
+            if (!in_section(global, SHARED_SECTION) || (size == 0) != dynamic)
+                continue;
+            uint64_t alignment = dynamic ? ABI_SCRATCH_ALIGNMENT : MAX(CACHE_LINE, LLVMGetAlignment(global));
+            c->shared_bytes = ir_round_up(c->shared_bytes, alignment);
+            g_hash_table_insert(p->offsets, global, ir_int64((int64_t)c->shared_bytes));
+            c->shared_bytes += size;
+        }
+}
+
+static LLVMValueRef shared_memory(LLVMBuilderRef builder)
+{
+    return primitive_call(builder, PRIMITIVE_shared, ir_pointer(), NULL, 0);
+}
+
+static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)
+{
+    struct placement *p = data;
+    if (in_section(global, SHARED_SECTION))
+        return ir_offset(builder, shared_memory(builder), g_hash_table_lookup(p->offsets, global));
+    unsigned index = 0;
+    if (g_ptr_array_find_with_equal_func(p->c->variables, ir_name(global), g_str_equal, &index))
+        return primitive_call(builder, PRIMITIVE_variable, ir_pointer(), VALUES(ir_int32(index)));
+    if (LLVMIsDeclaration(global))
+        compilation_fail(p->c, "the variable %s is not defined", ir_name(global));
+    return NULL;
+}
+
+static LLVMValueRef points_to_shared(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef pointer)
+{
+    LLVMValueRef dynamic =
+        LLVMBuildZExt(builder, primitive_index(builder, PRIMITIVE_dynamic_shared_bytes), ir_int(64), "");
+    LLVMValueRef size = LLVMBuildAdd(builder, dynamic, ir_int64((int64_t)c->shared_bytes), "");
+    LLVMValueRef offset = LLVMBuildPtrDiff2(builder, ir_int(8), pointer, shared_memory(builder), "");
+    return LLVMBuildZExt(builder, LLVMBuildICmp(builder, LLVMIntULT, offset, size, ""), ir_int(32), "");
+}
+
+void place_variables(struct compilation *c)
+{
+    g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
+    struct placement p = {c, offsets};
+    lay_out_shared_memory(&p);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module) {
+        ir_replace_globals(function, make_address, &p);
+        EACH_INSTRUCTION_OF (call, function)
+            if (primitive_of(call) == PRIMITIVE_is_shared) {
+                ir_before(builder, call);
+                ir_replace(call, points_to_shared(c, builder, LLVMGetOperand(call, 0)));
+            }
+    }
+    compilation_optimise(c, "function(early-cse),globaldce");
+}
