@@ -13,3 +13,5 @@ $(HOME_DIR)/device-cpu.bc: $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/devic
 	$(shell $(LLVM_CONFIG) --bindir)/llvm-link $^ -o $@
 
 PRODUCTS += $(HOME_DIR)/device-cpu.bc
+
+$(BUILD)/lint/src/device/%: TIDY_FLAGS = $(DEVICE_FLAGS)

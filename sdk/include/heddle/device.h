@@ -11,12 +11,13 @@
 #include <heddle/device/primitives.h>
 #include <heddle/device/thread.h>
 
-/* These two come before the C++ library, which then takes their overloads into namespace std, and leaves its own
- * constexpr functions of the same signature to the host. */
+/* These two come before the C++ library, which then takes their overloads into namespace std, and leaves its
+ * own constexpr functions of the same signature to the host. */
 #include <heddle/device/libc.h>
 #include <heddle/device/math.h>
 
-/* Programs rely on the vendors' compilers to include these. Clang's <new> adds the device's new and delete. */
+/* Programs rely on the vendors' compilers to include these. Clang's <new> adds the device's new and delete.
+ */
 #include <assert.h>
 #include <cmath>
 #include <cstdlib>

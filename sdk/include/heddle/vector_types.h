@@ -14,13 +14,14 @@
         return made;                                               \
     }
 
-#define __HEDDLE_VECTOR_4(name, type, alignment) \
-    __HEDDLE_VECTOR(name, alignment, type x; type y; type z; type w, (type x, type y, type z, type w), x, y, z, w)
+#define __HEDDLE_VECTOR_4(name, type, alignment)             \
+    __HEDDLE_VECTOR(name, alignment, type x; type y; type z; \
+                    type w, (type x, type y, type z, type w), x, y, z, w)
 
 /* Vectors of two and four are aligned to their size, up to 16 bytes. */
-#define __HEDDLE_VECTORS(name, type)                                                                   \
-    __HEDDLE_VECTOR(name##1, sizeof(type), type x, (type x), x)                                        \
-    __HEDDLE_VECTOR(name##2, 2 * sizeof(type), type x; type y, (type x, type y), x, y)                 \
+#define __HEDDLE_VECTORS(name, type)                                                                  \
+    __HEDDLE_VECTOR(name##1, sizeof(type), type x, (type x), x)                                       \
+    __HEDDLE_VECTOR(name##2, 2 * sizeof(type), type x; type y, (type x, type y), x, y)                \
     __HEDDLE_VECTOR(name##3, sizeof(type), type x; type y; type z, (type x, type y, type z), x, y, z) \
     __HEDDLE_VECTOR_4(name##4, type, sizeof(type) < 4 ? 4 * sizeof(type) : 16)
 

@@ -1,9 +1,10 @@
-/* The functions that the vendors' compilers add to the host's maths library. They work in long double, and give way
- * to the C library's own, where it has them. */
+/* The functions that the vendors' compilers add to the host's maths library. They work in long double, and
+ * give way to the C library's own, where it has them. */
 #ifndef HEDDLE_DEVICE_HOST_MATH_H
 #define HEDDLE_DEVICE_HOST_MATH_H
 
-namespace __heddle {
+namespace __heddle
+{
 
 inline long double sin_pi(long double x)
 {
@@ -54,13 +55,23 @@ inline long double inverse_erfc(long double y)
 
 } // namespace __heddle
 
-#define __HEDDLE_HOST_MATH(name, value)                                                                    \
-    __HEDDLE_YIELDING inline double name(double x) { return (double)(value); }                             \
-    __HEDDLE_YIELDING inline float name(float x) { return (float)(value); }                                \
-    __HEDDLE_YIELDING inline float name##f(float x) { return (float)(value); }                             \
-    template <class Integer> inline typename __heddle::only_if<__is_integral(Integer), double>::type name(Integer x) \
-    {                                                                                                      \
-        return name((double)x);                                                                            \
+#define __HEDDLE_HOST_MATH(name, value)                                                     \
+    __HEDDLE_YIELDING inline double name(double x)                                          \
+    {                                                                                       \
+        return (double)(value);                                                             \
+    }                                                                                       \
+    __HEDDLE_YIELDING inline float name(float x)                                            \
+    {                                                                                       \
+        return (float)(value);                                                              \
+    }                                                                                       \
+    __HEDDLE_YIELDING inline float name##f(float x)                                         \
+    {                                                                                       \
+        return (float)(value);                                                              \
+    }                                                                                       \
+    template <class Integer>                                                                \
+    inline typename __heddle::only_if<__is_integral(Integer), double>::type name(Integer x) \
+    {                                                                                       \
+        return name((double)x);                                                             \
     }
 
 __HEDDLE_HOST_MATH(rsqrt, 1 / sqrt((double)x))
@@ -70,12 +81,24 @@ __HEDDLE_HOST_MATH(cospi, __heddle::cos_pi(x))
 __HEDDLE_HOST_MATH(erfcx, __heddle::scaled_erfc(x))
 __HEDDLE_HOST_MATH(erfinv, __heddle::inverse_erf(x))
 __HEDDLE_HOST_MATH(erfcinv, __heddle::inverse_erfc(x))
-__HEDDLE_HOST_MATH(normcdf, erfcl(-M_SQRT1_2l * x) / 2)
+__HEDDLE_HOST_MATH(normcdf, erfcl(-M_SQRT1_2l *x) / 2)
 __HEDDLE_HOST_MATH(normcdfinv, 0 - M_SQRT2l * __heddle::inverse_erfc(2.0L * x))
 
-__HEDDLE_YIELDING inline void sincospi(double x, double *sine, double *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
-__HEDDLE_YIELDING inline void sincospi(float x, float *sine, float *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
-__HEDDLE_YIELDING inline void sincospif(float x, float *sine, float *cosine) { sincospi(x, sine, cosine); }
-__HEDDLE_YIELDING inline void sincos(float x, float *sine, float *cosine) { sincosf(x, sine, cosine); }
+__HEDDLE_YIELDING inline void sincospi(double x, double *sine, double *cosine)
+{
+    *sine = sinpi(x), *cosine = cospi(x);
+}
+__HEDDLE_YIELDING inline void sincospi(float x, float *sine, float *cosine)
+{
+    *sine = sinpi(x), *cosine = cospi(x);
+}
+__HEDDLE_YIELDING inline void sincospif(float x, float *sine, float *cosine)
+{
+    sincospi(x, sine, cosine);
+}
+__HEDDLE_YIELDING inline void sincos(float x, float *sine, float *cosine)
+{
+    sincosf(x, sine, cosine);
+}
 
 #endif

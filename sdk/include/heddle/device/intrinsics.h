@@ -2,7 +2,8 @@
 #ifndef HEDDLE_DEVICE_INTRINSICS_H
 #define HEDDLE_DEVICE_INTRINSICS_H
 
-#define INTRINSIC(name, result, parameters, arguments) __HEDDLE_FUNCTION(__##name, result, parameters, __heddle_##name arguments)
+#define INTRINSIC(name, result, parameters, arguments) \
+    __HEDDLE_FUNCTION(__##name, result, parameters, __heddle_##name arguments)
 #include <heddle/intrinsics.def>
 #undef INTRINSIC
 
@@ -15,7 +16,8 @@ __HEDDLE_FUNCTION(__double_as_longlong, long long, (double x), __builtin_bit_cas
 __HEDDLE_FUNCTION(__longlong_as_double, double, (long long x), __builtin_bit_cast(double, x))
 __HEDDLE_FUNCTION(__double2hiint, int, (double x), (int)(__double_as_longlong(x) >> 32))
 __HEDDLE_FUNCTION(__double2loint, int, (double x), (int)__double_as_longlong(x))
-__HEDDLE_FUNCTION(__hiloint2double, double, (int high, int low), __longlong_as_double((unsigned long long)high << 32 | (unsigned)low))
+__HEDDLE_FUNCTION(__hiloint2double, double, (int high, int low),
+                  __longlong_as_double((unsigned long long)high << 32 | (unsigned)low))
 
 /* To integers. In device code a cast saturates. */
 #define __HEDDLE_TO_INTEGER(real, name, integer)                                   \
@@ -47,35 +49,44 @@ __HEDDLE_FUNCTION(__ffs, int, (int x), __builtin_ffs(x))
 __HEDDLE_FUNCTION(__ffsll, int, (long long x), __builtin_ffsll(x))
 __HEDDLE_FUNCTION(__brev, unsigned, (unsigned x), __builtin_bitreverse32(x))
 __HEDDLE_FUNCTION(__brevll, unsigned long long, (unsigned long long x), __builtin_bitreverse64(x))
-__HEDDLE_FUNCTION(__funnelshift_l, unsigned, (unsigned low, unsigned high, unsigned shift), __builtin_elementwise_fshl(high, low, shift))
-__HEDDLE_FUNCTION(__funnelshift_r, unsigned, (unsigned low, unsigned high, unsigned shift), __builtin_elementwise_fshr(high, low, shift))
-__HEDDLE_FUNCTION(__funnelshift_lc, unsigned, (unsigned low, unsigned high, unsigned shift), shift < 32 ? __funnelshift_l(low, high, shift) : low)
-__HEDDLE_FUNCTION(__funnelshift_rc, unsigned, (unsigned low, unsigned high, unsigned shift), shift < 32 ? __funnelshift_r(low, high, shift) : high)
+__HEDDLE_FUNCTION(__funnelshift_l, unsigned, (unsigned low, unsigned high, unsigned shift),
+                  __builtin_elementwise_fshl(high, low, shift))
+__HEDDLE_FUNCTION(__funnelshift_r, unsigned, (unsigned low, unsigned high, unsigned shift),
+                  __builtin_elementwise_fshr(high, low, shift))
+__HEDDLE_FUNCTION(__funnelshift_lc, unsigned, (unsigned low, unsigned high, unsigned shift),
+                  shift < 32 ? __funnelshift_l(low, high, shift) : low)
+__HEDDLE_FUNCTION(__funnelshift_rc, unsigned, (unsigned low, unsigned high, unsigned shift),
+                  shift < 32 ? __funnelshift_r(low, high, shift) : high)
 
 /* Integer arithmetic. */
-__HEDDLE_FUNCTION(__mul24, int, (int x, int y), (unsigned)((int)((unsigned)x << 8) >> 8) * ((int)((unsigned)y << 8) >> 8))
+__HEDDLE_FUNCTION(__mul24, int, (int x, int y),
+                  (unsigned)((int)((unsigned)x << 8) >> 8) * ((int)((unsigned)y << 8) >> 8))
 __HEDDLE_FUNCTION(__umul24, unsigned, (unsigned x, unsigned y), (x & 0xffffff) * (y & 0xffffff))
-__HEDDLE_FUNCTION(__mulhi, int, (int x, int y), (long long)x * y >> 32)
-__HEDDLE_FUNCTION(__umulhi, unsigned, (unsigned x, unsigned y), (unsigned long long)x * y >> 32)
-__HEDDLE_FUNCTION(__mul64hi, long long, (long long x, long long y), (__int128)x * y >> 64)
-__HEDDLE_FUNCTION(__umul64hi, unsigned long long, (unsigned long long x, unsigned long long y), (unsigned __int128)x * y >> 64)
+__HEDDLE_FUNCTION(__mulhi, int, (int x, int y), (long long)x *y >> 32)
+__HEDDLE_FUNCTION(__umulhi, unsigned, (unsigned x, unsigned y), (unsigned long long)x *y >> 32)
+__HEDDLE_FUNCTION(__mul64hi, long long, (long long x, long long y), (__int128)x *y >> 64)
+__HEDDLE_FUNCTION(__umul64hi, unsigned long long, (unsigned long long x, unsigned long long y),
+                  (unsigned __int128)x *y >> 64)
 __HEDDLE_FUNCTION(__hadd, int, (int x, int y), (x & y) + ((x ^ y) >> 1))
 __HEDDLE_FUNCTION(__rhadd, int, (int x, int y), (x | y) - ((x ^ y) >> 1))
 __HEDDLE_FUNCTION(__uhadd, unsigned, (unsigned x, unsigned y), (x & y) + ((x ^ y) >> 1))
 __HEDDLE_FUNCTION(__urhadd, unsigned, (unsigned x, unsigned y), (x | y) - ((x ^ y) >> 1))
-__HEDDLE_FUNCTION(__sad, unsigned, (int x, int y, unsigned sum), sum + (x > y ? (unsigned)x - y : (unsigned)y - x))
+__HEDDLE_FUNCTION(__sad, unsigned, (int x, int y, unsigned sum),
+                  sum + (x > y ? (unsigned)x - y : (unsigned)y - x))
 __HEDDLE_FUNCTION(__usad, unsigned, (unsigned x, unsigned y, unsigned sum), sum + (x > y ? x - y : y - x))
 
 /* Dot products of bytes with bytes (dp4a) or with halfwords (dp2a), given as vectors or packed in words. */
-#define __HEDDLE_DOT_PRODUCTS(word, bytes, halves)                                                                   \
-    __HEDDLE_FUNCTION(__dp4a, word, (bytes a, bytes b, word sum), (unsigned)sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w) \
-    __HEDDLE_FUNCTION(__dp2a_lo, word, (halves a, bytes b, word sum), (unsigned)sum + a.x * b.x + a.y * b.y)         \
-    __HEDDLE_FUNCTION(__dp2a_hi, word, (halves a, bytes b, word sum), (unsigned)sum + a.x * b.z + a.y * b.w)         \
-    __HEDDLE_DOT_OF_WORDS(__dp4a, word, bytes, bytes)                                                                \
-    __HEDDLE_DOT_OF_WORDS(__dp2a_lo, word, halves, bytes)                                                            \
+#define __HEDDLE_DOT_PRODUCTS(word, bytes, halves)                                                           \
+    __HEDDLE_FUNCTION(__dp4a, word, (bytes a, bytes b, word sum),                                            \
+                      (unsigned)sum + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)                         \
+    __HEDDLE_FUNCTION(__dp2a_lo, word, (halves a, bytes b, word sum), (unsigned)sum + a.x * b.x + a.y * b.y) \
+    __HEDDLE_FUNCTION(__dp2a_hi, word, (halves a, bytes b, word sum), (unsigned)sum + a.x * b.z + a.y * b.w) \
+    __HEDDLE_DOT_OF_WORDS(__dp4a, word, bytes, bytes)                                                        \
+    __HEDDLE_DOT_OF_WORDS(__dp2a_lo, word, halves, bytes)                                                    \
     __HEDDLE_DOT_OF_WORDS(__dp2a_hi, word, halves, bytes)
-#define __HEDDLE_DOT_OF_WORDS(name, word, first, second) \
-    __HEDDLE_FUNCTION(name, word, (word a, word b, word sum), name(__builtin_bit_cast(first, a), __builtin_bit_cast(second, b), sum))
+#define __HEDDLE_DOT_OF_WORDS(name, word, first, second)      \
+    __HEDDLE_FUNCTION(name, word, (word a, word b, word sum), \
+                      name(__builtin_bit_cast(first, a), __builtin_bit_cast(second, b), sum))
 
 __HEDDLE_DOT_PRODUCTS(int, char4, short2)
 __HEDDLE_DOT_PRODUCTS(unsigned, uchar4, ushort2)

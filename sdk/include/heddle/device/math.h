@@ -18,8 +18,10 @@
 #define __heddle_tanhf __heddle_fast_tanhf
 #endif
 
-namespace __heddle {
-template <bool Condition, class Type = void> struct only_if {};
+namespace __heddle
+{
+template <bool Condition, class Type = void> struct only_if {
+};
 template <class Type> struct only_if<true, Type> {
     typedef Type type;
 };
@@ -27,18 +29,22 @@ template <class Type> using as_given = typename only_if<true, Type>::type; /* ta
 } // namespace __heddle
 
 #define __HEDDLE_FUNCTION(name, result, parameters, value) \
-    static __HEDDLE_DEVICE result name parameters { return value; }
+    static __HEDDLE_DEVICE result name parameters          \
+    {                                                      \
+        return value;                                      \
+    }
 
 /* Without this, libstdc++ would answer sqrt(2) with a built-in that bypasses the target's library. */
-#define __HEDDLE_OF_INTEGER(name, result)                                                                         \
-    template <class Integer>                                                                                      \
+#define __HEDDLE_OF_INTEGER(name, result)                                                                   \
+    template <class Integer>                                                                                \
     static __HEDDLE_DEVICE typename __heddle::only_if<__is_integral(Integer), result>::type name(Integer x) \
-    {                                                                                                             \
-        return name((double)x);                                                                                   \
+    {                                                                                                       \
+        return name((double)x);                                                                             \
     }
 
 #define REAL double
-#define MATH(name, result, parameters, arguments) __HEDDLE_FUNCTION(name, result, parameters, __heddle_##name arguments)
+#define MATH(name, result, parameters, arguments) \
+    __HEDDLE_FUNCTION(name, result, parameters, __heddle_##name arguments)
 #define MATH_1(name) MATH(name, double, (double x), (x)) __HEDDLE_OF_INTEGER(name, double)
 #include <heddle/math.def>
 #undef REAL
@@ -46,7 +52,7 @@ template <class Type> using as_given = typename only_if<true, Type>::type; /* ta
 #undef MATH_1
 
 #define REAL float
-#define MATH(name, result, parameters, arguments)                                 \
+#define MATH(name, result, parameters, arguments)                                \
     __HEDDLE_FUNCTION(name##f, result, parameters, __heddle_##name##f arguments) \
     __HEDDLE_FUNCTION(name, result, parameters, __heddle_##name##f arguments)
 #define MATH_1(name) MATH(name, float, (float x), (x))
@@ -56,7 +62,7 @@ template <class Type> using as_given = typename only_if<true, Type>::type; /* ta
 #undef MATH_1
 
 /* Functions that are one expression, the same for both types. `parameters` is a macro of the type. */
-#define __HEDDLE_EXACT(name, parameters, result, value)                 \
+#define __HEDDLE_EXACT(name, parameters, result, value)                \
     __HEDDLE_FUNCTION(name, result(double), parameters(double), value) \
     __HEDDLE_FUNCTION(name, result(float), parameters(float), value)   \
     __HEDDLE_FUNCTION(name##f, result(float), parameters(float), value)
@@ -93,7 +99,8 @@ __HEDDLE_OF_INTEGER(llrint, long long)
 __HEDDLE_OF_INTEGER(llround, long long)
 
 template <class Integer>
-static __HEDDLE_DEVICE typename __heddle::only_if<__is_integral(Integer), double>::type ldexp(Integer x, int n)
+static __HEDDLE_DEVICE typename __heddle::only_if<__is_integral(Integer), double>::type ldexp(Integer x,
+                                                                                              int n)
 {
     return ldexp((double)x, n);
 }
@@ -113,10 +120,12 @@ __HEDDLE_FUNCTION(__powf, float, (float x, float y), __heddle_fast_powf(x, y))
 __HEDDLE_FUNCTION(__sinf, float, (float x), __heddle_fast_sinf(x))
 __HEDDLE_FUNCTION(__cosf, float, (float x), __heddle_fast_cosf(x))
 __HEDDLE_FUNCTION(__tanf, float, (float x), __heddle_fast_tanf(x))
-__HEDDLE_FUNCTION(__sincosf, void, (float x, float *sine, float *cosine), __heddle_fast_sincosf(x, sine, cosine))
+__HEDDLE_FUNCTION(__sincosf, void, (float x, float *sine, float *cosine),
+                  __heddle_fast_sincosf(x, sine, cosine))
 __HEDDLE_FUNCTION(__tanhf, float, (float x), __heddle_fast_tanhf(x))
 
-/* libstdc++'s isnan and its kin serve the device as they are. These are the C library's inner names for them. */
+/* libstdc++'s isnan and its kin serve the device as they are. These are the C library's inner names for them.
+ */
 __HEDDLE_FUNCTION(__isnan, int, (double x), __builtin_isnan(x))
 __HEDDLE_FUNCTION(__isnanf, int, (float x), __builtin_isnan(x))
 __HEDDLE_FUNCTION(__isinf, int, (double x), __builtin_isinf(x))

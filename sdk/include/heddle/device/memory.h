@@ -3,10 +3,16 @@
 #ifndef HEDDLE_DEVICE_MEMORY_H
 #define HEDDLE_DEVICE_MEMORY_H
 
-#define __HEDDLE_LOAD(name) \
-    template <class Value> __HEDDLE_DEVICE Value name(const Value *address) { return *address; }
-#define __HEDDLE_STORE(name) \
-    template <class Value> __HEDDLE_DEVICE void name(Value *address, __heddle::as_given<Value> value) { *address = value; }
+#define __HEDDLE_LOAD(name)                                                 \
+    template <class Value> __HEDDLE_DEVICE Value name(const Value *address) \
+    {                                                                       \
+        return *address;                                                    \
+    }
+#define __HEDDLE_STORE(name)                                                                          \
+    template <class Value> __HEDDLE_DEVICE void name(Value *address, __heddle::as_given<Value> value) \
+    {                                                                                                 \
+        *address = value;                                                                             \
+    }
 
 __HEDDLE_LOAD(__ldg)
 __HEDDLE_LOAD(__ldca)
@@ -30,15 +36,28 @@ template <class Value> __HEDDLE_DEVICE Value __ldcv(const Value *address)
     return __builtin_bit_cast(Value, copy);
 }
 
-__HEDDLE_DEVICE unsigned __isShared(const void *pointer) { return __heddle_is_shared(pointer); }
-__HEDDLE_DEVICE unsigned __isGlobal(const void *pointer) { return !__heddle_is_shared(pointer); }
+__HEDDLE_DEVICE unsigned __isShared(const void *pointer)
+{
+    return __heddle_is_shared(pointer);
+}
+__HEDDLE_DEVICE unsigned __isGlobal(const void *pointer)
+{
+    return !__heddle_is_shared(pointer);
+}
 __device__ unsigned __isLocal(const void *pointer) __HEDDLE_UNSUPPORTED("telling local memory from global");
-__device__ unsigned __isConstant(const void *pointer) __HEDDLE_UNSUPPORTED("telling constant memory from global");
+__device__ unsigned __isConstant(const void *pointer)
+    __HEDDLE_UNSUPPORTED("telling constant memory from global");
 
 /* There is one address space, so an address within any of CUDA's needs all 64 bits. */
-#define __HEDDLE_ADDRESS_SPACE(space)                                                                  \
-    __HEDDLE_DEVICE size_t __cvta_generic_to_##space(const void *pointer) { return (size_t)pointer; } \
-    __HEDDLE_DEVICE void *__cvta_##space##_to_generic(size_t address) { return (void *)address; }
+#define __HEDDLE_ADDRESS_SPACE(space)                                     \
+    __HEDDLE_DEVICE size_t __cvta_generic_to_##space(const void *pointer) \
+    {                                                                     \
+        return (size_t)pointer;                                           \
+    }                                                                     \
+    __HEDDLE_DEVICE void *__cvta_##space##_to_generic(size_t address)     \
+    {                                                                     \
+        return (void *)address;                                           \
+    }
 
 __HEDDLE_ADDRESS_SPACE(global)
 __HEDDLE_ADDRESS_SPACE(shared)

@@ -12,7 +12,8 @@ extern "C" {
 #define __HEDDLE_KIND_WARP __attribute__((__convergent__))
 #define __HEDDLE_KIND_BLOCK __attribute__((__convergent__))
 #define __HEDDLE_KIND_SERVICE
-#define PRIMITIVE(name, kind, result, parameters) __device__ __HEDDLE_KIND_##kind result __heddle_##name parameters;
+#define PRIMITIVE(name, kind, result, parameters) \
+    __device__ __HEDDLE_KIND_##kind result __heddle_##name parameters;
 #include <heddle/primitives.def>
 #undef PRIMITIVE
 

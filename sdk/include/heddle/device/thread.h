@@ -11,16 +11,40 @@ constexpr int warpSize = 32;
 /* A macro, because clang has a built-in of this name that only NVIDIA's GPUs can run. */
 #define __syncthreads __heddle_barrier
 
-__HEDDLE_DEVICE int __syncthreads_count(int predicate) { return __heddle_barrier_count(predicate); }
-__HEDDLE_DEVICE int __syncthreads_and(int predicate) { return __heddle_barrier_count(!predicate) == 0; }
-__HEDDLE_DEVICE int __syncthreads_or(int predicate) { return __heddle_barrier_count(predicate) != 0; }
+__HEDDLE_DEVICE int __syncthreads_count(int predicate)
+{
+    return __heddle_barrier_count(predicate);
+}
+__HEDDLE_DEVICE int __syncthreads_and(int predicate)
+{
+    return __heddle_barrier_count(!predicate) == 0;
+}
+__HEDDLE_DEVICE int __syncthreads_or(int predicate)
+{
+    return __heddle_barrier_count(predicate) != 0;
+}
 
-__HEDDLE_DEVICE void __threadfence_block() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_WRKGRP); }
-__HEDDLE_DEVICE void __threadfence() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE); }
-__HEDDLE_DEVICE void __threadfence_system() { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM); }
+__HEDDLE_DEVICE void __threadfence_block()
+{
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_WRKGRP);
+}
+__HEDDLE_DEVICE void __threadfence()
+{
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
+}
+__HEDDLE_DEVICE void __threadfence_system()
+{
+    __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM);
+}
 
-__HEDDLE_DEVICE long long clock64() { return (long long)__heddle_clock(); }
-__HEDDLE_DEVICE void __nanosleep(unsigned nanoseconds) { __heddle_sleep(nanoseconds); }
+__HEDDLE_DEVICE long long clock64()
+{
+    return (long long)__heddle_clock();
+}
+__HEDDLE_DEVICE void __nanosleep(unsigned nanoseconds)
+{
+    __heddle_sleep(nanoseconds);
+}
 
 __HEDDLE_DEVICE __attribute__((__noreturn__)) void __trap()
 {
@@ -29,6 +53,9 @@ __HEDDLE_DEVICE __attribute__((__noreturn__)) void __trap()
 }
 
 /* With no debugger attached, a breakpoint ends the launch as a trap does. */
-__HEDDLE_DEVICE void __brkpt() { __trap(); }
+__HEDDLE_DEVICE void __brkpt()
+{
+    __trap();
+}
 
 #endif
