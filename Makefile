@@ -21,11 +21,26 @@ COMMON := $(call objects,src/common)
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 PRODUCTS :=
+include scripts/packages.mk
 include $(wildcard src/*/build.mk sdk/build.mk)
 include tests/build.mk scripts/lint.mk
 
-.PHONY: all clean
+# Options for a make within a recipe: it uses every core, unless the user chose a number.
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all install clean
 all: $(PRODUCTS)
+
+# The shell reads the destination from its environment, so it may hold any character.
+PREFIX ?= /usr/local
+install: export DESTINATION = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+install:
+	@$(MAKE) $(IN_PARALLEL) -s all
+	@mkdir -p "$$DESTINATION/bin" "$$DESTINATION/lib"
+	@rm -rf "$$DESTINATION/lib/heddle"
+	@umask 022 && cp -RP $(HOME_DIR) "$$DESTINATION/lib/"
+	@install $(ROOT)/bin/heddle "$$DESTINATION/bin/"
+	@echo "Installed. To use it: eval \"\$$('$$DESTINATION/bin/heddle' env)\""
 
 # A part adds flags to its own objects through PART_FLAGS.
 $(BUILD)/obj/%.o: %.c

@@ -10,14 +10,16 @@ FILES := $(sort $(shell find $(ONLY) -type f -not -path '*/__pycache__/*' 2>/dev
 scripts_for = $(shell awk '/^\#!.*$1/ { print FILENAME } { nextfile }' $(FILES) </dev/null)
 
 # Tests in the device languages keep their layout: it is often the thing tested.
-FORMATTED_FILES := $(filter %.c %.h,$(FILES)) $(filter-out tests/%,$(filter %.cpp %.hpp %.cu %.cuh %.mu,$(FILES)))
+FORMATTED_FILES := $(sort $(filter %.c %.h,$(FILES)) \
+                     $(filter-out tests/%,$(filter %.cpp %.hpp %.cu %.cuh %.mu %.mlu,$(FILES))))
 SHELL_FILES = $(call scripts_for,sh$$)
 PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call scripts_for,python))
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 TIDY_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
 
-# A part whose files need more than these sets TIDY_FLAGS for $(BUILD)/lint/FOLDER/%.
-TIDY_FLAGS = $(BASE_FLAGS) $(GLIB_FLAGS) $(LLVM_FLAGS) -isystem sdk/include/cuda -isystem sdk/include/neuware
+# A part whose files need more than these sets TIDY_EXTRA for $(BUILD)/lint/FOLDER/%.
+TIDY_FLAGS = $(BASE_FLAGS) $(GLIB_FLAGS) $(LLVM_FLAGS) -isystem sdk/include/cuda -isystem sdk/include/neuware \
+             $(TIDY_EXTRA)
 # The analyser's default budget of 225000 nodes a function takes most of the time and finds little more.
 ANALYSER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
 

@@ -1,7 +1,15 @@
-# make check T=tests/runtime runs one folder or file; LIT_FLAGS=-a shows every command.
+# make test lints and runs every test. make check T=tests/runtime runs one folder or file, without lint, and
+# LIT_FLAGS=-a shows every command.
 T := tests
 LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
+LIT = $(LLVM_BIN)/lit -sv --no-progress-bar --timeout 600 -Dbuild=$(BUILD) -Dllvm_bin=$(LLVM_BIN) $(LIT_FLAGS)
+RESULTS := $(BUILD)/results.json
 
-.PHONY: check
+.PHONY: check test
 check: all
-	@$(LLVM_BIN)/lit -sv --no-progress-bar -Dbuild=$(BUILD) -Dllvm_bin=$(LLVM_BIN) $(LIT_FLAGS) $(T)
+	@$(LIT) $(T)
+
+test:
+	@$(MAKE) $(IN_PARALLEL) -s all
+	@rm -f $(RESULTS)
+	@$(MAKE) $(IN_PARALLEL) -k lint; lint=$$?; $(LIT) -o $(RESULTS) $(T); scripts/summarise $$lint $(RESULTS)
