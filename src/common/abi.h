@@ -25,7 +25,8 @@ enum {
 
 /* What a launch promises. Code compiled for one set of facts serves every launch that keeps them. */
 struct abi_facts {
-    uint16_t block[3]; /* the block's shape; 0 leaves that dimension open */
+    uint16_t block[3]; /* the block's shape; 0 leaves a side open, and x must be open if the grid is more than
+                        * INT32_MAX threads wide */
     uint8_t span_bits; /* no allocation is larger than 2 to this power; at least ABI_MIN_SPAN_BITS */
     bool disjoint;     /* each pointer argument is null, or points into an allocation that no other argument
                         * (a pointer, or a word within a struct) points into and that holds no module variable */

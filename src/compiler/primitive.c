@@ -43,10 +43,9 @@ static uint64_t bound_of(enum primitive primitive)
 {
     if (primitive == PRIMITIVE_lane)
         return ABI_WARP_SIZE;
-    if (primitive >= PRIMITIVE_thread_x && primitive <= PRIMITIVE_block_dim_z)
-        return primitive >= PRIMITIVE_block_x && primitive <= PRIMITIVE_block_z ? INT32_MAX
-                                                                                : ABI_MAX_THREADS + 1;
-    return 0;
+    bool within_block = (primitive >= PRIMITIVE_thread_x && primitive <= PRIMITIVE_thread_z) ||
+                        (primitive >= PRIMITIVE_block_dim_x && primitive <= PRIMITIVE_block_dim_z);
+    return within_block ? ABI_MAX_THREADS + 1 : 0;
 }
 
 static void describe(LLVMValueRef function, enum primitive primitive)

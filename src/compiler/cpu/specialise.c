@@ -21,15 +21,28 @@ static LLVMValueRef known_index(const struct abi_facts *facts, enum primitive pr
     return NULL;
 }
 
-static void bound_thread_index(const struct abi_facts *facts, LLVMValueRef call)
+/* The least number that the primitive never returns in this launch, or 0. Knowing that a thread's place in
+ * the grid is never negative turns signed divisions into shifts. */
+static uint32_t index_bound(const struct abi_facts *facts, enum primitive primitive)
 {
-    for (unsigned axis = 0; axis < 3; axis++)
-        if (primitive_of(call) == PRIMITIVE_thread_x + axis && facts->block[axis] != 0) {
-            LLVMMetadataRef range[] = {LLVMValueAsMetadata(ir_int32(0)),
-                                       LLVMValueAsMetadata(ir_int32(facts->block[axis]))};
-            ir_set_metadata(call, "range",
-                            LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), range, 2)));
-        }
+    switch (primitive) {
+    case PRIMITIVE_thread_x:
+    case PRIMITIVE_thread_y:
+    case PRIMITIVE_thread_z: return facts->block[primitive - PRIMITIVE_thread_x];
+    case PRIMITIVE_block_x: return facts->block[0] ? INT32_MAX / facts->block[0] : 0;
+    case PRIMITIVE_block_y:
+    case PRIMITIVE_block_z: return UINT16_MAX;
+    default: return 0;
+    }
+}
+
+static void bound_index(const struct abi_facts *facts, LLVMValueRef call)
+{
+    uint32_t bound = index_bound(facts, primitive_of(call));
+    LLVMMetadataRef range[] = {LLVMValueAsMetadata(ir_int32(0)), LLVMValueAsMetadata(ir_int32(bound))};
+    if (bound)
+        ir_set_metadata(call, "range",
+                        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), range, 2)));
 }
 
 static unsigned argument_alignment(LLVMValueRef call, unsigned index)
@@ -110,7 +123,7 @@ void specialise(struct compilation *c)
             if (known)
                 ir_replace(instruction, known);
             else
-                bound_thread_index(&c->facts, instruction);
+                bound_index(&c->facts, instruction);
         }
     if (kernel_owns_arguments(c) && !threads_communicate(c))
         for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
