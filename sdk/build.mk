@@ -1,0 +1,62 @@
+# The vendors' SDK trees. Their commands and libraries are links to Heddle's, so each folder below is mostly names.
+CUDA := $(HOME_DIR)/cuda
+MUSA := $(HOME_DIR)/musa
+NEUWARE := $(HOME_DIR)/neuware
+
+# Headers. MUSA's are CUDA's renamed, and then those of its own. The prelude is written last: the driver takes its time
+# for that of all the headers.
+$(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find sdk/include)
+	@rm -rf $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
+	@mkdir -p $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
+	cp -r sdk/include/cuda/* sdk/include/heddle $(CUDA)/include
+	@cd sdk/include/cuda && find . -type f | while read -r header; do \
+	    renamed=$(abspath $(MUSA))/include/$$(echo "$$header" | sed -E -f ../../rename.sed); \
+	    mkdir -p "$${renamed%/*}" && sed -E -f ../../rename.sed "$$header" >"$$renamed" || exit; \
+	done
+	cp -r sdk/include/musa/* sdk/include/heddle $(MUSA)/include
+	cp -r $(wildcard sdk/include/neuware/*) sdk/include/heddle $(NEUWARE)/include
+	cp $< $@
+
+DRIVER_LINKS := $(CUDA)/bin/nvcc $(addprefix $(MUSA)/bin/,mcc clang clang++) $(NEUWARE)/bin/cncc
+$(DRIVER_LINKS): | $(HOME_DIR)/heddle-driver
+	@mkdir -p $(@D)
+	ln -sfr $| $@
+
+# A program records the name libheddle.so.1, and looks for it in the folder that it was linked from.
+RUNTIME_LINKS := $(addprefix $(CUDA)/lib64/,libcudart.so libheddle.so.1) \
+                 $(addprefix $(MUSA)/lib/,libmusart.so libheddle.so.1) \
+                 $(addprefix $(NEUWARE)/lib64/,libcnrt.so libheddle.so.1)
+$(RUNTIME_LINKS):
+	@mkdir -p $(@D)
+	ln -sfr $(HOME_DIR)/libheddle.so.1 $@
+
+$(BUILD)/obj/sdk/exports.def: $(HOME_DIR)/libheddle.so.1
+	@mkdir -p $(@D)
+	nm -D --defined-only --without-symbol-versions $< | awk '$$2 ~ /^[TW]$$/ { print "EXPORT(" $$3 ")" }' >$@
+
+STATIC_STUB := $(BUILD)/obj/src/driver/support/static_stub.o
+$(STATIC_STUB): CFLAGS += -I$(BUILD)/obj/sdk
+$(STATIC_STUB) $(BUILD)/lint/src/driver/support/static_stub.c.ok: $(BUILD)/obj/sdk/exports.def
+
+STATIC_RUNTIMES := $(CUDA)/lib64/libcudart_static.a $(MUSA)/lib/libmusart_static.a
+$(STATIC_RUNTIMES): $(STATIC_STUB)
+	@mkdir -p $(@D)
+	$(AR) rcsD $@ $<
+
+# Makefiles link more than their programs call. An empty archive satisfies them, and needs nothing at run time.
+EMPTY_LIBRARIES := \
+    $(patsubst %,$(CUDA)/lib64/lib%.a,cuda cudadevrt culibos nvidia-ml nvToolsExt nvrtc cublas cublasLt cufft curand \
+                                      cusolver cusparse) \
+    $(patsubst %,$(CUDA)/lib64/stubs/lib%.a,cuda nvidia-ml) \
+    $(patsubst %,$(MUSA)/lib/lib%.a,musa mtrtc mublas mublasLt mufft murand musolver musparse) \
+    $(patsubst %,$(NEUWARE)/lib64/lib%.a,cndrv cndev)
+$(EMPTY_LIBRARIES):
+	@mkdir -p $(@D)
+	@$(AR) rcD $@
+
+# CMake takes this folder as the sign of a toolkit.
+$(CUDA)/nvvm/libdevice:
+	mkdir -p $@
+
+PRODUCTS += $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(CUDA)/nvvm/libdevice \
+            $(if $(wildcard src/runtime/build.mk),$(STATIC_RUNTIMES))

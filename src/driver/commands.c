@@ -1,0 +1,255 @@
+#include "driver/commands.h"
+
+#include "driver/process.h"
+
+#include <string.h>
+
+/* Clang's CUDA mode, with no toolkit. The version selects the launch sequence that the runtime expects. */
+static const char *const cuda_mode[] = {"-nocudainc",
+                                        "-nocudalib",
+                                        "--cuda-path=/nonexistent",
+                                        "--cuda-feature=+ptx78",
+                                        "--no-offload-new-driver",
+                                        "-Xclang",
+                                        "-target-sdk-version=12.4",
+                                        "-Qunused-arguments",
+                                        "-D__HEDDLE__",
+                                        NULL};
+
+/* Code that the vendors' compilers take, and clang would refuse, warn about or run differently. */
+static const char *const lenience[] = {"-fno-strict-return",
+                                       "-fbracket-depth=2048",
+                                       "-Wno-register",
+                                       "-Wno-c++11-narrowing",
+                                       "-Wno-reserved-user-defined-literal",
+                                       "-Wno-vla-cxx-extension",
+                                       "-Wno-unknown-warning-option",
+                                       "-Wno-ignored-optimization-argument",
+                                       "-Wno-unknown-cuda-version",
+                                       "-Wno-cuda-compat",
+                                       "-Wno-pass-failed",
+                                       "-Wno-invalid-source-encoding",
+                                       "-Wno-missing-template-arg-list-after-template-kw",
+                                       "-Wno-error=non-pod-varargs",
+                                       "-Wno-error=address-of-temporary",
+                                       NULL};
+
+/* Warnings that clang gives unasked, and neither nvcc nor gcc does. */
+static const char *const nvcc_silence[] = {
+    "-Wno-unused-value",       "-Wno-parentheses",
+    "-Wno-dangling-else",      "-Wno-switch",
+    "-Wno-absolute-value",     "-Wno-implicit-const-int-float-conversion",
+    "-Wno-literal-conversion", "-Wno-format-security",
+    "-Wno-unknown-attributes", "-Wno-ignored-attributes",
+    "-Wno-c++17-extensions",   "-Wno-c++20-extensions",
+    "-Wno-c99-designator",     "-Wno-deprecated-literal-operator",
+    "-Wno-nontrivial-memcall", NULL};
+
+/* Optimisable code that is not yet optimised, with line tables. Kernels pun types freely. */
+static const char *const device_code[] = {"--cuda-device-only",      "-O2",
+                                          "-gline-tables-only",      "--cuda-noopt-device-debug",
+                                          "-fno-strict-aliasing",    "-fno-discard-value-names",
+                                          "-fno-threadsafe-statics", NULL};
+
+/* The host's flags that are about its machine code, which the device pass must not see. */
+static const char *const host_only[] = {"-O",
+                                        "-g",
+                                        "-pg",
+                                        "-v",
+                                        "-fopenmp",
+                                        "-fsanitize",
+                                        "-fprofile",
+                                        "-fcoverage",
+                                        "-ftest-coverage",
+                                        "--coverage",
+                                        "-flto",
+                                        "-fstack-",
+                                        "-fcf-protection",
+                                        "-finstrument",
+                                        "-ffast-math",
+                                        "-funsafe-math",
+                                        "-ffinite-math",
+                                        "-fno-inline",
+                                        "-ftrapv",
+                                        "-fstrict-aliasing",
+                                        "-fvisibility",
+                                        "-frounding-math",
+                                        "-fno-builtin",
+                                        NULL};
+
+/* The macros that the prelude may test. The others come after it, so they neither break it nor multiply the
+ * precompiled copies of it. */
+static bool shapes_prelude(const char *macro_flag)
+{
+    return word_begins_with_any(macro_flag + strlen("-D"), LIST("_", "NDEBUG", "CUDA_", "MUSA_", "HEDDLE_"));
+}
+
+static void add_macros(const struct job *job, Words *command, bool before_prelude)
+{
+    for (const char *const *flag = words_list(job->macros); *flag; flag++)
+        if (shapes_prelude(*flag) == before_prelude)
+            words_add(command, *flag);
+}
+
+int command_architecture(const struct job *job)
+{
+    int asked = job_is(job, IMAGE_CUDA) ? job_architecture(job) : 80;
+    return asked < 80 ? 75 : asked < 86 ? 80 : asked < 89 ? 86 : asked == 89 ? 89 : 90;
+}
+
+static void add_nvcc_identity(Words *command)
+{
+    words_add(command, "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
+              "-D__CUDACC_VER_BUILD__=0");
+}
+
+static void add_cuda_macros(const struct job *job, enum side side G_GNUC_UNUSED, Words *command)
+{
+    add_nvcc_identity(command);
+    words_add(command, "-D__CUDACC__");
+    words_format(command, "-D__CUDA_ARCH_LIST__=%d0", command_architecture(job));
+    if (job->relocatable)
+        words_add(command, "-D__CUDACC_RDC__");
+    if (job->device_debug)
+        words_add(command, "-D__CUDACC_DEBUG__");
+    if (job->extended_lambda)
+        words_add(command, "-D__CUDACC_EXTENDED_LAMBDA__");
+    if (job->relaxed_constexpr)
+        words_add(command, "-D__CUDACC_RELAXED_CONSTEXPR__");
+    words_add_list(command, nvcc_silence);
+}
+
+static void add_musa_macros(const struct job *job, enum side side, Words *command)
+{
+    words_add(command, "-U__CUDA__", "-U__CUDA_ARCH__", "-D__MUSA__", "-D__MUSACC__",
+              "-D__MUSACC_VER_MAJOR__=5", "-D__MUSACC_VER_MINOR__=1", "-D__MUSACC_VER_PATCHLEVEL__=0");
+    words_format(command, "-D__MUSA_ARCH_LIST__=%d0", job_architecture(job));
+    if (side == SIDE_DEVICE)
+        words_format(command, "-D__MUSA_ARCH__=%d0", job_architecture(job));
+    if (job->relocatable)
+        words_add(command, "-D__MUSACC_RDC__");
+}
+
+static void add_bang_macros(const struct job *job, enum side side, Words *command)
+{
+    int card = job_architecture(job);
+    words_add(command, "-U__CUDA__", "-U__CUDA_ARCH__", "-D__BANG__");
+    if (side == SIDE_DEVICE)
+        words_format(command, "-D__BANG_ARCH__=%d", card);
+    words_format(command, "-D__MLU_NRAM_SIZE__=%d", card == 372 ? 768 : 512); /* these are in KiB */
+    words_format(command, "-D__MLU_WRAM_SIZE__=%d", card == 372 || card == 270 ? 1024 : 512);
+    words_format(command, "-D__MLU_SRAM_SIZE__=%d", card == 372 ? 4096 : 2048);
+}
+
+static const char *cxx_standard(const struct job *job)
+{
+    if (!job->standard || !strstr(job->standard, "++"))
+        return "gnu++17";
+    bool too_old = g_str_has_suffix(job->standard, "98") || g_str_has_suffix(job->standard, "03");
+    return too_old ? "gnu++11" : job->standard;
+}
+
+static void add_device_flags(const struct job *job, Words *command)
+{
+    words_add_list(command, device_code);
+    for (const char *const *flag = words_list(job->host_flags); *flag; flag++)
+        if (g_str_has_prefix(*flag, "-X") && flag[1]) {
+            words_add(command, flag[0], flag[1]);
+            flag++;
+        } else if (!word_begins_with_any(*flag, host_only)) {
+            words_add(command, *flag);
+        }
+    words_append(command, job->device_flags);
+}
+
+Words *command_for_prelude(const struct job *job, enum side side)
+{
+    static void (*const add_vendor_macros[])(const struct job *, enum side, Words *) = {
+        [IMAGE_CUDA] = add_cuda_macros, [IMAGE_MUSA] = add_musa_macros, [IMAGE_BANG] = add_bang_macros};
+    Words *command = words_new();
+    words_add(command, process_clang(), "--driver-mode=g++", "-isystem", job->include_folder);
+    words_add_list(command, cuda_mode);
+    words_format(command, "--cuda-gpu-arch=sm_%d", command_architecture(job));
+    words_format(command, "-std=%s", cxx_standard(job));
+    add_vendor_macros[job->vendor->dialect](job, side, command);
+    if (job->fast_math)
+        words_add(command, "-D__HEDDLE_FAST_MATH__");
+    if (job->relocatable)
+        words_add(command, "-fgpu-rdc");
+    add_macros(job, command, true);
+
+    if (side == SIDE_DEVICE) {
+        add_device_flags(job, command);
+    } else {
+        g_autofree char *runtime = process_home("libheddle.so.1");
+        g_autofree char *escaped = g_strescape(runtime, NULL);
+        words_format(command, "-D__HEDDLE_RUNTIME_PATH=\"%s\"", escaped);
+        words_add(command, "--cuda-host-only");
+        words_append(command, job->host_flags);
+    }
+    words_add_list(command, lenience);
+    return command;
+}
+
+char *command_prelude_path(void)
+{
+    return process_home("prelude.h");
+}
+
+void command_add_user_flags(const struct job *job, Words *command)
+{
+    add_macros(job, command, false);
+    words_append(command, job->includes);
+}
+
+Words *command_for_host_compiler(const struct job *job)
+{
+    Words *command = words_new();
+    if (!job_is(job, IMAGE_CUDA))
+        words_add(command, process_clang(), "--driver-mode=g++", "-Qunused-arguments");
+    else if (job->host_compiler && g_file_test(job->host_compiler, G_FILE_TEST_IS_DIR))
+        words_format(command, "%s/g++", job->host_compiler);
+    else
+        words_add(command, job->host_compiler && *job->host_compiler ? job->host_compiler : "g++");
+    words_append(command, job->host_flags);
+    return command;
+}
+
+Words *command_for_host_source(const struct job *job, const struct input *source)
+{
+    Words *command = command_for_host_compiler(job);
+    if (job_is(job, IMAGE_CUDA))
+        add_nvcc_identity(command);
+    else
+        words_add(command, "-Wno-unknown-warning-option");
+    if (job->standard && !strstr(job->standard, "++") == !strstr(source->language, "++"))
+        words_format(command, "-std=%s", job->standard);
+    words_append(command, job->macros);
+    words_add(command, "-isystem", job->include_folder);
+    words_append(command, job->includes);
+    return command;
+}
+
+char *command_dependency_file(const struct job *job, const char *output)
+{
+    if (job->dependency_file)
+        return g_strdup(job->dependency_file);
+    const char *dot = strrchr(output, '.');
+    int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - output) : strlen(output));
+    return g_strdup_printf("%.*s.d", stem, output);
+}
+
+void command_add_dependencies(const struct job *job, Words *command, const char *output)
+{
+    if (!job->dependency_mode)
+        return;
+    const char *const *flags = words_list(job->dependency_flags);
+    words_add(command, job->dependency_mode);
+    words_add_list(command, flags);
+    if (!g_strv_contains(flags, "-MT") && !g_strv_contains(flags, "-MQ"))
+        words_add(command, "-MQ", output);
+    if (job->goal != GOAL_DEPENDENCIES || job->dependency_file) {
+        g_autofree char *file = command_dependency_file(job, output);
+        words_add(command, "-MF", file);
+    }
+}

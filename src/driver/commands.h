@@ -1,0 +1,29 @@
+/* The command lines for clang's two passes and for the host's compiler. The caller adds what to read and
+ * write. */
+#ifndef HEDDLE_DRIVER_COMMANDS_H
+#define HEDDLE_DRIVER_COMMANDS_H
+
+#include "driver/job.h"
+
+enum side { SIDE_DEVICE, SIDE_HOST, SIDES };
+
+/* Clang, with all that can change the meaning of the prelude: the headers that every device source starts
+ * with. */
+Words *command_for_prelude(const struct job *job, enum side side);
+char *command_prelude_path(void);
+
+/* Adds the rest of the user's macros and folders. */
+void command_add_user_flags(const struct job *job, Words *command);
+
+/* The compiler that builds plain C and C++, and links. */
+Words *command_for_host_compiler(const struct job *job);
+Words *command_for_host_source(const struct job *job, const struct input *source);
+
+/* Adds the flags that write a rule for make about `output`, if the job asks for one. */
+void command_add_dependencies(const struct job *job, Words *command, const char *output);
+char *command_dependency_file(const struct job *job, const char *output);
+
+/* The architecture of NVIDIA's that clang is told, whatever the dialect. */
+int command_architecture(const struct job *job);
+
+#endif

@@ -1,0 +1,173 @@
+/* A device source goes through clang twice:
+ *
+ *     device pass -> bitcode -> heddle-compile pack -> image
+ *     host pass ---------------------------------------'-> object
+ *
+ * The passes run at once. The host pass wants the image only after it has parsed everything, and reads it
+ * from a pipe, so it simply waits there. */
+#include "driver/compile.h"
+
+#include "driver/commands.h"
+#include "driver/diagnostics.h"
+#include "driver/precompiled.h"
+#include "driver/process.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct unit {
+    struct job *job;
+    const char *source, *output, *target;
+    struct precompiled headers[SIDES];
+    GPtrArray *diagnostics;
+};
+
+static const char *stage_flag(const struct job *job)
+{
+    switch (job->goal) {
+    case GOAL_PREPROCESSED:
+    case GOAL_DEPENDENCIES: return "-E";
+    case GOAL_ASSEMBLY: return "-S";
+    case GOAL_SYNTAX: return "-fsyntax-only";
+    default: return "-c";
+    }
+}
+
+static bool needs_side(const struct job *job, enum side side)
+{
+    switch (job->goal) {
+    case GOAL_IMAGE:
+    case GOAL_PTX:
+    case GOAL_PREPROCESSED: return side == SIDE_DEVICE;
+    case GOAL_DEPENDENCIES: return side == SIDE_HOST;
+    default: return true;
+    }
+}
+
+static void add_source(const struct unit *unit, Words *command, const char *output)
+{
+    command_add_user_flags(unit->job, command);
+    if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+        words_add(command, "-fcolor-diagnostics");
+    if (unit->job->relocatable) {
+        /* It sets this file's static names apart from those of the others in a device link. */
+        g_autofree char *source = g_canonicalize_filename(unit->source, NULL);
+        words_format(command, "-cuid=%s:%s", source, unit->target);
+    }
+    words_add(command, "-x", "cuda", unit->source, "-o", output ? output : "-");
+}
+
+static bool pack(const struct unit *unit, const char *bitcode, const char *image, const char *log)
+{
+    const struct job *job = unit->job;
+    g_autofree char *compiler = process_home("heddle-compile");
+    g_autoptr(Words) command = words_new();
+    words_add(command, compiler, "pack", bitcode, "-o", image, "--dialect", job->vendor->dialect_name);
+    words_format(command, "--architecture=%d", job_architecture(job));
+    if (job->relocatable)
+        words_add(command, "--relocatable");
+    return process_wait(process_start(job, command, log, -1));
+}
+
+static bool run_device_pass(const struct unit *unit, Words *command, const char *image, const char *log)
+{
+    const struct job *job = unit->job;
+    bool is_last = job->goal == GOAL_PTX || job->goal == GOAL_PREPROCESSED;
+    g_autofree char *bitcode = scratch_path("device.bc");
+    if (is_last)
+        words_add(command, job->goal == GOAL_PTX ? "-S" : "-E");
+    else
+        words_add(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
+    if (!needs_side(job, SIDE_HOST))
+        command_add_dependencies(job, command, unit->target);
+    add_source(unit, command, is_last ? unit->output : bitcode);
+    return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, bitcode, image, log));
+}
+
+static GPid start_host_pass(const struct unit *unit, Words *command, const char *log, int *image_pipe)
+{
+    int ends[2];
+    g_autoptr(GError) error = NULL;
+    if (!g_unix_open_pipe(ends, FD_CLOEXEC, &error))
+        fail("%s", error->message);
+    words_add(command, stage_flag(unit->job), "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+              PROCESS_INPUT_PATH);
+    command_add_dependencies(unit->job, command, unit->target);
+    add_source(unit, command, unit->output);
+    GPid process = process_start(unit->job, command, log, ends[0]);
+    close(ends[0]);
+    *image_pipe = ends[1];
+    return process;
+}
+
+/* The host pass may end without reading: after an error, or if the file has nothing to register. */
+static void send_image(const char *image, int image_pipe)
+{
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    g_file_get_contents(image, &bytes, &size, NULL);
+    for (ssize_t sent = 0, count = 1; (gsize)sent < size && count > 0; sent += count)
+        count = write(image_pipe, bytes + sent, size - sent);
+    close(image_pipe);
+}
+
+static bool run_passes(struct unit *unit)
+{
+    const struct job *job = unit->job;
+    g_autoptr(Words) device = command_for_prelude(job, SIDE_DEVICE);
+    g_autoptr(Words) host = command_for_prelude(job, SIDE_HOST);
+    g_autofree char *device_log = scratch_path("device.log"), *host_log = scratch_path("host.log");
+    g_autofree char *image = job->goal == GOAL_IMAGE ? g_strdup(unit->output) : scratch_path("image");
+    for (enum side side = 0; side < SIDES; side++)
+        if (needs_side(job, side))
+            unit->headers[side] = precompiled_start(job, side == SIDE_HOST ? host : device);
+
+    int image_pipe = -1;
+    GPid host_pass = 0;
+    bool sound = true;
+    if (needs_side(job, SIDE_HOST)) {
+        precompiled_finish(&unit->headers[SIDE_HOST], host);
+        host_pass = start_host_pass(unit, host, host_log, &image_pipe);
+    }
+    if (needs_side(job, SIDE_DEVICE)) {
+        precompiled_finish(&unit->headers[SIDE_DEVICE], device);
+        sound = run_device_pass(unit, device, image, device_log);
+    }
+    if (image_pipe >= 0)
+        send_image(image, image_pipe);
+    sound &= process_wait(host_pass);
+
+    g_ptr_array_set_size(unit->diagnostics, 0);
+    diagnostics_read(unit->diagnostics, device_log);
+    diagnostics_read(unit->diagnostics, host_log);
+    return sound;
+}
+
+static bool compile_device_source(struct job *job, const char *source, const char *output, const char *target)
+{
+    g_autoptr(GPtrArray) diagnostics = diagnostics_new();
+    struct unit unit = {job, source, output, target, .diagnostics = diagnostics};
+    bool sound = run_passes(&unit);
+    diagnostics_print(diagnostics);
+    /* The host pass may have written an object with no device code, which make would take for a good one. */
+    if (!sound && output && g_file_test(output, G_FILE_TEST_IS_REGULAR))
+        g_unlink(output);
+    return sound;
+}
+
+bool compile_source(struct job *job, const struct input *source, const char *output, const char *target)
+{
+    if (source->kind == INPUT_DEVICE_SOURCE)
+        return compile_device_source(job, source->text, output, target);
+    if (!needs_side(job, SIDE_HOST) && job->goal != GOAL_PREPROCESSED)
+        fail("'%s' has no device code; to compile it as if it had, pass -x %s", source->text,
+             job->vendor->language);
+
+    g_autoptr(Words) command = command_for_host_source(job, source);
+    command_add_dependencies(job, command, target);
+    words_add(command, stage_flag(job), "-x", source->language, source->text, output ? "-o" : NULL, output);
+    return process_run(job, command);
+}

@@ -1,0 +1,95 @@
+#include "driver/precompiled.h"
+
+#include "common/home.h"
+#include "driver/commands.h"
+#include "driver/process.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KEPT_HEADERS = 48 }; /* each takes a few megabytes */
+
+static time_t modified(const char *path)
+{
+    GStatBuf status;
+    return g_stat(path, &status) == 0 ? status.st_mtime : 0;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    time_t first = modified(*(const char *const *)a), second = modified(*(const char *const *)b);
+    return (first < second) - (first > second);
+}
+
+static void evict(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(Words) paths = words_new();
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        words_format(paths, "%s/%s", folder, name);
+    g_ptr_array_sort(paths, newest_first);
+    for (unsigned i = KEPT_HEADERS; i < paths->len; i++)
+        g_unlink(paths->pdata[i]);
+}
+
+/* The build touches the prelude whenever any header of the SDK changes. */
+static char *key_of(const Words *command, const char *prelude)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (const char *const *word = words_list(command); *word; word++)
+        g_checksum_update(sum, (const guchar *)*word, (gssize)strlen(*word) + 1);
+    time_t times[] = {modified(process_clang()), modified(prelude)};
+    g_checksum_update(sum, (const guchar *)times, sizeof times);
+    return g_strndup(g_checksum_get_string(sum), 32);
+}
+
+/* Flags from -Xcompiler may name files, which the key does not cover; and -v must show the prelude's folders.
+ */
+static bool can_precompile(const struct job *job)
+{
+    return !job->dry_run && job->goal != GOAL_PREPROCESSED && job->goal != GOAL_DEPENDENCIES &&
+           !job_has_host_flag(job, "-i") && !job_has_host_flag(job, "-v");
+}
+
+struct precompiled precompiled_start(const struct job *job, const Words *command)
+{
+    struct precompiled header = {0};
+    g_autofree char *folder = can_precompile(job) ? home_cache_folder("headers") : NULL;
+    if (!folder)
+        return header;
+    g_autofree char *prelude = command_prelude_path();
+    g_autofree char *key = key_of(command, prelude);
+    header.path = g_strdup_printf("%s/%s.pch", folder, key);
+    if (g_utime(header.path, NULL) == 0)
+        return header;
+
+    evict(folder);
+    header.partial = g_strdup_printf("%s.%08x", header.path, g_random_int());
+    g_autoptr(Words) making = words_new();
+    words_append(making, command);
+    words_add(making, "-S", "-Xclang", "-emit-pch", "-x", "cuda", prelude, "-o", header.partial);
+    header.process = process_start(job, making, "/dev/null", -1);
+    return header;
+}
+
+void precompiled_finish(struct precompiled *header, Words *command)
+{
+    /* If that failed, the pass itself will meet the same fault and report it. */
+    if (header->partial && !(process_wait(header->process) && g_rename(header->partial, header->path) == 0))
+        g_clear_pointer(&header->path, g_free);
+    g_clear_pointer(&header->partial, g_free);
+
+    g_autofree char *prelude = command_prelude_path();
+    if (header->path)
+        words_add(command, "-Xclang", "-include-pch", "-Xclang", header->path, "-Xclang",
+                  "-fmodules-validate-system-headers");
+    else
+        words_add(command, "-include", prelude);
+}
+
+void precompiled_discard(const struct precompiled *header)
+{
+    if (header->path)
+        g_unlink(header->path);
+}

@@ -1,0 +1,176 @@
+#include "driver/process.h"
+
+#include "common/home.h"
+#include "common/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char *scratch_folder;
+static volatile sig_atomic_t interruption;
+
+G_GNUC_PRINTF(2, 0) static void report(const char *severity, const char *format, va_list arguments)
+{
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    fprintf(stderr, "%s: %s: %s\n", g_get_prgname(), severity, message);
+}
+
+void fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("error", format, arguments);
+    va_end(arguments);
+    exit(1);
+}
+
+void warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("warning", format, arguments);
+    va_end(arguments);
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+static void finish(void)
+{
+    if (scratch_folder)
+        nftw(scratch_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    if (interruption) {
+        signal(interruption, SIG_DFL);
+        raise(interruption);
+    }
+}
+
+static void note_signal(int number)
+{
+    if (number != SIGPIPE) /* a write to a pass that has ended simply fails */
+        interruption = number;
+}
+
+void process_prepare(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        struct sigaction action;
+        sigaction(signals[i], NULL, &action);
+        if (action.sa_handler != SIG_IGN)
+            sigaction(signals[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    }
+    atexit(finish);
+}
+
+char *scratch_path(const char *name)
+{
+    static unsigned count;
+    g_autoptr(GError) error = NULL;
+    if (!scratch_folder)
+        scratch_folder = g_dir_make_tmp("heddle-XXXXXX", &error);
+    if (!scratch_folder)
+        fail("%s; set TMPDIR to a folder that can be written", error->message);
+    return g_strdup_printf("%s/%u-%s", scratch_folder, count++, name);
+}
+
+char *scratch_write(const char *name, const char *text, gssize length)
+{
+    char *path = scratch_path(name);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE, 0600, &error))
+        fail("%s", error->message);
+    return path;
+}
+
+const char *process_clang(void)
+{
+    static char *path;
+    const char *chosen = g_getenv("HEDDLE_CLANG");
+    const char *name = chosen && *chosen ? chosen : HEDDLE_CLANG;
+    if (!path)
+        path = g_find_program_in_path(name);
+    if (!path)
+        fail("cannot find %s; install clang 22 (apt install clang-22), or set HEDDLE_CLANG to its path",
+             name);
+    return path;
+}
+
+char *process_home(const char *name)
+{
+    char *path = home_path(name);
+    if (!path)
+        fail("cannot find Heddle's installation: %s", g_strerror(errno));
+    return path;
+}
+
+/* CMake reads these lines, and expects the folders in them to be quoted as nvcc quotes them. */
+static void show(const struct job *job, const Words *command)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const char *const *word = words_list(command); *word; word++) {
+        bool quoted =
+            !**word || strpbrk(*word, " \t\"'\\$&;<>()*?") || word_begins_with_any(*word, LIST("-L", "-I"));
+        g_string_append(line, quoted ? " \"" : " ");
+        for (const char *c = *word; *c; c++)
+            g_string_append_printf(line, "%s%c", strchr("\"\\$", *c) ? "\\" : "", *c);
+        g_string_append(line, quoted ? "\"" : "");
+    }
+    if (job->dry_run || (job->verbose && job_is(job, IMAGE_CUDA)))
+        fprintf(stderr, "#$%s\n", line->str);
+    else
+        log_print(LOG_DRIVER, "%s", line->str + 1);
+}
+
+GPid process_start(const struct job *job, const Words *command, const char *log, int input)
+{
+    if (interruption)
+        exit(1);
+    show(job, command);
+    if (job->dry_run)
+        return 0;
+
+    int errors = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
+                        G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    GPid process = 0;
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_async_with_pipes_and_fds(NULL, words_list(command), NULL, flags, NULL, NULL, -1, -1, errors,
+                                          &input, &(int){3}, input >= 0, &process, NULL, NULL, NULL, &error))
+        fail("cannot run %s: %s", words_list(command)[0],
+             error->code == G_SPAWN_ERROR_NOENT ? "it is not installed, or not on PATH" : error->message);
+    if (errors >= 0)
+        close(errors);
+    return process;
+}
+
+int process_exit_status(GPid process)
+{
+    int status = 0;
+    while (process && waitpid(process, &status, 0) < 0 && errno == EINTR)
+        if (interruption)
+            kill(process, interruption);
+    if (WIFSIGNALED(status) && !interruption)
+        warn("a step of the build was ended by a signal: %s", g_strsignal(WTERMSIG(status)));
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+bool process_wait(GPid process)
+{
+    return process_exit_status(process) == 0;
+}
+
+bool process_run(const struct job *job, const Words *command)
+{
+    return process_wait(process_start(job, command, NULL, -1));
+}
