@@ -2,7 +2,7 @@
 # LIT_FLAGS=-a shows every command.
 T := tests
 LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
-LIT = $(LLVM_BIN)/lit -sv --no-progress-bar --timeout 600 -Dbuild=$(BUILD) -Dllvm_bin=$(LLVM_BIN) $(LIT_FLAGS)
+LIT = $(LLVM_BIN)/lit -sv --no-progress-bar -Dbuild=$(BUILD) -Dllvm_bin=$(LLVM_BIN) $(LIT_FLAGS)
 RESULTS := $(BUILD)/results.json
 
 .PHONY: check test

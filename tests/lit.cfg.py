@@ -17,6 +17,7 @@ config.name = "heddle"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cu", ".mu", ".mlu", ".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Inputs"]
+lit_config.maxIndividualTestTime = lit_config.maxIndividualTestTime or 600
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "tests")
 
