@@ -88,16 +88,23 @@ unsigned __heddle_byte_perm(unsigned x, unsigned y, unsigned z)
     return result;
 }
 
+/* The position of the set bit that has `below` others under it, by bisection. */
+HELPER unsigned select_bit(unsigned bits, unsigned below)
+{
+    unsigned position = 0;
+    for (unsigned step = 16; step > 0; step /= 2)
+        position += (unsigned)__builtin_popcount(bits << (32 - position - step)) <= below ? step : 0;
+    return below < (unsigned)__builtin_popcount(bits) ? position : ~0U;
+}
+
 /* The position of the |offset|th set bit from `base` on, upwards or downwards by the sign of `offset`. */
 unsigned __heddle_fns(unsigned mask, unsigned base, int offset)
 {
+    base %= 32;
     if (offset == 0)
-        return base < 32 && mask >> base & 1 ? base : ~0U;
-    int step = offset > 0 ? 1 : -1;
-    for (unsigned position = base; position < 32; position += step) {
-        offset -= mask >> position & 1 ? step : 0;
-        if (offset == 0)
-            return position;
-    }
-    return ~0U;
+        return mask >> base & 1 ? base : ~0U;
+    if (offset > 0)
+        return select_bit(mask >> base << base, offset - 1);
+    unsigned candidates = mask & ~0U >> (31 - base);
+    return select_bit(candidates, (unsigned)__builtin_popcount(candidates) + offset);
 }

@@ -20,6 +20,7 @@
  */
 #include <assert.h>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <ctype.h>
 #include <limits.h>
@@ -29,13 +30,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 #include <heddle/device/atomics.h>
+#include <heddle/device/dynamic_programming.h>
 #include <heddle/device/host_math.h>
 #include <heddle/device/intrinsics.h>
 #include <heddle/device/memory.h>
 #include <heddle/device/min_max.h>
 #include <heddle/device/warp.h>
+#ifdef __MUSACC__
+#include <heddle/device/musa.h>
+#endif
 #endif
 
 #endif

@@ -26,6 +26,7 @@ template <class Type> struct only_if<true, Type> {
     typedef Type type;
 };
 template <class Type> using as_given = typename only_if<true, Type>::type; /* takes no part in deduction */
+template <class Type> using decayed = __decay(Type);
 } // namespace __heddle
 
 #define __HEDDLE_FUNCTION(name, result, parameters, value) \
