@@ -58,5 +58,26 @@ $(EMPTY_LIBRARIES):
 $(CUDA)/nvvm/libdevice:
 	mkdir -p $@
 
-PRODUCTS += $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(CUDA)/nvvm/libdevice \
+# Each CMake package serves both as a module and as a configuration.
+$(MUSA)/cmake/FindMUSA.cmake: sdk/cmake/HeddleBuild.cmake $(wildcard sdk/cmake/musa/*)
+	install -D -m 644 -t $(@D) $^
+	ln -sf FindMUSA.cmake $(@D)/MUSAConfig.cmake
+	ln -sf FindMUSAToolkit.cmake $(@D)/MUSAToolkitConfig.cmake
+	ln -sf MUSAConfigVersion.cmake $(@D)/MUSAToolkitConfigVersion.cmake
+
+$(NEUWARE)/cmake/FindBANG.cmake: sdk/cmake/HeddleBuild.cmake $(wildcard sdk/cmake/neuware/*)
+	install -D -m 644 -t $(@D) $^
+	ln -sf FindBANG.cmake $(@D)/BANGConfig.cmake
+
+# Build systems read these as text.
+$(CUDA)/version.json:
+	@mkdir -p $(@D)
+	echo '{"cuda": {"name": "Heddle", "version": "13.0.0"}, "cuda_nvcc": {"version": "13.0.0"}}' >$@
+
+$(MUSA)/version.json:
+	@mkdir -p $(@D)
+	echo '{"musa_toolkits": {"version": "5.1.0"}, "mcc": {"version": "5.1.0"}, "musa_runtime": {"version": "5.1.0"}}' >$@
+
+PRODUCTS += $(MUSA)/cmake/FindMUSA.cmake $(NEUWARE)/cmake/FindBANG.cmake $(CUDA)/version.json $(MUSA)/version.json \
+            $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(CUDA)/nvvm/libdevice \
             $(if $(wildcard src/runtime/build.mk),$(STATIC_RUNTIMES))

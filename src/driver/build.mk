@@ -1,7 +1,7 @@
 $(BUILD)/obj/src/driver/%.o: PART_FLAGS = $(GLIB_FLAGS) -DHEDDLE_CLANG='"$(CLANG)"'
 $(BUILD)/lint/src/driver/%: TIDY_FLAGS += -DHEDDLE_CLANG='"$(CLANG)"' -I$(BUILD)/obj/sdk
 
-$(HOME_DIR)/heddle-driver: $(call objects,src/driver) $(COMMON)
+$(HOME_DIR)/heddle-driver: $(call objects,src/driver src/driver/rewrite) $(COMMON)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -o $@
 

@@ -149,17 +149,17 @@ static const char *cxx_standard(const struct job *job)
     return too_old ? "gnu++11" : job->standard;
 }
 
-static void add_device_flags(const struct job *job, Words *command)
+static void add_host_flags(const struct job *job, enum side side, Words *command)
 {
-    words_add_list(command, device_code);
-    for (const char *const *flag = words_list(job->host_flags); *flag; flag++)
+    for (const char *const *flag = words_list(job->host_flags); *flag; flag++) {
         if (g_str_has_prefix(*flag, "-X") && flag[1]) {
             words_add(command, flag[0], flag[1]);
             flag++;
-        } else if (!word_begins_with_any(*flag, host_only)) {
+        } else if (!word_begins_with_any(*flag, words_list(job->gcc_flags)) &&
+                   (side == SIDE_HOST || !word_begins_with_any(*flag, host_only))) {
             words_add(command, *flag);
         }
-    words_append(command, job->device_flags);
+    }
 }
 
 Words *command_for_prelude(const struct job *job, enum side side)
@@ -179,14 +179,15 @@ Words *command_for_prelude(const struct job *job, enum side side)
     add_macros(job, command, true);
 
     if (side == SIDE_DEVICE) {
-        add_device_flags(job, command);
+        words_add_list(command, device_code);
+        words_append(command, job->device_flags);
     } else {
         g_autofree char *runtime = process_home("libheddle.so.1");
         g_autofree char *escaped = g_strescape(runtime, NULL);
         words_format(command, "-D__HEDDLE_RUNTIME_PATH=\"%s\"", escaped);
         words_add(command, "--cuda-host-only");
-        words_append(command, job->host_flags);
     }
+    add_host_flags(job, side, command);
     words_add_list(command, lenience);
     return command;
 }

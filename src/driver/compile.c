@@ -11,6 +11,7 @@
 #include "driver/diagnostics.h"
 #include "driver/precompiled.h"
 #include "driver/process.h"
+#include "driver/rewrite/rewrite.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -18,11 +19,16 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MAX_ATTEMPTS = 12 }; /* clang stops at 20 errors, and one cure may uncover the need for another */
+
 struct unit {
     struct job *job;
     const char *source, *output, *target;
     struct precompiled headers[SIDES];
+    bool headers_renewed;
     GPtrArray *diagnostics;
+    struct rewriter *rewriter;
+    char *header_list; /* where the passes list the user's headers */
 };
 
 static const char *stage_flag(const struct job *job)
@@ -50,6 +56,8 @@ static bool needs_side(const struct job *job, enum side side)
 static void add_source(const struct unit *unit, Words *command, const char *output)
 {
     command_add_user_flags(unit->job, command);
+    rewriter_add_flags(unit->rewriter, command);
+    words_add(command, "-Xclang", "-header-include-file", "-Xclang", unit->header_list);
     if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
         words_add(command, "-fcolor-diagnostics");
     if (unit->job->relocatable) {
@@ -146,11 +154,72 @@ static bool run_passes(struct unit *unit)
     return sound;
 }
 
+/* nvcc's -Xcompiler flags are meant for gcc, which has some that clang lacks. */
+static bool drop_unknown_flag(struct job *job, const char *message)
+{
+    if (!job_is(job, IMAGE_CUDA) ||
+        !word_begins_with_any(message, LIST("unknown argument", "unsupported option")))
+        return false;
+    g_auto(GStrv) parts = g_strsplit(message, "'", 3);
+    if (!parts[1] || !job_has_host_flag(job, parts[1]) ||
+        g_strv_contains(words_list(job->gcc_flags), parts[1]))
+        return false;
+    warn("clang compiles device sources, and does not know %s; it applies only to other files", parts[1]);
+    words_add(job->gcc_flags, parts[1]);
+    return true;
+}
+
+static bool drop_stale_headers(struct unit *unit, const char *message)
+{
+    if (unit->headers_renewed || !g_regex_match_simple("precompiled|PCH|AST file", message, G_REGEX_RAW, 0))
+        return false;
+    for (enum side side = 0; side < SIDES; side++)
+        precompiled_discard(&unit->headers[side]);
+    unit->headers_renewed = true;
+    return true;
+}
+
+static bool rewrite(struct unit *unit)
+{
+    g_autofree char *list = NULL;
+    g_file_get_contents(unit->header_list, &list, NULL, NULL);
+    g_auto(GStrv) headers = g_strsplit(list ? list : "", "\n", -1);
+    rewriter_add_file(unit->rewriter, unit->source);
+    for (char **header = headers; *header; header++)
+        if (!g_str_has_prefix(*header, unit->job->include_folder))
+            rewriter_add_file(unit->rewriter, *header);
+    return rewriter_cure(unit->rewriter, unit->diagnostics);
+}
+
+/* Returns whether another attempt may fare better. */
+static bool remedy(struct unit *unit)
+{
+    bool changed = false;
+    for (unsigned i = 0; i < unit->diagnostics->len; i++) {
+        const struct diagnostic *diagnostic = unit->diagnostics->pdata[i];
+        if (diagnostic->is_error) {
+            const char *message = diagnostic_remark(diagnostic, 0)->message;
+            changed |= drop_unknown_flag(unit->job, message) || drop_stale_headers(unit, message);
+        }
+    }
+    return changed || rewrite(unit);
+}
+
 static bool compile_device_source(struct job *job, const char *source, const char *output, const char *target)
 {
     g_autoptr(GPtrArray) diagnostics = diagnostics_new();
-    struct unit unit = {job, source, output, target, .diagnostics = diagnostics};
+    g_autofree char *header_list = scratch_path("headers");
+    struct unit unit = {job,
+                        source,
+                        output,
+                        target,
+                        .diagnostics = diagnostics,
+                        .rewriter = rewriter_new(),
+                        .header_list = header_list};
     bool sound = run_passes(&unit);
+    for (int attempt = 1; !sound && attempt < MAX_ATTEMPTS && remedy(&unit); attempt++)
+        sound = run_passes(&unit);
+    rewriter_free(unit.rewriter);
     diagnostics_print(diagnostics);
     /* The host pass may have written an object with no device code, which make would take for a good one. */
     if (!sound && output && g_file_test(output, G_FILE_TEST_IS_REGULAR))
@@ -158,8 +227,23 @@ static bool compile_device_source(struct job *job, const char *source, const cha
     return sound;
 }
 
+static void note_tutorial_launch(const char *path)
+{
+    static bool noted;
+    g_autofree char *text = NULL;
+    if (noted || !g_file_get_contents(path, &text, NULL, NULL) || !strstr(text, "cnrtLaunchKernel"))
+        return;
+    fprintf(
+        stderr,
+        "%s: note: cnrtLaunchKernel comes from a tutorial and is not real CNRT; Heddle accepts it, and runs 256 threads per task\n",
+        path);
+    noted = true;
+}
+
 bool compile_source(struct job *job, const struct input *source, const char *output, const char *target)
 {
+    if (job_is(job, IMAGE_BANG))
+        note_tutorial_launch(source->text);
     if (source->kind == INPUT_DEVICE_SOURCE)
         return compile_device_source(job, source->text, output, target);
     if (!needs_side(job, SIDE_HOST) && job->goal != GOAL_PREPROCESSED)

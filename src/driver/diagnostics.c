@@ -112,8 +112,27 @@ void diagnostics_read(GPtrArray *diagnostics, const char *log)
     finish_diagnostic(&reader);
 }
 
+static void print_hint(const char *message)
+{
+    static const struct {
+        const char *pattern, *hint;
+    } hints[] = {
+        {"cudaLaunchDevice|^kernel launch from __device__",
+         "Heddle does not support launching a kernel from a kernel"},
+        {"^'((cu|mu)(blas|rand|fft|sparse|solver|dnn)|[nm]ccl|npp|nvrtc|mtrtc|thrust/|cub/|cuda/).*' file not found",
+         "that header belongs to a vendor's library, which Heddle does not have"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (g_regex_match_simple(hints[i].pattern, message, G_REGEX_RAW, 0))
+            fprintf(stderr, "%s: note: %s\n", g_get_prgname(), hints[i].hint);
+}
+
 void diagnostics_print(const GPtrArray *diagnostics)
 {
-    for (unsigned i = 0; i < diagnostics->len; i++)
-        fputs(((const struct diagnostic *)diagnostics->pdata[i])->text->str, stderr);
+    for (unsigned i = 0; i < diagnostics->len; i++) {
+        const struct diagnostic *diagnostic = diagnostics->pdata[i];
+        fputs(diagnostic->text->str, stderr);
+        if (diagnostic->is_error)
+            print_hint(diagnostic_remark(diagnostic, 0)->message);
+    }
 }

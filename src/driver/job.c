@@ -46,6 +46,7 @@ struct job *job_new(const char *command)
         .includes = words_new(),
         .host_flags = words_new(),
         .device_flags = words_new(),
+        .gcc_flags = words_new(),
         .library_folders = words_new(),
         .run_arguments = words_new(),
         .architectures = g_array_new(false, false, sizeof(int)),
@@ -95,6 +96,17 @@ static const char *language_of(const struct job *job, const char *path)
     return NULL;
 }
 
+/* Both passes read a device source, and a pipe can be read only once. */
+static char *save_stream(const char *path)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &text, &size, &error))
+        fail("%s", error->message);
+    return scratch_write("input", text, (gssize)size);
+}
+
 static void classify(const struct job *job, struct input *input)
 {
     const char *path = input->text, *language = input->language;
@@ -117,6 +129,8 @@ static void classify(const struct job *job, struct input *input)
         input->kind = INPUT_DEVICE_SOURCE;
     else
         input->kind = INPUT_HOST_SOURCE;
+    if (input->kind == INPUT_DEVICE_SOURCE && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        input->text = save_stream(path);
 }
 
 void job_check_inputs(struct job *job)

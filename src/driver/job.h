@@ -64,6 +64,7 @@ struct job {
     Words *includes;     /* where headers are found, and which are forced in */
     Words *host_flags;   /* for the host's compiler; the device pass takes those that shape the language */
     Words *device_flags; /* for the device pass alone */
+    Words *gcc_flags;    /* those of the host's that clang turned out not to know */
     Words *library_folders;
     Words *run_arguments;
     const char *standard;

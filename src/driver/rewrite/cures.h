@@ -1,0 +1,40 @@
+/* The cures that rewrite.c applies. Each checks that the tokens are what it expects, and otherwise does
+ * nothing. */
+#ifndef HEDDLE_DRIVER_REWRITE_CURES_H
+#define HEDDLE_DRIVER_REWRITE_CURES_H
+
+#include "driver/rewrite/source.h"
+
+/* A place that an error names: its own, or one in a macro that was expanded there. */
+struct fault {
+    struct source *source;
+    int token;
+    const char *name;            /* what the cure's pattern captured from the message */
+    struct source *other_source; /* where a note about another declaration points, or NULL */
+    int other_token;
+    GPtrArray *sources; /* all that may be edited */
+};
+
+/* spelling.c: these look through a whole file, as the errors that they cause may be reported anywhere. */
+void cure_spaced_chevrons(struct source *source);
+void cure_untyped_main(struct source *source);
+void cure_assembly(struct source *source);
+void cure_constant_parameters(struct source *source);
+
+/* declarations.c */
+void cure_shared_constructor(const struct fault *fault);
+void cure_sized_extern_shared(const struct fault *fault);
+void cure_local_device_shared(const struct fault *fault);
+void cure_late_alignas(const struct fault *fault);
+void cure_initialised_array(const struct fault *fault);
+void cure_enum_range(const struct fault *fault);
+void cure_stray_unroll(const struct fault *fault);
+
+/* spaces.c */
+void cure_redeclared_space(const struct fault *fault);
+void cure_member_space(const struct fault *fault);
+void cure_unmarked_definition(const struct fault *fault);
+void cure_wrong_side_call(const struct fault *fault);
+void cure_device_address(const struct fault *fault);
+
+#endif

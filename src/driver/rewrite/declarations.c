@@ -1,0 +1,122 @@
+/* Cures for declarations and pragmas. */
+#include "driver/rewrite/cures.h"
+
+#include <string.h>
+
+static bool erase_word(struct source *source, int within, const char *word)
+{
+    int found = syntax_find(source, within, word);
+    if (found != NO_TOKEN)
+        source_erase(source, found, found);
+    return found != NO_TOKEN;
+}
+
+static void give_raw_storage(struct source *source, int declarator, int semicolon)
+{
+    const char *name = source_token(source, declarator)->text;
+    g_autofree char *type = g_strconcat("__heddle_type_of_", name, NULL);
+    g_autofree char *storage = g_strdup_printf(" __HEDDLE_RAW_SHARED(%s, %s);", name, type);
+    source_replace(source, declarator, type);
+    source_append(source, semicolon, storage);
+}
+
+/* nvcc never runs the constructor of a __shared__ object. The declaration becomes a typedef, from which the
+ * prelude's macro makes storage that has no constructor and a reference to it. */
+void cure_shared_constructor(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int shared = syntax_find(source, fault->token, "__shared__"), end = syntax_end(source, fault->token);
+    if (shared == NO_TOKEN || !source_is(source, end, ";") || syntax_find(source, shared, "=") != NO_TOKEN)
+        return;
+    source_replace(source, shared, "typedef");
+    erase_word(source, shared, "static");
+    erase_word(source, shared, "__device__");
+    for (int i = shared; i != NO_TOKEN && i < end; i = syntax_step(source, i, 1)) {
+        const char *next = source_token(source, i + 1)->text;
+        if (strchr("<([", *source_token(source, i)->text))
+            i = syntax_partner(source, i);
+        else if (source_token(source, i)->kind == TOKEN_NAME && strchr("[,;", *next))
+            give_raw_storage(source, i, end);
+    }
+}
+
+/* nvcc takes `extern __shared__ int tile[32]` as a definition. */
+void cure_sized_extern_shared(const struct fault *fault)
+{
+    erase_word(fault->source, fault->token, "extern");
+}
+
+/* `static alignas(16) __shared__ float tile[]`: C++ wants the alignment first. */
+void cure_late_alignas(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int start = syntax_start(source, fault->token), close = syntax_partner(source, fault->token + 1);
+    if (!source_is(source, fault->token, "alignas") || close == NO_TOKEN || start == fault->token)
+        return;
+    size_t offset = source_token(source, fault->token)->offset;
+    g_autofree char *text =
+        g_strndup(source->text->str + offset, source_token(source, close)->offset + 1 - offset);
+    if (strchr(text, '\n'))
+        return;
+    source_insert(source, start, text);
+    source_erase(source, fault->token, close);
+}
+
+/* A local `__device__ __shared__` variable is just a shared one. */
+void cure_local_device_shared(const struct fault *fault)
+{
+    if (syntax_find(fault->source, fault->token, "__shared__") != NO_TOKEN)
+        erase_word(fault->source, fault->token, "__device__");
+}
+
+/* `int counts[n] = {0};` is zeroed by a statement after it. */
+void cure_initialised_array(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int name = fault->token;
+    while (source_is(source, name, "[") || source_is(source, name - 1, "]"))
+        name = source_is(source, name, "[") ? name - 1 : syntax_partner(source, name - 1);
+    int open = syntax_end(source, name), close = syntax_partner(source, open);
+    int semicolon = close;
+    while (semicolon != NO_TOKEN && !source_is(source, semicolon, ";"))
+        semicolon = syntax_step(source, semicolon, 1);
+    if (!source_is(source, name + 1, "[") || semicolon == NO_TOKEN)
+        return;
+    for (int i = open + 1; i < close; i++)
+        if (!g_regex_match_simple("^([{},]|0[.0]*[fFuUlL]*|false|NULL|nullptr)$",
+                                  source_token(source, i)->text, G_REGEX_RAW, 0))
+            return;
+    const char *array = source_token(source, name)->text;
+    g_autofree char *zeroing = g_strdup_printf(" __builtin_memset(%s, 0, sizeof %s);", array, array);
+    source_erase(source, open - source_is(source, open - 1, "="), close);
+    source_append(source, semicolon, zeroing);
+}
+
+/* An enumeration may hold any value of its underlying type, once it names one. */
+void cure_enum_range(const struct fault *fault)
+{
+    for (unsigned n = 0; n < fault->sources->len; n++) {
+        struct source *source = fault->sources->pdata[n];
+        for (int i = 0; i < source_length(source); i++) {
+            int brace = source_is(source, i + 1, "{") ? i + 1 : i + 2;
+            if (source_is(source, i, "enum") && source_is(source, brace, "{") &&
+                (source_is(source, i + 1, fault->name) ||
+                 source_is(source, syntax_partner(source, brace) + 1, fault->name)))
+                source_insert(source, brace, ": int ");
+        }
+    }
+}
+
+/* nvcc passes over an unroll pragma that has no loop, or a count that it cannot use. */
+void cure_stray_unroll(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int directive = source_token(source, fault->token)->directive;
+    if (directive == NO_TOKEN)
+        directive = source_token(source, fault->token - 1)->directive;
+    if (directive == NO_TOKEN || !source_is(source, directive + 1, "pragma") ||
+        !g_str_has_suffix(source_token(source, directive + 2)->text, "unroll"))
+        return;
+    for (int i = directive; source_token(source, i)->directive == directive; i++)
+        source_erase(source, i, i);
+}
