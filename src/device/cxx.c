@@ -3,12 +3,12 @@
 
 #include <heddle/device/primitives.h>
 
-void __cxa_pure_virtual(void)
+void __cxa_pure_virtual(void) // NOLINT(misc-use-internal-linkage)
 {
     __heddle_fault(ABI_FAULT_BAD_CALL);
 }
 
-void __cxa_deleted_virtual(void)
+void __cxa_deleted_virtual(void) // NOLINT(misc-use-internal-linkage)
 {
     __heddle_fault(ABI_FAULT_BAD_CALL);
 }

@@ -25,16 +25,16 @@
 #define LOW(constant) ((float)((constant) - (double)(float)(constant)))
 
 /* For float and double alike. */
-#define fma __builtin_elementwise_fma
-#define fabs __builtin_elementwise_abs
-#define sqrt __builtin_elementwise_sqrt
-#define rint __builtin_elementwise_rint
-#define trunc __builtin_elementwise_trunc
-#define copysign __builtin_elementwise_copysign
-#define isnan __builtin_isnan
-#define isinf __builtin_isinf
-#define isfinite __builtin_isfinite
-#define signbit __builtin_signbit
+#define fma(...) __builtin_elementwise_fma(__VA_ARGS__)
+#define fabs(...) __builtin_elementwise_abs(__VA_ARGS__)
+#define sqrt(...) __builtin_elementwise_sqrt(__VA_ARGS__)
+#define rint(...) __builtin_elementwise_rint(__VA_ARGS__)
+#define trunc(...) __builtin_elementwise_trunc(__VA_ARGS__)
+#define copysign(...) __builtin_elementwise_copysign(__VA_ARGS__)
+#define isnan(...) __builtin_isnan(__VA_ARGS__)
+#define isinf(...) __builtin_isinf(__VA_ARGS__)
+#define isfinite(...) __builtin_isfinite(__VA_ARGS__)
+#define signbit(...) __builtin_signbit(__VA_ARGS__)
 
 #define SLEEF_1(type) (type)
 #define SLEEF_2(type) (type, type)
