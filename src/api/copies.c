@@ -1,0 +1,209 @@
+/* Copies and fills, of ranges, planes, volumes and symbols. Each becomes one struct transfer. */
+#include "api/api.h"
+#include "runtime/module.h"
+#include "runtime/transfer.h"
+
+enum { SYNCHRONOUS = 0, ASYNCHRONOUS = TRANSFER_ASYNCHRONOUS };
+
+static enum status submit(struct transfer transfer, unsigned flags, cudaStream_t stream)
+{
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    return transfer_submit(transfer, flags, found);
+}
+
+static enum status copy(struct transfer transfer, enum cudaMemcpyKind kind, unsigned flags,
+                        cudaStream_t stream)
+{
+    static const unsigned directions[cudaMemcpyDefault + 1] = {
+        [cudaMemcpyHostToDevice] = TRANSFER_TO_DEVICE,
+        [cudaMemcpyDeviceToHost] = TRANSFER_FROM_DEVICE,
+        [cudaMemcpyDeviceToDevice] = TRANSFER_TO_DEVICE | TRANSFER_FROM_DEVICE,
+    };
+    REQUIRE((unsigned)kind < COUNT_OF(directions), InvalidMemcpyDirection);
+    return submit(transfer, flags | directions[kind], stream);
+}
+
+enum status api_Memcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind)
+{
+    return copy(transfer_of_bytes(to, from, bytes), kind, SYNCHRONOUS, NULL);
+}
+
+enum status api_MemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    return copy(transfer_of_bytes(to, from, bytes), kind, ASYNCHRONOUS, stream);
+}
+
+enum status api_MemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes,
+                                cudaStream_t stream)
+{
+    TRY(api_check_device(to_device));
+    TRY(api_check_device(from_device));
+    return api_MemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
+}
+
+enum status api_MemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes)
+{
+    return api_MemcpyPeerAsync(to, to_device, from, from_device, bytes, NULL);
+}
+
+static enum status copy_plane(struct box to, struct box from, size_t width, size_t height,
+                              enum cudaMemcpyKind kind, unsigned flags, cudaStream_t stream)
+{
+    REQUIRE(height == 0 || (width <= to.row_pitch && width <= from.row_pitch), InvalidPitchValue);
+    return copy((struct transfer){to, from, width, height, .depth = 1}, kind, flags, stream);
+}
+
+enum status api_Memcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                         size_t height, enum cudaMemcpyKind kind)
+{
+    return copy_plane((struct box){to, to_pitch, 0}, (struct box){(char *)from, from_pitch, 0}, width, height,
+                      kind, SYNCHRONOUS, NULL);
+}
+
+enum status api_Memcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                              size_t height, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    return copy_plane((struct box){to, to_pitch, 0}, (struct box){(char *)from, from_pitch, 0}, width, height,
+                      kind, ASYNCHRONOUS, stream);
+}
+
+static enum status find_box(struct box *box, struct cudaPitchedPtr volume, struct cudaPos corner,
+                            struct cudaExtent extent)
+{
+    *box = (struct box){.row_pitch = volume.pitch};
+    if (extent.width == 0 || extent.height == 0 || extent.depth == 0)
+        return STATUS_OK;
+    bool is_plane = extent.depth == 1 && corner.z == 0;
+    REQUIRE(volume.ptr && !__builtin_mul_overflow(volume.pitch, volume.ysize, &box->slice_pitch),
+            InvalidValue);
+    if (extent.height > 1 || !is_plane) {
+        REQUIRE(extent.width <= volume.pitch, InvalidPitchValue);
+        REQUIRE(corner.x <= volume.pitch - extent.width, InvalidValue);
+    }
+    REQUIRE(is_plane || (extent.height <= volume.ysize && corner.y <= volume.ysize - extent.height),
+            InvalidValue);
+    box->start = (char *)volume.ptr + corner.z * box->slice_pitch + corner.y * box->row_pitch + corner.x;
+    return STATUS_OK;
+}
+
+static enum status copy_volume(const struct cudaMemcpy3DParms *what, unsigned flags, cudaStream_t stream)
+{
+    REQUIRE(what && !what->srcArray && !what->dstArray, InvalidValue);
+    struct cudaExtent extent = what->extent;
+    struct transfer transfer = {.width = extent.width, .height = extent.height, .depth = extent.depth};
+    TRY(find_box(&transfer.to, what->dstPtr, what->dstPos, extent));
+    TRY(find_box(&transfer.from, what->srcPtr, what->srcPos, extent));
+    return copy(transfer, what->kind, flags, stream);
+}
+
+enum status api_Memcpy3D(const struct cudaMemcpy3DParms *copy)
+{
+    return copy_volume(copy, SYNCHRONOUS, NULL);
+}
+
+enum status api_Memcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream)
+{
+    return copy_volume(copy, ASYNCHRONOUS, stream);
+}
+
+static enum status fill(struct cudaPitchedPtr to, int value, struct cudaExtent extent, unsigned flags,
+                        cudaStream_t stream)
+{
+    struct transfer transfer = {
+        .width = extent.width, .height = extent.height, .depth = extent.depth, .value = value};
+    REQUIRE(find_box(&transfer.to, to, (struct cudaPos){0}, extent) == STATUS_OK, InvalidValue);
+    return submit(transfer, flags | TRANSFER_FILL | TRANSFER_TO_DEVICE, stream);
+}
+
+enum status api_Memset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent)
+{
+    return fill(to, value, extent, SYNCHRONOUS, NULL);
+}
+
+enum status api_Memset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
+                              cudaStream_t stream)
+{
+    return fill(to, value, extent, ASYNCHRONOUS, stream);
+}
+
+enum status api_Memset2D(void *to, size_t pitch, int value, size_t width, size_t height)
+{
+    return api_Memset3D((struct cudaPitchedPtr){to, pitch, width, height}, value,
+                        (struct cudaExtent){width, height, 1});
+}
+
+enum status api_Memset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream)
+{
+    return api_Memset3DAsync((struct cudaPitchedPtr){to, pitch, width, height}, value,
+                             (struct cudaExtent){width, height, 1}, stream);
+}
+
+enum status api_Memset(void *to, int value, size_t bytes)
+{
+    return api_Memset2D(to, bytes, value, bytes, 1);
+}
+
+enum status api_MemsetAsync(void *to, int value, size_t bytes, cudaStream_t stream)
+{
+    return api_Memset2DAsync(to, bytes, value, bytes, 1, stream);
+}
+
+/* `usual` is the direction that names the host as the other end. */
+static enum status find_in_symbol(void **address, const void *symbol, size_t bytes, size_t offset,
+                                  enum cudaMemcpyKind kind, enum cudaMemcpyKind usual)
+{
+    size_t size;
+    TRY(module_find_variable(address, &size, symbol));
+    REQUIRE(offset <= size && bytes <= size - offset, InvalidValue);
+    REQUIRE(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
+            InvalidMemcpyDirection);
+    *address = (char *)*address + offset;
+    return STATUS_OK;
+}
+
+enum status api_MemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
+                               enum cudaMemcpyKind kind)
+{
+    void *to;
+    TRY(find_in_symbol(&to, symbol, bytes, offset, kind, cudaMemcpyHostToDevice));
+    return api_Memcpy(to, from, bytes, kind);
+}
+
+enum status api_MemcpyToSymbolAsync(const void *symbol, const void *from, size_t bytes, size_t offset,
+                                    enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    void *to;
+    TRY(find_in_symbol(&to, symbol, bytes, offset, kind, cudaMemcpyHostToDevice));
+    return api_MemcpyAsync(to, from, bytes, kind, stream);
+}
+
+enum status api_MemcpyFromSymbol(void *to, const void *symbol, size_t bytes, size_t offset,
+                                 enum cudaMemcpyKind kind)
+{
+    void *from;
+    TRY(find_in_symbol(&from, symbol, bytes, offset, kind, cudaMemcpyDeviceToHost));
+    return api_Memcpy(to, from, bytes, kind);
+}
+
+enum status api_MemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes, size_t offset,
+                                      enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    void *from;
+    TRY(find_in_symbol(&from, symbol, bytes, offset, kind, cudaMemcpyDeviceToHost));
+    return api_MemcpyAsync(to, from, bytes, kind, stream);
+}
+
+enum status api_GetSymbolAddress(void **pointer, const void *symbol)
+{
+    REQUIRE(pointer, InvalidValue);
+    return module_find_variable(pointer, &(size_t){0}, symbol);
+}
+
+enum status api_GetSymbolSize(size_t *bytes, const void *symbol)
+{
+    REQUIRE(bytes, InvalidValue);
+    return module_find_variable(&(void *){0}, bytes, symbol);
+}

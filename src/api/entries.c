@@ -1,0 +1,63 @@
+/* The exported functions, and each thread's last error. */
+#include "api/api.h"
+#include "common/log.h"
+
+#include <stdatomic.h>
+
+_Thread_local struct caller caller;
+static _Thread_local enum status last_error;
+
+cudaError_t api_finish(enum status status)
+{
+    if (status != STATUS_OK && status != STATUS_NotReady)
+        last_error = status;
+    return (cudaError_t)status;
+}
+
+#define ENTRY(symbol, dialect, per_thread, check, name, parameters, arguments) \
+    EXPORT cudaError_t symbol parameters                                       \
+    {                                                                          \
+        caller = (struct caller){dialect, per_thread};                         \
+        enum status checked = check();                                         \
+        return api_finish(checked ? checked : api_##name arguments);           \
+    }
+
+#define DEFINE_PLAIN(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_open, __VA_ARGS__)
+#define DEFINE_DEVICE(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_check, __VA_ARGS__)
+#define DEFINE_STREAM(symbol, dialect, ...)     \
+    DEFINE_DEVICE(symbol, dialect, __VA_ARGS__) \
+    ENTRY(symbol##_ptsz, dialect, true, device_check, __VA_ARGS__)
+#define DEFINE_REFUSED(symbol, dialect, name, parameters, arguments) \
+    EXPORT cudaError_t symbol parameters                             \
+    {                                                                \
+        static atomic_bool said;                                     \
+        if (!atomic_exchange(&said, true))                           \
+            log_always("%s is not supported", #symbol);              \
+        return api_finish(STATUS_NotSupported);                      \
+    }
+
+#define CALL(kind, name, parameters, arguments)                        \
+    DEFINE_##kind(cuda##name, IMAGE_CUDA, name, parameters, arguments) \
+        DEFINE_##kind(musa##name, IMAGE_MUSA, name, parameters, arguments)
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters,misc-use-internal-linkage)
+#include <cuda/tables/calls.def>
+// NOLINTEND(misc-unused-parameters,misc-use-internal-linkage)
+#pragma GCC diagnostic pop
+
+EXPORT cudaError_t cudaPeekAtLastError(void)
+{
+    return (cudaError_t)last_error;
+}
+
+EXPORT cudaError_t cudaGetLastError(void)
+{
+    enum status status = last_error;
+    last_error = STATUS_OK;
+    return (cudaError_t)status;
+}
+
+EXPORT __attribute__((alias("cudaPeekAtLastError"))) cudaError_t musaPeekAtLastError(void);
+EXPORT __attribute__((alias("cudaGetLastError"))) cudaError_t musaGetLastError(void);

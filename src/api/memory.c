@@ -1,0 +1,214 @@
+/* Allocation, plain and stream-ordered. */
+#include "runtime/memory.h"
+#include "api/api.h"
+#include "common/log.h"
+#include "runtime/pool.h"
+
+enum {
+    PITCH_ALIGNMENT = 512,
+    HOST_ALLOC_FLAGS = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined,
+    HOST_REGISTER_FLAGS = cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
+                          cudaHostRegisterReadOnly,
+};
+
+enum status api_Malloc(void **pointer, size_t bytes)
+{
+    REQUIRE(pointer, InvalidValue);
+    return memory_allocate(pointer, MEMORY_DEVICE, bytes, 0);
+}
+
+enum status api_MallocManaged(void **pointer, size_t bytes, unsigned flags)
+{
+    REQUIRE(pointer && (flags == cudaMemAttachGlobal || flags == cudaMemAttachHost), InvalidValue);
+    return memory_allocate(pointer, MEMORY_MANAGED, bytes, flags);
+}
+
+enum status api_MallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
+{
+    REQUIRE(pointer && pitch, InvalidValue);
+    size_t padded = roundup(width, PITCH_ALIGNMENT), bytes;
+    REQUIRE(padded >= width && !__builtin_mul_overflow(padded, height, &bytes), MemoryAllocation);
+    TRY(api_Malloc(pointer, bytes));
+    RETURN_THROUGH(pitch, bytes ? padded : 0);
+}
+
+enum status api_Malloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent)
+{
+    REQUIRE(pointer, InvalidValue);
+    size_t rows;
+    REQUIRE(!__builtin_mul_overflow(extent.height, extent.depth, &rows), MemoryAllocation);
+    *pointer = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
+    return api_MallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
+}
+
+enum status api_Free(void *pointer)
+{
+    return memory_free(pointer, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
+}
+
+enum status api_HostAlloc(void **pointer, size_t bytes, unsigned flags)
+{
+    REQUIRE(pointer && !(flags & ~HOST_ALLOC_FLAGS), InvalidValue);
+    return memory_allocate(pointer, MEMORY_PINNED, bytes, flags);
+}
+
+enum status api_MallocHost(void **pointer, size_t bytes)
+{
+    return api_HostAlloc(pointer, bytes, cudaHostAllocDefault);
+}
+
+enum status api_FreeHost(void *pointer)
+{
+    return memory_free(pointer, MEMORY_KIND(PINNED));
+}
+
+enum status api_HostRegister(void *pointer, size_t bytes, unsigned flags)
+{
+    REQUIRE(pointer && bytes && !(flags & ~HOST_REGISTER_FLAGS), InvalidValue);
+    REQUIRE(bytes <= device_hardware()->memory_bytes, MemoryAllocation);
+    struct allocation known;
+    REQUIRE(!memory_find(pointer, &known) || known.kind == MEMORY_REGISTERED, InvalidValue);
+    return memory_track(&(struct allocation){pointer, bytes, MEMORY_REGISTERED, flags, NULL});
+}
+
+enum status api_HostUnregister(void *pointer)
+{
+    REQUIRE(pointer, InvalidValue);
+    struct allocation known;
+    REQUIRE(memory_find(pointer, &known), HostMemoryNotRegistered);
+    return memory_free(pointer, MEMORY_KIND(REGISTERED));
+}
+
+static bool is_pinned(const struct allocation *allocation)
+{
+    return allocation->kind == MEMORY_PINNED || allocation->kind == MEMORY_REGISTERED;
+}
+
+enum status api_HostGetDevicePointer(void **mapped, void *pointer, unsigned flags)
+{
+    struct allocation known;
+    REQUIRE(flags == 0 && memory_find(pointer, &known) && is_pinned(&known), InvalidValue);
+    RETURN_THROUGH(mapped, pointer);
+}
+
+enum status api_HostGetFlags(unsigned *flags, void *pointer)
+{
+    struct allocation known;
+    REQUIRE(memory_find(pointer, &known) && is_pinned(&known), InvalidValue);
+    RETURN_THROUGH(flags, known.flags | cudaHostAllocMapped);
+}
+
+enum status api_MemGetInfo(size_t *available, size_t *total)
+{
+    if (available)
+        *available = backend->available();
+    if (total)
+        *total = device_hardware()->memory_bytes;
+    return STATUS_OK;
+}
+
+static enum cudaMemoryType type_of(const void *pointer)
+{
+    struct allocation known;
+    if (!memory_find(pointer, &known))
+        return cudaMemoryTypeUnregistered;
+    if (allocation_is_managed(&known))
+        return cudaMemoryTypeManaged;
+    return is_pinned(&known) ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
+}
+
+enum status api_PointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
+{
+    REQUIRE(attributes, InvalidValue);
+    enum cudaMemoryType type = type_of(pointer);
+    bool is_known = type != cudaMemoryTypeUnregistered;
+    *attributes = (struct cudaPointerAttributes){
+        .type = type,
+        .device = is_known ? 0 : cudaInvalidDeviceId,
+        .devicePointer = is_known ? (void *)pointer : NULL,
+        .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
+    };
+    return STATUS_OK;
+}
+
+enum status api_MallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
+{
+    REQUIRE(pointer, InvalidValue);
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    return pool_allocate((struct pool *)pool, pointer, bytes, found);
+}
+
+enum status api_MallocAsync(void **pointer, size_t bytes, cudaStream_t stream)
+{
+    return api_MallocFromPoolAsync(pointer, bytes, (cudaMemPool_t)pool_current(), stream);
+}
+
+enum status api_FreeAsync(void *pointer, cudaStream_t stream)
+{
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    return pool_free(pointer, found);
+}
+
+enum status api_MemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
+{
+    REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned, InvalidValue);
+    if (properties->location.type != cudaMemLocationTypeDevice || properties->handleTypes ||
+        properties->maxSize) {
+        log_always("memory pools that are shared, bounded or on the host are not supported");
+        return STATUS_NotSupported;
+    }
+    TRY(api_check_device(properties->location.id));
+    struct pool *made;
+    TRY(pool_create(&made));
+    RETURN_THROUGH(pool, (cudaMemPool_t)made);
+}
+
+enum status api_MemPoolDestroy(cudaMemPool_t pool)
+{
+    return pool_destroy((struct pool *)pool);
+}
+
+enum status api_DeviceGetDefaultMemPool(cudaMemPool_t *pool, int device)
+{
+    TRY(api_check_device(device));
+    RETURN_THROUGH(pool, (cudaMemPool_t)pool_default());
+}
+
+enum status api_DeviceGetMemPool(cudaMemPool_t *pool, int device)
+{
+    TRY(api_check_device(device));
+    RETURN_THROUGH(pool, (cudaMemPool_t)pool_current());
+}
+
+enum status api_DeviceSetMemPool(int device, cudaMemPool_t pool)
+{
+    TRY(api_check_device(device));
+    return pool_make_current((struct pool *)pool);
+}
+
+/* Attributes count from 1. The switches among them are ints, and the sizes have 64 bits. */
+enum status api_MemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
+{
+    unsigned figure = attribute - 1;
+    REQUIRE(value && figure < POOL_FIGURES, InvalidValue);
+    return pool_set((struct pool *)pool, figure,
+                    figure < POOL_THRESHOLD ? *(int *)value != 0 : *(uint64_t *)value);
+}
+
+enum status api_MemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
+{
+    unsigned figure = attribute - 1;
+    REQUIRE(value && figure < POOL_FIGURES, InvalidValue);
+    uint64_t number;
+    TRY(pool_get((struct pool *)pool, figure, &number));
+    if (figure < POOL_THRESHOLD)
+        RETURN_THROUGH((int *)value, (int)number);
+    RETURN_THROUGH((uint64_t *)value, number);
+}
+
+enum status api_MemPoolTrimTo(cudaMemPool_t pool, size_t bytes)
+{
+    return pool_trim((struct pool *)pool, bytes);
+}

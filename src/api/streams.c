@@ -1,0 +1,194 @@
+/* Streams, the host functions that run in them, and events. */
+#include "api/api.h"
+#include "runtime/event.h"
+
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
+
+/* One of the two functions is set. */
+struct callback {
+    cudaHostFn_t plain;
+    cudaStreamCallback_t with_status;
+    cudaStream_t stream;
+    void *data;
+};
+
+enum status api_find_stream(struct stream **stream, cudaStream_t handle)
+{
+    if (handle == cudaStreamPerThread || (!handle && caller.per_thread))
+        return stream_of_thread(stream);
+    if (handle && handle != cudaStreamLegacy)
+        return stream_find(stream, handle);
+    *stream = stream_legacy();
+    return STATUS_OK;
+}
+
+/* Declares `found`, the stream that the handle stands for. */
+#define FIND(handle)      \
+    struct stream *found; \
+    TRY(api_find_stream(&found, handle))
+
+enum status api_StreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority)
+{
+    REQUIRE(stream && flags <= cudaStreamNonBlocking, InvalidValue);
+    struct stream *made;
+    TRY(stream_create(&made, flags ? QUEUE_INDEPENDENT : QUEUE_BLOCKING,
+                      MAX(GREATEST_PRIORITY, MIN(priority, LEAST_PRIORITY))));
+    RETURN_THROUGH(stream, (cudaStream_t)made);
+}
+
+enum status api_StreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
+{
+    return api_StreamCreateWithPriority(stream, flags, LEAST_PRIORITY);
+}
+
+enum status api_StreamCreate(cudaStream_t *stream)
+{
+    return api_StreamCreateWithFlags(stream, cudaStreamDefault);
+}
+
+enum status api_StreamDestroy(cudaStream_t stream)
+{
+    return stream_destroy(stream);
+}
+
+enum status api_StreamSynchronize(cudaStream_t stream)
+{
+    FIND(stream);
+    return stream_wait(found, BLOCK);
+}
+
+enum status api_StreamQuery(cudaStream_t stream)
+{
+    FIND(stream);
+    return stream_wait(found, POLL);
+}
+
+enum status api_StreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+{
+    FIND(stream);
+    REQUIRE(flags <= cudaEventWaitExternal, InvalidValue);
+    return event_follow((struct event *)event, found);
+}
+
+enum status api_StreamGetFlags(cudaStream_t stream, unsigned *flags)
+{
+    FIND(stream);
+    RETURN_THROUGH(flags, found->kind == QUEUE_INDEPENDENT ? cudaStreamNonBlocking : cudaStreamDefault);
+}
+
+enum status api_StreamGetPriority(cudaStream_t stream, int *priority)
+{
+    FIND(stream);
+    RETURN_THROUGH(priority, found->priority);
+}
+
+enum status api_StreamGetId(cudaStream_t stream, unsigned long long *id)
+{
+    FIND(stream);
+    RETURN_THROUGH(id, found->id);
+}
+
+enum status api_StreamGetDevice(cudaStream_t stream, int *device)
+{
+    FIND(stream);
+    return api_GetDevice(device);
+}
+
+enum status api_StreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
+{
+    FIND(stream);
+    RETURN_THROUGH(status, cudaStreamCaptureStatusNone);
+}
+
+enum status api_DeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    if (least)
+        *least = LEAST_PRIORITY;
+    if (greatest)
+        *greatest = GREATEST_PRIORITY;
+    return STATUS_OK;
+}
+
+static void run_callback(void *data, enum status fault)
+{
+    AUTO_FREE struct callback *callback = data;
+    if (callback->with_status)
+        callback->with_status(callback->stream, (cudaError_t)fault, callback->data);
+    else if (!fault)
+        callback->plain(callback->data);
+}
+
+static enum status add_callback(struct callback callback)
+{
+    FIND(callback.stream);
+    struct callback *kept = malloc(sizeof *kept);
+    REQUIRE(kept, MemoryAllocation);
+    *kept = callback;
+    enum status status = backend->call(found->queue, run_callback, kept);
+    if (status)
+        free(kept);
+    return status;
+}
+
+enum status api_StreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
+                                  unsigned flags)
+{
+    REQUIRE(callback && flags == 0, InvalidValue);
+    return add_callback((struct callback){.with_status = callback, .stream = stream, .data = data});
+}
+
+enum status api_LaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data)
+{
+    REQUIRE(function, InvalidValue);
+    return add_callback((struct callback){.plain = function, .stream = stream, .data = data});
+}
+
+enum status api_EventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    bool timed = !(flags & cudaEventDisableTiming);
+    REQUIRE(event && flags < 2 * cudaEventInterprocess && !(timed && flags & cudaEventInterprocess),
+            InvalidValue);
+    struct event *made;
+    TRY(event_create(&made, timed));
+    RETURN_THROUGH(event, (cudaEvent_t)made);
+}
+
+enum status api_EventCreate(cudaEvent_t *event)
+{
+    return api_EventCreateWithFlags(event, cudaEventDefault);
+}
+
+enum status api_EventDestroy(cudaEvent_t event)
+{
+    return event_destroy((struct event *)event);
+}
+
+enum status api_EventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags)
+{
+    FIND(stream);
+    REQUIRE(flags <= cudaEventRecordExternal, InvalidValue);
+    return event_record((struct event *)event, found);
+}
+
+enum status api_EventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    return api_EventRecordWithFlags(event, stream, cudaEventRecordDefault);
+}
+
+enum status api_EventSynchronize(cudaEvent_t event)
+{
+    return event_wait((struct event *)event, BLOCK);
+}
+
+enum status api_EventQuery(cudaEvent_t event)
+{
+    return event_wait((struct event *)event, POLL);
+}
+
+enum status api_EventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
+{
+    REQUIRE(milliseconds, InvalidValue);
+    double seconds;
+    TRY(event_seconds_between(&seconds, (struct event *)start, (struct event *)end));
+    RETURN_THROUGH(milliseconds, (float)(seconds * 1e3));
+}

@@ -1,0 +1,92 @@
+/* What the core asks of the hardware. The core checks every argument and handle first. Any thread may call
+ * any hook, and none is optional. Only `load` and `unload` are called under a lock, that of the modules. */
+#ifndef HEDDLE_BACKEND_H
+#define HEDDLE_BACKEND_H
+
+#include "common/image.h"
+#include "runtime/status.h"
+
+/* The back end defines these. */
+struct queue;   /* runs its work in order */
+struct marker;  /* a point in a queue, and the time at which it was passed */
+struct program; /* an image, loaded */
+
+struct hardware {
+    char name[256];
+    size_t memory_bytes;
+    int processors, clock_khz, memory_clock_khz, memory_bus_bits, cache_bytes;
+    bool shares_host_memory;
+};
+
+enum memory_kind {
+    MEMORY_DEVICE,
+    MEMORY_MANAGED,
+    MEMORY_PINNED,
+    MEMORY_REGISTERED, /* the program's own; this kind and the next are never allocated */
+    MEMORY_VARIABLE,
+};
+
+/* Work in the legacy queue and work in a blocking queue run in the order of their submission. */
+enum queue_kind { QUEUE_LEGACY, QUEUE_BLOCKING, QUEUE_INDEPENDENT };
+
+enum patience { POLL, BLOCK }; /* polling returns STATUS_NotReady where blocking would wait */
+
+struct box {
+    char *start;
+    size_t row_pitch, slice_pitch;
+};
+
+enum transfer_return {
+    RETURN_AT_ONCE,
+    RETURN_WHEN_READ, /* the caller may then overwrite the source */
+    RETURN_WHEN_DONE,
+};
+
+/* A copy, or a fill with `value` if from.start is null. */
+struct transfer {
+    struct box to, from;
+    size_t width, height, depth;
+    unsigned char value;
+    enum transfer_return returns;
+};
+
+struct shape {
+    uint32_t grid[3], block[3];
+    size_t shared_bytes; /* dynamic */
+};
+
+struct backend {
+    enum status (*open)(struct hardware *about);
+    /* Forgets a fault and empties the kernels' heap. No work is pending. */
+    void (*reset)(void);
+
+    /* Memory is aligned to 256 bytes. `allocate` returns NULL if there is too little. */
+    void *(*allocate)(enum memory_kind kind, size_t bytes);
+    void (*release)(enum memory_kind kind, void *memory, size_t bytes);
+    size_t (*available)(void);
+
+    /* `variables` has an entry for each of the image's, and outlives the program. Those of managed variables
+     * hold the host's copies; `load` fills in the others, and `unload`, with no work pending, clears them. */
+    enum status (*load)(struct program **program, const struct image *image, void **variables);
+    void (*unload)(struct program *program);
+
+    struct queue *(*create_queue)(enum queue_kind kind);
+    void (*destroy_queue)(struct queue *queue); /* its work still runs */
+    enum status (*launch)(struct queue *queue, struct program *program, const struct image_kernel *kernel,
+                          const struct shape *shape, void *const *arguments);
+    enum status (*transfer)(struct queue *queue, const struct transfer *transfer);
+    enum status (*call)(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
+    /* Waits for one queue, or for all if it is null. Whatever waits returns a kernel's fault, if any. */
+    enum status (*wait)(struct queue *queue, enum patience patience);
+
+    struct marker *(*create_marker)(void);
+    void (*destroy_marker)(struct marker *marker);
+    enum status (*place_marker)(struct queue *queue, struct marker *marker);
+    enum status (*follow_marker)(struct queue *queue, struct marker *marker);
+    enum status (*wait_for_marker)(struct marker *marker, enum patience patience);
+    double (*seconds_between)(struct marker *start, struct marker *end); /* both have been passed */
+};
+
+extern const struct backend cpu_backend;
+
+#endif

@@ -1,0 +1,25 @@
+/* The fiber executor: each thread of a block runs on its own stack until it has to wait for others. */
+#ifndef HEDDLE_FIBERS_H
+#define HEDDLE_FIBERS_H
+
+#include "common/abi.h"
+
+#include <stddef.h>
+
+struct fibers;
+
+/* Makes *fibers, which may be null, fit for blocks of this many threads. */
+bool fibers_reserve(struct fibers **fibers, unsigned threads, size_t stack_bytes);
+void fibers_destroy(struct fibers *fibers);
+
+/* Runs the block that `first` is thread 0 of. It must be called within runner_call(). */
+void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, const struct abi_thread *first);
+
+/* The services of common/abi.h. */
+void fiber_barrier(void);
+uint32_t fiber_permute(uint32_t mask, uint32_t value, uint32_t lane);
+uint32_t fiber_ballot(uint32_t mask, uint32_t predicate);
+uint32_t fiber_converge(uint32_t site);
+void fiber_pause(void);
+
+#endif

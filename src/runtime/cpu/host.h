@@ -1,0 +1,23 @@
+/* What this machine offers the process. */
+#ifndef HEDDLE_HOST_H
+#define HEDDLE_HOST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct host {
+    char model[128];
+    uint64_t features; /* a hash of the processor's model and instruction sets */
+    unsigned cores;    /* that affinity and the container's quota allow */
+    unsigned clock_khz;
+    size_t memory_bytes, free_bytes; /* within the container's limit */
+    size_t cache_bytes;              /* of the last level */
+    size_t page_bytes;
+};
+
+extern struct host host;
+
+void host_survey(void);
+uint64_t host_nanoseconds(void);
+
+#endif

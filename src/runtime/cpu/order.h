@@ -1,0 +1,65 @@
+/* The order of work: which tasks may run, and which a wait covers. The scheduler's lock guards all of it.
+ *
+ * Every task takes a ticket from one counter. So the rules of the legacy stream need no edges between tasks:
+ * a task may run when no queue that is ordered with its own still holds an earlier ticket. */
+#ifndef HEDDLE_ORDER_H
+#define HEDDLE_ORDER_H
+
+#include "runtime/backend.h"
+
+#include <stdatomic.h>
+
+/* The work up to `ticket` in a queue and in those ordered with it, or in all queues if it is null. The queue
+ * is only ever compared, so a scope may outlive it. */
+struct scope {
+    const struct queue *queue;
+    enum queue_kind kind;
+    uint64_t ticket;
+};
+
+enum task_flag {
+    TASK_LARGE = 1 << 0,    /* worth a worker's attention at once */
+    TASK_MAY_WAIT = 1 << 1, /* on another unit, another task or the host */
+    TASK_HOST_CODE = 1 << 2,
+};
+
+/* The first member of a block from malloc, which is freed once the task is done. */
+struct task {
+    /* Runs some of the task's units, on any thread, with no lock. A task with no units needs none. */
+    void (*run)(struct task *task, uint64_t first, uint64_t count);
+    uint64_t units, grain; /* runs are multiples of the grain */
+    unsigned flags;
+    struct scope after;    /* what it waits for beyond its queue */
+    struct marker *marker; /* that it passes, or null */
+
+    struct task *next;
+    struct queue *queue;
+    uint64_t ticket;
+    unsigned runners;
+    _Atomic uint64_t claimed;
+};
+
+struct queue {
+    struct queue *prev, *next; /* among those that have tasks */
+    struct task *first, *last;
+    size_t length;
+    enum queue_kind kind;
+    bool destroyed;
+};
+
+/* The queues that have tasks. Only the first task of each can be running. */
+extern struct queue *busy_queues;
+
+void order_append(struct queue *queue, struct task *task);
+/* Frees the first task, and the queue too if that leaves a destroyed one empty. */
+void order_remove_first(struct queue *queue);
+bool order_allows(const struct task *task);
+
+/* What a task submitted now would wait for, and what waiting for the queue means. */
+struct scope scope_ahead(const struct queue *queue);
+struct scope scope_submitted(const struct queue *queue);
+struct scope scope_through(const struct task *task);
+bool scope_covers(struct scope scope, const struct task *task);
+bool scope_is_done(struct scope scope);
+
+#endif

@@ -1,0 +1,147 @@
+#include "runtime/cpu/program.h"
+
+#include "common/log.h"
+#include "runtime/cpu/cache.h"
+#include "runtime/cpu/facts.h"
+#include "runtime/cpu/marker.h"
+#include "runtime/support.h"
+
+enum {
+    MAX_SPECIAL_VARIANTS = 8, /* enough for a sweep over block sizes */
+    VARIABLE_PADDING = 256,
+};
+
+struct variant {
+    struct variant *next;
+    struct abi_facts facts;
+    const struct abi_kernel *code; /* null if it failed, which is then not tried again */
+    unsigned number;
+};
+
+/* Places the variables that have no address yet from `base` on, or only measures them if that is null. */
+static size_t lay_out(const struct program *program, char *base)
+{
+    size_t offset = 0;
+    for (size_t i = 0; i < program->image->variable_count; i++) {
+        const struct image_variable *variable = &program->image->variables[i];
+        if (program->variables[i])
+            continue;
+        offset =
+            roundup(offset + VARIABLE_PADDING, MAX(VARIABLE_PADDING, (size_t)1 << variable->alignment_log2));
+        if (base) {
+            program->variables[i] = base + offset;
+            if (variable->data != IMAGE_ZERO_FILLED)
+                memcpy(base + offset, program->image->data + variable->data, variable->size);
+        }
+        offset += variable->size;
+    }
+    return offset ? offset + 32 * KIB : 0;
+}
+
+static void relocate(const struct program *program, const struct image_relocation *relocation)
+{
+    const struct image_variable *variable = &program->image->variables[relocation->variable];
+    char *place = (char *)program->variables[relocation->variable] + relocation->offset;
+    uint64_t value = 0;
+    if (variable->data != IMAGE_ZERO_FILLED)
+        memcpy(&value, program->image->data + variable->data + relocation->offset, sizeof value);
+    if (memcmp(place, &value, sizeof value) != 0)
+        return; /* it is managed, and the host has already written it */
+    value += (uintptr_t)program->variables[relocation->target];
+    memcpy(place, &value, sizeof value);
+}
+
+enum status program_load(struct program **program, const struct image *image, void **variables)
+{
+    struct program *made = calloc(1, sizeof *made + image->kernel_count * sizeof *made->variants);
+    REQUIRE(made, MemoryAllocation);
+    made->image = image;
+    made->variables = variables;
+    if (!pages_reserve(&made->data, lay_out(made, NULL), HUGE_PAGES)) {
+        free(made);
+        return STATUS_MemoryAllocation;
+    }
+    lay_out(made, made->data.start);
+    for (size_t i = 0; i < image->relocation_count; i++)
+        relocate(made, &image->relocations[i]);
+    pthread_mutex_init(&made->lock, NULL);
+    *program = made;
+    return STATUS_OK;
+}
+
+void program_unload(struct program *program)
+{
+    for (size_t i = 0; i < program->image->variable_count; i++)
+        if ((uintptr_t)program->variables[i] - (uintptr_t)program->data.start < program->data.bytes)
+            program->variables[i] = NULL;
+    for (size_t i = 0; i < program->image->kernel_count; i++) {
+        struct variant *variant, *next;
+        LL_FOREACH_SAFE (program->variants[i], variant, next)
+            free(variant);
+    }
+    pages_release(&program->data);
+    pthread_mutex_destroy(&program->lock);
+    free(program);
+}
+
+static bool is_full(const struct variant *variants)
+{
+    return variants && variants->number >= MAX_SPECIAL_VARIANTS;
+}
+
+static const struct variant *choose(const struct variant *variants, const struct abi_facts *facts)
+{
+    const struct variant *adequate = NULL;
+    for (const struct variant *variant = variants; variant; variant = variant->next) {
+        if (facts_equal(facts, &variant->facts))
+            return variant;
+        if (facts_imply(facts, &variant->facts))
+            adequate = variant;
+    }
+    return is_full(variants) ? adequate : NULL;
+}
+
+static void log_report(const char *name, const struct variant *variant)
+{
+    const uint16_t *block = variant->facts.block;
+    const char *report = variant->code->report;
+    int length = strlen(report);
+    length -= length > 0 && report[length - 1] == '\n';
+    if (block[0])
+        log_print(LOG_COMPILE, "%s, for blocks of %ux%ux%u: %.*s", name, block[0], block[1], block[2], length,
+                  report);
+    else
+        log_print(LOG_COMPILE, "%s, for any block: %.*s", name, length, report);
+}
+
+static const struct variant *add_variant(struct program *program, size_t index, const struct abi_facts *facts)
+{
+    HOLD(&program->lock);
+    struct variant *variants = program->variants[index];
+    const struct variant *added_meanwhile = choose(variants, facts);
+    struct variant *variant = added_meanwhile ? NULL : malloc(sizeof *variant);
+    if (!variant)
+        return added_meanwhile;
+    *variant = (struct variant){
+        .next = variants,
+        .facts = is_full(variants) ? facts_generalise(facts) : *facts,
+        .number = variants ? variants->number + 1 : 1,
+    };
+    const char *name = program->image->strings + program->image->kernels[index].name;
+    uint64_t stopped = marker_stop_clock();
+    variant->code = cache_load(program->image, name, &variant->facts);
+    marker_restart_clock(stopped);
+    if (variant->code)
+        log_report(name, variant);
+    return program->variants[index] = variant;
+}
+
+const struct abi_kernel *program_code(struct program *program, const struct image_kernel *kernel,
+                                      const struct abi_facts *facts)
+{
+    size_t index = kernel - program->image->kernels;
+    const struct variant *variant = choose(program->variants[index], facts);
+    if (!variant)
+        variant = add_variant(program, index, facts);
+    return variant ? variant->code : NULL;
+}

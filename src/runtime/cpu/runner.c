@@ -1,0 +1,171 @@
+#include "runtime/cpu/runner.h"
+
+#include "runtime/cpu/context.h"
+#include "runtime/cpu/fibers.h"
+#include "runtime/support.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+#define SIGNAL_STACK_BYTES (256 * KIB) /* the program's own handlers may run on it too */
+#define LIBRARY_STACK_BYTES (24 * KIB)
+
+struct call {
+    void (*body)(void *);
+    void *data;
+    bool flush_denormals;
+};
+
+static const struct {
+    int number;
+    enum status meaning;
+} signals[] = {
+    {SIGSEGV, STATUS_IllegalAddress},
+    {SIGBUS, STATUS_IllegalAddress},
+    {SIGILL, STATUS_LaunchFailure},
+    {SIGFPE, STATUS_LaunchFailure},
+};
+
+static struct sigaction program_actions[COUNT_OF(signals)];
+static pthread_key_t owner;
+static _Thread_local struct runner *current;
+static _Atomic enum status first_fault;
+
+/* Does what would have happened had our handler never been installed. */
+static void forward(struct sigaction *installed, int number, siginfo_t *info, void *context)
+{
+    struct sigaction action = *installed;
+    bool was_sent = info->si_code <= 0;
+    if (action.sa_handler == SIG_IGN && was_sent)
+        return;
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+        signal(number, SIG_DFL); /* a real fault now happens again */
+        if (was_sent)
+            raise(number);
+        return;
+    }
+    if (action.sa_flags & SA_RESETHAND)
+        installed->sa_handler = SIG_DFL;
+    if (!(action.sa_flags & SA_NODEFER))
+        sigaddset(&action.sa_mask, number);
+    pthread_sigmask(SIG_BLOCK, &action.sa_mask, NULL);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+}
+
+static void handle_signal(int number, siginfo_t *info, void *context)
+{
+    size_t i = 0;
+    while (signals[i].number != number)
+        i++;
+    if (current && current->home && info->si_code > 0)
+        runner_abandon(signals[i].meaning);
+    forward(&program_actions[i], number, info, context);
+}
+
+static void discard(void *data)
+{
+    struct runner *runner = data;
+    stack_t installed;
+    if (sigaltstack(NULL, &installed) == 0 && installed.ss_sp == runner->signal_stack.start)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    pages_release(&runner->signal_stack);
+    pages_release(&runner->stack);
+    pages_release(&runner->scratch);
+    fibers_destroy(runner->fibers);
+    free(runner);
+    current = NULL;
+}
+
+/* With SA_NODEFER the handler changes no signal mask, so it need not return. */
+static void install_handlers(void)
+{
+    pthread_key_create(&owner, discard);
+    struct sigaction action = {.sa_sigaction = handle_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i].number, &action, &program_actions[i]);
+}
+
+struct runner *runner_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (current)
+        return current;
+    pthread_once(&once, install_handlers);
+    struct runner *runner = calloc(1, sizeof *runner);
+    if (!runner)
+        return NULL;
+    stack_t installed;
+    if (sigaltstack(NULL, &installed) == 0 && installed.ss_flags & SS_DISABLE &&
+        pages_reserve(&runner->signal_stack, SIGNAL_STACK_BYTES, SMALL_PAGES))
+        sigaltstack(&(stack_t){.ss_sp = runner->signal_stack.start, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    pthread_setspecific(owner, runner);
+    return current = runner;
+}
+
+/* Whatever the host has chosen, kernels round to nearest and never trap. */
+static void set_float_mode(bool flush_denormals)
+{
+#if defined __x86_64__
+    enum { ALL_MASKED = 0x1f80, FLUSH_RESULTS = 0x8000, FLUSH_OPERANDS = 0x40, RAISED = 0x3f };
+    unsigned wanted = ALL_MASKED | (flush_denormals ? FLUSH_RESULTS | FLUSH_OPERANDS : 0);
+    if ((__builtin_ia32_stmxcsr() & ~RAISED) != wanted)
+        __builtin_ia32_ldmxcsr(wanted);
+#else
+#error "set the floating-point mode of this architecture, and restore it after the kernel"
+#endif
+}
+
+static void enter(struct arrival arrival)
+{
+    const struct call *call = arrival.data;
+    current->home = arrival.from;
+    set_float_mode(call->flush_denormals);
+    call->body(call->data);
+    runner_abandon(STATUS_OK);
+}
+
+enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_denormals, void (*body)(void *),
+                        void *data)
+{
+    struct pages *stack = &runner->stack;
+    REQUIRE(pages_reserve(stack, roundup(stack_bytes + MIB, MIB), SMALL_PAGES), LaunchOutOfResources);
+    jump_fcontext(make_fcontext(stack->start + stack->bytes, stack->bytes, enter),
+                  &(struct call){body, data, flush_denormals});
+    return runner->outcome;
+}
+
+void runner_abandon(enum status outcome)
+{
+    struct context *home = current->home;
+    current->home = NULL;
+    current->outcome = outcome;
+    jump_fcontext(home, NULL);
+    abort();
+}
+
+void runner_probe_stack(void)
+{
+    const volatile char *frame = __builtin_frame_address(0);
+    for (size_t depth = 0; depth <= LIBRARY_STACK_BYTES; depth += 4 * KIB)
+        (void)*(frame - depth);
+}
+
+enum status runner_fault(void)
+{
+    return first_fault;
+}
+
+void runner_set_fault(enum status fault)
+{
+    enum status none = STATUS_OK;
+    atomic_compare_exchange_strong(&first_fault, &none, fault);
+}
+
+void runner_clear_fault(void)
+{
+    first_fault = STATUS_OK;
+}

@@ -1,0 +1,358 @@
+/* There are as many seats as threads were asked for, and a thread needs one to run a task. The last seat is
+ * kept for the host, which usually waits right after it launches: it then runs the task itself, and nobody
+ * has to be woken when that ends. Only when the host stays away, or sleeps, does a worker take its seat.
+ *
+ * An idle worker spins briefly and then sleeps. While it spins it leaves a small task alone for a moment, so
+ * a launch and its wait stay on one core. */
+#include "runtime/cpu/scheduler.h"
+
+#include "runtime/cpu/host.h"
+#include "runtime/cpu/marker.h"
+#include "runtime/support.h"
+
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <unistd.h>
+
+enum {
+    POLL_NANOSECONDS = 1000,
+    COURTESY_NANOSECONDS = 20000, /* after this, a spinning worker lets other threads have its core */
+    SPIN_NANOSECONDS = 200000,
+    ABSENCE_NANOSECONDS = 200000, /* after this, the host is away */
+    STALL_MICROSECONDS = 20000,
+    MAX_QUEUE_LENGTH = 4096,
+    MAX_EXTRA_SEATS = 256,
+};
+
+pthread_mutex_t scheduler_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+
+static struct {
+    unsigned threads, seats, seated;
+    unsigned awake, asleep; /* workers */
+    unsigned sleeping_hosts, tasks_that_may_wait;
+    bool has_lookout;
+    sem_t alarm;
+    pthread_cond_t retired;
+} pool = {.retired = PTHREAD_COND_INITIALIZER};
+
+/* Written under the lock, and read without it. */
+static struct {
+    alignas(
+        64) _Atomic uint64_t offer; /* the ticket of a task that wants a thread, doubled, plus 1 if large */
+    alignas(64) _Atomic uint64_t retirements;
+    atomic_uint active_hosts; /* that wait and are not asleep */
+    atomic_bool host_is_away;
+} board;
+
+static _Thread_local bool is_worker;
+static _Thread_local uint64_t working_since;
+
+#define POST(field, value) atomic_store_explicit(&board.field, value, memory_order_relaxed)
+
+static void *work(void *unused);
+
+static void relax(void)
+{
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("isb");
+#endif
+}
+
+/* Our threads leave the program's signals to its own, except those that a fault raises. */
+static bool start_thread(void *(*function)(void *))
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGPROF};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, function, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        pthread_detach(thread);
+    return started;
+}
+
+static uint64_t unclaimed(const struct task *task)
+{
+    return task->units - task->claimed;
+}
+
+/* A host thread takes only what it waits for: anything else might in turn be waiting for that thread. */
+static struct task *find_task(const struct scope *awaited)
+{
+    struct task *oldest = NULL;
+    for (struct queue *queue = busy_queues; queue && pool.seated < pool.seats; queue = queue->next) {
+        struct task *task = queue->first;
+        bool suits = !awaited || (scope_covers(*awaited, task) && !(task->flags & TASK_HOST_CODE));
+        if (suits && unclaimed(task) && (!oldest || task->ticket < oldest->ticket) && order_allows(task))
+            oldest = task;
+    }
+    return oldest;
+}
+
+static unsigned workers_allowed(void)
+{
+    unsigned hosts = MAX(board.active_hosts, board.host_is_away ? 0 : 1);
+    return pool.seats > hosts ? pool.seats - hosts : 1;
+}
+
+/* Wakes at most two workers, and each of those more, so that no thread pays for waking a large pool. */
+static void advertise(void)
+{
+    const struct task *task = find_task(NULL);
+    POST(offer, task ? task->ticket * 2 + (task->flags & TASK_LARGE) : 0);
+    if (!task)
+        return;
+    uint64_t wanted = MIN(workers_allowed(), pool.seated + MIN(unclaimed(task), pool.seats));
+    for (int i = 0; i < 2 && pool.awake < wanted; i++) {
+        if (pool.asleep > 0) {
+            pool.asleep--;
+            sem_post(&pool.alarm);
+        } else if (!start_thread(work)) {
+            return;
+        }
+        pool.awake++;
+    }
+}
+
+static void retire_first(struct queue *queue)
+{
+    struct task *task = queue->first;
+    if (task->marker)
+        marker_pass(task->marker, task->ticket);
+    if (task->flags & TASK_MAY_WAIT && --pool.tasks_that_may_wait == 0)
+        pool.seats = pool.threads;
+    order_remove_first(queue);
+    POST(retirements, board.retirements + 1);
+    if (!busy_queues) {
+        POST(host_is_away, false);
+        marker_note_idle();
+    }
+    if (pool.sleeping_hosts > 0)
+        pthread_cond_broadcast(&pool.retired);
+}
+
+/* Retires every task that has nothing left to do. */
+static void settle(void)
+{
+    for (struct queue *queue = busy_queues; queue;) {
+        const struct task *task = queue->first;
+        if (task->runners == 0 && !unclaimed(task) && order_allows(task)) {
+            retire_first(queue);
+            queue = busy_queues;
+        } else {
+            queue = queue->next;
+        }
+    }
+}
+
+/* Runs are long, for locality, and shrink towards the end, so that all threads finish together. */
+static uint64_t claim(struct task *task, uint64_t most, uint64_t *first)
+{
+    *first = task->claimed;
+    uint64_t count;
+    do {
+        uint64_t left = task->units - *first, share = MIN(left / (4 * (uint64_t)pool.threads), most);
+        count = task->flags & TASK_MAY_WAIT ? 1 : MAX(share - share % task->grain, task->grain);
+        count = MIN(count, left);
+    } while (count && !atomic_compare_exchange_weak(&task->claimed, first, *first + count));
+    return count;
+}
+
+static bool seat_is_kept(void)
+{
+    return is_worker && !board.host_is_away && board.active_hosts == 0;
+}
+
+static void give_up_on_host(void)
+{
+    HOLD(&scheduler_lock);
+    POST(host_is_away, true);
+    advertise();
+}
+
+/* While the host's seat is empty a worker's runs start short, so that it notices how long that has lasted. */
+static void run_units(struct task *task)
+{
+    uint64_t done = 0, first;
+    for (uint64_t count; (count = claim(task, seat_is_kept() ? done : UINT64_MAX, &first)); done += count) {
+        task->run(task, first, count);
+        if (seat_is_kept() && host_nanoseconds() - working_since > ABSENCE_NANOSECONDS)
+            give_up_on_host();
+    }
+}
+
+static void take_part(struct task *task)
+{
+    pool.seated++;
+    task->runners++;
+    bool is_single = task->units == 1;
+    if (is_single)
+        atomic_store_explicit(&task->claimed, 1, memory_order_relaxed);
+    advertise();
+    pthread_mutex_unlock(&scheduler_lock);
+    if (is_single)
+        task->run(task, 0, 1);
+    else
+        run_units(task);
+    pthread_mutex_lock(&scheduler_lock);
+    pool.seated--;
+    task->runners--;
+    settle();
+}
+
+/* Returns whether there is an offer to take up, or false once none has been made for a while. */
+static bool watch_offers(void)
+{
+    uint64_t previous = 0, now = host_nanoseconds(), last_seen = now;
+    while (now - last_seen < SPIN_NANOSECONDS) {
+        uint64_t offer = board.offer;
+        if (offer && (offer & TASK_LARGE || offer == previous))
+            return true;
+        previous = offer;
+        if (offer)
+            last_seen = now;
+        else if (now - last_seen > COURTESY_NANOSECONDS)
+            sched_yield();
+        for (uint64_t next = now + POLL_NANOSECONDS; (now = host_nanoseconds()) < next;)
+            relax();
+    }
+    return false;
+}
+
+static void rest(void)
+{
+    advertise();
+    if (pool.awake <= workers_allowed()) {
+        pthread_mutex_unlock(&scheduler_lock);
+        bool offered = watch_offers();
+        pthread_mutex_lock(&scheduler_lock);
+        if (offered || find_task(NULL))
+            return;
+    }
+    pool.awake--;
+    pool.asleep++;
+    pthread_mutex_unlock(&scheduler_lock);
+    while (sem_wait(&pool.alarm) != 0)
+        continue;
+    pthread_mutex_lock(&scheduler_lock);
+}
+
+static void *work(void *unused)
+{
+    is_worker = true;
+    pthread_setname_np(pthread_self(), "heddle-worker");
+    pthread_mutex_lock(&scheduler_lock);
+    for (;;) {
+        working_since = host_nanoseconds();
+        for (struct task *task; (task = find_task(NULL));)
+            take_part(task);
+        rest();
+    }
+    return unused;
+}
+
+static uint64_t progress(void)
+{
+    uint64_t sum = board.retirements;
+    for (const struct queue *queue = busy_queues; queue; queue = queue->next)
+        sum += queue->first->claimed;
+    return sum;
+}
+
+/* A GPU runs many more blocks at once than we do, and programs count on it: a block spins until a later one,
+ * or another stream's kernel, has run. While such tasks exist and nothing moves, this thread adds seats. */
+static void *look_out(void *unused)
+{
+    HOLD(&scheduler_lock);
+    while (pool.tasks_that_may_wait > 0) {
+        uint64_t before = progress();
+        pthread_mutex_unlock(&scheduler_lock);
+        usleep(STALL_MICROSECONDS);
+        pthread_mutex_lock(&scheduler_lock);
+        if (pool.tasks_that_may_wait > 0 && progress() == before) {
+            if (pool.seated >= pool.seats)
+                pool.seats = MIN(pool.seats + howmany(pool.seats, 2), pool.threads + MAX_EXTRA_SEATS);
+            POST(host_is_away, true);
+            advertise();
+        }
+    }
+    pool.has_lookout = false;
+    return unused;
+}
+
+void scheduler_open(unsigned threads)
+{
+    pool.threads = pool.seats = threads;
+    sem_init(&pool.alarm, false, 0);
+}
+
+void scheduler_submit(struct queue *queue, struct task *task)
+{
+    uint64_t fair_share = howmany(task->units, pool.threads);
+    task->grain = MAX(1, MIN(task->grain, fair_share));
+    if (task->flags & TASK_MAY_WAIT) {
+        pool.tasks_that_may_wait++;
+        pool.has_lookout = pool.has_lookout || start_thread(look_out);
+    }
+    order_append(queue, task);
+    if (queue->length == 1) {
+        settle();
+        advertise();
+    } else if (queue->length > MAX_QUEUE_LENGTH && !is_worker) {
+        const struct task *middle = queue->first;
+        for (int i = 0; i < MAX_QUEUE_LENGTH / 2; i++)
+            middle = middle->next;
+        scheduler_wait(scope_through(middle));
+    }
+}
+
+static void await_retirement(void)
+{
+    uint64_t before = board.retirements;
+    advertise();
+    if (pool.seated < pool.seats) {
+        pthread_mutex_unlock(&scheduler_lock);
+        for (uint64_t end = host_nanoseconds() + SPIN_NANOSECONDS;
+             board.retirements == before && host_nanoseconds() < end;)
+            relax();
+        pthread_mutex_lock(&scheduler_lock);
+    }
+    if (board.retirements != before)
+        return;
+    POST(active_hosts, board.active_hosts - 1);
+    POST(host_is_away, true);
+    advertise();
+    pool.sleeping_hosts++;
+    pthread_cond_wait(&pool.retired, &scheduler_lock);
+    pool.sleeping_hosts--;
+    POST(active_hosts, board.active_hosts + 1);
+}
+
+void scheduler_wait(struct scope scope)
+{
+    if (scope_is_done(scope))
+        return;
+    POST(active_hosts, board.active_hosts + 1);
+    do {
+        struct task *task = find_task(&scope);
+        if (task)
+            take_part(task);
+        else
+            await_retirement();
+    } while (!scope_is_done(scope));
+    POST(active_hosts, board.active_hosts - 1);
+    advertise();
+}
+
+bool scheduler_is_caller(void)
+{
+    return is_worker;
+}

@@ -1,0 +1,12 @@
+/* What kernels call in the runtime. */
+#ifndef HEDDLE_SERVICES_H
+#define HEDDLE_SERVICES_H
+
+#include "common/abi.h"
+
+extern const struct abi_services services;
+
+/* Frees all that kernels have allocated. */
+void services_reset(void);
+
+#endif

@@ -1,0 +1,157 @@
+#include "runtime/device.h"
+
+#include "common/abi.h"
+#include "common/log.h"
+#include "runtime/event.h"
+#include "runtime/memory.h"
+#include "runtime/module.h"
+#include "runtime/pool.h"
+#include "runtime/support.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+const struct backend *backend;
+
+static struct hardware hardware;
+static bool launches_block;
+static _Atomic enum status opening = STATUS_NotReady, sticky;
+static atomic_size_t settings[SETTINGS];
+
+static void restore_settings(void)
+{
+    static const size_t initial[SETTINGS] = {
+        [SETTING_STACK_BYTES] = KIB,      [SETTING_PRINT_BYTES] = 8 * MIB, [SETTING_HEAP_BYTES] = 8 * MIB,
+        [SETTING_NESTED_LAUNCHES] = 2048, [SETTING_NESTING_DEPTH] = 2,     [SETTING_FETCH_BYTES] = 64,
+    };
+    for (int i = 0; i < SETTINGS; i++)
+        settings[i] = initial[i];
+}
+
+static bool is_switched_on(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strcmp(value, "1") == 0;
+}
+
+/* As with a GPU, the child of a fork cannot use what its parent opened: the workers are not there. */
+static void close_in_child(void)
+{
+    opening = STATUS_InitializationError;
+}
+
+static void open_once(void)
+{
+    const char *choice = getenv("HEDDLE_DEVICE");
+    if (choice && *choice && strcmp(choice, "cpu") != 0) {
+        log_always("HEDDLE_DEVICE is '%s', but this release runs kernels only on 'cpu'", choice);
+        opening = STATUS_NoDevice;
+        return;
+    }
+    backend = &cpu_backend;
+    launches_block = is_switched_on("CUDA_LAUNCH_BLOCKING") || is_switched_on("MUSA_LAUNCH_BLOCKING");
+    restore_settings();
+    pthread_atfork(NULL, NULL, close_in_child);
+    enum status status = backend->open(&hardware);
+    opening = status ? status : streams_open();
+}
+
+enum status device_open(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (opening == STATUS_NotReady)
+        pthread_once(&once, open_once);
+    return opening;
+}
+
+enum status device_check(void)
+{
+    TRY(device_open());
+    return sticky;
+}
+
+const struct hardware *device_hardware(void)
+{
+    return &hardware;
+}
+
+#define MUSA_LIMITS(major_, minor_, warp)  \
+    {.major = major_,                      \
+     .minor = minor_,                      \
+     .warp_size = warp,                    \
+     .threads = ABI_MAX_THREADS,           \
+     .block = {1024, 1024, 1024},          \
+     .grid = {INT_MAX, INT_MAX, INT_MAX},  \
+     .registers = 131072,                  \
+     .shared_bytes = 192 * KIB,            \
+     .shared_bytes_on_request = 192 * KIB, \
+     .processor_threads = 3072,            \
+     .processor_blocks = 32,               \
+     .processor_shared_bytes = 192 * KIB}
+
+const struct limits *device_limits(enum image_dialect dialect)
+{
+    /* Capability 8.0, but with the shared memory of 9.0: no program is refused for asking for that. */
+    static const struct limits cuda = {
+        .major = 8,
+        .warp_size = ABI_WARP_SIZE,
+        .threads = ABI_MAX_THREADS,
+        .block = {1024, 1024, 64},
+        .grid = {INT_MAX, 65535, 65535},
+        .registers = 65536,
+        .shared_bytes = 48 * KIB,
+        .shared_bytes_on_request = 227 * KIB,
+        .processor_threads = 2048,
+        .processor_blocks = 32,
+        .processor_shared_bytes = 228 * KIB,
+    };
+    static const struct limits mp_21 = MUSA_LIMITS(2, 1, 128), mp_22 = MUSA_LIMITS(2, 2, 128),
+                               mp_31 = MUSA_LIMITS(3, 1, ABI_WARP_SIZE);
+    if (dialect != IMAGE_MUSA)
+        return &cuda;
+    unsigned architecture = modules_architecture(IMAGE_MUSA);
+    return architecture == 21 ? &mp_21 : architecture == 22 ? &mp_22 : &mp_31;
+}
+
+size_t device_setting(enum setting setting)
+{
+    return settings[setting];
+}
+
+void device_set(enum setting setting, size_t value)
+{
+    settings[setting] = value;
+}
+
+bool device_launches_block(void)
+{
+    return launches_block;
+}
+
+enum status device_notice(enum status status)
+{
+    if (status != STATUS_OK && status != STATUS_NotReady && status != STATUS_NotPermitted)
+        sticky = status;
+    return status;
+}
+
+enum status device_synchronise(void)
+{
+    TRY(device_notice(backend->wait(NULL, BLOCK)));
+    pools_settle();
+    return STATUS_OK;
+}
+
+enum status device_reset(void)
+{
+    REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
+    backend->reset();
+    events_reset();
+    streams_reset();
+    pools_reset();
+    modules_reset();
+    memory_reset();
+    restore_settings();
+    sticky = STATUS_OK;
+    return STATUS_OK;
+}

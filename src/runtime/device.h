@@ -1,0 +1,49 @@
+/* The device. A process has one, and the first call that needs it chooses its back end. */
+#ifndef HEDDLE_DEVICE_H
+#define HEDDLE_DEVICE_H
+
+#include "runtime/backend.h"
+
+/* What a dialect's programs may ask of a launch, and what they are told of the device. */
+struct limits {
+    int major, minor, warp_size;
+    int threads, block[3], grid[3], registers;
+    int shared_bytes, shared_bytes_on_request;
+    int processor_threads, processor_blocks, processor_shared_bytes;
+};
+
+/* What a program may set, until the next reset. The first seven are in the vendors' order. */
+enum setting {
+    SETTING_STACK_BYTES,
+    SETTING_PRINT_BYTES,
+    SETTING_HEAP_BYTES,
+    SETTING_NESTING_DEPTH,
+    SETTING_NESTED_LAUNCHES,
+    SETTING_FETCH_BYTES,
+    SETTING_PERSISTING_BYTES,
+    SETTING_FLAGS,
+    SETTING_CACHE_PREFERENCE,
+    SETTINGS
+};
+
+extern const struct backend *backend;
+
+/* One of these two must succeed before anything else is called, registration of modules aside. The second
+ * also returns the sticky error. */
+enum status device_open(void);
+enum status device_check(void);
+
+const struct hardware *device_hardware(void);
+const struct limits *device_limits(enum image_dialect dialect);
+size_t device_setting(enum setting setting);
+void device_set(enum setting setting, size_t value);
+bool device_launches_block(void);
+
+/* Passes on what a wait returned. A fault sticks from here on, not from when it happened, so the call that
+ * first reports it does not depend on timing. */
+enum status device_notice(enum status status);
+
+enum status device_synchronise(void);
+enum status device_reset(void);
+
+#endif

@@ -1,0 +1,140 @@
+#include "runtime/memory.h"
+
+#include "common/log.h"
+#include "runtime/device.h"
+#include "runtime/pool.h"
+#include "runtime/support.h"
+
+#include <search.h>
+#include <stdatomic.h>
+
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static void *tree;
+static atomic_size_t largest;
+
+/* Ranges that overlap are equal. */
+static int compare(const void *first, const void *second)
+{
+    const struct allocation *a = first, *b = second;
+    uintptr_t left = (uintptr_t)a->start, right = (uintptr_t)b->start;
+    if (left < right)
+        return right - left < a->bytes ? 0 : -1;
+    return left - right < b->bytes ? 0 : 1;
+}
+
+static struct allocation *find(const void *address)
+{
+    struct allocation **node =
+        tfind(&(struct allocation){.start = (char *)address, .bytes = 1}, &tree, compare);
+    return node ? *node : NULL;
+}
+
+enum status memory_track(const struct allocation *allocation)
+{
+    struct allocation *record = malloc(sizeof *record);
+    REQUIRE(record, MemoryAllocation);
+    *record = *allocation;
+    HOLD(&lock);
+    struct allocation **node = tsearch(record, &tree, compare);
+    if (!node || *node != record) {
+        free(record);
+        return node ? STATUS_HostMemoryAlreadyRegistered : STATUS_MemoryAllocation;
+    }
+    largest = MAX(largest, record->bytes);
+    return STATUS_OK;
+}
+
+bool memory_untrack(const void *start, unsigned kinds, struct allocation *removed)
+{
+    HOLD(&lock);
+    struct allocation *record = find(start);
+    if (!record || record->start != start || !(kinds & 1U << record->kind))
+        return false;
+    *removed = *record;
+    tdelete(record, &tree, compare);
+    free(record);
+    return true;
+}
+
+bool memory_find(const void *address, struct allocation *found)
+{
+    HOLD(&lock);
+    const struct allocation *record = find(address);
+    if (record)
+        *found = *record;
+    return record;
+}
+
+bool allocation_holds(const struct allocation *allocation, const void *address, size_t bytes)
+{
+    size_t offset = (uintptr_t)address - (uintptr_t)allocation->start;
+    return offset <= allocation->bytes && bytes <= allocation->bytes - offset;
+}
+
+bool allocation_is_managed(const struct allocation *allocation)
+{
+    return allocation->kind == MEMORY_MANAGED ||
+           (allocation->kind == MEMORY_VARIABLE && allocation->flags == IMAGE_MANAGED);
+}
+
+enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, unsigned flags)
+{
+    *memory = NULL;
+    if (bytes == 0)
+        return STATUS_OK;
+    struct allocation allocation = {backend->allocate(kind, bytes), bytes, kind, flags, NULL};
+    REQUIRE(allocation.start, MemoryAllocation);
+    if (memory_track(&allocation)) {
+        backend->release(kind, allocation.start, bytes);
+        return STATUS_MemoryAllocation;
+    }
+    *memory = allocation.start;
+    log_print(LOG_MEMORY, "allocate %zu bytes at %p", bytes, *memory);
+    return STATUS_OK;
+}
+
+static void release(const struct allocation *allocation)
+{
+    if (allocation->pool)
+        pool_forget(allocation);
+    if (allocation->kind < MEMORY_REGISTERED)
+        backend->release(allocation->kind, allocation->start, allocation->bytes);
+}
+
+enum status memory_free(void *memory, unsigned kinds)
+{
+    if (!memory)
+        return STATUS_OK;
+    struct allocation allocation;
+    REQUIRE(memory_find(memory, &allocation), InvalidValue);
+    TRY(device_synchronise());
+    REQUIRE(memory_untrack(memory, kinds, &allocation), InvalidValue);
+    release(&allocation);
+    log_print(LOG_MEMORY, "free %zu bytes at %p", allocation.bytes, memory);
+    return STATUS_OK;
+}
+
+size_t memory_largest(void)
+{
+    return largest;
+}
+
+static void discard(void *record)
+{
+    release(record);
+    free(record);
+}
+
+static void *take_tree(void)
+{
+    HOLD(&lock);
+    void *taken = tree;
+    tree = NULL;
+    largest = 0;
+    return taken;
+}
+
+void memory_reset(void)
+{
+    tdestroy(take_tree(), discard);
+}

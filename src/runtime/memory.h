@@ -1,0 +1,33 @@
+/* Every range of memory that the device knows, found by any address within it. */
+#ifndef HEDDLE_MEMORY_H
+#define HEDDLE_MEMORY_H
+
+#include "runtime/backend.h"
+
+struct allocation {
+    char *start;
+    size_t bytes;
+    enum memory_kind kind;
+    unsigned flags;    /* the program's, or the enum image_space of a variable */
+    struct pool *pool; /* that owns it, or null */
+};
+
+#define MEMORY_KIND(name) (1U << MEMORY_##name)
+
+enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, unsigned flags);
+/* Waits for the device first. `kinds` is a set of MEMORY_KINDs; memory of any other is refused. */
+enum status memory_free(void *memory, unsigned kinds);
+
+/* These two change the record alone. The first fails if the range overlaps one that is known. */
+enum status memory_track(const struct allocation *allocation);
+bool memory_untrack(const void *start, unsigned kinds, struct allocation *removed);
+
+bool memory_find(const void *address, struct allocation *found);
+bool allocation_holds(const struct allocation *allocation, const void *address, size_t bytes);
+bool allocation_is_managed(const struct allocation *allocation);
+
+/* The size of the largest range since the last reset. */
+size_t memory_largest(void);
+void memory_reset(void);
+
+#endif

@@ -1,0 +1,201 @@
+#include "runtime/module.h"
+
+#include "common/log.h"
+#include "runtime/device.h"
+#include "runtime/memory.h"
+#include "runtime/support.h"
+
+struct module {
+    struct module *prev, *next;
+    struct image image;
+    const char *problem; /* why the image cannot be used */
+    struct symbol *symbols;
+    void **variables;
+    struct program *program;
+};
+
+/* What an address in the host's program stands for. */
+struct symbol {
+    UT_hash_handle hh;
+    const void *host;
+    struct symbol *next;
+    struct module *module;
+    const char *name;
+    bool is_function;
+    struct function function; /* filled in on first use */
+};
+
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+static struct module *modules;
+static struct symbol *symbols;
+static atomic_uint architectures[IMAGE_BANG + 1];
+
+struct module *module_add(const void *bytes)
+{
+    struct module *module = calloc(1, sizeof *module);
+    if (!module)
+        return NULL;
+    module->problem = image_open(&module->image, bytes, SIZE_MAX);
+    if (!module->problem && !(module->variables = calloc(module->image.variable_count + 1, sizeof(void *))))
+        module->problem = "there is too little memory";
+    HOLD(&lock);
+    DL_APPEND(modules, module);
+    const struct image_header *header = module->image.header;
+    if (!module->problem && header->dialect < COUNT_OF(architectures))
+        architectures[header->dialect] = MAX(architectures[header->dialect], header->architecture);
+    return module;
+}
+
+static void add_symbol(struct module *module, const void *host, const char *name, bool is_function)
+{
+    struct symbol *symbol = malloc(sizeof *symbol);
+    if (!symbol)
+        return;
+    *symbol = (struct symbol){.host = host, .module = module, .name = name, .is_function = is_function};
+    HASH_ADD_PTR(symbols, host, symbol);
+    if (symbol->hh.tbl)
+        LL_PREPEND(module->symbols, symbol);
+    else
+        free(symbol);
+}
+
+void module_add_function(struct module *module, const void *stub, const char *name)
+{
+    HOLD(&lock);
+    if (module)
+        add_symbol(module, stub, name, true);
+}
+
+static void initialise_managed(const struct module *module, size_t index)
+{
+    const struct image_variable *variable = &module->image.variables[index];
+    if (variable->data != IMAGE_ZERO_FILLED)
+        memcpy(module->variables[index], module->image.data + variable->data, variable->size);
+}
+
+/* A managed variable is the host's shadow itself, which the program may read before it makes any call. */
+void module_add_variable(struct module *module, void *shadow, const char *name)
+{
+    HOLD(&lock);
+    if (!module)
+        return;
+    add_symbol(module, shadow, name, false);
+    const struct image_variable *variable =
+        module->problem ? NULL : image_find_variable(&module->image, name);
+    if (variable && variable->space == IMAGE_MANAGED) {
+        size_t index = variable - module->image.variables;
+        module->variables[index] = shadow;
+        initialise_managed(module, index);
+    }
+}
+
+static void untrack_variables(const struct module *module)
+{
+    struct allocation removed;
+    for (size_t i = 0; i < module->image.variable_count; i++)
+        memory_untrack(module->variables[i], MEMORY_KIND(VARIABLE), &removed);
+}
+
+/* This runs during exit, when kernels may be running and other threads launching, and must not wait for them.
+ * So a module that was loaded stays in memory. */
+void module_remove(struct module *module)
+{
+    HOLD(&lock);
+    if (!module)
+        return;
+    DL_DELETE(modules, module);
+    struct symbol *symbol, *next;
+    LL_FOREACH_SAFE (module->symbols, symbol, next) {
+        HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
+        if (!module->program)
+            free(symbol);
+    }
+    if (module->program) {
+        untrack_variables(module);
+    } else {
+        free(module->variables);
+        free(module);
+    }
+}
+
+static enum status load(struct module *module)
+{
+    if (module->program)
+        return STATUS_OK;
+    if (module->problem) {
+        log_always("cannot use this program's device code: %s", module->problem);
+        return STATUS_InvalidKernelImage;
+    }
+    TRY(backend->load(&module->program, &module->image, module->variables));
+    for (size_t i = 0; i < module->image.variable_count; i++)
+        if (module->image.variables[i].size > 0)
+            memory_track(&(struct allocation){.start = module->variables[i],
+                                              .bytes = module->image.variables[i].size,
+                                              .kind = MEMORY_VARIABLE,
+                                              .flags = module->image.variables[i].space});
+    return STATUS_OK;
+}
+
+static struct symbol *find(const void *host, bool is_function)
+{
+    struct symbol *symbol = NULL;
+    HASH_FIND_PTR(symbols, &host, symbol);
+    return symbol && symbol->is_function == is_function ? symbol : NULL;
+}
+
+enum status module_find_function(struct function **function, const void *stub)
+{
+    HOLD(&lock);
+    struct symbol *symbol = find(stub, true);
+    REQUIRE(symbol, InvalidDeviceFunction);
+    if (!symbol->function.program) {
+        struct module *module = symbol->module;
+        TRY(load(module));
+        const struct image_kernel *kernel = image_find_kernel(&module->image, symbol->name);
+        REQUIRE(kernel, InvalidDeviceFunction);
+        symbol->function = (struct function){symbol->name, &module->image, kernel, module->program, -1, -1};
+    }
+    *function = &symbol->function;
+    return STATUS_OK;
+}
+
+enum status module_find_variable(void **address, size_t *bytes, const void *shadow)
+{
+    HOLD(&lock);
+    const struct symbol *symbol = find(shadow, false);
+    REQUIRE(symbol, InvalidSymbol);
+    struct module *module = symbol->module;
+    TRY(load(module));
+    const struct image_variable *variable = image_find_variable(&module->image, symbol->name);
+    REQUIRE(variable, InvalidSymbol);
+    *address = module->variables[variable - module->image.variables];
+    *bytes = variable->size;
+    return STATUS_OK;
+}
+
+unsigned modules_architecture(enum image_dialect dialect)
+{
+    return architectures[dialect];
+}
+
+static void unload(struct module *module)
+{
+    untrack_variables(module);
+    backend->unload(module->program);
+    module->program = NULL;
+    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+        symbol->function.program = NULL;
+    for (size_t i = 0; i < module->image.variable_count; i++)
+        if (module->variables[i]) {
+            memset(module->variables[i], 0, module->image.variables[i].size);
+            initialise_managed(module, i);
+        }
+}
+
+void modules_reset(void)
+{
+    HOLD(&lock);
+    for (struct module *module = modules; module; module = module->next)
+        if (module->program)
+            unload(module);
+}

@@ -1,0 +1,35 @@
+/* Modules: the images that a program's constructors register, with the host's stand-ins for their kernels and
+ * variables. Registering is cheap and needs no device; a module is loaded when it is first used. */
+#ifndef HEDDLE_MODULE_H
+#define HEDDLE_MODULE_H
+
+#include "runtime/backend.h"
+
+#include <stdatomic.h>
+
+struct module;
+
+/* A kernel of a loaded module. */
+struct function {
+    const char *name;
+    const struct image *image;
+    const struct image_kernel *kernel;
+    struct program *program;
+    atomic_int dynamic_shared_limit; /* negative until the program sets it */
+    atomic_int carveout;
+};
+
+/* The bytes and the names must stay until the module is removed. What goes wrong here is reported on use. */
+struct module *module_add(const void *bytes);
+void module_add_function(struct module *module, const void *stub, const char *name);
+void module_add_variable(struct module *module, void *shadow, const char *name);
+void module_remove(struct module *module);
+
+enum status module_find_function(struct function **function, const void *stub);
+enum status module_find_variable(void **address, size_t *bytes, const void *shadow);
+
+/* The highest architecture that a module of this dialect was built for, or 0. */
+unsigned modules_architecture(enum image_dialect dialect);
+void modules_reset(void);
+
+#endif

@@ -1,0 +1,233 @@
+#include "runtime/pool.h"
+
+#include "runtime/device.h"
+
+#include <stdatomic.h>
+
+struct pool {
+    struct pool *next;
+    uint64_t figures[POOL_FIGURES];
+    bool destroyed; /* it stays in the list, as its blocks may outlive it */
+};
+
+struct spare {
+    struct spare *prev, *next;
+    struct allocation allocation;
+    struct marker *freed;
+    uint64_t stream;
+};
+
+#define NEW_POOL \
+    {.figures = {[POOL_FOLLOWS_EVENTS] = 1, [POOL_IS_OPPORTUNISTIC] = 1, [POOL_ADDS_DEPENDENCIES] = 1}}
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool default_pool = NEW_POOL, *pools = &default_pool, *_Atomic current = &default_pool;
+static struct spare *spares;
+static atomic_size_t spare_count;
+
+static bool is_live(const struct pool *wanted)
+{
+    for (const struct pool *pool = pools; pool; pool = pool->next)
+        if (pool == wanted)
+            return !pool->destroyed;
+    return false;
+}
+
+/* Each amount is followed by its peak. */
+static void account(struct pool *pool, enum pool_figure amount, int64_t change)
+{
+    pool->figures[amount] += change;
+    pool->figures[amount + 1] = MAX(pool->figures[amount + 1], pool->figures[amount]);
+}
+
+static bool is_idle(const struct spare *spare)
+{
+    return backend->wait_for_marker(spare->freed, POLL) != STATUS_NotReady;
+}
+
+static char *take(struct spare *spare)
+{
+    char *memory = spare->allocation.start;
+    DL_DELETE(spares, spare);
+    spare_count--;
+    backend->destroy_marker(spare->freed);
+    free(spare);
+    return memory;
+}
+
+static void trim(struct pool *pool, size_t bytes)
+{
+    struct spare *spare, *next;
+    DL_FOREACH_SAFE (spares, spare, next) {
+        struct allocation block = spare->allocation;
+        if (block.pool == pool && pool->figures[POOL_RESERVED] > bytes && is_idle(spare)) {
+            account(pool, POOL_RESERVED, -(int64_t)block.bytes);
+            backend->release(block.kind, take(spare), block.bytes);
+        }
+    }
+}
+
+enum status pool_create(struct pool **pool)
+{
+    REQUIRE(*pool = malloc(sizeof **pool), MemoryAllocation);
+    **pool = (struct pool)NEW_POOL;
+    HOLD(&lock);
+    LL_PREPEND(pools, *pool);
+    return STATUS_OK;
+}
+
+enum status pool_destroy(struct pool *pool)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool) && pool != &default_pool, InvalidValue);
+    pool->destroyed = true;
+    pool->figures[POOL_THRESHOLD] = 0;
+    if (current == pool)
+        current = &default_pool;
+    return STATUS_OK;
+}
+
+struct pool *pool_default(void)
+{
+    return &default_pool;
+}
+
+struct pool *pool_current(void)
+{
+    return current;
+}
+
+enum status pool_make_current(struct pool *pool)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool), InvalidValue);
+    current = pool;
+    return STATUS_OK;
+}
+
+static char *obtain(struct pool *pool, size_t bytes, const struct stream *stream)
+{
+    struct spare *spare;
+    DL_FOREACH (spares, spare)
+        if (spare->allocation.pool == pool && spare->allocation.bytes == bytes &&
+            spare->allocation.kind == MEMORY_DEVICE && (spare->stream == stream->id || is_idle(spare)))
+            return take(spare);
+    trim(pool, pool->figures[POOL_THRESHOLD]);
+    char *memory = backend->allocate(MEMORY_DEVICE, bytes);
+    if (memory)
+        account(pool, POOL_RESERVED, (int64_t)bytes);
+    return memory;
+}
+
+static enum status try_to_allocate(struct pool *pool, void **memory, size_t bytes,
+                                   const struct stream *stream)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool), InvalidValue);
+    struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, 0, pool};
+    REQUIRE(block.start, MemoryAllocation);
+    if (memory_track(&block)) {
+        account(pool, POOL_RESERVED, -(int64_t)bytes);
+        backend->release(block.kind, block.start, bytes);
+        return STATUS_MemoryAllocation;
+    }
+    account(pool, POOL_USED, (int64_t)bytes);
+    *memory = block.start;
+    return STATUS_OK;
+}
+
+enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream)
+{
+    *memory = NULL;
+    enum status status = bytes ? try_to_allocate(pool, memory, bytes, stream) : STATUS_OK;
+    if (status != STATUS_MemoryAllocation || spare_count == 0)
+        return status;
+    TRY(device_synchronise());
+    TRY(pool_trim(pool, 0));
+    return try_to_allocate(pool, memory, bytes, stream);
+}
+
+static enum status shelve(struct spare *spare, void *memory, const struct stream *stream)
+{
+    REQUIRE(spare->freed = backend->create_marker(), MemoryAllocation);
+    TRY(backend->place_marker(stream->queue, spare->freed));
+    struct allocation *block = &spare->allocation;
+    REQUIRE(memory_untrack(memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED), block), InvalidValue);
+    spare->stream = stream->id;
+    HOLD(&lock);
+    if (block->pool) {
+        account(block->pool, POOL_USED, -(int64_t)block->bytes);
+    } else {
+        block->pool = &default_pool;
+        account(block->pool, POOL_RESERVED, (int64_t)block->bytes);
+    }
+    DL_PREPEND(spares, spare);
+    spare_count++;
+    return STATUS_OK;
+}
+
+enum status pool_free(void *memory, struct stream *stream)
+{
+    if (!memory)
+        return STATUS_OK;
+    struct spare *spare = calloc(1, sizeof *spare);
+    REQUIRE(spare, MemoryAllocation);
+    enum status status = shelve(spare, memory, stream);
+    if (status) {
+        if (spare->freed)
+            backend->destroy_marker(spare->freed);
+        free(spare);
+    }
+    return status;
+}
+
+void pool_forget(const struct allocation *allocation)
+{
+    HOLD(&lock);
+    account(allocation->pool, POOL_USED, -(int64_t)allocation->bytes);
+    account(allocation->pool, POOL_RESERVED, -(int64_t)allocation->bytes);
+}
+
+enum status pool_get(struct pool *pool, enum pool_figure figure, uint64_t *value)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool), InvalidValue);
+    *value = pool->figures[figure];
+    return STATUS_OK;
+}
+
+enum status pool_set(struct pool *pool, enum pool_figure figure, uint64_t value)
+{
+    HOLD(&lock);
+    bool is_peak = figure == POOL_RESERVED_PEAK || figure == POOL_USED_PEAK;
+    REQUIRE(is_live(pool) && (figure <= POOL_THRESHOLD || (is_peak && value == 0)), InvalidValue);
+    pool->figures[figure] = value;
+    return STATUS_OK;
+}
+
+enum status pool_trim(struct pool *pool, size_t bytes)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool), InvalidValue);
+    trim(pool, bytes);
+    return STATUS_OK;
+}
+
+void pools_settle(void)
+{
+    if (spare_count == 0)
+        return;
+    HOLD(&lock);
+    for (struct pool *pool = pools; pool; pool = pool->next)
+        trim(pool, pool->figures[POOL_THRESHOLD]);
+}
+
+void pools_reset(void)
+{
+    HOLD(&lock);
+    for (struct pool *pool = pools; pool; pool = pool->next) {
+        pool->figures[POOL_THRESHOLD] = 0;
+        trim(pool, 0);
+    }
+    current = &default_pool;
+}

@@ -1,0 +1,42 @@
+/* Stream-ordered allocation. A freed block stays in its pool, where its own stream can take it again at once,
+ * and any other stream once the work before the free is done. */
+#ifndef HEDDLE_POOL_H
+#define HEDDLE_POOL_H
+
+#include "runtime/memory.h"
+#include "runtime/stream.h"
+
+/* In the vendors' order. The first three are kept for the program, and change nothing. */
+enum pool_figure {
+    POOL_FOLLOWS_EVENTS,
+    POOL_IS_OPPORTUNISTIC,
+    POOL_ADDS_DEPENDENCIES,
+    POOL_THRESHOLD, /* how many bytes it may keep when the host waits */
+    POOL_RESERVED,
+    POOL_RESERVED_PEAK,
+    POOL_USED,
+    POOL_USED_PEAK,
+    POOL_FIGURES
+};
+
+/* Each function that takes a pool checks that it is a live one. */
+enum status pool_create(struct pool **pool);
+enum status pool_destroy(struct pool *pool);
+struct pool *pool_default(void);
+struct pool *pool_current(void);
+enum status pool_make_current(struct pool *pool);
+
+enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream);
+enum status pool_free(void *memory, struct stream *stream);
+/* Takes a block in use off its pool's books, as the caller is about to release it. */
+void pool_forget(const struct allocation *allocation);
+
+enum status pool_get(struct pool *pool, enum pool_figure figure, uint64_t *value);
+enum status pool_set(struct pool *pool, enum pool_figure figure, uint64_t value);
+enum status pool_trim(struct pool *pool, size_t bytes);
+
+/* Trims every pool to its threshold. */
+void pools_settle(void);
+void pools_reset(void);
+
+#endif

@@ -1,0 +1,90 @@
+#include "runtime/stream.h"
+
+#include "runtime/device.h"
+#include "runtime/pool.h"
+
+#include <stdatomic.h>
+
+/* Default streams are not in the set: no program holds their addresses, and they survive a reset. */
+static struct handles created = HANDLES_INITIALIZER;
+static struct stream *legacy;
+static pthread_key_t thread_stream;
+
+static enum status make(struct stream **made, enum queue_kind kind, int priority)
+{
+    static _Atomic uint64_t last_id;
+    struct stream *stream = malloc(sizeof *stream);
+    struct queue *queue = stream ? backend->create_queue(kind) : NULL;
+    if (!queue) {
+        free(stream);
+        return STATUS_MemoryAllocation;
+    }
+    *stream = (struct stream){.queue = queue, .kind = kind, .priority = priority, .id = ++last_id};
+    *made = stream;
+    return STATUS_OK;
+}
+
+static void discard(void *stream)
+{
+    backend->destroy_queue(((struct stream *)stream)->queue);
+    free(stream);
+}
+
+enum status streams_open(void)
+{
+    REQUIRE(pthread_key_create(&thread_stream, discard) == 0, InitializationError);
+    return make(&legacy, QUEUE_LEGACY, 0);
+}
+
+void streams_reset(void)
+{
+    for (struct stream *stream; (stream = handles_take(&created));)
+        discard(stream);
+}
+
+enum status stream_create(struct stream **stream, enum queue_kind kind, int priority)
+{
+    TRY(make(stream, kind, priority));
+    if (handles_add(&created, &(*stream)->handle))
+        return STATUS_OK;
+    discard(*stream);
+    return STATUS_MemoryAllocation;
+}
+
+enum status stream_destroy(void *handle)
+{
+    REQUIRE(handles_remove(&created, handle), InvalidResourceHandle);
+    discard(handle);
+    return STATUS_OK;
+}
+
+enum status stream_find(struct stream **stream, void *handle)
+{
+    REQUIRE(handles_contain(&created, handle), InvalidResourceHandle);
+    *stream = handle;
+    return STATUS_OK;
+}
+
+enum status stream_of_thread(struct stream **stream)
+{
+    *stream = pthread_getspecific(thread_stream);
+    if (*stream)
+        return STATUS_OK;
+    TRY(make(stream, QUEUE_BLOCKING, 0));
+    if (pthread_setspecific(thread_stream, *stream) == 0)
+        return STATUS_OK;
+    discard(*stream);
+    return STATUS_MemoryAllocation;
+}
+
+struct stream *stream_legacy(void)
+{
+    return legacy;
+}
+
+enum status stream_wait(struct stream *stream, enum patience patience)
+{
+    TRY(device_notice(backend->wait(stream->queue, patience)));
+    pools_settle();
+    return STATUS_OK;
+}

@@ -1,0 +1,23 @@
+/* Copies and fills: their bounds, and when each may return. */
+#ifndef HEDDLE_TRANSFER_H
+#define HEDDLE_TRANSFER_H
+
+#include "runtime/stream.h"
+
+enum transfer_flag {
+    TRANSFER_TO_DEVICE = 1 << 0, /* the program says so, and that end must be memory that the device knows */
+    TRANSFER_FROM_DEVICE = 1 << 1,
+    TRANSFER_FILL = 1 << 2,
+    TRANSFER_ASYNCHRONOUS = 1 << 3,
+};
+
+/* Chooses transfer.returns itself. */
+enum status transfer_submit(struct transfer transfer, unsigned flags, struct stream *stream);
+
+static inline struct transfer transfer_of_bytes(void *to, const void *from, size_t bytes)
+{
+    return (struct transfer){
+        .to.start = to, .from.start = (char *)from, .width = bytes, .height = 1, .depth = 1};
+}
+
+#endif
