@@ -23,7 +23,7 @@ COMMON := $(call objects,src/common)
 PRODUCTS :=
 include scripts/packages.mk
 include $(wildcard src/*/build.mk sdk/build.mk)
-include bench/build.mk tests/build.mk scripts/lint.mk
+include bench/build.mk examples/build.mk tests/build.mk scripts/lint.mk
 
 # Options for a make within a recipe: it uses every core, unless the user chose a number.
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

@@ -1,0 +1,10 @@
+/* The subcommands of heddle. Each takes its arguments from its own name on, and returns the exit status. */
+#ifndef HEDDLE_CLI_COMMANDS_H
+#define HEDDLE_CLI_COMMANDS_H
+
+int command_run(char **arguments);
+int command_env(char **arguments);
+int command_link(char **arguments);
+int command_devices(char **arguments);
+
+#endif
