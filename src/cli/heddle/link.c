@@ -62,7 +62,7 @@ int command_link(char **arguments)
         {"prefix", 0, 0, G_OPTION_ARG_FILENAME, &prefix, "Put the links in DIR, not in /usr/local", "DIR"},
         {"remove", 0, 0, G_OPTION_ARG_NONE, &removing, "Remove Heddle's links", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &chosen, NULL, "[cuda] [musa] [neuware]"},
-        {NULL},
+        G_OPTION_ENTRY_NULL,
     };
     cli_parse(arguments, "Links /usr/local/cuda, musa and neuware to Heddle's SDKs, never over a real one.",
               entries);

@@ -117,7 +117,7 @@ int tool_mthreads_gmi(char **arguments)
         {"format", 0, 0, G_OPTION_ARG_STRING, &format, "How to show the fields", "csv[,noheader][,nounits]"},
         {"help-query-gpu", 0, 0, G_OPTION_ARG_NONE, &list_fields, "List the fields", NULL},
         {"version", 'v', 0, G_OPTION_ARG_NONE, &version, "Show the version", NULL},
-        {NULL},
+        G_OPTION_ENTRY_NULL,
     };
     cli_parse(arguments, "Shows the devices on which Heddle runs MUSA programs.", entries);
     if (format && !fields)

@@ -61,7 +61,7 @@ int tool_nvidia_smi(char **arguments)
         {"format", 0, 0, G_OPTION_ARG_STRING, &format, "How to show the fields", "csv[,noheader][,nounits]"},
         {"help-query-gpu", 0, 0, G_OPTION_ARG_NONE, &list_fields, "List the fields", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the versions", NULL},
-        {NULL},
+        G_OPTION_ENTRY_NULL,
     };
     cli_parse(arguments, "Shows the devices on which Heddle runs CUDA programs.", entries);
     if (format && !fields)
