@@ -24,7 +24,6 @@ DOUBLE_FROM_SLEEF(log2)
 DOUBLE_FROM_SLEEF(log10)
 DOUBLE_FROM_SLEEF(sin)
 DOUBLE_FROM_SLEEF(cos)
-DOUBLE_FROM_SLEEF(tan)
 DOUBLE_FROM_SLEEF(asin)
 DOUBLE_FROM_SLEEF(acos)
 DOUBLE_FROM_SLEEF(atan)
@@ -32,13 +31,37 @@ DOUBLE_FROM_SLEEF(tanh)
 DOUBLE_FROM_SLEEF(erf)
 DOUBLE_FROM_SLEEF(erfc)
 BOTH_FROM_SLEEF(cbrt)
-BOTH_FROM_SLEEF(atanh)
 BOTH_FROM_SLEEF(lgamma)
-BOTH_FROM_SLEEF(tgamma)
+
+/* For the functions whose slope at zero is 1. SLEEF halves the argument, and so loses the smallest ones. */
+#define UNLESS_TINY(x, value) (fabs(x) < 0x1p-60f ? (x) : (value))
+
+double __heddle_tan(double x)
+{
+    return UNLESS_TINY(x, __heddle_sleef_tan(x));
+}
 
 double __heddle_pow(double x, double y)
 {
-    return y == 2 ? x * x : __heddle_sleef_pow(x, y);
+    if (y == 2)
+        return x * x;
+    double power = __heddle_sleef_pow(x, y);
+    if (__builtin_expect(!isinf(power) || fabs(y) < 0.5, 1))
+        return power;
+    double root = __heddle_sleef_pow(fabs(x), y / 2); /* SLEEF overflows a little too soon */
+    return copysign(root * root, power);
+}
+
+/* SLEEF drops the sign of a result that underflows. */
+double __heddle_tgamma(double x)
+{
+    double value = __heddle_sleef_tgamma(x);
+    return value == 0 ? copysign(value, x - 2 * rint(x / 2)) : value;
+}
+
+float __heddle_tgammaf(float x)
+{
+    return (float)__heddle_tgamma(x);
 }
 
 double __heddle_atan2(double y, double x)
@@ -54,7 +77,7 @@ void __heddle_sincos(double x, double *sine, double *cosine)
 
 double __heddle_log1p(double x)
 {
-    return x > 0x1p60 ? __heddle_log(x) : __heddle_sleef_log1p(x);
+    return x > 0x1p60 ? __heddle_log(x) : UNLESS_TINY(x, __heddle_sleef_log1p(x));
 }
 
 /* e^x / 2 for x near the end of the range. The shift is exact there, and e^shift is all but exactly a double.
@@ -79,11 +102,15 @@ double __heddle_cosh(double x)
     real __heddle_asinh##suffix(real x)                                                             \
     {                                                                                               \
         return fabs(x) > 0x1p40f ? copysign(__heddle_log##suffix(fabs(x)) + (real)LN2, x)           \
-                                 : __heddle_sleef_asinh##suffix(x);                                 \
+                                 : UNLESS_TINY(x, __heddle_sleef_asinh##suffix(x));                 \
     }                                                                                               \
     real __heddle_acosh##suffix(real x)                                                             \
     {                                                                                               \
         return x > 0x1p40f ? __heddle_log##suffix(x) + (real)LN2 : __heddle_sleef_acosh##suffix(x); \
+    }                                                                                               \
+    real __heddle_atanh##suffix(real x)                                                             \
+    {                                                                                               \
+        return UNLESS_TINY(x, __heddle_sleef_atanh##suffix(x));                                     \
     }                                                                                               \
     real __heddle_sinpi##suffix(real x)                                                             \
     {                                                                                               \

@@ -4,10 +4,7 @@
 float __heddle_expf(float x)
 {
     struct reduced parts = reduce_by_ln2(clamp(x, EXP_LOWEST, EXP_HIGHEST), TWO_FACTOR_BIAS);
-    /* One degree less than exp_near_zero, which uses up the two units that CUDA allows. */
-    float power = POLYNOMIAL(parts.remainder, 1, 0.999999702f, 0.499991685f, 0.166677386f, 0.0419033431f,
-                             0.00828883704f);
-    return scale_by_two_factors(power, parts.biased);
+    return scale_by_two_factors(exp_near_zero(parts.remainder), parts.biased);
 }
 
 float __heddle_exp2f(float x)
@@ -29,8 +26,9 @@ float __heddle_exp10f(float x)
 /* e^r - 1 for |r| <= 0.41. */
 HELPER float expm1_near_zero(float r)
 {
-    return fma(r * r, POLYNOMIAL(r, 0.49999994f, 0.166664347f, 0.0416681506f, 0.00838057138f, 0.00138635165f),
-               r);
+    return fma(
+        r * r,
+        POLYNOMIAL(r, 0.5f, 0.166666657f, 0.0416660719f, 0.00833344366f, 0.00139611762f, 0.000198473936f), r);
 }
 
 float __heddle_expm1f(float x)

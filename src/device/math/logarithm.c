@@ -67,8 +67,10 @@ float __heddle_log1pf(float x)
     float sum = 1 + x;
     uint32_t exponent = (float_bits(sum) - float_bits(HIGH(SQRT_HALF))) & 0xff800000;
     float four_scales = float_from_bits(float_bits(4) - exponent);
-    float f = float_from_bits(float_bits(x) - exponent) + fma(four_scales, 0.25f, -1.0f);
-    float logarithm = copysign(natural_log((struct split){(float)(int32_t)exponent * 0x1p-23f, f}), x);
+    float scaled = float_from_bits(float_bits(x) - exponent), offset = fma(four_scales, 0.25f, -1.0f);
+    float f = scaled + offset, lost = scaled - (f - offset),
+          rest = fma(f * f, log_curvature(f), fma(lost, -f, lost));
+    float logarithm = copysign(fma((float)(int32_t)exponent, HIGH(LN2) * 0x1p-23f, f + rest), x);
     return WITH_EDGES(sum, logarithm);
 }
 

@@ -33,6 +33,7 @@ struct binary16 {
 
     static __HEDDLE_DEVICE unsigned short nearest(float x)
     {
+#pragma clang fp contract(off) /* or LLVM merges this with an earlier rounding from double */
         unsigned short bits = __builtin_bit_cast(unsigned short, (_Float16)x);
         return x == x ? bits : (unsigned short)narrow_nan;
     }

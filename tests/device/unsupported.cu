@@ -1,0 +1,11 @@
+// What device code cannot have is refused by name, when the program is built.
+// RUN: not %nvcc -c %s -o %t.o 2>&1 | FileCheck %s
+#include <cooperative_groups.h>
+
+__global__ void kernel(int *address)
+{
+    // CHECK: unsupported.cu:[[#@LINE+1]]:{{.*}} Heddle does not support barriers across a grid
+    cooperative_groups::this_grid().sync();
+    // CHECK: unsupported.cu:[[#@LINE+1]]:{{.*}} Heddle does not support telling local memory from global
+    *address = __isLocal(address);
+}
