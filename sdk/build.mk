@@ -10,7 +10,7 @@ $(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find 
 	@mkdir -p $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	cp -r sdk/include/cuda/* sdk/include/heddle $(CUDA)/include
 	@cd sdk/include/cuda && find . -type f | while read -r header; do \
-	    renamed=$(abspath $(MUSA))/include/$$(echo "$$header" | sed -E -f ../../rename.sed); \
+	    renamed="$(abspath $(MUSA))"/include/$$(echo "$$header" | sed -E -f ../../rename.sed); \
 	    mkdir -p "$${renamed%/*}" && sed -E -f ../../rename.sed "$$header" >"$$renamed" || exit; \
 	done
 	cp -r sdk/include/musa/* sdk/include/heddle $(MUSA)/include

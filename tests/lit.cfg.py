@@ -13,6 +13,9 @@ llvm_bin = lit_config.params.get("llvm_bin", "/usr/lib/llvm-22/bin")
 root = build / "root"
 home = root / "lib/heddle"
 
+if any(character in f"{tests}{build}" for character in " '\"$&;()"):
+    lit_config.fatal("lit puts paths into shell commands unquoted: run the tests from a path without spaces")
+
 config.name = "heddle"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".cu", ".mu", ".mlu", ".c", ".cpp", ".ll", ".test"]
