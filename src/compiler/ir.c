@@ -184,6 +184,13 @@ bool ir_is_volatile(LLVMValueRef value)
     return ir_address(value) && LLVMGetVolatile(value);
 }
 
+bool ir_never_wraps(LLVMValueRef value)
+{
+    LLVMOpcode opcode = ir_opcode(value);
+    return (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl) &&
+           LLVMGetNSW(value);
+}
+
 static bool find_base_object(LLVMValueRef pointer, GHashTable *seen, LLVMValueRef *base)
 {
     if (!g_hash_table_add(seen, pointer) || LLVMIsUndef(pointer))
@@ -286,6 +293,39 @@ LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRe
     if (LLVMIsAConstantInt(bytes) && LLVMIsNull(bytes))
         return pointer;
     return LLVMBuildGEP2(builder, ir_int(8), pointer, &bytes, 1, "");
+}
+
+LLVMValueRef ir_step_by(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef index, int64_t scale)
+{
+    return LLVMBuildGEP2(builder, LLVMArrayType2(ir_int(8), (uint64_t)scale), pointer, &index, 1, "");
+}
+
+LLVMValueRef ir_repeat_byte(LLVMBuilderRef builder, LLVMValueRef byte, LLVMTypeRef word)
+{
+    return LLVMBuildMul(builder, LLVMBuildZExt(builder, byte, word, ""),
+                        ir_constant(word, 0x0101010101010101), "");
+}
+
+LLVMValueRef ir_open_loop(LLVMBuilderRef builder, const char *name)
+{
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder),
+                      header = ir_append_block(LLVMGetBasicBlockParent(before), name);
+    LLVMBuildBr(builder, header);
+    LLVMPositionBuilderAtEnd(builder, header);
+    LLVMValueRef counter = LLVMBuildPhi(builder, ir_int(32), "");
+    ir_add_incoming(counter, ir_int32(0), before);
+    return counter;
+}
+
+void ir_close_loop(LLVMBuilderRef builder, LLVMValueRef counter, unsigned step, LLVMValueRef bound)
+{
+    LLVMBasicBlockRef latch = LLVMGetInsertBlock(builder),
+                      done = ir_append_block(LLVMGetBasicBlockParent(latch), "");
+    LLVMValueRef next = LLVMBuildNUWAdd(builder, counter, ir_int32(step), "");
+    ir_add_incoming(counter, next, latch);
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, next, bound, ""),
+                    LLVMGetInstructionParent(counter), done);
+    LLVMPositionBuilderAtEnd(builder, done);
 }
 
 LLVMValueRef ir_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, unsigned alignment)
@@ -520,4 +560,18 @@ void ir_remove_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index
         LLVMRemoveEnumAttributeAtIndex(function_or_call, index, kind);
     else
         LLVMRemoveStringAttributeAtIndex(function_or_call, index, name, strlen(name));
+}
+
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index)
+{
+    unsigned kind = LLVMGetEnumAttributeKind(ir_attribute("align", 1));
+    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, index + 1, kind);
+    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+void ir_make_pure(LLVMValueRef function)
+{
+    static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
+    for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++)
+        ir_add_attribute(function, LLVMAttributeFunctionIndex, attributes[i], 0);
 }

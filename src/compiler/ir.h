@@ -64,6 +64,7 @@ LLVMValueRef ir_address(LLVMValueRef value);           /* of a load, store or at
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 bool ir_is_atomic(LLVMValueRef value); /* an atomic access of any kind */
 bool ir_is_volatile(LLVMValueRef value);
+bool ir_never_wraps(LLVMValueRef value);           /* as a signed number: LLVM's nsw */
 LLVMValueRef ir_base_object(LLVMValueRef pointer); /* the one object it is derived from, or NULL */
 char *ir_place(LLVMValueRef instruction);          /* "file:line" in the user's source */
 
@@ -83,6 +84,8 @@ LLVMValueRef ir_declare(LLVMModuleRef module, const char *name, LLVMTypeRef resu
 LLVMValueRef ir_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
                           unsigned overload_count, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef ir_step_by(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef index, int64_t scale);
+LLVMValueRef ir_repeat_byte(LLVMBuilderRef builder, LLVMValueRef byte, LLVMTypeRef word);
 LLVMValueRef ir_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, unsigned alignment);
 LLVMValueRef ir_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address, unsigned alignment);
 LLVMValueRef ir_load_invariant(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef base, size_t offset);
@@ -94,6 +97,10 @@ LLVMValueRef ir_slice(LLVMBuilderRef builder, LLVMValueRef vector, unsigned firs
 LLVMValueRef ir_concatenate(LLVMBuilderRef builder, const LLVMValueRef *vectors,
                             unsigned count); /* all alike */
 void ir_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
+
+/* A loop that counts from 0, and runs at least once. The first returns the counter. */
+LLVMValueRef ir_open_loop(LLVMBuilderRef builder, const char *name);
+void ir_close_loop(LLVMBuilderRef builder, LLVMValueRef counter, unsigned step, LLVMValueRef bound);
 
 /* Editing. */
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value); /* and erases it */
@@ -115,5 +122,7 @@ LLVMAttributeRef ir_get_attribute(LLVMValueRef function, LLVMAttributeIndex inde
 void ir_add_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name,
                       uint64_t value);
 void ir_remove_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name);
+unsigned ir_argument_alignment(LLVMValueRef call, unsigned index); /* counted from 0 */
+void ir_make_pure(LLVMValueRef function);
 
 #endif

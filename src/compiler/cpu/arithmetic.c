@@ -71,6 +71,21 @@ static void fuse(LLVMBuilderRef builder, LLVMValueRef sum)
     }
 }
 
+/* The C API can add fast-math flags but not clear them, so the instruction is made anew. */
+static void make_strict(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    if (!LLVMCanValueUseFastMathFlags(instruction) || LLVMGetFastMathFlags(instruction) == LLVMFastMathNone)
+        return;
+    LLVMValueRef first = LLVMGetOperand(instruction, 0);
+    ir_before(builder, instruction);
+    if (LLVMIsABinaryOperator(instruction))
+        ir_replace(instruction, LLVMBuildBinOp(builder, ir_opcode(instruction), first,
+                                               LLVMGetOperand(instruction, 1), ""));
+    else if (LLVMIsACastInst(instruction))
+        ir_replace(instruction,
+                   LLVMBuildCast(builder, ir_opcode(instruction), first, LLVMTypeOf(instruction), ""));
+}
+
 /* Decides every fusion once, before the launch's facts are known, and leaves LLVM no freedom to make others.
  */
 void fuse_multiply_adds(struct compilation *c)
@@ -82,8 +97,7 @@ void fuse_multiply_adds(struct compilation *c)
                 (may_contract(instruction, LLVMFAdd) || may_contract(instruction, LLVMFSub)))
                 fuse(builder, instruction);
         EACH_INSTRUCTION_OF (instruction, function)
-            if (LLVMCanValueUseFastMathFlags(instruction))
-                LLVMSetFastMathFlags(instruction, LLVMFastMathNone);
+            make_strict(builder, instruction);
     }
 }
 

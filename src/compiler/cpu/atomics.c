@@ -15,8 +15,7 @@ static bool stays_in_block(LLVMValueRef atomic)
     if (LLVMIsAFenceInst(atomic))
         return LLVMIsAtomicSingleThread(atomic) ||
                LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(ir_context(), "block", strlen("block"));
-    LLVMValueRef base = ir_base_object(ir_address(atomic));
-    return base && primitive_of(base) == PRIMITIVE_shared;
+    return is_block_memory(ir_address(atomic));
 }
 
 void scope_atomics(struct compilation *c)
@@ -27,7 +26,7 @@ void scope_atomics(struct compilation *c)
                 LLVMSetAtomicSingleThread(instruction, stays_in_block(instruction));
 }
 
-LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)
+static LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
     LLVMValueRef size = ir_intrinsic(builder, "llvm.fabs", TYPES(type), VALUES(value));
@@ -37,11 +36,24 @@ LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)
                            zero, value, "");
 }
 
+LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b)
+{
+    return flush_subnormal(
+        builder, LLVMBuildFAdd(builder, flush_subnormal(builder, a), flush_subnormal(builder, b), ""));
+}
+
+/* On global memory, a GPU's atomic addition of floats takes subnormal numbers for zero. */
+bool atomic_flushes(LLVMValueRef instruction)
+{
+    return LLVMIsAAtomicRMWInst(instruction) &&
+           LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd &&
+           ir_is(instruction, LLVMFloatTypeKind) && !atomic_is_private(instruction);
+}
+
 static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
 {
     LLVMValueRef address = ir_address(atomic);
     ir_before(builder, atomic);
-    LLVMValueRef addend = flush_subnormal(builder, LLVMGetOperand(atomic, 1));
     LLVMValueRef first = ir_load(builder, ir_int(32), address, sizeof(float));
     LLVMSetOrdering(first, LLVMAtomicOrderingMonotonic);
 
@@ -51,8 +63,7 @@ static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
     LLVMPositionBuilderAtEnd(builder, retry);
     LLVMValueRef seen = LLVMBuildPhi(builder, ir_int(32), "seen");
     LLVMValueRef old = LLVMBuildBitCast(builder, seen, LLVMTypeOf(atomic), "");
-    LLVMValueRef sum =
-        flush_subnormal(builder, LLVMBuildFAdd(builder, flush_subnormal(builder, old), addend, ""));
+    LLVMValueRef sum = add_flushing(builder, old, LLVMGetOperand(atomic, 1));
     LLVMValueRef swap =
         LLVMBuildAtomicCmpXchg(builder, address, seen, LLVMBuildBitCast(builder, sum, ir_int(32), ""),
                                LLVMGetOrdering(atomic), LLVMAtomicOrderingMonotonic, false);
@@ -62,14 +73,11 @@ static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
     ir_replace(atomic, old);
 }
 
-/* On global memory, a GPU's atomic addition of floats takes subnormal numbers for zero. */
 void flush_float_atomics(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->module)
         EACH_INSTRUCTION_OF (instruction, function)
-            if (LLVMIsAAtomicRMWInst(instruction) &&
-                LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd &&
-                ir_is(instruction, LLVMFloatTypeKind) && !atomic_is_private(instruction))
+            if (atomic_flushes(instruction))
                 expand_flushing_add(builder, instruction);
 }

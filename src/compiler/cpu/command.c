@@ -12,7 +12,7 @@
 
 struct options {
     char *output, *executor, *block, *cpu, *passes;
-    int span_bits, lanes;
+    int span_bits;
     gboolean disjoint, streaming;
 };
 
@@ -43,8 +43,6 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         {"streaming", 0, 0, G_OPTION_ARG_NONE, &o->streaming, "The data is larger than the caches", NULL},
         {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "x86-64[-v3|-v4]"},
-        {"lanes", 0, 0, G_OPTION_ARG_INT, &o->lanes, "Vectorise as if a register had this many floats",
-         "4|8|16"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(operands);
@@ -58,8 +56,6 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         compilation_fail(c, "%s", error->message);
     if (!machine_open(&c->machine, o->cpu))
         compilation_fail(c, "the processor %s is not supported", o->cpu ? o->cpu : "of this machine");
-    if (o->lanes == 4 || o->lanes == 8 || o->lanes == 16)
-        c->machine.lanes = (unsigned)o->lanes;
     c->facts = (struct abi_facts){
         .span_bits = (uint8_t)o->span_bits, .disjoint = o->disjoint, .streaming = o->streaming};
     parse_block(c, o->block);

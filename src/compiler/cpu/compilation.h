@@ -78,13 +78,17 @@ void export_kernel(struct compilation *c);
 #define VARIABLE_SECTION "heddle.variable"
 #define SLEEF_PREFIX "__heddle_sleef_"
 bool atomic_is_private(LLVMValueRef atomic); /* no other core can touch its address */
-LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value);
+bool atomic_flushes(LLVMValueRef instruction);
+LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b);
+bool is_block_memory(LLVMValueRef pointer);              /* shared or local */
 bool loop_waits(LLVMValueRef latch_branch);              /* as classify found */
 bool kernel_owns_arguments(const struct compilation *c); /* only its own parameter reaches each buffer */
 
 /* The value of a primitive that reads the launch, or the call of a service; NULL for any other primitive. */
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
                                     LLVMValueRef *arguments);
+
+LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsigned axis);
 
 /* Loads the kernel's `count` own parameters from the launch. */
 void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef launch,

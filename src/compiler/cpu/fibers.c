@@ -153,8 +153,7 @@ static LLVMValueRef lane_of(LLVMBuilderRef builder, LLVMValueRef thread, LLVMVal
 {
     LLVMValueRef linear = ir_int32(0);
     for (unsigned axis = 3; axis-- > 0;) {
-        linear = LLVMBuildMul(builder, linear,
-                              load_axis(builder, launch, offsetof(struct abi_launch, block), axis), "");
+        linear = LLVMBuildMul(builder, linear, load_block_side(builder, launch, axis), "");
         linear = LLVMBuildAdd(builder, linear,
                               load_axis(builder, thread, offsetof(struct abi_thread, thread), axis), "");
     }

@@ -23,13 +23,17 @@ static LLVMValueRef load_from_table(LLVMBuilderRef builder, LLVMValueRef launch,
                              offset);
 }
 
+LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsigned axis)
+{
+    return load_field(builder, launch, offsetof(struct abi_launch, block), axis);
+}
+
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
                                     LLVMValueRef *arguments)
 {
     enum primitive primitive = primitive_of(call);
     if (primitive >= PRIMITIVE_block_dim_x && primitive <= PRIMITIVE_block_dim_z)
-        return load_field(builder, launch, offsetof(struct abi_launch, block),
-                          primitive - PRIMITIVE_block_dim_x);
+        return load_block_side(builder, launch, primitive - PRIMITIVE_block_dim_x);
     if (primitive >= PRIMITIVE_grid_dim_x && primitive <= PRIMITIVE_grid_dim_z)
         return load_field(builder, launch, offsetof(struct abi_launch, grid),
                           primitive - PRIMITIVE_grid_dim_x);

@@ -7,9 +7,11 @@ static const struct instruction_set {
     const char *feature, *level;
     struct machine machine;
 } instruction_sets[] = {
-    {"+avx512bw", "x86-64-v4", {NULL, "AVX-512", "avx512f", 16, 32, true, true}},
-    {"+avx2", "x86-64-v3", {NULL, "AVX2", "avx2", 8, 16, true, false}},
-    {"+sse2", "x86-64", {NULL, "SSE2", "sse2", 4, 16, false, false}},
+    {"+avx512bw",
+     "x86-64-v4",
+     {NULL, "AVX-512", "llvm.x86.avx512.permvar.si.512", "avx512f", 16, 32, true, true}},
+    {"+avx2", "x86-64-v3", {NULL, "AVX2", "llvm.x86.avx2.permd", "avx2", 8, 16, true, false}},
+    {"+sse2", "x86-64", {NULL, "SSE2", NULL, "sse2", 4, 16, false, false}},
 };
 
 bool machine_open(struct machine *machine, const char *cpu)
@@ -52,6 +54,21 @@ void machine_adopt(const struct machine *machine, LLVMModuleRef module)
             LLVMAddTargetDependentFunctionAttr(function, "min-legal-vector-width", "512");
         }
     }
+}
+
+LLVMValueRef machine_permute(const struct machine *machine, LLVMBuilderRef builder, LLVMValueRef values,
+                             LLVMValueRef sources)
+{
+    if (machine->permute)
+        return ir_intrinsic(builder, machine->permute, NULL, 0, VALUES(values, sources));
+    sources = LLVMBuildAnd(builder, sources, ir_constant(LLVMTypeOf(sources), machine->lanes - 1), "");
+    LLVMValueRef result = values;
+    for (unsigned lane = 0; lane < machine->lanes; lane++) {
+        LLVMValueRef source = LLVMBuildExtractElement(builder, sources, ir_int32(lane), "");
+        result = LLVMBuildInsertElement(builder, result, LLVMBuildExtractElement(builder, values, source, ""),
+                                        ir_int32(lane), "");
+    }
+    return result;
 }
 
 void machine_drain_stores(LLVMBuilderRef builder)

@@ -8,12 +8,13 @@
 
 struct machine {
     LLVMTargetMachineRef llvm;
-    const char *name;   /* of the instruction set, for people */
-    const char *sleef;  /* SLEEF's name for it */
-    unsigned lanes;     /* of 32 bits, in one register */
-    unsigned registers; /* vector registers */
-    bool fuses;         /* it has a fused multiply-add */
-    bool has_masks;     /* masks have registers of their own, and masked stores are cheap */
+    const char *name;    /* of the instruction set, for people */
+    const char *permute; /* the intrinsic for machine_permute, if there is one */
+    const char *sleef;   /* SLEEF's name for it */
+    unsigned lanes;      /* of 32 bits, in one register */
+    unsigned registers;  /* vector registers */
+    bool fuses;          /* it has a fused multiply-add */
+    bool has_masks;      /* masks have registers of their own, and masked stores are cheap */
 };
 
 /* `cpu` is one of LLVM's names, such as x86-64-v3, or NULL for the processor that this runs on. */
@@ -21,6 +22,11 @@ bool machine_open(struct machine *machine, const char *cpu);
 
 /* Makes the module and its functions this machine's. */
 void machine_adopt(const struct machine *machine, LLVMModuleRef module);
+
+/* Lane i of the result is the lane of `values` that the low bits of sources[i] name. Both hold 32-bit
+ * integers. */
+LLVMValueRef machine_permute(const struct machine *machine, LLVMBuilderRef builder, LLVMValueRef values,
+                             LLVMValueRef sources);
 
 /* Waits until streaming stores are visible to other cores. */
 void machine_drain_stores(LLVMBuilderRef builder);

@@ -38,9 +38,7 @@ static LLVMValueRef call_sleef(struct compilation *c, LLVMBuilderRef builder,
         LLVMGetTypeKind(ir_element_type(type)) == LLVMFloatTypeKind ? 'f' : 'd',
         is_vector ? LLVMGetVectorSize(type) : 1, function->accuracy, is_vector ? c->machine.sleef : scalar);
     LLVMValueRef callee = ir_declare(c->module, name, type, parameters, count);
-    ir_add_attribute(callee, LLVMAttributeFunctionIndex, "memory", 0);
-    ir_add_attribute(callee, LLVMAttributeFunctionIndex, "nounwind", 0);
-    ir_add_attribute(callee, LLVMAttributeFunctionIndex, "willreturn", 0);
+    ir_make_pure(callee);
     return ir_call(builder, callee, arguments, count);
 }
 

@@ -1,12 +1,12 @@
 /* The passes, in order. With HEDDLE_LOG=passes each is timed, and with HEDDLE_LOG=ir its result is printed.
  */
 #include "common/log.h"
-#include "compiler/cpu/compilation.h"
+#include "compiler/vector/vectoriser.h"
 
 #include <llvm-c/Analysis.h>
 #include <string.h>
 
-enum stage { SHARED, VECTOR, FIBER, FINAL };
+enum stage { SHARED, VECTOR, FIBER, FINAL, ON_REQUEST };
 
 static const struct pass {
     const char *name;
@@ -25,6 +25,18 @@ static const struct pass {
     {"guard-arithmetic", SHARED, guard_arithmetic},
     {"scope-atomics", SHARED, scope_atomics},
     {"classify", SHARED, classify},
+
+    {"prepare", VECTOR, prepare_for_gangs},
+    {"layout", VECTOR, lay_out_gangs},
+    {"locals", VECTOR, place_locals},
+    {"structure", VECTOR, structurise},
+    {"shapes", VECTOR, find_shapes},
+    {"print-shapes", ON_REQUEST, print_shapes},
+    {"exchanges", VECTOR, check_exchanges},
+    {"barriers", VECTOR, unite_barriers},
+    {"spans", VECTOR, cut_spans},
+    {"widen", VECTOR, widen},
+    {"polish", VECTOR, polish},
 
     {"switch-points", FIBER, add_switch_points},
     {"threads", FIBER, lower_to_threads},
@@ -78,7 +90,6 @@ static bool try_to_vectorise(struct compilation *c)
 void pipeline_run(struct compilation *c)
 {
     run_stage(c, SHARED);
-    c->choice = CHOOSE_FIBER;
     if (!try_to_vectorise(c)) {
         if (c->choice == CHOOSE_VECTOR)
             compilation_fail(c, "HEDDLE_EXECUTOR=vector, but it needs fibers, because %s", c->obstacle);

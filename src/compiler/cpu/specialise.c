@@ -45,13 +45,6 @@ static void bound_index(const struct abi_facts *facts, LLVMValueRef call)
                         LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), range, 2)));
 }
 
-static unsigned argument_alignment(LLVMValueRef call, unsigned index)
-{
-    unsigned kind = LLVMGetEnumAttributeKind(ir_attribute("align", 1));
-    LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, index + 1, kind);
-    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
-}
-
 /* Copying a small struct, such as a float4, becomes loads and stores of words, which the vectoriser can
  * follow. */
 static void expand_small_copy(LLVMBuilderRef builder, LLVMValueRef call)
@@ -62,13 +55,12 @@ static void expand_small_copy(LLVMBuilderRef builder, LLVMValueRef call)
         return;
     unsigned bytes = (unsigned)LLVMConstIntGetZExtValue(length), unit = bytes % 4 == 0 ? 4 : 2 - (bytes % 2);
     unsigned alignment =
-        MIN(unit, MIN(argument_alignment(call, 0), fills ? unit : argument_alignment(call, 1)));
+        MIN(unit, MIN(ir_argument_alignment(call, 0), fills ? unit : ir_argument_alignment(call, 1)));
     LLVMTypeRef word = ir_int(8 * unit);
     LLVMValueRef source = LLVMGetOperand(call, 1), words[MAX_EXPANDED_BYTES];
     ir_before(builder, call);
     for (unsigned at = 0; at < bytes; at += unit)
-        words[at] = fills ? LLVMBuildMul(builder, LLVMBuildZExt(builder, source, word, ""),
-                                         ir_constant(word, 0x01010101), "")
+        words[at] = fills ? ir_repeat_byte(builder, source, word)
                           : ir_load(builder, word, ir_offset(builder, source, ir_int64(at)), alignment);
     for (unsigned at = 0; at < bytes; at += unit)
         ir_store(builder, words[at], ir_offset(builder, LLVMGetOperand(call, 0), ir_int64(at)), alignment);

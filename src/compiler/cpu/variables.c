@@ -39,6 +39,13 @@ static LLVMValueRef shared_memory(LLVMBuilderRef builder)
     return primitive_call(builder, PRIMITIVE_shared, ir_pointer(), NULL, 0);
 }
 
+bool is_block_memory(LLVMValueRef pointer)
+{
+    LLVMValueRef base = ir_base_object(pointer);
+    return base && (LLVMIsAAllocaInst(base) || primitive_of(base) == PRIMITIVE_shared ||
+                    primitive_of(base) == PRIMITIVE_gang_memory);
+}
+
 static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)
 {
     struct placement *p = data;

@@ -20,7 +20,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 5, OPTION_BYTES = 32 };
+enum { MAX_OPTIONS = 6, OPTION_BYTES = 32 };
 
 struct request {
     const struct image *image;
@@ -53,6 +53,9 @@ static void spell_options(struct request *request, const struct abi_facts *facts
         ADD_OPTION("--streaming");
     if (executor)
         ADD_OPTION("--executor=%s", executor);
+    const char *level = getenv("HEDDLE_CPU");
+    if (level && *level)
+        ADD_OPTION("--cpu=%s", level);
 #undef ADD_OPTION
 }
 

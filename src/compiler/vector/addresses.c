@@ -1,0 +1,185 @@
+/* Addresses that differ by lane in ways that are known only at run time. A gather is twice as fast with a
+ * base and 32-bit indices as with pointers. And many such addresses turn out to be contiguous after all: an
+ * index that is clamped to an image, or wrapped round a row, is so everywhere but at the edges. */
+#include "compiler/vector/widener.h"
+
+enum { MAX_TERMS = 8, MAX_UNIT = 8, MAX_GUESS_DEPTH = 12 };
+
+struct sum {
+    LLVMValueRef root;
+    struct ir_step terms[MAX_TERMS];
+    unsigned count;
+    int64_t constant;
+};
+
+static bool varies_by_lane(struct widener *w, LLVMValueRef value)
+{
+    return shape_of(w->v, value)->varies & (w->lanes - 1);
+}
+
+static bool has_one_base(struct widener *w, LLVMValueRef value)
+{
+    return !(shape_of(w->v, value)->depends & (w->lanes - 1));
+}
+
+static bool take_apart(struct widener *w, LLVMValueRef pointer, struct sum *sum)
+{
+    for (sum->root = pointer; !has_one_base(w, sum->root); sum->root = LLVMGetOperand(sum->root, 0)) {
+        if (!LLVMIsAGetElementPtrInst(sum->root) ||
+            sum->count + (unsigned)LLVMGetNumOperands(sum->root) > MAX_TERMS)
+            return false;
+        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(sum->root); i++) {
+            struct ir_step step = ir_gep_step(w->c->module, sum->root, i);
+            sum->constant += step.constant;
+            if (step.index)
+                sum->terms[sum->count++] = step;
+        }
+    }
+    return true;
+}
+
+static LLVMValueRef unextended(LLVMValueRef index)
+{
+    return LLVMIsASExtInst(index) || LLVMIsAZExtInst(index) ? LLVMGetOperand(index, 0) : index;
+}
+
+/* The largest unit that the lanes' distances are multiples of, or 0 if 32 bits of it may not reach. */
+static int64_t find_unit(struct widener *w, const struct sum *sum, const int64_t *offsets)
+{
+    uint64_t multiples = MAX_UNIT;
+    for (unsigned lane = 0; lane < w->lanes; lane++) {
+        int64_t distance = offsets[lane] - offsets[0];
+        multiples |= (uint64_t)distance;
+        if (distance != (int32_t)distance)
+            return 0;
+    }
+    for (unsigned i = 0; i < sum->count; i++) {
+        if (!varies_by_lane(w, sum->terms[i].index))
+            continue;
+        multiples |= (uint64_t)sum->terms[i].scale;
+        if (LLVMGetIntTypeWidth(LLVMTypeOf(unextended(sum->terms[i].index))) > 32)
+            return 0;
+    }
+    int64_t unit = (int64_t)(multiples & -multiples);
+    return unit << 30 >= INT64_C(1) << w->c->facts.span_bits ? unit : 0;
+}
+
+struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsigned first)
+{
+    struct sum sum = {0};
+    const int64_t *offsets = take_apart(w, pointer, &sum) ? shape_of(w->v, sum.root)->offsets + first : NULL;
+    int64_t unit = offsets ? find_unit(w, &sum, offsets) : 0, units[MAX_LANES];
+    if (!unit)
+        return (struct addresses){.index = piece_value(w, pointer, first), .unit = 1};
+
+    for (unsigned lane = 0; lane < w->lanes; lane++)
+        units[lane] = (offsets[lane] - offsets[0]) / unit;
+    struct addresses a = {ir_offset(w->builder, lane_value(w, sum.root, first), ir_int64(sum.constant)),
+                          lane_constants(ir_int(32), units, w->lanes), unit};
+    for (unsigned i = 0; i < sum.count; i++) {
+        struct ir_step term = sum.terms[i];
+        if (!varies_by_lane(w, term.index)) {
+            a.base = ir_step_by(w->builder, a.base, lane_value(w, term.index, first), term.scale);
+            continue;
+        }
+        LLVMValueRef index = piece_value(w, unextended(term.index), first);
+        index = LLVMBuildIntCast2(w->builder, index, LLVMTypeOf(a.index), !LLVMIsAZExtInst(term.index), "");
+        index = LLVMBuildMul(w->builder, index, ir_constant(LLVMTypeOf(index), term.scale / unit), "");
+        a.index = LLVMBuildAdd(w->builder, index, a.index, "");
+    }
+    return a;
+}
+
+LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses)
+{
+    return addresses.base ? ir_step_by(w->builder, addresses.base, addresses.index, addresses.unit)
+                          : addresses.index;
+}
+
+LLVMValueRef addresses_in_step(struct widener *w, struct addresses addresses, int64_t stride,
+                               LLVMValueRef *start)
+{
+    if (stride % addresses.unit != 0)
+        return ir_bool(false);
+    int64_t steps[MAX_LANES];
+    for (unsigned lane = 0; lane < w->lanes; lane++)
+        steps[lane] = lane * stride / addresses.unit;
+    LLVMValueRef index = LLVMBuildFreeze(w->builder, addresses.index, "");
+    LLVMValueRef lowest = LLVMBuildExtractElement(w->builder, index, ir_int32(0), "");
+    LLVMValueRef ramp = lane_constants(ir_int(32), steps, w->lanes);
+    LLVMValueRef expected = addresses.base
+                                ? LLVMBuildAdd(w->builder, ir_splat(w->builder, lowest, w->lanes), ramp, "")
+                                : ir_offset(w->builder, lowest, ramp);
+    *start = addresses.base ? ir_step_by(w->builder, addresses.base, lowest, addresses.unit) : lowest;
+    return all_lanes(w, LLVMBuildICmp(w->builder, LLVMIntEQ, index, expected, ""));
+}
+
+static bool guess(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride);
+
+static bool guess_for_address(struct widener *w, LLVMValueRef gep, unsigned depth, int64_t *stride)
+{
+    if (!guess(w, LLVMGetOperand(gep, 0), depth, stride))
+        return false;
+    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
+        struct ir_step step = ir_gep_step(w->c->module, gep, i);
+        int64_t own = 0;
+        if (step.index && !guess(w, step.index, depth, &own))
+            return false;
+        *stride += own * step.scale;
+    }
+    return true;
+}
+
+static bool guess_for_pair(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride)
+{
+    LLVMValueRef right = LLVMGetOperand(value, 1);
+    int64_t a = 0, b = 0, factor = LLVMIsAConstantInt(right) ? LLVMConstIntGetSExtValue(right) : 0;
+    if (!guess(w, LLVMGetOperand(value, 0), depth, &a) || !guess(w, right, depth, &b))
+        return false;
+    switch (ir_opcode(value)) {
+    case LLVMSub: *stride = a - b; return true;
+    case LLVMMul: return !__builtin_mul_overflow(a, factor, stride) && b == 0 && (a == 0 || factor != 0);
+    case LLVMShl: *stride = (int64_t)((uint64_t)a << (factor & 15)); return b == 0 && (a == 0 || factor != 0);
+    case LLVMSDiv:
+    case LLVMUDiv:
+    case LLVMAShr:
+    case LLVMLShr: *stride = 0; return b == 0 && (a == 0 || factor == 0 || factor >= w->lanes);
+    default: *stride = a + b; return true;
+    }
+}
+
+/* Of the values that it chooses among, the first that differs by lane. */
+static bool guess_for_choice(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride)
+{
+    EACH_OPERAND (i, value) {
+        LLVMValueRef operand = LLVMGetOperand(value, i);
+        if (LLVMTypeOf(operand) == LLVMTypeOf(value) && varies_by_lane(w, operand))
+            return guess(w, operand, depth, stride);
+    }
+    return false;
+}
+
+static bool guess(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride)
+{
+    const struct shape *shape = shape_of(w->v, value);
+    *stride = (int64_t)((uint64_t)shape->offsets[1] - (uint64_t)shape->offsets[0]);
+    if (!shape->is_vector)
+        return true;
+    if (depth++ == MAX_GUESS_DEPTH ||
+        !(ir_is(value, LLVMIntegerTypeKind) || ir_is(value, LLVMPointerTypeKind)))
+        return false;
+    if (LLVMIsAGetElementPtrInst(value))
+        return guess_for_address(w, value, depth, stride);
+    if (LLVMIsABinaryOperator(value))
+        return guess_for_pair(w, value, depth, stride);
+    if (LLVMIsACastInst(value) || LLVMIsAFreezeInst(value))
+        return guess(w, LLVMGetOperand(value, 0), depth, stride);
+    bool chooses = LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || ir_calls(value, "llvm.sm") ||
+                   ir_calls(value, "llvm.um");
+    return chooses && guess_for_choice(w, value, depth, stride);
+}
+
+bool guess_stride(struct widener *w, LLVMValueRef value, int64_t *stride)
+{
+    return guess(w, value, 0, stride);
+}

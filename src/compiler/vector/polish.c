@@ -1,0 +1,13 @@
+/* Has LLVM clean up the wide code. Widening leaves many parts that nothing uses, the same splat many times
+ * over, and work that could leave its loop. LLVM's own vectorisers have nothing left to do. */
+#include "compiler/vector/vectoriser.h"
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+void polish(struct compilation *c)
+{
+    machine_adopt(&c->machine, c->module);
+    compilation_optimise(c, "function(dce,simplifycfg,sroa,early-cse<memssa>," COMBINE ",simplifycfg,"
+                            "loop-mssa(licm,indvars,loop-deletion),sroa,gvn<no-pre>,sccp," COMBINE ",dse,"
+                            "loop-mssa(licm),adce,simplifycfg),globaldce");
+}

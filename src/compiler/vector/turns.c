@@ -1,0 +1,81 @@
+/* Finds loops that stride over an array by the size of the block or of the grid. A gang that ran such a loop
+ * to its end would touch a little of every page. If all gangs take turns at each step, as if the loop had a
+ * barrier, they walk through memory in order (Kim et al., "Locality-Centric Thread Scheduling", 2015). */
+#include "compiler/cfg.h"
+#include "compiler/vector/vectoriser.h"
+
+#define TAKES_TURNS "heddle.takes_turns"
+
+enum { MAX_DEPTH = 8 };
+
+static bool derives_from(LLVMValueRef value, enum primitive primitive, unsigned depth)
+{
+    if (primitive_of(value) == primitive)
+        return true;
+    if (depth == MAX_DEPTH ||
+        !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAGetElementPtrInst(value)))
+        return false;
+    EACH_OPERAND (i, value)
+        if (derives_from(LLVMGetOperand(value, i), primitive, depth + 1))
+            return true;
+    return false;
+}
+
+static LLVMValueRef step_of(LLVMValueRef phi, LLVMValueRef next)
+{
+    bool adds =
+        ir_opcode(next) == LLVMAdd || (ir_opcode(next) == LLVMGetElementPtr && LLVMGetNumOperands(next) == 2);
+    for (unsigned side = 0; adds && side < 2; side++)
+        if (LLVMGetOperand(next, side) == phi)
+            return LLVMGetOperand(next, 1 - side);
+    return NULL;
+}
+
+static enum stride stride_of(const struct compilation *c, LLVMValueRef phi)
+{
+    for (unsigned side = 0; side < 2 && LLVMCountIncoming(phi) == 2; side++) {
+        LLVMValueRef step = step_of(phi, LLVMGetIncomingValue(phi, side));
+        LLVMValueRef start = LLVMGetIncomingValue(phi, 1 - side);
+        if (!step || !derives_from(start, PRIMITIVE_thread_x, 0))
+            continue;
+        if (derives_from(step, PRIMITIVE_grid_dim_x, 0))
+            return STRIDE_GRID;
+        if (derives_from(step, PRIMITIVE_block_dim_x, 0) ||
+            (LLVMIsAConstantInt(step) && LLVMConstIntGetSExtValue(step) >= MAX(c->facts.block[0], MAX_GANG)))
+            return STRIDE_BLOCK;
+    }
+    return STRIDE_NONE;
+}
+
+static bool touches_global_memory(const struct cfg *cfg, const struct cfg_block *header)
+{
+    for (unsigned n = header->number; n < cfg->blocks->len; n++)
+        if (cfg_in_loop(cfg_at(cfg, n), header))
+            EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
+                if (ir_address(instruction) && !is_block_memory(ir_address(instruction)))
+                    return true;
+    return false;
+}
+
+enum stride mark_strided_loops(struct compilation *c)
+{
+    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    enum stride longest = STRIDE_NONE;
+    for (unsigned n = 0; n < cfg->blocks->len; n++) {
+        const struct cfg_block *header = cfg_at(cfg, n);
+        if (header->loop != header || !touches_global_memory(cfg, header))
+            continue;
+        EACH_PHI (phi, header->llvm) {
+            enum stride stride = stride_of(c, phi);
+            if (stride != STRIDE_NONE)
+                ir_set_metadata(LLVMGetBasicBlockTerminator(header->llvm), TAKES_TURNS, ir_empty_node());
+            longest = MAX(longest, stride);
+        }
+    }
+    return longest;
+}
+
+bool loop_takes_turns(LLVMBasicBlockRef header)
+{
+    return ir_metadata(LLVMGetBasicBlockTerminator(header), TAKES_TURNS) != NULL;
+}

@@ -1,0 +1,127 @@
+/* The vectoriser turns one thread's code into code for a run of blocks.
+ *
+ *     piece   as many threads as a register has lanes
+ *     gang    a few pieces that run in lock step, as one stream of instructions
+ *     team    adjacent blocks, its members, whose gangs take turns
+ *     span    the code between two barriers; it becomes a loop over the team's gangs
+ *
+ * This header has what the analyses find out about the scalar kernel. widener.h has the means to emit it
+ * anew. */
+#ifndef HEDDLE_COMPILER_VECTORISER_H
+#define HEDDLE_COMPILER_VECTORISER_H
+
+#include "compiler/cpu/compilation.h"
+
+enum { MAX_GANG = 128 };
+
+/* How gangs cover a block. A gang's threads are numbered row by row. */
+struct layout {
+    unsigned lanes;         /* threads in a piece */
+    unsigned size;          /* threads in a gang */
+    unsigned width;         /* threads in one row of a gang; 0 if gangs simply count through the block */
+    unsigned columns, rows; /* gangs in a block; at most so many, if its shape is open */
+    unsigned fused;         /* blocks side by side in one gang */
+    unsigned team;          /* blocks in a team; 0 for as many as a run has */
+    bool transposed;        /* a gang's rows run along y */
+};
+
+/* A set of these bits says what a value may differ by. The low ones are those of a thread's number in its
+ * gang. */
+enum {
+    BY_THREAD = MAX_GANG - 1,
+    BY_GANG = MAX_GANG,
+    BY_MEMBER = 2 * MAX_GANG,
+    BY_TURN = BY_GANG | BY_MEMBER
+};
+
+/* Threads whose numbers agree in the bits of `depends` form a class, led by the lowest. In thread t the value
+ * is
+ *
+ *     base[class of t] + offsets[t]
+ *
+ * So a uniform value has one class and equal offsets, an array index has one class and rising offsets, and
+ * the same index in a gang of four rows has four classes. */
+struct shape {
+    const int64_t *offsets;
+    unsigned depends;
+    unsigned varies; /* `depends`, and the bits that the offsets differ by */
+    unsigned zeros;  /* low bits that are 0 in every base; with 64 of them, the value is its offsets */
+    bool exact;      /* as signed numbers, a class's values differ by just their offsets: none has wrapped */
+    bool is_vector;  /* it is held as a vector for each class of pieces, not as a scalar for each leader */
+};
+
+/* The kernel as a tree of sequences. A branch or a loop always stands between two blocks. */
+struct node {
+    enum { NODE_BLOCK, NODE_IF, NODE_LOOP, NODE_SPAN } kind;
+    GPtrArray *body;
+    LLVMBasicBlockRef block;               /* a loop's header, or the block itself */
+    LLVMBasicBlockRef before, last, after; /* around the body and at its end */
+    unsigned size;                         /* instructions */
+    bool reads, writes, calls, loops;      /* what is in it */
+    bool has_barrier;
+    bool takes_turns; /* all gangs go through it together */
+    bool strands;     /* threads that skip it, or leave it early, still have work to do */
+};
+
+#define EACH_NODE(item, sequence)                                                                   \
+    for (struct node **item##_at = (struct node **)(sequence)->pdata, *(item) = NULL;               \
+         item##_at != (struct node **)(sequence)->pdata + (sequence)->len && ((item) = *item##_at); \
+         item##_at++)
+
+struct vectoriser {
+    struct layout layout;
+    uint64_t local_bytes;       /* of one gang's local arrays */
+    uint64_t kept_bytes;        /* in all the slots of a team */
+    GArray *rivals;             /* struct rivals */
+    LLVMModuleRef unstructured; /* a copy, in case the barriers must be united */
+    struct node *tree;
+    GHashTable *shapes; /* of values */
+    GHashTable *tables; /* every distinct array of offsets */
+    GHashTable *kept;   /* values that a later span needs, each mapped to the value whose slot it uses */
+};
+
+/* Two warp operations with one mask, of which a thread can reach only one. */
+struct rivals {
+    LLVMValueRef first, second;
+};
+
+/* The passes, in order. Each file introduces its own. */
+void prepare_for_gangs(struct compilation *c);
+void lay_out_gangs(struct compilation *c);
+void place_locals(struct compilation *c);
+void structurise(struct compilation *c);
+void find_shapes(struct compilation *c);
+void unite_barriers(struct compilation *c);
+void check_exchanges(struct compilation *c);
+void cut_spans(struct compilation *c);
+void widen(struct compilation *c);
+void polish(struct compilation *c);
+
+/* layout.c and turns.c. */
+void layout_choose(struct compilation *c);
+bool layout_is_open(const struct compilation *c);
+enum stride { STRIDE_NONE, STRIDE_BLOCK, STRIDE_GRID };
+enum stride mark_strided_loops(struct compilation *c); /* returns the longest stride */
+bool loop_takes_turns(LLVMBasicBlockRef header);
+
+/* exchanges.c. */
+void find_rivals(struct compilation *c);
+
+/* structure.c. */
+struct node *node_new(int kind);
+void node_add(struct node *parent, struct node *child);
+LLVMValueRef node_condition(const struct node *node); /* to enter an if, or to repeat a loop */
+
+/* shape.c. */
+const struct shape *shape_of(struct vectoriser *v, LLVMValueRef value);
+bool shape_is_constant(const struct shape *shape);
+bool has_few_classes(const struct vectoriser *v, unsigned bits); /* in one piece: scalars will do */
+bool fits_in_lanes(LLVMTypeRef type);
+bool packs_in_memory(LLVMTypeRef type); /* a vector of them is laid out like an array */
+void print_shapes(struct compilation *c);
+
+/* The 32-bit value that a step's index was extended from, if every valid access would be the same with its
+ * sign extended and no wrapping; else NULL. */
+LLVMValueRef narrow_index(const struct compilation *c, struct ir_step step);
+
+#endif
