@@ -5,8 +5,15 @@ $(HOME_DIR)/heddle-driver: $(call objects,src/driver src/driver/rewrite) $(COMMO
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -o $@
 
-# The driver compiles this into users' programs.
+# The driver compiles these into users' programs.
 $(HOME_DIR)/linked_image.c: src/driver/support/linked_image.c
 	install -D -m 644 $< $@
 
-PRODUCTS += $(HOME_DIR)/heddle-driver $(HOME_DIR)/linked_image.c
+$(HOME_DIR)/openmp/omp.h: src/driver/support/omp.h
+	install -D -m 644 $< $@
+
+$(HOME_DIR)/openmp/openmp.bc: src/driver/support/openmp.c src/driver/support/gomp.h
+	@mkdir -p $(@D)
+	$(CLANG) $(BASE_FLAGS) -O2 -emit-llvm -c $< -o $@
+
+PRODUCTS += $(addprefix $(HOME_DIR)/,heddle-driver linked_image.c openmp/omp.h openmp/openmp.bc)

@@ -91,6 +91,11 @@ static void add_macros(const struct job *job, Words *command, bool before_prelud
             words_add(command, *flag);
 }
 
+static void add_string_macro(Words *command, const char *name, const char *text)
+{
+    words_format(command, "-D%s=\"%s\"", name, text);
+}
+
 int command_architecture(const struct job *job)
 {
     int asked = job_is(job, IMAGE_CUDA) ? job_architecture(job) : 80;
@@ -162,6 +167,25 @@ static void add_host_flags(const struct job *job, enum side side, Words *command
     }
 }
 
+/* Code in device sources uses the same OpenMP runtime as the files that gcc compiles: see support/openmp.c. */
+static void add_gcc_openmp(const struct job *job, enum side side, Words *command)
+{
+    g_autoptr(Words) question = command_for_host_compiler(job);
+    words_add(question, "-print-file-name=include/omp.h");
+    g_autofree char *header = process_answer(question);
+    g_autofree char *folder = process_home("openmp"), *calls = process_home("openmp/openmp.bc");
+    add_string_macro(command, "__HEDDLE_GCC_OMP_H", header);
+    words_add(command, "-isystem", folder, "-U_OPENMP", "-D_OPENMP=201511");
+    if (side == SIDE_HOST)
+        words_add(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", calls);
+}
+
+static bool uses_gcc_openmp(const struct job *job)
+{
+    bool names_clang = job->host_compiler && strstr(job->host_compiler, "clang");
+    return job_is(job, IMAGE_CUDA) && !names_clang && g_strv_contains(words_list(job->host_flags), "-fopenmp");
+}
+
 Words *command_for_prelude(const struct job *job, enum side side)
 {
     static void (*const add_vendor_macros[])(const struct job *, enum side, Words *) = {
@@ -183,11 +207,14 @@ Words *command_for_prelude(const struct job *job, enum side side)
         words_append(command, job->device_flags);
     } else {
         g_autofree char *runtime = process_home("libheddle.so.1");
-        g_autofree char *escaped = g_strescape(runtime, NULL);
-        words_format(command, "-D__HEDDLE_RUNTIME_PATH=\"%s\"", escaped);
+        add_string_macro(command, "__HEDDLE_RUNTIME_PATH", runtime);
         words_add(command, "--cuda-host-only");
     }
     add_host_flags(job, side, command);
+    if (uses_gcc_openmp(job))
+        add_gcc_openmp(job, side, command);
+    else if (side == SIDE_DEVICE && job_has_host_flag(job, "-fopenmp"))
+        words_add(command, "-D_OPENMP=202011");
     words_add_list(command, lenience);
     return command;
 }
@@ -229,28 +256,4 @@ Words *command_for_host_source(const struct job *job, const struct input *source
     words_add(command, "-isystem", job->include_folder);
     words_append(command, job->includes);
     return command;
-}
-
-char *command_dependency_file(const struct job *job, const char *output)
-{
-    if (job->dependency_file)
-        return g_strdup(job->dependency_file);
-    const char *dot = strrchr(output, '.');
-    int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - output) : strlen(output));
-    return g_strdup_printf("%.*s.d", stem, output);
-}
-
-void command_add_dependencies(const struct job *job, Words *command, const char *output)
-{
-    if (!job->dependency_mode)
-        return;
-    const char *const *flags = words_list(job->dependency_flags);
-    words_add(command, job->dependency_mode);
-    words_add_list(command, flags);
-    if (!g_strv_contains(flags, "-MT") && !g_strv_contains(flags, "-MQ"))
-        words_add(command, "-MQ", output);
-    if (job->goal != GOAL_DEPENDENCIES || job->dependency_file) {
-        g_autofree char *file = command_dependency_file(job, output);
-        words_add(command, "-MF", file);
-    }
 }

@@ -19,10 +19,6 @@ void command_add_user_flags(const struct job *job, Words *command);
 Words *command_for_host_compiler(const struct job *job);
 Words *command_for_host_source(const struct job *job, const struct input *source);
 
-/* Adds the flags that write a rule for make about `output`, if the job asks for one. */
-void command_add_dependencies(const struct job *job, Words *command, const char *output);
-char *command_dependency_file(const struct job *job, const char *output);
-
 /* The architecture of NVIDIA's that clang is told, whatever the dialect. */
 int command_architecture(const struct job *job);
 

@@ -8,6 +8,7 @@
 #include "driver/compile.h"
 
 #include "driver/commands.h"
+#include "driver/dependencies.h"
 #include "driver/diagnostics.h"
 #include "driver/precompiled.h"
 #include "driver/process.h"
@@ -26,6 +27,7 @@ struct unit {
     const char *source, *output, *target;
     struct precompiled headers[SIDES];
     bool headers_renewed;
+    char *rules[SIDES]; /* for make */
     GPtrArray *diagnostics;
     struct rewriter *rewriter;
     char *header_list; /* where the passes list the user's headers */
@@ -44,13 +46,7 @@ static const char *stage_flag(const struct job *job)
 
 static bool needs_side(const struct job *job, enum side side)
 {
-    switch (job->goal) {
-    case GOAL_IMAGE:
-    case GOAL_PTX:
-    case GOAL_PREPROCESSED: return side == SIDE_DEVICE;
-    case GOAL_DEPENDENCIES: return side == SIDE_HOST;
-    default: return true;
-    }
+    return side == SIDE_DEVICE || (job->goal != GOAL_IMAGE && job->goal != GOAL_PTX && job->goal != GOAL_PREPROCESSED);
 }
 
 static void add_source(const struct unit *unit, Words *command, const char *output)
@@ -83,14 +79,13 @@ static bool pack(const struct unit *unit, const char *bitcode, const char *image
 static bool run_device_pass(const struct unit *unit, Words *command, const char *image, const char *log)
 {
     const struct job *job = unit->job;
-    bool is_last = job->goal == GOAL_PTX || job->goal == GOAL_PREPROCESSED;
+    bool is_last = job->goal == GOAL_PTX || job->goal >= GOAL_PREPROCESSED;
     g_autofree char *bitcode = scratch_path("device.bc");
     if (is_last)
         words_add(command, job->goal == GOAL_PTX ? "-S" : "-E");
     else
         words_add(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
-    if (!needs_side(job, SIDE_HOST))
-        command_add_dependencies(job, command, unit->target);
+    dependencies_add_flags(job, command, unit->target, unit->rules[SIDE_DEVICE]);
     add_source(unit, command, is_last ? unit->output : bitcode);
     return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, bitcode, image, log));
 }
@@ -103,7 +98,7 @@ static GPid start_host_pass(const struct unit *unit, Words *command, const char 
         fail("%s", error->message);
     words_add(command, stage_flag(unit->job), "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
               PROCESS_INPUT_PATH);
-    command_add_dependencies(unit->job, command, unit->target);
+    dependencies_add_flags(unit->job, command, unit->target, unit->rules[SIDE_HOST]);
     add_source(unit, command, unit->output);
     GPid process = process_start(unit->job, command, log, ends[0]);
     close(ends[0]);
@@ -216,11 +211,15 @@ static bool compile_device_source(struct job *job, const char *source, const cha
                         .diagnostics = diagnostics,
                         .rewriter = rewriter_new(),
                         .header_list = header_list};
+    g_autofree char *device_rule = unit.rules[SIDE_DEVICE] = scratch_path("device.d");
+    g_autofree char *host_rule = unit.rules[SIDE_HOST] = scratch_path("host.d");
     bool sound = run_passes(&unit);
     for (int attempt = 1; !sound && attempt < MAX_ATTEMPTS && remedy(&unit); attempt++)
         sound = run_passes(&unit);
     rewriter_free(unit.rewriter);
     diagnostics_print(diagnostics);
+    if (sound)
+        dependencies_merge(job, target, host_rule, device_rule);
     /* The host pass may have written an object with no device code, which make would take for a good one. */
     if (!sound && output && g_file_test(output, G_FILE_TEST_IS_REGULAR))
         g_unlink(output);
@@ -251,7 +250,8 @@ bool compile_source(struct job *job, const struct input *source, const char *out
              job->vendor->language);
 
     g_autoptr(Words) command = command_for_host_source(job, source);
-    command_add_dependencies(job, command, target);
+    g_autofree char *rule = dependencies_file(job, target);
+    dependencies_add_flags(job, command, target, rule);
     words_add(command, stage_flag(job), "-x", source->language, source->text, output ? "-o" : NULL, output);
     return process_run(job, command);
 }

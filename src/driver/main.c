@@ -67,6 +67,7 @@ static char *output_for(const struct job *job, const char *source)
     case GOAL_ASSEMBLY: return job_output(job, source, ".s");
     case GOAL_PTX: return job_output(job, source, ".ptx");
     case GOAL_IMAGE: return job_output(job, source, job->image_suffix);
+    case GOAL_DEPENDENCIES: return NULL;
     default: return g_strdup(job->output);
     }
 }

@@ -174,3 +174,12 @@ bool process_run(const struct job *job, const Words *command)
 {
     return process_wait(process_start(job, command, NULL, -1));
 }
+
+char *process_answer(const Words *command)
+{
+    char *answer = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_sync(NULL, (char **)words_list(command), NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL, NULL, &error))
+        fail("%s", error->message);
+    return g_strchomp(answer);
+}

@@ -27,4 +27,7 @@ int process_exit_status(GPid process); /* waits for it */
 bool process_wait(GPid process);       /* whether it succeeded */
 bool process_run(const struct job *job, const Words *command);
 
+/* The line that a program prints, for the caller to free. */
+char *process_answer(const Words *command);
+
 #endif

@@ -73,10 +73,10 @@ void cure_local_device_shared(const struct fault *fault)
 void cure_initialised_array(const struct fault *fault)
 {
     struct source *source = fault->source;
-    int name = fault->token;
-    while (source_is(source, name, "[") || source_is(source, name - 1, "]"))
-        name = source_is(source, name, "[") ? name - 1 : syntax_partner(source, name - 1);
-    int open = syntax_end(source, name), close = syntax_partner(source, open);
+    int open = syntax_end(source, fault->token), close = syntax_partner(source, open);
+    int first = open - source_is(source, open - 1, "="), name = first - 1;
+    while (source_is(source, name, "]"))
+        name = syntax_partner(source, name) - 1;
     int semicolon = close;
     while (semicolon != NO_TOKEN && !source_is(source, semicolon, ";"))
         semicolon = syntax_step(source, semicolon, 1);
@@ -88,7 +88,7 @@ void cure_initialised_array(const struct fault *fault)
             return;
     const char *array = source_token(source, name)->text;
     g_autofree char *zeroing = g_strdup_printf(" __builtin_memset(%s, 0, sizeof %s);", array, array);
-    source_erase(source, open - source_is(source, open - 1, "="), close);
+    source_erase(source, first, close);
     source_append(source, semicolon, zeroing);
 }
 
