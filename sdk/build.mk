@@ -80,4 +80,4 @@ $(MUSA)/version.json:
 
 PRODUCTS += $(MUSA)/cmake/FindMUSA.cmake $(NEUWARE)/cmake/FindBANG.cmake $(CUDA)/version.json $(MUSA)/version.json \
             $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(CUDA)/nvvm/libdevice \
-            $(if $(wildcard src/runtime/build.mk),$(STATIC_RUNTIMES))
+            $(STATIC_RUNTIMES)

@@ -167,7 +167,8 @@ static void add_host_flags(const struct job *job, enum side side, Words *command
     }
 }
 
-/* Code in device sources uses the same OpenMP runtime as the files that gcc compiles: see support/openmp.c. */
+/* Code in device sources uses the same OpenMP runtime as the files that gcc compiles: see support/openmp.c.
+ */
 static void add_gcc_openmp(const struct job *job, enum side side, Words *command)
 {
     g_autoptr(Words) question = command_for_host_compiler(job);
@@ -183,7 +184,8 @@ static void add_gcc_openmp(const struct job *job, enum side side, Words *command
 static bool uses_gcc_openmp(const struct job *job)
 {
     bool names_clang = job->host_compiler && strstr(job->host_compiler, "clang");
-    return job_is(job, IMAGE_CUDA) && !names_clang && g_strv_contains(words_list(job->host_flags), "-fopenmp");
+    return job_is(job, IMAGE_CUDA) && !names_clang &&
+           g_strv_contains(words_list(job->host_flags), "-fopenmp");
 }
 
 Words *command_for_prelude(const struct job *job, enum side side)

@@ -46,7 +46,8 @@ static const char *stage_flag(const struct job *job)
 
 static bool needs_side(const struct job *job, enum side side)
 {
-    return side == SIDE_DEVICE || (job->goal != GOAL_IMAGE && job->goal != GOAL_PTX && job->goal != GOAL_PREPROCESSED);
+    return side == SIDE_DEVICE ||
+           (job->goal != GOAL_IMAGE && job->goal != GOAL_PTX && job->goal != GOAL_PREPROCESSED);
 }
 
 static void add_source(const struct unit *unit, Words *command, const char *output)

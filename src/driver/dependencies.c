@@ -27,8 +27,9 @@ void dependencies_add_flags(const struct job *job, Words *command, const char *t
         words_add(command, "-MF", file);
 }
 
-/* Adds the words of the first rule in `file` that are new, still escaped. The targets come first, and the last of them
- * ends in a colon. */
+/* Adds the words of the first rule in `file` that are new, still escaped. The targets come first, and the
+ * last of them ends in a colon. The prelude is left out, since make expects the source to be the first file.
+ */
 static void add_words(Words *words, const char *file)
 {
     g_autofree char *text = NULL;
@@ -36,14 +37,16 @@ static void add_words(Words *words, const char *file)
         return;
     g_autoptr(GRegex) pattern = g_regex_new("\\G(?: |\\\\\\n)*+((?:\\\\ |[^ \\n])+)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
         g_autofree char *word = g_match_info_fetch(match, 1);
-        if (!g_strv_contains(words_list(words), word))
+        if (!g_strv_contains(words_list(words), word) && !g_str_has_suffix(word, "/heddle/prelude.h"))
             words_add(words, word);
     }
 }
 
-void dependencies_merge(const struct job *job, const char *target, const char *host_file, const char *device_file)
+void dependencies_merge(const struct job *job, const char *target, const char *host_file,
+                        const char *device_file)
 {
     if (!job->dependency_mode || job->dry_run)
         return;
@@ -66,6 +69,7 @@ void dependencies_merge(const struct job *job, const char *target, const char *h
     g_autoptr(GError) error = NULL;
     if (!file || strcmp(file, "-") == 0)
         fputs(rule->str, stdout);
-    else if (!g_file_set_contents_full(file, rule->str, (gssize)rule->len, G_FILE_SET_CONTENTS_NONE, 0666, &error))
+    else if (!g_file_set_contents_full(file, rule->str, (gssize)rule->len, G_FILE_SET_CONTENTS_NONE, 0666,
+                                       &error))
         fail("%s", error->message);
 }

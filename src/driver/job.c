@@ -129,8 +129,10 @@ static void classify(const struct job *job, struct input *input)
         input->kind = INPUT_DEVICE_SOURCE;
     else
         input->kind = INPUT_HOST_SOURCE;
-    if (input->kind == INPUT_DEVICE_SOURCE && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (input->kind == INPUT_DEVICE_SOURCE && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         input->text = save_stream(path);
+        words_add(job->includes, "-iquote", ".");
+    }
 }
 
 void job_check_inputs(struct job *job)

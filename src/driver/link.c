@@ -41,6 +41,10 @@ bool link_program(const struct job *job, const char *output)
     if (!is_partial) {
         if (!job->no_runtime && !job_has_host_flag(job, "-nostdlib"))
             words_add(command, "-Wl,--push-state,--as-needed", job->vendor->runtime, "-Wl,--pop-state");
+        /* The shared one has answered every call. CMake sees this, and links statically, as it does for nvcc.
+         */
+        if (!job->no_runtime && job_is(job, IMAGE_CUDA))
+            words_add(command, "-lcudart_static");
         if (job->host_compiler) /* it may be a C compiler */
             words_add(command, "-lstdc++", "-lm");
         if (job_is(job, IMAGE_CUDA))

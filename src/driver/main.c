@@ -93,9 +93,8 @@ static bool compile_each(struct job *job)
         struct job unnamed = {.output_folder = job->output_folder};
         g_autofree char *output = output_for(job, input->text);
         g_autofree char *object = job_output(&unnamed, input->text, ".o");
-        protect_inputs(job, output);
-        sound &=
-            compile_source(job, input, output, output && job->goal != GOAL_DEPENDENCIES ? output : object);
+        protect_inputs(job, output ? output : job->output);
+        sound &= compile_source(job, input, output, output ? output : object);
     }
     return sound;
 }

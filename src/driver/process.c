@@ -140,6 +140,9 @@ GPid process_start(const struct job *job, const Words *command, const char *log,
     if (job->dry_run)
         return 0;
 
+    g_autofree char *program = g_find_program_in_path(words_list(command)[0]);
+    if (!program)
+        fail("cannot run %s: it is not installed, or not on PATH", words_list(command)[0]);
     int errors = log ? open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600) : -1;
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
@@ -147,8 +150,7 @@ GPid process_start(const struct job *job, const Words *command, const char *log,
     g_autoptr(GError) error = NULL;
     if (!g_spawn_async_with_pipes_and_fds(NULL, words_list(command), NULL, flags, NULL, NULL, -1, -1, errors,
                                           &input, &(int){3}, input >= 0, &process, NULL, NULL, NULL, &error))
-        fail("cannot run %s: %s", words_list(command)[0],
-             error->code == G_SPAWN_ERROR_NOENT ? "it is not installed, or not on PATH" : error->message);
+        fail("%s", error->message);
     if (errors >= 0)
         close(errors);
     return process;
@@ -179,7 +181,9 @@ char *process_answer(const Words *command)
 {
     char *answer = NULL;
     g_autoptr(GError) error = NULL;
-    if (!g_spawn_sync(NULL, (char **)words_list(command), NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL, NULL, &error))
+    if (!g_spawn_sync(NULL, (char **)words_list(command), NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &answer, NULL, NULL,
+                      &error))
         fail("%s", error->message);
     return g_strchomp(answer);
 }

@@ -1,4 +1,5 @@
-/* Reports at build time what no launch could run: undefined names and inline assembly. Needs: a pruned module. */
+/* Reports at build time what no launch could run: undefined names and inline assembly. Needs: a pruned
+ * module. */
 #include "compiler/image/packing.h"
 
 #include <string.h>

@@ -74,7 +74,8 @@ static uint64_t shared_bytes(LLVMValueRef kernel)
 
 static LLVMAttributeRef parameter_attribute(LLVMValueRef kernel, unsigned index, const char *name)
 {
-    return LLVMGetEnumAttributeAtIndex(kernel, index + 1, LLVMGetEnumAttributeKindForName(name, strlen(name)));
+    return LLVMGetEnumAttributeAtIndex(kernel, index + 1,
+                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
 }
 
 /* Places parameter `index` at the first offset from `start` that suits it. */
@@ -83,7 +84,8 @@ static struct image_parameter place_parameter(LLVMValueRef kernel, unsigned inde
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel));
     LLVMAttributeRef by_value = parameter_attribute(kernel, index, "byval");
     LLVMAttributeRef aligned = by_value ? parameter_attribute(kernel, index, "align") : NULL;
-    LLVMTypeRef type = by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, index));
+    LLVMTypeRef type =
+        by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, index));
     uint64_t alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(layout, type);
     return (struct image_parameter){round_up(start, alignment), LLVMABISizeOfType(layout, type),
                                     LLVMGetTypeKind(type) == LLVMPointerTypeKind};
@@ -92,7 +94,8 @@ static struct image_parameter place_parameter(LLVMValueRef kernel, unsigned inde
 static uint32_t max_threads(LLVMValueRef kernel)
 {
     static const char key[] = "nvvm.maxntid";
-    LLVMAttributeRef bound = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
+    LLVMAttributeRef bound =
+        LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
     unsigned length = 0;
     return bound ? strtoul(LLVMGetStringAttributeValue(bound, &length), NULL, 10) : 0;
 }

@@ -1,8 +1,8 @@
 /* heddle-compile link: the relocatable images within objects and archives to one image.
  *
- * An image begins with a magic number and knows its size, so it is found by search, whatever holds it. Every member
- * of an archive is linked, as the host's linker may pick any; but as there, a member yields to a definition that
- * is already known. Clang has given each file's static names a suffix of their own. */
+ * An image begins with a magic number and knows its size, so it is found by search, whatever holds it. Every
+ * member of an archive is linked, as the host's linker may pick any; but as there, a member yields to a
+ * definition that is already known. Clang has given each file's static names a suffix of their own. */
 #include "compiler/commands.h"
 #include "compiler/image/packing.h"
 
@@ -91,7 +91,8 @@ static bool add_file(struct linker *linker, const char *path, bool archives)
     linker->in_archive = size >= SARMAG && memcmp(next, ARMAG, SARMAG) == 0;
     if (size == 0 || linker->in_archive != archives)
         return true;
-    for (const char *end = next + size; (next = memmem(next, end - next, IMAGE_MAGIC, strlen(IMAGE_MAGIC))); next++)
+    for (const char *end = next + size; (next = memmem(next, end - next, IMAGE_MAGIC, strlen(IMAGE_MAGIC)));
+         next++)
         if (!add_candidate(linker, next, end - next))
             return false;
     return true;
@@ -101,7 +102,8 @@ int command_link(int argc, char **argv)
 {
     g_autofree char *output = NULL;
     const GOptionEntry options[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"}, G_OPTION_ENTRY_NULL};
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
+        G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("FILE... -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
     g_autoptr(GError) error = NULL;

@@ -15,6 +15,20 @@ static bool find_dialect(const char *name, struct image_header *header)
     return false;
 }
 
+/* In relocatable code, clang adds a suffix to a static variable's name when it finds that the host uses it.
+ * Code that it has already emitted keeps the old name, which nothing defines. */
+static void join_renamed_statics(LLVMModuleRef module)
+{
+    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g)) {
+        const char *name = packing_name(g), *suffix = g_strrstr(name, "__static__");
+        LLVMValueRef old = suffix ? LLVMGetNamedGlobalWithLength(module, name, suffix - name) : NULL;
+        if (old && LLVMTypeOf(old) == LLVMTypeOf(g)) {
+            LLVMReplaceAllUsesWith(old, g);
+            LLVMDeleteGlobal(old);
+        }
+    }
+}
+
 int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL;
@@ -46,5 +60,8 @@ int command_pack(int argc, char **argv)
         return 1;
     }
     LLVMModuleRef module = packing_parse(bytes, size, argv[1]);
-    return module ? packing_run(module, &header, output) : 1;
+    if (!module)
+        return 1;
+    join_renamed_statics(module);
+    return packing_run(module, &header, output);
 }

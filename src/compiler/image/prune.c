@@ -1,5 +1,5 @@
-/* Removes what neither a kernel nor a variable that the host can name reaches, so that it takes no room and causes
- * no error. Clang's annotations go too, once the __managed__ variables among them are noted. */
+/* Removes what neither a kernel nor a variable that the host can name reaches, so that it takes no room and
+ * causes no error. Clang's annotations go too, once the __managed__ variables among them are noted. */
 #include "compiler/image/packing.h"
 
 #include <llvm-c/Comdat.h>

@@ -1,7 +1,8 @@
 /* Fills the table of variables, with their initial bytes and relocations.
  *
- * The table holds every global that the host or a kernel may write. Read-only data stays in the compiled kernel,
- * unless a pointer ties it to something in the table: the address of one must then be known to the other. */
+ * The table holds every global that the host or a kernel may write. Read-only data stays in the compiled
+ * kernel, unless a pointer ties it to something in the table: the address of one must then be known to the
+ * other. */
 #include "compiler/image/packing.h"
 
 #include <string.h>
@@ -139,7 +140,8 @@ static bool store(const struct contents *contents, LLVMValueRef constant, uint64
         return true;
     }
     if (LLVMIsAConstantExpr(constant) || LLVMIsAGlobalValue(constant))
-        return LLVMABISizeOfType(layout, type) == sizeof(uint64_t) && store_address(contents, constant, 0, offset);
+        return LLVMABISizeOfType(layout, type) == sizeof(uint64_t) &&
+               store_address(contents, constant, 0, offset);
     for (int i = 0; i < LLVMGetNumOperands(constant); i++)
         if (!store(contents, LLVMGetOperand(constant, i), offset + element_offset(layout, type, i)))
             return false;

@@ -1,8 +1,9 @@
 /* Clang's OpenMP calls, carried out by gcc's runtime.
  *
- * nvcc's users link libgomp, often with plain g++, and mix their device sources with files that gcc compiles. Clang's
- * own runtime would be missing there, or worse, a second one with its own idea of the team. So the driver has clang
- * link what it needs of this file, as bitcode, into each object, which then asks for libgomp alone.
+ * nvcc's users link libgomp, often with plain g++, and mix their device sources with files that gcc compiles.
+ * Clang's own runtime would be missing there, or worse, a second one with its own idea of the team. So the
+ * driver has clang link what it needs of this file, as bitcode, into each object, which then asks for libgomp
+ * alone.
  *
  * Every call begins with a source location and most with a thread's number; neither is used. */
 #include <stdarg.h>
@@ -28,7 +29,8 @@ __attribute__((noreturn)) static void give_up(const char *reason)
 enum { MAX_CAPTURES = 256 };
 #define FOUR(list, i) (list)[i], (list)[(i) + 1], (list)[(i) + 2], (list)[(i) + 3]
 #define SIXTEEN(list, i) FOUR(list, i), FOUR(list, (i) + 4), FOUR(list, (i) + 8), FOUR(list, (i) + 12)
-#define SIXTY_FOUR(list, i) SIXTEEN(list, i), SIXTEEN(list, (i) + 16), SIXTEEN(list, (i) + 32), SIXTEEN(list, (i) + 48)
+#define SIXTY_FOUR(list, i) \
+    SIXTEEN(list, i), SIXTEEN(list, (i) + 16), SIXTEEN(list, (i) + 32), SIXTEEN(list, (i) + 48)
 
 typedef void region_body(int *thread, int *bound_thread, ...);
 
@@ -49,7 +51,8 @@ static void enter_region(void *data)
     if (region->count <= 16)
         region->body(&thread, &thread, SIXTEEN(list, 0));
     else
-        region->body(&thread, &thread, SIXTY_FOUR(list, 0), SIXTY_FOUR(list, 64), SIXTY_FOUR(list, 128), SIXTY_FOUR(list, 192));
+        region->body(&thread, &thread, SIXTY_FOUR(list, 0), SIXTY_FOUR(list, 64), SIXTY_FOUR(list, 128),
+                     SIXTY_FOUR(list, 192));
 }
 
 void __kmpc_fork_call(UNUSED void *place, int count, region_body *body, ...)
@@ -74,15 +77,30 @@ void __kmpc_serialized_parallel(CALLER)
     GOMP_parallel_start(NULL, NULL, 1);
 }
 
-void __kmpc_end_serialized_parallel(CALLER) { GOMP_parallel_end(); }
-void __kmpc_push_num_threads(CALLER, int count) { requested_threads = count; }
-void __kmpc_push_proc_bind(CALLER, UNUSED int policy) {}
-int __kmpc_global_thread_num(UNUSED void *place) { return 0; }
+void __kmpc_end_serialized_parallel(CALLER)
+{
+    GOMP_parallel_end();
+}
+void __kmpc_push_num_threads(CALLER, int count)
+{
+    requested_threads = count;
+}
+void __kmpc_push_proc_bind(CALLER, UNUSED int policy)
+{
+}
+int __kmpc_global_thread_num(UNUSED void *place)
+{
+    return 0;
+}
 
 /* Loops. Clang has made each count from 0 in steps of 1, and bounds include their ends. */
 
 enum schedule {
-    STATIC_CHUNKED = 33, STATIC, DYNAMIC, GUIDED, RUNTIME,
+    STATIC_CHUNKED = 33,
+    STATIC,
+    DYNAMIC,
+    GUIDED,
+    RUNTIME,
     ORDERED = 32, /* added to the others */
     SCHEDULE_MASK = 0xff,
 };
@@ -97,7 +115,8 @@ static struct share static_share(int schedule, int64_t last, int64_t chunk)
     int64_t count = last + 1, threads = omp_get_num_threads(), self = omp_get_thread_num();
     if ((schedule & SCHEDULE_MASK) != STATIC) {
         chunk = chunk < 1 ? 1 : chunk > count ? count : chunk;
-        return (struct share){self * chunk, self * chunk + chunk - 1, threads * chunk, last / chunk % threads == self};
+        return (struct share){self * chunk, self * chunk + chunk - 1, threads * chunk,
+                              last / chunk % threads == self};
     }
     int64_t size = count / threads, larger = count % threads;
     int64_t first = self * size + (self < larger ? self : larger);
@@ -127,7 +146,9 @@ static bool first_chunk(int schedule, long count, long chunk, long *start, long 
     case ORDERED + STATIC: return GOMP_loop_ordered_static_start(0, count, 1, 0, start, end);
     case ORDERED + STATIC_CHUNKED: return GOMP_loop_ordered_static_start(0, count, 1, chunk, start, end);
     case ORDERED + RUNTIME: return GOMP_loop_ordered_runtime_start(0, count, 1, start, end);
-    default: return (schedule > ORDERED + STATIC ? GOMP_loop_ordered_dynamic_start : GOMP_loop_dynamic_start)(0, count, 1, chunk, start, end);
+    default:
+        return (schedule > ORDERED + STATIC ? GOMP_loop_ordered_dynamic_start
+                                            : GOMP_loop_dynamic_start)(0, count, 1, chunk, start, end);
     }
 }
 
@@ -142,60 +163,104 @@ static const struct loop *advance_loop(void)
 {
     struct loop *loop = current_loop();
     if (!loop->is_new)
-        loop->has_chunk = (loop->ordered ? GOMP_loop_ordered_runtime_next : GOMP_loop_runtime_next)(&loop->start, &loop->end);
+        loop->has_chunk = (loop->ordered ? GOMP_loop_ordered_runtime_next
+                                         : GOMP_loop_runtime_next)(&loop->start, &loop->end);
     loop->is_new = false;
     if (!loop->has_chunk)
         GOMP_loop_end_nowait();
     return loop;
 }
 
-#define LOOPS(suffix, type) \
-    void __kmpc_for_static_init_##suffix(CALLER, int schedule, int *has_last, type *first, type *last, type *stride, \
-                                         UNUSED type step, type chunk) \
-    { \
-        struct share share = static_share(schedule, *last, chunk); \
-        *has_last = share.has_last, *first = share.first, *last = share.last, *stride = share.stride; \
-    } \
-    void __kmpc_dispatch_init_##suffix(CALLER, int schedule, UNUSED type first, type last, \
-                                       UNUSED type step, type chunk) \
-    { \
-        start_loop(schedule & SCHEDULE_MASK, last, chunk); \
-    } \
-    int __kmpc_dispatch_next_##suffix(CALLER, int *has_last, type *first, type *last, type *stride) \
-    { \
-        const struct loop *loop = advance_loop(); \
-        if (loop->has_chunk) \
-            *has_last = loop->end > loop->last, *first = loop->start, *last = loop->end - 1, *stride = 1; \
-        return loop->has_chunk; \
-    } \
-    void __kmpc_dispatch_fini_##suffix(CALLER) {}
+#define LOOPS(suffix, type)                                                                                  \
+    void __kmpc_for_static_init_##suffix(CALLER, int schedule, int *has_last, type *first, type *last,       \
+                                         type *stride, UNUSED type step, type chunk)                         \
+    {                                                                                                        \
+        struct share share = static_share(schedule, *last, chunk);                                           \
+        *has_last = share.has_last, *first = share.first, *last = share.last, *stride = share.stride;        \
+    }                                                                                                        \
+    void __kmpc_dispatch_init_##suffix(CALLER, int schedule, UNUSED type first, type last, UNUSED type step, \
+                                       type chunk)                                                           \
+    {                                                                                                        \
+        start_loop(schedule & SCHEDULE_MASK, last, chunk);                                                   \
+    }                                                                                                        \
+    int __kmpc_dispatch_next_##suffix(CALLER, int *has_last, type *first, type *last, type *stride)          \
+    {                                                                                                        \
+        const struct loop *loop = advance_loop();                                                            \
+        if (loop->has_chunk)                                                                                 \
+            *has_last = loop->end > loop->last, *first = loop->start, *last = loop->end - 1, *stride = 1;    \
+        return loop->has_chunk;                                                                              \
+    }                                                                                                        \
+    void __kmpc_dispatch_fini_##suffix(CALLER)                                                               \
+    {                                                                                                        \
+    }
 
 LOOPS(4, int32_t)
 LOOPS(4u, uint32_t)
 LOOPS(8, int64_t)
 LOOPS(8u, uint64_t)
 
-void __kmpc_for_static_fini(CALLER) {}
-void __kmpc_dispatch_deinit(CALLER) {}
-void __kmpc_ordered(CALLER) { GOMP_ordered_start(); }
-void __kmpc_end_ordered(CALLER) { GOMP_ordered_end(); }
+void __kmpc_for_static_fini(CALLER)
+{
+}
+void __kmpc_dispatch_deinit(CALLER)
+{
+}
+void __kmpc_ordered(CALLER)
+{
+    GOMP_ordered_start();
+}
+void __kmpc_end_ordered(CALLER)
+{
+    GOMP_ordered_end();
+}
 
 /* Synchronisation. */
 
-void __kmpc_barrier(CALLER) { GOMP_barrier(); }
-void __kmpc_flush(UNUSED void *place) { atomic_thread_fence(memory_order_seq_cst); }
-void __kmpc_critical(CALLER, void **lock) { GOMP_critical_name_start(lock); }
-void __kmpc_critical_with_hint(CALLER, void **lock, UNUSED unsigned hint) { GOMP_critical_name_start(lock); }
-void __kmpc_end_critical(CALLER, void **lock) { GOMP_critical_name_end(lock); }
-int __kmpc_master(CALLER) { return omp_get_thread_num() == 0; }
-void __kmpc_end_master(CALLER) {}
-int __kmpc_masked(CALLER, int chosen) { return omp_get_thread_num() == chosen; }
-void __kmpc_end_masked(CALLER) {}
-int __kmpc_single(CALLER) { return GOMP_single_start(); }
-void __kmpc_end_single(CALLER) {}
+void __kmpc_barrier(CALLER)
+{
+    GOMP_barrier();
+}
+void __kmpc_flush(UNUSED void *place)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+}
+void __kmpc_critical(CALLER, void **lock)
+{
+    GOMP_critical_name_start(lock);
+}
+void __kmpc_critical_with_hint(CALLER, void **lock, UNUSED unsigned hint)
+{
+    GOMP_critical_name_start(lock);
+}
+void __kmpc_end_critical(CALLER, void **lock)
+{
+    GOMP_critical_name_end(lock);
+}
+int __kmpc_master(CALLER)
+{
+    return omp_get_thread_num() == 0;
+}
+void __kmpc_end_master(CALLER)
+{
+}
+int __kmpc_masked(CALLER, int chosen)
+{
+    return omp_get_thread_num() == chosen;
+}
+void __kmpc_end_masked(CALLER)
+{
+}
+int __kmpc_single(CALLER)
+{
+    return GOMP_single_start();
+}
+void __kmpc_end_single(CALLER)
+{
+}
 
 /* libgomp chooses who broadcasts, so what it broadcasts is a place where the owner then leaves its values. */
-void __kmpc_copyprivate(CALLER, UNUSED size_t size, void *values, void (*copy)(void *to, void *from), int is_owner)
+void __kmpc_copyprivate(CALLER, UNUSED size_t size, void *values, void (*copy)(void *to, void *from),
+                        int is_owner)
 {
     void *own_place = NULL;
     void **meeting = GOMP_single_copy_start();
@@ -212,18 +277,21 @@ void __kmpc_copyprivate(CALLER, UNUSED size_t size, void *values, void (*copy)(v
 }
 
 /* The result 1 tells each thread to add its own part, which it does under the lock. */
-#define REDUCTION(name) \
-    int name(CALLER, UNUSED int count, UNUSED size_t size, UNUSED void *values, \
-             UNUSED void *combine, void **lock) \
-    { \
-        GOMP_critical_name_start(lock); \
-        return 1; \
+#define REDUCTION(name)                                                                               \
+    int name(CALLER, UNUSED int count, UNUSED size_t size, UNUSED void *values, UNUSED void *combine, \
+             void **lock)                                                                             \
+    {                                                                                                 \
+        GOMP_critical_name_start(lock);                                                               \
+        return 1;                                                                                     \
     }
 
 REDUCTION(__kmpc_reduce)
 REDUCTION(__kmpc_reduce_nowait)
 
-void __kmpc_end_reduce_nowait(CALLER, void **lock) { GOMP_critical_name_end(lock); }
+void __kmpc_end_reduce_nowait(CALLER, void **lock)
+{
+    GOMP_critical_name_end(lock);
+}
 
 void __kmpc_end_reduce(CALLER, void **lock)
 {
@@ -268,7 +336,8 @@ static void run_task(void *handle)
 void *__kmpc_omp_task_alloc(CALLER, int flags, size_t size, size_t shared_size, int (*run)(int, void *))
 {
     size_t shared_offset = (size / TASK_ALIGNMENT + 2) * TASK_ALIGNMENT;
-    struct task *task = aligned_alloc(TASK_ALIGNMENT, shared_offset + (shared_size / TASK_ALIGNMENT + 1) * TASK_ALIGNMENT);
+    struct task *task =
+        aligned_alloc(TASK_ALIGNMENT, shared_offset + (shared_size / TASK_ALIGNMENT + 1) * TASK_ALIGNMENT);
     if (!task)
         give_up("there is no memory for a task");
     *task = (struct task){.flags = flags, .shared = (char *)task + shared_offset, .run = run};
@@ -294,12 +363,29 @@ int __kmpc_omp_task_with_deps(CALLER, void *handle, ...)
     return 0;
 }
 
-void __kmpc_omp_taskwait_deps_51(CALLER, ...) {}
-void __kmpc_omp_task_begin_if0(CALLER, void *handle) { task_of(handle)->depth++; }
-void __kmpc_omp_task_complete_if0(CALLER, void *handle) { finish_task(task_of(handle)); }
-int __kmpc_omp_taskyield(CALLER, UNUSED int part) { return 0; }
-void __kmpc_taskgroup(CALLER) { GOMP_taskgroup_start(); }
-void __kmpc_end_taskgroup(CALLER) { GOMP_taskgroup_end(); }
+void __kmpc_omp_taskwait_deps_51(CALLER, ...)
+{
+}
+void __kmpc_omp_task_begin_if0(CALLER, void *handle)
+{
+    task_of(handle)->depth++;
+}
+void __kmpc_omp_task_complete_if0(CALLER, void *handle)
+{
+    finish_task(task_of(handle));
+}
+int __kmpc_omp_taskyield(CALLER, UNUSED int part)
+{
+    return 0;
+}
+void __kmpc_taskgroup(CALLER)
+{
+    GOMP_taskgroup_start();
+}
+void __kmpc_end_taskgroup(CALLER)
+{
+    GOMP_taskgroup_end();
+}
 
 int __kmpc_omp_taskwait(CALLER)
 {
