@@ -1,8 +1,8 @@
 # The CPU's device library. It is bitcode for the same target as the kernels, so that they can inline it before they
 # are vectorised. Nothing here may be fused, vectorised or turned into a call of the host's C library.
-DEVICE_FLAGS := --target=nvptx64-nvidia-cuda -march=sm_75 -nogpulib -std=c17 -ffreestanding -nostdlibinc \
-                -Isrc -Isdk/include -Wall -Wextra -Werror -O2 -fno-vectorize -fno-slp-vectorize \
-                -fno-convergent-functions -ffp-contract=off -fno-math-errno
+DEVICE_FLAGS := --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-feature=+ptx78 --cuda-path=/nonexistent -nogpulib \
+                -std=c17 -ffreestanding -nostdlibinc -Isrc -Isdk/include -Wall -Wextra -Werror -O2 \
+                -fno-vectorize -fno-slp-vectorize -fno-convergent-functions -ffp-contract=off -fno-math-errno
 
 $(BUILD)/obj/src/device/%.bc: src/device/%.c
 	@mkdir -p $(@D)
