@@ -19,6 +19,7 @@ struct caller {
 extern _Thread_local struct caller caller;
 
 #define DECLARE_PLAIN(name, parameters) enum status api_##name parameters;
+#define DECLARE_EARLY DECLARE_PLAIN
 #define DECLARE_DEVICE DECLARE_PLAIN
 #define DECLARE_STREAM DECLARE_PLAIN
 #define DECLARE_REFUSED(name, parameters)

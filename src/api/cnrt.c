@@ -82,7 +82,8 @@ static enum status measure(float *microseconds, cnrtNotifier_t start, cnrtNotifi
 static enum status create_buffer(cnrtKernelParamsBuffer_t *buffer)
 {
     REQUIRE(buffer, InvalidValue);
-    REQUIRE(*buffer = calloc(1, sizeof **buffer), MemoryAllocation);
+    *buffer = calloc(1, sizeof **buffer);
+    REQUIRE(*buffer, MemoryAllocation);
     if (handles_add(&buffers, &(*buffer)->handle))
         return STATUS_OK;
     free(*buffer);

@@ -16,6 +16,9 @@ enum status api_check_device(int device)
 
 enum status api_GetDeviceCount(int *count)
 {
+    REQUIRE(count, InvalidValue);
+    *count = 0;
+    TRY(device_open());
     RETURN_THROUGH(count, 1);
 }
 
@@ -155,8 +158,9 @@ enum status api_DeviceCanAccessPeer(int *can, int device, int peer)
 
 enum status api_DeviceEnablePeerAccess(int peer, unsigned flags)
 {
-    (void)peer;
-    return flags ? STATUS_InvalidValue : STATUS_InvalidDevice;
+    REQUIRE(flags == 0, InvalidValue);
+    TRY(api_check_device(peer));
+    return STATUS_PeerAccessUnsupported;
 }
 
 enum status api_DeviceDisablePeerAccess(int peer)

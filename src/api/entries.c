@@ -18,15 +18,16 @@ cudaError_t api_finish(enum status status)
     EXPORT cudaError_t symbol parameters                                       \
     {                                                                          \
         caller = (struct caller){dialect, per_thread};                         \
-        enum status checked = check();                                         \
+        enum status checked = check;                                           \
         return api_finish(checked ? checked : api_##name arguments);           \
     }
 
-#define DEFINE_PLAIN(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_open, __VA_ARGS__)
-#define DEFINE_DEVICE(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_check, __VA_ARGS__)
+#define DEFINE_EARLY(symbol, dialect, ...) ENTRY(symbol, dialect, false, STATUS_OK, __VA_ARGS__)
+#define DEFINE_PLAIN(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_open(), __VA_ARGS__)
+#define DEFINE_DEVICE(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_check(), __VA_ARGS__)
 #define DEFINE_STREAM(symbol, dialect, ...)     \
     DEFINE_DEVICE(symbol, dialect, __VA_ARGS__) \
-    ENTRY(symbol##_ptsz, dialect, true, device_check, __VA_ARGS__)
+    ENTRY(symbol##_ptsz, dialect, true, device_check(), __VA_ARGS__)
 #define DEFINE_REFUSED(symbol, dialect, name, parameters, arguments) \
     EXPORT cudaError_t symbol parameters                             \
     {                                                                \

@@ -34,25 +34,40 @@ static bool is_switched_on(const char *variable)
     return value && strcmp(value, "1") == 0;
 }
 
+/* Only a list that names no device at all hides ours: any number in it was meant for some other card. */
+static bool is_hidden_by(const char *variable)
+{
+    const char *list = getenv(variable);
+    bool hidden = list && (*list == '\0' || *list == '-');
+    if (hidden)
+        log_always("%s hides every device; unset it to run kernels", variable);
+    return hidden;
+}
+
 /* As with a GPU, the child of a fork cannot use what its parent opened: the workers are not there. */
 static void close_in_child(void)
 {
     opening = STATUS_InitializationError;
 }
 
+static const struct backend *choose_backend(void)
+{
+    if (is_hidden_by("CUDA_VISIBLE_DEVICES") || is_hidden_by("MUSA_VISIBLE_DEVICES"))
+        return NULL;
+    const char *choice = getenv("HEDDLE_DEVICE");
+    if (!choice || !*choice || strcmp(choice, "cpu") == 0)
+        return &cpu_backend;
+    log_always("HEDDLE_DEVICE is '%s', but this release runs kernels only on 'cpu'", choice);
+    return NULL;
+}
+
 static void open_once(void)
 {
-    const char *choice = getenv("HEDDLE_DEVICE");
-    if (choice && *choice && strcmp(choice, "cpu") != 0) {
-        log_always("HEDDLE_DEVICE is '%s', but this release runs kernels only on 'cpu'", choice);
-        opening = STATUS_NoDevice;
-        return;
-    }
-    backend = &cpu_backend;
+    backend = choose_backend();
     launches_block = is_switched_on("CUDA_LAUNCH_BLOCKING") || is_switched_on("MUSA_LAUNCH_BLOCKING");
     restore_settings();
     pthread_atfork(NULL, NULL, close_in_child);
-    enum status status = backend->open(&hardware);
+    enum status status = backend ? backend->open(&hardware) : STATUS_NoDevice;
     opening = status ? status : streams_open();
 }
 

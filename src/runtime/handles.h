@@ -4,8 +4,6 @@
 
 #include "runtime/support.h"
 
-#include <stdbool.h>
-
 /* The first member of an object whose address programs hold. */
 struct handle {
     const void *self;

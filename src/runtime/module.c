@@ -36,7 +36,8 @@ struct module *module_add(const void *bytes)
     if (!module)
         return NULL;
     module->problem = image_open(&module->image, bytes, SIZE_MAX);
-    if (!module->problem && !(module->variables = calloc(module->image.variable_count + 1, sizeof(void *))))
+    module->variables = calloc(module->problem ? 1 : module->image.variable_count + 1, sizeof(void *));
+    if (!module->variables)
         module->problem = "there is too little memory";
     HOLD(&lock);
     DL_APPEND(modules, module);
@@ -66,13 +67,6 @@ void module_add_function(struct module *module, const void *stub, const char *na
         add_symbol(module, stub, name, true);
 }
 
-static void initialise_managed(const struct module *module, size_t index)
-{
-    const struct image_variable *variable = &module->image.variables[index];
-    if (variable->data != IMAGE_ZERO_FILLED)
-        memcpy(module->variables[index], module->image.data + variable->data, variable->size);
-}
-
 /* A managed variable is the host's shadow itself, which the program may read before it makes any call. */
 void module_add_variable(struct module *module, void *shadow, const char *name)
 {
@@ -82,11 +76,11 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
     add_symbol(module, shadow, name, false);
     const struct image_variable *variable =
         module->problem ? NULL : image_find_variable(&module->image, name);
-    if (variable && variable->space == IMAGE_MANAGED) {
-        size_t index = variable - module->image.variables;
-        module->variables[index] = shadow;
-        initialise_managed(module, index);
-    }
+    if (!variable || variable->space != IMAGE_MANAGED)
+        return;
+    module->variables[variable - module->image.variables] = shadow;
+    if (variable->data != IMAGE_ZERO_FILLED)
+        memcpy(shadow, module->image.data + variable->data, variable->size);
 }
 
 static void untrack_variables(const struct module *module)
@@ -145,9 +139,10 @@ static struct symbol *find(const void *host, bool is_function)
 
 enum status module_find_function(struct function **function, const void *stub)
 {
+    REQUIRE(stub, InvalidDeviceFunction);
     HOLD(&lock);
     struct symbol *symbol = find(stub, true);
-    REQUIRE(symbol, InvalidDeviceFunction);
+    REQUIRE(symbol, InvalidResourceHandle);
     if (!symbol->function.program) {
         struct module *module = symbol->module;
         TRY(load(module));
@@ -185,11 +180,6 @@ static void unload(struct module *module)
     module->program = NULL;
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         symbol->function.program = NULL;
-    for (size_t i = 0; i < module->image.variable_count; i++)
-        if (module->variables[i]) {
-            memset(module->variables[i], 0, module->image.variables[i].size);
-            initialise_managed(module, i);
-        }
 }
 
 void modules_reset(void)

@@ -69,7 +69,8 @@ static void trim(struct pool *pool, size_t bytes)
 
 enum status pool_create(struct pool **pool)
 {
-    REQUIRE(*pool = malloc(sizeof **pool), MemoryAllocation);
+    *pool = malloc(sizeof **pool);
+    REQUIRE(*pool, MemoryAllocation);
     **pool = (struct pool)NEW_POOL;
     HOLD(&lock);
     LL_PREPEND(pools, *pool);
@@ -149,7 +150,8 @@ enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct
 
 static enum status shelve(struct spare *spare, void *memory, const struct stream *stream)
 {
-    REQUIRE(spare->freed = backend->create_marker(), MemoryAllocation);
+    spare->freed = backend->create_marker();
+    REQUIRE(spare->freed, MemoryAllocation);
     TRY(backend->place_marker(stream->queue, spare->freed));
     struct allocation *block = &spare->allocation;
     REQUIRE(memory_untrack(memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED), block), InvalidValue);

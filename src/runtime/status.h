@@ -3,7 +3,7 @@
 #define HEDDLE_STATUS_H
 
 enum status {
-    STATUS_OK,
+    STATUS_OK = 0,
 #define STATUS(name, code, text) STATUS_##name = code,
 #include <cuda/tables/statuses.def>
 #undef STATUS

@@ -3,6 +3,7 @@
 #define HEDDLE_SUPPORT_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>

@@ -5,6 +5,9 @@
 // RUN: env HEDDLE_THREADS=many not %t 2>&1 | FileCheck %s --check-prefix=THREADS
 // RUN: env HEDDLE_EXECUTOR=fast not %t 2>&1 | FileCheck %s --check-prefix=EXECUTOR
 // RUN: env HEDDLE_DEVICE=abacus not %t 2>&1 | FileCheck %s --check-prefix=DEVICE
+// RUN: env CUDA_VISIBLE_DEVICES=-1 not %t 2>&1 | FileCheck %s --check-prefix=HIDDEN
+// HIDDEN: heddle: CUDA_VISIBLE_DEVICES hides every device
+// HIDDEN-NEXT: no CUDA-capable device is detected; 0 devices
 // CHECK: Heddle CPU: {{.+}}, 3 cores; 3 processors, capability 8.0, release 13000
 // ONE: , 1 core; 1 processors
 // THREADS: heddle: HEDDLE_THREADS is 'many'; choose a number from 1 to 1024
@@ -42,7 +45,7 @@ static void check_identity(void)
     EQUAL(value, 0);
     OK(cudaDeviceCanAccessPeer(&value, 0, 0));
     EQUAL(value, 0);
-    FAILS(cudaDeviceEnablePeerAccess(0, 0), InvalidDevice);
+    FAILS(cudaDeviceEnablePeerAccess(0, 0), PeerAccessUnsupported);
     FAILS(cudaDeviceGetAttribute(&value, (enum cudaDeviceAttr)9999, 0), InvalidValue);
     FAILS(cudaDeviceGetAttribute(&value, cudaDevAttrWarpSize, 99), InvalidDevice);
     FAILS(cudaGetDeviceCount(NULL), InvalidValue);
@@ -51,15 +54,18 @@ static void check_identity(void)
 int main(void)
 {
     struct cudaDeviceProp p;
-    cudaError_t status = cudaGetDeviceProperties(&p, 0);
+    int count = -1;
+    cudaError_t status = cudaGetDeviceCount(&count);
     if (status != cudaSuccess) {
-        fprintf(stderr, "%s\n", cudaGetErrorString(status));
+        fprintf(stderr, "%s; %d devices\n", cudaGetErrorString(status), count);
         return 1;
     }
+    OK(cudaGetDeviceProperties(&p, count - 1));
     int processors = 0, release = 0;
     OK(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
     OK(cudaRuntimeGetVersion(&release));
-    printf("%s; %d processors, capability %d.%d, release %d\n", p.name, processors, p.major, p.minor, release);
+    printf("%s; %d processors, capability %d.%d, release %d\n", p.name, processors, p.major, p.minor,
+           release);
     HOLDS(p.totalGlobalMem && p.l2CacheSize && p.memoryBusWidth && p.regsPerBlock && p.warpSize == 32);
     FAILS(cudaGetDeviceProperties(&p, 99), InvalidDevice);
     check_identity();

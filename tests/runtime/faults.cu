@@ -1,12 +1,12 @@
 // A kernel's fault is a sticky error that a reset clears. The host's own faults are still its own.
 // RUN: %nvcc %s -o %t
 // RUN: timeout 60 %t 2>&1 | FileCheck %s
-// RUN: env HEDDLE_EXECUTOR=fiber timeout 60 %t 2>&1 | FileCheck %s
+// RUN: env HEDDLE_EXECUTOR=fiber timeout 60 %t 2>&1 | FileCheck %s --check-prefixes=CHECK,FIBER
 // RUN: %t handled | FileCheck %s --check-prefix=HANDLED
 // RUN: ulimit -c 0; %t unhandled || test $? -eq 139
 // CHECK: faults.cu:[[#]]: void insist(int): block: [2,0,0], thread: [5,0,0] Assertion `blockIdx.x * 8 + threadIdx.x != culprit` failed.
 // CHECK: heddle: a kernel freed 0x{{.*}}, which is not in use on the device's heap
-// CHECK: heddle: deadlock in block (0, 0, 0)
+// FIBER: heddle: deadlock in block (0, 0, 0)
 // CHECK: all faults were survived
 // HANDLED: the program's handler saw address 8
 #include "Inputs/check.h"
@@ -22,7 +22,7 @@ __global__ void insist(int culprit) { assert(blockIdx.x * 8 + threadIdx.x != cul
 __global__ void trap() { __trap(); }
 __global__ void print(const char *text) { printf("%s", text); }
 __global__ void free_twice() { void *volatile p = malloc(8); free(p), free(p); }
-__global__ void deadlock(unsigned *out) { *out = __ballot_sync(3u << threadIdx.x | 1 << (threadIdx.x == 2 ? 0 : threadIdx.x), 1); }
+__global__ void deadlock(unsigned *out) { *out = __ballot_sync(7 & ~(1 << (threadIdx.x + 2) % 3), 1); }
 // The first block waits for the second, which dies.
 __global__ void abandon(volatile int *flag, int *wild) { if (blockIdx.x == 0) while (!*flag) {} else *wild = 1; }
 
@@ -74,7 +74,8 @@ int main(int argc, char **argv)
     insist<<<4, 8>>>(21), expect(cudaErrorAssert);
     trap<<<1, 1>>>(), expect(cudaErrorLaunchFailure);
     free_twice<<<1, 1>>>(), expect(cudaErrorLaunchFailure);
-    deadlock<<<1, 3>>>((unsigned *)good), expect(cudaErrorLaunchFailure);
+    if (getenv("HEDDLE_EXECUTOR")) // lanes of vector code cannot miss each other
+        deadlock<<<1, 3>>>((unsigned *)good), expect(cudaErrorLaunchFailure);
     if (!failures)
         puts("all faults were survived");
     return finish();

@@ -47,7 +47,7 @@ static void shapes()
     bounded<<<1, 129>>>();
     FAILS(cudaGetLastError(), InvalidValue);
     OK(cudaLaunchKernel(bounded, 1, 128, nullptr));
-    FAILS(cudaLaunchKernel((const void *)shapes, 1, 1, nullptr, 0, 0), InvalidDeviceFunction);
+    FAILS(cudaLaunchKernel((const void *)shapes, 1, 1, nullptr, 0, 0), InvalidResourceHandle);
     FAILS(cudaLaunchKernel((const void *)nullptr, 1, 1, nullptr, 0, 0), InvalidDeviceFunction);
     cudaGetLastError();
 }

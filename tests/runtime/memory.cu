@@ -201,7 +201,7 @@ static void symbols()
         use_variables<<<1, 1>>>();
         OK(cudaGetSymbolAddress((void **)&address, counter));
         EQUAL(read(address), 54);
-        EQUAL(tally, 9);
+        EQUAL(tally, 9 + 2 * round); // a reset leaves managed variables alone
         FAILS(cudaFree(address), InvalidValue);
         FAILS(cudaMemcpyFromSymbol(&value, table, 4, 13), InvalidValue);
         FAILS(cudaMemcpyFromSymbol(&value, table, 4, 0, cudaMemcpyHostToDevice), InvalidMemcpyDirection);

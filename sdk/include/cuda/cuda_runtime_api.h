@@ -12,6 +12,7 @@
 #else
 #define HEDDLE_STREAM_SYMBOL(name)
 #endif
+#define HEDDLE_EARLY_SYMBOL(name)
 #define HEDDLE_PLAIN_SYMBOL(name)
 #define HEDDLE_DEVICE_SYMBOL(name)
 #define HEDDLE_REFUSED_SYMBOL(name)

@@ -116,10 +116,10 @@ static int start_compiler(const struct request *request, const char *output, pid
     if (input < 0)
         return errno;
     const struct image_header *header = request->image->header;
-    int error = ENOSPC;
     posix_spawn_file_actions_t actions;
-    if (pwrite(input, header, header->size, 0) == (ssize_t)header->size &&
-        (error = posix_spawn_file_actions_init(&actions)) == 0) {
+    bool written = pwrite(input, header, header->size, 0) == (ssize_t)header->size;
+    int error = written ? posix_spawn_file_actions_init(&actions) : ENOMEM;
+    if (!error) {
         posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
         error = posix_spawn(child, command[0], &actions, NULL, (char **)command, environ);
         posix_spawn_file_actions_destroy(&actions);
@@ -177,7 +177,10 @@ const struct abi_kernel *cache_load(const struct image *image, const char *name,
     }
     const struct abi_kernel *kernel = open_kernel(path);
     log_print(LOG_CACHE, "%s for %s: %s", kernel ? "hit" : "miss", name, path);
-    if (!kernel && compile(&request, path) && !(kernel = open_kernel(path)))
+    if (kernel || !compile(&request, path))
+        return kernel;
+    kernel = open_kernel(path);
+    if (!kernel)
         log_always("cannot load the code of %s: %s", name, dlerror());
     return kernel;
 }

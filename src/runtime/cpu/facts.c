@@ -1,6 +1,7 @@
 #include "runtime/cpu/facts.h"
 
 #include "runtime/cpu/host.h"
+#include "runtime/device.h"
 #include "runtime/memory.h"
 #include "runtime/support.h"
 
@@ -63,7 +64,8 @@ struct abi_facts facts_of_launch(const struct image *image, const struct image_k
     };
     if ((uint64_t)launch->grid[0] * launch->block[0] > INT32_MAX)
         facts.block[0] = 0; /* a known width promises that a thread's place in its row is an int */
-    while ((size_t)1 << facts.span_bits < memory_largest())
+    size_t largest = MAX(memory_largest(), device_setting(SETTING_HEAP_BYTES));
+    while ((size_t)1 << facts.span_bits < largest)
         facts.span_bits++;
     return facts;
 }

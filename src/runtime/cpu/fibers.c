@@ -3,9 +3,9 @@
  * always gives the same result. */
 #include "runtime/cpu/fibers.h"
 
-#include "common/log.h"
 #include "runtime/cpu/context.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/output.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
@@ -56,9 +56,9 @@ static void release_stacks(struct fibers *fibers)
 
 bool fibers_reserve(struct fibers **fibers, unsigned threads, size_t stack_bytes)
 {
-    if (!*fibers && !(*fibers = calloc(1, sizeof **fibers)))
+    struct fibers *f = *fibers = *fibers ? *fibers : calloc(1, sizeof *f);
+    if (!f)
         return false;
-    struct fibers *f = *fibers;
     if (stack_bytes + host.page_bytes > f->stride) {
         release_stacks(f);
         size_t stride = roundup(stack_bytes, 64 * KIB) + host.page_bytes;
@@ -142,10 +142,10 @@ static struct fiber *next_in_warp(unsigned index)
 static _Noreturn void report_deadlock(void)
 {
     const uint32_t *index = block->all->thread.block;
-    if (!runner_fault())
-        log_always(
-            "deadlock in block (%u, %u, %u): lanes wait for each other in warp operations whose masks differ",
-            index[0], index[1], index[2]);
+    output_add(CHANNEL_ERROR,
+               "heddle: deadlock in block (%u, %u, %u): "
+               "lanes wait for each other in warp operations whose masks differ\n",
+               index[0], index[1], index[2]);
     runner_abandon(STATUS_LaunchFailure);
 }
 
@@ -158,8 +158,6 @@ static bool start_round(void)
         any.at_exchange |= warp->at_exchange;
         any.at_barrier |= warp->at_barrier;
     }
-    if (any.paused && runner_fault())
-        runner_abandon(runner_fault()); /* what it spins on may never come */
     if (!any.paused && any.at_exchange)
         report_deadlock();
     for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {

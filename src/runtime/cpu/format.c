@@ -2,7 +2,6 @@
 #include "runtime/cpu/format.h"
 
 #include "runtime/cpu/output.h"
-#include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
 #include <stdio.h>
@@ -80,7 +79,7 @@ int format_print(const char *format, const void *arguments)
 {
     if (!format)
         return -1;
-    runner_probe_stack();
+
     struct reader reader = {.format = format, .arguments = arguments};
     while (*reader.format) {
         int literal = strcspn(reader.format, "%");

@@ -1,5 +1,6 @@
 #include "runtime/cpu/output.h"
 
+#include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
 #include <stdarg.h>
@@ -27,7 +28,7 @@ static struct piece *draft_with_room(enum channel channel, size_t bytes)
     size_t length = draft ? draft->length : 0, capacity = 2 * (length + bytes);
     if (draft && draft->capacity - length >= bytes)
         return draft;
-    draft = realloc(draft, sizeof *draft + capacity);
+    draft = realloc(drafts[channel], sizeof *draft + capacity);
     if (draft) {
         *draft = (struct piece){.channel = channel, .length = length, .capacity = capacity};
         drafts[channel] = draft;
@@ -43,6 +44,7 @@ static void write_and_free(struct piece *piece)
 
 void output_add(enum channel channel, const char *format, ...)
 {
+    USE_LIBRARY;
     va_list arguments;
     va_start(arguments, format);
     int length = vsnprintf(NULL, 0, format, arguments);

@@ -8,7 +8,7 @@
 
 enum channel { CHANNEL_OUT, CHANNEL_ERROR };
 
-/* Adds to the calling thread's text. */
+/* Adds to the calling thread's text. Only kernel code may call it. */
 __attribute__((format(printf, 2, 3))) void output_add(enum channel channel, const char *format, ...);
 /* Hands in that text, which came from a run of blocks. */
 void output_commit(uint64_t ticket, uint64_t first_block);

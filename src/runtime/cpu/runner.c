@@ -30,6 +30,8 @@ static struct sigaction program_actions[COUNT_OF(signals)];
 static pthread_key_t owner;
 static _Thread_local struct runner *current;
 static _Atomic enum status first_fault;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct runner *runners;
 
 /* Does what would have happened had our handler never been installed. */
 static void forward(struct sigaction *installed, int number, siginfo_t *info, void *context)
@@ -55,19 +57,33 @@ static void forward(struct sigaction *installed, int number, siginfo_t *info, vo
         action.sa_handler(number);
 }
 
+static void give_up_after_fault(void)
+{
+    enum status fault = first_fault;
+    if (fault)
+        runner_abandon(fault);
+}
+
 static void handle_signal(int number, siginfo_t *info, void *context)
 {
     size_t i = 0;
     while (signals[i].number != number)
         i++;
-    if (current && current->home && info->si_code > 0)
+    bool in_kernel = current && current->home;
+    bool is_interruption = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &runners;
+    if (in_kernel && info->si_code > 0)
         runner_abandon(signals[i].meaning);
-    forward(&program_actions[i], number, info, context);
+    if (!is_interruption)
+        forward(&program_actions[i], number, info, context);
+    else if (in_kernel && !current->in_library)
+        give_up_after_fault();
 }
 
 static void discard(void *data)
 {
     struct runner *runner = data;
+    HOLD(&lock);
+    DL_DELETE(runners, runner);
     stack_t installed;
     if (sigaltstack(NULL, &installed) == 0 && installed.ss_sp == runner->signal_stack.start)
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
@@ -75,8 +91,8 @@ static void discard(void *data)
     pages_release(&runner->stack);
     pages_release(&runner->scratch);
     fibers_destroy(runner->fibers);
-    free(runner);
     current = NULL;
+    free(runner);
 }
 
 /* With SA_NODEFER the handler changes no signal mask, so it need not return. */
@@ -84,7 +100,7 @@ static void install_handlers(void)
 {
     pthread_key_create(&owner, discard);
     struct sigaction action = {.sa_sigaction = handle_signal,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i].number, &action, &program_actions[i]);
 }
@@ -103,13 +119,16 @@ struct runner *runner_get(void)
         pages_reserve(&runner->signal_stack, SIGNAL_STACK_BYTES, SMALL_PAGES))
         sigaltstack(&(stack_t){.ss_sp = runner->signal_stack.start, .ss_size = SIGNAL_STACK_BYTES}, NULL);
     pthread_setspecific(owner, runner);
+    runner->thread = pthread_self();
+    HOLD(&lock);
+    DL_APPEND(runners, runner);
     return current = runner;
 }
 
 /* Whatever the host has chosen, kernels round to nearest and never trap. */
 static void set_float_mode(bool flush_denormals)
 {
-#if defined __x86_64__
+#ifdef __x86_64__
     enum { ALL_MASKED = 0x1f80, FLUSH_RESULTS = 0x8000, FLUSH_OPERANDS = 0x40, RAISED = 0x3f };
     unsigned wanted = ALL_MASKED | (flush_denormals ? FLUSH_RESULTS | FLUSH_OPERANDS : 0);
     if ((__builtin_ia32_stmxcsr() & ~RAISED) != wanted)
@@ -122,7 +141,9 @@ static void set_float_mode(bool flush_denormals)
 static void enter(struct arrival arrival)
 {
     const struct call *call = arrival.data;
+    current->in_library = false;
     current->home = arrival.from;
+    give_up_after_fault();
     set_float_mode(call->flush_denormals);
     call->body(call->data);
     runner_abandon(STATUS_OK);
@@ -141,17 +162,26 @@ enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_de
 void runner_abandon(enum status outcome)
 {
     struct context *home = current->home;
-    current->home = NULL;
+    atomic_store_explicit(&current->home, NULL, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
     current->outcome = outcome;
     jump_fcontext(home, NULL);
     abort();
 }
 
-void runner_probe_stack(void)
+struct runner *runner_enter_library(void)
 {
     const volatile char *frame = __builtin_frame_address(0);
     for (size_t depth = 0; depth <= LIBRARY_STACK_BYTES; depth += 4 * KIB)
         (void)*(frame - depth);
+    current->in_library = true;
+    return current;
+}
+
+void runner_leave_library(struct runner **runner)
+{
+    (*runner)->in_library = false;
+    give_up_after_fault();
 }
 
 enum status runner_fault(void)
@@ -159,10 +189,22 @@ enum status runner_fault(void)
     return first_fault;
 }
 
+static bool owns_handler(void)
+{
+    struct sigaction action;
+    return sigaction(SIGSEGV, NULL, &action) == 0 && action.sa_sigaction == handle_signal;
+}
+
+/* Other blocks may be spinning on the one that died, so they are interrupted. */
 void runner_set_fault(enum status fault)
 {
     enum status none = STATUS_OK;
-    atomic_compare_exchange_strong(&first_fault, &none, fault);
+    if (!atomic_compare_exchange_strong(&first_fault, &none, fault) || !owns_handler())
+        return;
+    HOLD(&lock);
+    for (const struct runner *runner = runners; runner; runner = runner->next)
+        if (runner->home)
+            pthread_sigqueue(runner->thread, SIGSEGV, (union sigval){.sival_ptr = &runners});
 }
 
 void runner_clear_fault(void)

@@ -6,11 +6,16 @@
 #include "runtime/cpu/pages.h"
 #include "runtime/status.h"
 
+#include <pthread.h>
+
 /* What a thread keeps from one kernel to the next. */
 struct runner {
+    struct runner *prev, *next;
+    pthread_t thread;
     struct pages stack, signal_stack, scratch;
     struct fibers *fibers;
-    struct context *home; /* set while kernel code runs */
+    struct context *_Atomic home; /* set while kernel code runs */
+    volatile bool in_library;
     enum status outcome;
 };
 
@@ -22,10 +27,14 @@ enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_de
                         void *data);
 _Noreturn void runner_abandon(enum status outcome);
 
-/* Overflows the stack now, if it is nearly full, and not later inside the C library with a lock held. */
-void runner_probe_stack(void);
+/* Lets kernel code use the C library, to the end of the enclosing block, with no risk of being abandoned with
+ * a lock held: a stack that is nearly full overflows here, and an interruption waits. */
+#define USE_LIBRARY \
+    __attribute__((cleanup(runner_leave_library), unused)) struct runner *entered = runner_enter_library()
+struct runner *runner_enter_library(void);
+void runner_leave_library(struct runner **runner);
 
-/* The first fault since the last reset. Work that has not begun by then is skipped. */
+/* The first fault since the last reset. It ends all running kernels, and later work is skipped. */
 enum status runner_fault(void);
 void runner_set_fault(enum status fault);
 void runner_clear_fault(void);

@@ -28,14 +28,21 @@ enum {
 
 pthread_mutex_t scheduler_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
+/* A host thread that has nothing to do but wait. */
+struct sleeper {
+    struct sleeper *prev, *next;
+    struct scope awaited;
+    pthread_cond_t done;
+};
+
 static struct {
     unsigned threads, seats, seated;
     unsigned awake, asleep; /* workers */
-    unsigned sleeping_hosts, tasks_that_may_wait;
+    unsigned tasks_that_may_wait;
     bool has_lookout;
     sem_t alarm;
-    pthread_cond_t retired;
-} pool = {.retired = PTHREAD_COND_INITIALIZER};
+    struct sleeper *sleepers;
+} pool;
 
 /* Written under the lock, and read without it. */
 static struct {
@@ -55,7 +62,7 @@ static void *work(void *unused);
 
 static void relax(void)
 {
-#if defined __x86_64__
+#ifdef __x86_64__
     __builtin_ia32_pause();
 #elif defined __aarch64__
     __asm__ volatile("isb");
@@ -135,8 +142,9 @@ static void retire_first(struct queue *queue)
         POST(host_is_away, false);
         marker_note_idle();
     }
-    if (pool.sleeping_hosts > 0)
-        pthread_cond_broadcast(&pool.retired);
+    for (struct sleeper *sleeper = pool.sleepers; sleeper; sleeper = sleeper->next)
+        if (scope_is_done(sleeper->awaited))
+            pthread_cond_signal(&sleeper->done);
 }
 
 /* Retires every task that has nothing left to do. */
@@ -314,25 +322,30 @@ void scheduler_submit(struct queue *queue, struct task *task)
     }
 }
 
-static void await_retirement(void)
+/* Returns whether a task has ended, which may have left another for the caller to take. */
+static bool watch_retirements(void)
 {
     uint64_t before = board.retirements;
     advertise();
-    if (pool.seated < pool.seats) {
-        pthread_mutex_unlock(&scheduler_lock);
-        for (uint64_t end = host_nanoseconds() + SPIN_NANOSECONDS;
-             board.retirements == before && host_nanoseconds() < end;)
-            relax();
-        pthread_mutex_lock(&scheduler_lock);
-    }
-    if (board.retirements != before)
-        return;
+    if (pool.seated >= pool.seats)
+        return false;
+    pthread_mutex_unlock(&scheduler_lock);
+    uint64_t end = host_nanoseconds() + SPIN_NANOSECONDS;
+    while (board.retirements == before && host_nanoseconds() < end)
+        relax();
+    pthread_mutex_lock(&scheduler_lock);
+    return board.retirements != before;
+}
+
+static void sleep_until_done(struct scope scope)
+{
+    struct sleeper sleeper = {.awaited = scope, .done = PTHREAD_COND_INITIALIZER};
     POST(active_hosts, board.active_hosts - 1);
     POST(host_is_away, true);
     advertise();
-    pool.sleeping_hosts++;
-    pthread_cond_wait(&pool.retired, &scheduler_lock);
-    pool.sleeping_hosts--;
+    DL_APPEND(pool.sleepers, &sleeper);
+    pthread_cond_wait(&sleeper.done, &scheduler_lock);
+    DL_DELETE(pool.sleepers, &sleeper);
     POST(active_hosts, board.active_hosts + 1);
 }
 
@@ -345,8 +358,8 @@ void scheduler_wait(struct scope scope)
         struct task *task = find_task(&scope);
         if (task)
             take_part(task);
-        else
-            await_retirement();
+        else if (!watch_retirements())
+            sleep_until_done(scope);
     } while (!scope_is_done(scope));
     POST(active_hosts, board.active_hosts - 1);
     advertise();

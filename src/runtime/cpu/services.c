@@ -25,7 +25,7 @@ static size_t heap_bytes;
 
 static void *allocate(uint64_t bytes)
 {
-    runner_probe_stack();
+    USE_LIBRARY;
     HOLD(&heap_lock);
     size_t limit = device_setting(SETTING_HEAP_BYTES);
     struct chunk *chunk = bytes <= limit - MIN(heap_bytes, limit) ? malloc(sizeof *chunk + bytes) : NULL;
@@ -49,13 +49,13 @@ static void release(void *memory)
 {
     if (!memory)
         return;
-    runner_probe_stack();
     struct chunk *chunk = (struct chunk *)memory - 1;
     if (chunk->seal != ~(uintptr_t)chunk) {
         output_add(CHANNEL_ERROR, "heddle: a kernel freed %p, which is not in use on the device's heap\n",
                    memory);
         runner_abandon(STATUS_LaunchFailure);
     }
+    USE_LIBRARY;
     HOLD(&heap_lock);
     discard(chunk);
 }
@@ -78,8 +78,6 @@ static uint64_t read_clock(void)
 static void yield(uint32_t nanoseconds)
 {
     (void)nanoseconds;
-    if (runner_fault())
-        runner_abandon(runner_fault());
     sched_yield();
 }
 
@@ -87,7 +85,6 @@ static void fail_assertion(const char *expression, const char *file, uint32_t li
                            uint32_t block_x, uint32_t block_y, uint32_t block_z, uint32_t thread_x,
                            uint32_t thread_y, uint32_t thread_z)
 {
-    runner_probe_stack();
     output_add(CHANNEL_ERROR, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n",
                file, line, function, block_x, block_y, block_z, thread_x, thread_y, thread_z, expression);
     runner_abandon(STATUS_Assert);

@@ -1,0 +1,103 @@
+// The runtime as a guest in a process: its threads, its memory, and what happens at fork, dlclose and exit.
+// RUN: %nvcc %s -o %t -ldl && %nvcc -DPLUGIN -shared -Xcompiler -fPIC %s -o %t.so
+// RUN: env HEDDLE_THREADS=3 timeout 60 %t %t.so | FileCheck %s
+// CHECK: leaving with a kernel running
+// CHECK-NEXT: a destructor could still free memory
+#include "Inputs/check.h"
+
+#ifdef PLUGIN
+__device__ int calls = 5;
+__global__ void count(int *out) { *out = ++calls; }
+extern "C" void run(int *out) { count<<<1, 1>>>(out); }
+#else
+#include <dlfcn.h>
+#include <filesystem>
+#include <fstream>
+#include <sys/wait.h>
+#include <unistd.h>
+
+__global__ void rotate(int *p)
+{
+    int t = blockIdx.x * blockDim.x + threadIdx.x, next = p[t ^ 1];
+    __syncthreads();
+    p[t] = next + 1;
+}
+__global__ void forever(volatile int *flag) { while (!*flag) {} }
+
+static long status_field(const std::string &file, const std::string &name)
+{
+    std::ifstream status(file);
+    for (std::string line; getline(status, line);)
+        if (line.rfind(name, 0) == 0)
+            return name == "State:" ? line[7] : atol(line.c_str() + name.size());
+    return -1;
+}
+
+static bool workers_sleep()
+{
+    for (auto &task : std::filesystem::directory_iterator("/proc/self/task"))
+        if (task.path().filename() != std::to_string(getpid()) && status_field(task.path() / "status", "State:") != 'S')
+            return false;
+    return true;
+}
+
+static void footprint()
+{
+    const size_t megabytes = 12;
+    for (size_t round = 0; round < 6; round++) {
+        size_t bytes = (megabytes - round) << 20;
+        int *p;
+        OK(cudaMalloc(&p, bytes));
+        OK(cudaMemset(p, 0, bytes));
+        rotate<<<64, 256>>>(p);
+        OK(cudaFree(p));
+    }
+    HOLDS(status_field("/proc/self/status", "VmHWM:") < (megabytes + 20) << 10);
+    HOLDS(status_field("/proc/self/status", "Threads:") <= 4);
+    while (!workers_sleep())
+        usleep(1000);
+}
+
+static void plugin(const char *path, int *out)
+{
+    for (int round = 0; round < 2; round++) {
+        void *library = dlopen(path, RTLD_NOW);
+        ((void (*)(int *))dlsym(library, "run"))(out);
+        dlclose(library);
+        OK(cudaDeviceSynchronize());
+        EQUAL(*out, 6);
+    }
+}
+
+static void child()
+{
+    int status = -1;
+    if (fork() == 0)
+        _exit(cudaDeviceSynchronize());
+    wait(&status);
+    EQUAL(WEXITSTATUS(status), cudaErrorInitializationError);
+}
+
+static struct Owner {
+    int *memory;
+    cudaStream_t stream;
+    ~Owner()
+    {
+        if (cudaFreeAsync(memory, stream) == cudaSuccess && cudaStreamSynchronize(stream) == cudaSuccess)
+            puts("a destructor could still free memory");
+    }
+} owner;
+
+int main(int, char **argv)
+{
+    int *cell;
+    OK(cudaMallocManaged(&cell, sizeof *cell));
+    OK(cudaStreamCreateWithFlags(&owner.stream, cudaStreamNonBlocking));
+    OK(cudaMalloc(&owner.memory, 4));
+    footprint(), plugin(argv[1], cell), child();
+    *cell = 0;
+    forever<<<8, 32>>>(cell);
+    puts("leaving with a kernel running");
+    return finish();
+}
+#endif
