@@ -1,4 +1,5 @@
 /* heddle-driver: nvcc, mcc or cncc, according to the name that it is called by. */
+#include "driver/bypass.h"
 #include "driver/commands.h"
 #include "driver/compile.h"
 #include "driver/link.h"
@@ -144,6 +145,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 {
     g_autofree char *name = g_path_get_basename(argv[0]);
     g_set_prgname(name);
+    bypass_unless_ours(argv);
     process_prepare();
     struct job *job = job_parse(argv);
     if (job->verbose && job->inputs->len == 0 && !job_is(job, IMAGE_CUDA))

@@ -93,13 +93,32 @@ char *scratch_write(const char *name, const char *text, gssize length)
     return path;
 }
 
+static bool is_other_program(const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    return real && g_file_test(real, G_FILE_TEST_IS_REGULAR) && access(real, X_OK) == 0 && !g_str_has_suffix(real, "/heddle-driver");
+}
+
+char *process_find(const char *name)
+{
+    if (strchr(name, '/'))
+        return is_other_program(name) ? g_strdup(name) : NULL;
+    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, NULL);
+        if (is_other_program(path))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
 const char *process_clang(void)
 {
     static char *path;
     const char *chosen = g_getenv("HEDDLE_CLANG");
     const char *name = chosen && *chosen ? chosen : HEDDLE_CLANG;
     if (!path)
-        path = g_find_program_in_path(name);
+        path = process_find(name);
     if (!path)
         fail("cannot find %s; install clang 22 (apt install clang-22), or set HEDDLE_CLANG to its path",
              name);
