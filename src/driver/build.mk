@@ -9,11 +9,15 @@ $(HOME_DIR)/heddle-driver: $(call objects,src/driver src/driver/rewrite) $(COMMO
 $(HOME_DIR)/linked_image.c: src/driver/support/linked_image.c
 	install -D -m 644 $< $@
 
-$(HOME_DIR)/openmp/omp.h: src/driver/support/omp.h
+$(HOME_DIR)/openmp/omp.h: src/driver/openmp/omp.h
 	install -D -m 644 $< $@
 
-$(HOME_DIR)/openmp/openmp.bc: src/driver/support/openmp.c src/driver/support/gomp.h
+$(BUILD)/obj/src/driver/%.bc: src/driver/%.c
 	@mkdir -p $(@D)
-	$(CLANG) $(BASE_FLAGS) -O2 -emit-llvm -c $< -o $@
+	$(CLANG) $(BASE_FLAGS) -O2 -MMD -MP -emit-llvm -c $< -o $@
+
+$(HOME_DIR)/openmp/openmp.bc: $(patsubst %.o,%.bc,$(call objects,src/driver/openmp))
+	@mkdir -p $(@D)
+	$(shell $(LLVM_CONFIG) --bindir)/llvm-link $^ -o $@
 
 PRODUCTS += $(addprefix $(HOME_DIR)/,heddle-driver linked_image.c openmp/omp.h openmp/openmp.bc)

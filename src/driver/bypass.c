@@ -8,7 +8,8 @@
 static bool mentions_musa(char **argv)
 {
     for (char **word = argv + 1; *word; word++)
-        if (g_regex_match_simple("\\.mu$|^(-x)?musa$|^-mtgpu|^--musa-|^-fmusa-|^-lmusart$|(^|=)mp_\\d\\d$", *word, G_REGEX_RAW, 0))
+        if (g_regex_match_simple("\\.mu$|^(-x)?musa$|^-mtgpu|^--musa-|^-fmusa-|^-lmusart$|(^|=)mp_\\d\\d$",
+                                 *word, G_REGEX_RAW, 0))
             return true;
     return false;
 }

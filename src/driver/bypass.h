@@ -1,5 +1,6 @@
-/* MUSA's SDK has commands named clang and clang++, and projects use them for their kernels. With that SDK on PATH they
- * hide the user's own, so a command line with nothing of MUSA's on it goes to the clang that it was meant for. */
+/* MUSA's SDK has commands named clang and clang++, and projects use them for their kernels. With that SDK on
+ * PATH they hide the user's own, so a command line with nothing of MUSA's on it goes to the clang that it was
+ * meant for. */
 #ifndef HEDDLE_DRIVER_BYPASS_H
 #define HEDDLE_DRIVER_BYPASS_H
 

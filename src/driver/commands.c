@@ -167,7 +167,7 @@ static void add_host_flags(const struct job *job, enum side side, Words *command
     }
 }
 
-/* Code in device sources uses the same OpenMP runtime as the files that gcc compiles: see support/openmp.c.
+/* Code in device sources uses the same OpenMP runtime as the files that gcc compiles: see openmp/calls.h.
  */
 static void add_gcc_openmp(const struct job *job, enum side side, Words *command)
 {

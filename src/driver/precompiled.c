@@ -6,7 +6,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
+#include <utime.h>
 
 enum { KEPT_HEADERS = 48 }; /* each takes a few megabytes */
 

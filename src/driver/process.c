@@ -96,7 +96,8 @@ char *scratch_write(const char *name, const char *text, gssize length)
 static bool is_other_program(const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
-    return real && g_file_test(real, G_FILE_TEST_IS_REGULAR) && access(real, X_OK) == 0 && !g_str_has_suffix(real, "/heddle-driver");
+    return real && g_file_test(real, G_FILE_TEST_IS_REGULAR) && access(real, X_OK) == 0 &&
+           !g_str_has_suffix(real, "/heddle-driver");
 }
 
 char *process_find(const char *name)

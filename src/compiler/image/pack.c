@@ -9,9 +9,11 @@ static const char *const dialects[] = {[IMAGE_CUDA] = "cuda", [IMAGE_MUSA] = "mu
 
 static bool find_dialect(const char *name, struct image_header *header)
 {
-    for (header->dialect = 0; header->dialect < G_N_ELEMENTS(dialects); header->dialect++)
-        if (strcmp(name, dialects[header->dialect]) == 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++)
+        if (strcmp(name, dialects[i]) == 0) {
+            header->dialect = i;
             return true;
+        }
     return false;
 }
 

@@ -3,6 +3,7 @@
 #include "compiler/image/packing.h"
 
 #include <llvm-c/Comdat.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
@@ -64,7 +65,10 @@ void packing_prune(struct packing *packing)
     for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
         settle_linkage(g, LLVMIsExternallyInitialized(g) && packing_space(g) != PACKING_SHARED_SPACE);
 
+    /* A variadic function gets its extra arguments in one buffer, as on a GPU, so that no target need know of
+     * them. */
+    LLVMParseCommandLineOptions(2, (const char *[]){"", "--expand-variadics-override=lowering"}, NULL);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPasses(module, "globaldce", NULL, options));
+    LLVMCantFail(LLVMRunPasses(module, "globaldce,expand-variadics", NULL, options));
     LLVMDisposePassBuilderOptions(options);
 }

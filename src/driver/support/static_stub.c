@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#if defined __x86_64__
+#ifdef __x86_64__
 #define JUMP(slot) "jmp *" slot "(%rip)"
 #elif defined __aarch64__
 #define JUMP(slot) "adrp x16, " slot "\nldr x16, [x16, :lo12:" slot "]\nbr x16"

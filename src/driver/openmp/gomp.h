@@ -1,6 +1,6 @@
-/* The part of libgomp's ABI that openmp.c uses. gcc installs no header for it. */
-#ifndef HEDDLE_DRIVER_SUPPORT_GOMP_H
-#define HEDDLE_DRIVER_SUPPORT_GOMP_H
+/* The part of libgomp's ABI that we use. gcc installs no header for it. */
+#ifndef HEDDLE_DRIVER_OPENMP_GOMP_H
+#define HEDDLE_DRIVER_OPENMP_GOMP_H
 
 #include <stdbool.h>
 
