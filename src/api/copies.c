@@ -108,6 +108,21 @@ enum status api_Memcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
     return copy_volume(copy, ASYNCHRONOUS, stream);
 }
 
+enum status api_Memcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream)
+{
+    REQUIRE(copy, InvalidValue);
+    TRY(api_check_device(copy->srcDevice));
+    TRY(api_check_device(copy->dstDevice));
+    struct cudaMemcpy3DParms local = {copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
+                                      copy->dstPos,   copy->dstPtr, copy->extent, cudaMemcpyDeviceToDevice};
+    return api_Memcpy3DAsync(&local, stream);
+}
+
+enum status api_Memcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy)
+{
+    return api_Memcpy3DPeerAsync(copy, NULL);
+}
+
 static enum status fill(struct cudaPitchedPtr to, int value, struct cudaExtent extent, unsigned flags,
                         cudaStream_t stream)
 {

@@ -5,6 +5,9 @@
 #include "runtime/memory.h"
 #include "runtime/support.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 struct module {
     struct module *prev, *next;
     struct image image;
@@ -90,13 +93,21 @@ static void untrack_variables(const struct module *module)
         memory_untrack(module->variables[i], MEMORY_KIND(VARIABLE), &removed);
 }
 
-/* This runs during exit, when kernels may be running and other threads launching, and must not wait for them.
- * So a module that was loaded stays in memory. */
+static bool is_in_executable(const void *address)
+{
+    Dl_info symbol;
+    struct link_map *object = NULL;
+    return dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name == '\0';
+}
+
+/* This runs at dlclose and during exit, when kernels may be running, and must not wait for them. So a module
+ * that was loaded stays in memory. The executable's own stay usable too, for its destructors and its other
+ * threads. */
 void module_remove(struct module *module)
 {
-    HOLD(&lock);
-    if (!module)
+    if (!module || is_in_executable(module->image.header))
         return;
+    HOLD(&lock);
     DL_DELETE(modules, module);
     struct symbol *symbol, *next;
     LL_FOREACH_SAFE (module->symbols, symbol, next) {

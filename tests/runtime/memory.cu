@@ -26,7 +26,7 @@ static void allocation()
     std::vector<size_t> sizes;
     for (size_t size = 1; size < 6 << 20; size += size / 2 + 1)
         sizes.push_back(size);
-    for (size_t size : {(1 << 20) - 1, 1 << 20, 65536, 65536})
+    for (size_t size : {(2 << 20) - 1, 2 << 20, 65536, 65536})
         sizes.push_back(size);
     for (int round = 0; round < 2; round++, blocks.clear()) {
         for (size_t size : sizes) {
@@ -143,6 +143,12 @@ static void volumes()
         wrong += out[i] != (copied ? in[i - 3 - 2 * width - width * height] : 255);
     }
     EQUAL(wrong, 0);
+    cudaMemcpy3DPeerParms across = {};
+    across.srcPtr = across.dstPtr = volume;
+    across.srcPos = make_cudaPos(10, 2, 1);
+    across.extent = make_cudaExtent(1, 1, 1);
+    OK(cudaMemcpy3DPeer(&across));
+    EQUAL(read((int *)volume.ptr) & 255, 7);
     up.dstPos.y++;
     FAILS(cudaMemcpy3D(&up), InvalidValue);
     FAILS(cudaMemcpy2D(out.data(), 4, volume.ptr, volume.pitch, 8, 2, cudaMemcpyDefault), InvalidPitchValue);

@@ -2,7 +2,7 @@
 // RUN: %nvcc %s -o %t -ldl && %nvcc -DPLUGIN -shared -Xcompiler -fPIC %s -o %t.so
 // RUN: env HEDDLE_THREADS=3 timeout 60 %t %t.so | FileCheck %s
 // CHECK: leaving with a kernel running
-// CHECK-NEXT: a destructor could still free memory
+// CHECK-NEXT: a destructor's kernel gave 6
 #include "Inputs/check.h"
 
 #ifdef PLUGIN
@@ -78,22 +78,24 @@ static void child()
     EQUAL(WEXITSTATUS(status), cudaErrorInitializationError);
 }
 
-static struct Owner {
-    int *memory;
+__managed__ int late = 3;
+__global__ void twice(int *p) { *p *= 2; }
+
+static struct Global {
     cudaStream_t stream;
-    ~Owner()
+    Global() { OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)); }
+    ~Global()
     {
-        if (cudaFreeAsync(memory, stream) == cudaSuccess && cudaStreamSynchronize(stream) == cudaSuccess)
-            puts("a destructor could still free memory");
+        twice<<<1, 1, 0, stream>>>(&late);
+        OK(cudaStreamSynchronize(stream));
+        printf("a destructor's kernel gave %d\n", late);
     }
-} owner;
+} global;
 
 int main(int, char **argv)
 {
     int *cell;
     OK(cudaMallocManaged(&cell, sizeof *cell));
-    OK(cudaStreamCreateWithFlags(&owner.stream, cudaStreamNonBlocking));
-    OK(cudaMalloc(&owner.memory, 4));
     footprint(), plugin(argv[1], cell), child();
     *cell = 0;
     forever<<<8, 32>>>(cell);

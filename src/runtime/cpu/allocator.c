@@ -12,7 +12,7 @@
 #include <sys/mman.h>
 
 #define LINE ((size_t)256)
-#define LARGE MIB
+#define LARGE (2 * MIB) /* a huge page */
 #define SLAB (32 * MIB)
 #define MARGIN (32 * KIB)   /* that can be touched before and after a slab's slots or a large block */
 #define STAGGER (37 * LINE) /* visits all 16 lines of a page, and moves on through the second-level sets */
@@ -53,7 +53,7 @@ static void *take_slot(size_t lines)
     }
     if ((size_t)(slab_end - slab_next) < lines * LINE) {
         struct pages slab = {0};
-        if (!pages_reserve(&slab, SLAB, SMALL_PAGES))
+        if (!pages_reserve(&slab, SLAB, HUGE_PAGES))
             return NULL;
         slab_next = slab.start + MARGIN;
         slab_end = slab.start + SLAB - MARGIN;

@@ -22,6 +22,7 @@ void order_remove_first(struct queue *queue)
 {
     struct task *task = queue->first;
     queue->first = task->next;
+    free(task->shares);
     free(task);
     if (--queue->length > 0)
         return;

@@ -36,6 +36,8 @@ struct task {
     struct queue *queue;
     uint64_t ticket;
     unsigned runners;
+    unsigned threads;     /* that it has been divided for */
+    struct share *shares; /* from malloc, or null if it is not worth dividing */
     _Atomic uint64_t claimed;
 };
 

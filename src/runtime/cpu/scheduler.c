@@ -8,6 +8,7 @@
 
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/marker.h"
+#include "runtime/cpu/shares.h"
 #include "runtime/support.h"
 
 #include <sched.h>
@@ -37,7 +38,7 @@ struct sleeper {
 
 static struct {
     unsigned threads, seats, seated;
-    unsigned awake, asleep; /* workers */
+    unsigned started, awake, asleep; /* workers */
     unsigned tasks_that_may_wait;
     bool has_lookout;
     sem_t alarm;
@@ -53,7 +54,7 @@ static struct {
     atomic_bool host_is_away;
 } board;
 
-static _Thread_local bool is_worker;
+static _Thread_local unsigned thread_number; /* 0 for the host */
 static _Thread_local uint64_t working_since;
 
 #define POST(field, value) atomic_store_explicit(&board.field, value, memory_order_relaxed)
@@ -161,22 +162,9 @@ static void settle(void)
     }
 }
 
-/* Runs are long, for locality, and shrink towards the end, so that all threads finish together. */
-static uint64_t claim(struct task *task, uint64_t most, uint64_t *first)
-{
-    *first = task->claimed;
-    uint64_t count;
-    do {
-        uint64_t left = task->units - *first, share = MIN(left / (4 * (uint64_t)pool.threads), most);
-        count = task->flags & TASK_MAY_WAIT ? 1 : MAX(share - share % task->grain, task->grain);
-        count = MIN(count, left);
-    } while (count && !atomic_compare_exchange_weak(&task->claimed, first, *first + count));
-    return count;
-}
-
 static bool seat_is_kept(void)
 {
-    return is_worker && !board.host_is_away && board.active_hosts == 0;
+    return scheduler_is_caller() && !board.host_is_away && board.active_hosts == 0;
 }
 
 static void give_up_on_host(void)
@@ -189,8 +177,10 @@ static void give_up_on_host(void)
 /* While the host's seat is empty a worker's runs start short, so that it notices how long that has lasted. */
 static void run_units(struct task *task)
 {
-    uint64_t done = 0, first;
-    for (uint64_t count; (count = claim(task, seat_is_kept() ? done : UINT64_MAX, &first)); done += count) {
+    unsigned share = thread_number;
+    uint64_t done = 0, first, count;
+    while ((count = shares_claim(task, &share, seat_is_kept() ? done : UINT64_MAX, &first))) {
+        done += count;
         task->run(task, first, count);
         if (seat_is_kept() && host_nanoseconds() - working_since > ABSENCE_NANOSECONDS)
             give_up_on_host();
@@ -204,6 +194,8 @@ static void take_part(struct task *task)
     bool is_single = task->units == 1;
     if (is_single)
         atomic_store_explicit(&task->claimed, 1, memory_order_relaxed);
+    else if (task->threads == 0)
+        shares_divide(task, pool.threads);
     advertise();
     pthread_mutex_unlock(&scheduler_lock);
     if (is_single)
@@ -255,9 +247,9 @@ static void rest(void)
 
 static void *work(void *unused)
 {
-    is_worker = true;
     pthread_setname_np(pthread_self(), "heddle-worker");
     pthread_mutex_lock(&scheduler_lock);
+    thread_number = ++pool.started;
     for (;;) {
         working_since = host_nanoseconds();
         for (struct task *task; (task = find_task(NULL));)
@@ -304,8 +296,6 @@ void scheduler_open(unsigned threads)
 
 void scheduler_submit(struct queue *queue, struct task *task)
 {
-    uint64_t fair_share = howmany(task->units, pool.threads);
-    task->grain = MAX(1, MIN(task->grain, fair_share));
     if (task->flags & TASK_MAY_WAIT) {
         pool.tasks_that_may_wait++;
         pool.has_lookout = pool.has_lookout || start_thread(look_out);
@@ -314,7 +304,7 @@ void scheduler_submit(struct queue *queue, struct task *task)
     if (queue->length == 1) {
         settle();
         advertise();
-    } else if (queue->length > MAX_QUEUE_LENGTH && !is_worker) {
+    } else if (queue->length > MAX_QUEUE_LENGTH && !scheduler_is_caller()) {
         const struct task *middle = queue->first;
         for (int i = 0; i < MAX_QUEUE_LENGTH / 2; i++)
             middle = middle->next;
@@ -367,5 +357,5 @@ void scheduler_wait(struct scope scope)
 
 bool scheduler_is_caller(void)
 {
-    return is_worker;
+    return thread_number > 0;
 }
