@@ -6,24 +6,25 @@
 
 enum direction { TOWARDS_ZERO, UP, DOWN };
 
-/* `excess` has the sign of the exact result minus the nearest one. */
-#define STEP(real, suffix)                                                                       \
-    HELPER real step_##real(real nearest, double excess, enum direction direction)               \
-    {                                                                                            \
-        bool up = direction == UP || (direction == TOWARDS_ZERO && nearest < 0);                 \
-        bool down = direction == DOWN || (direction == TOWARDS_ZERO && nearest > 0);             \
-        bool moves = (up && excess > 0) || (down && excess < 0);                                 \
-        return moves ? __heddle_nextafter##suffix(nearest, up ? INFINITY : -INFINITY) : nearest; \
-    }
-STEP(double, )
-STEP(float, f)
+/* What to add to the nearest result's bits. `excess` has the sign of the exact result minus the nearest one,
+ * or is NaN if that is exact. */
+HELPER int correction(bool negative, double excess, enum direction direction)
+{
+    double outwards = negative ? -excess : excess;
+    return direction == (negative ? DOWN : UP) ? outwards > 0 : -(outwards < 0);
+}
+
+HELPER double step(double nearest, double excess, enum direction direction)
+{
+    return double_from_bits(double_bits(nearest) + correction(signbit(nearest), excess, direction));
+}
 
 HELPER float narrow(double x, enum direction direction)
 {
-    return step_float((float)x, x - (float)x, direction);
+    return float_from_bits(float_bits((float)x) + correction(signbit(x), x - (float)x, direction));
 }
 
-/* A number with the sign of a b + c - d, taken exactly, where d is infinite, or near a b + c, or zero. */
+/* A number with the sign of a b + c - d, taken exactly, where d is the double nearest to a b + c. */
 static double residual(double a, double b, double c, double d)
 {
     if (!isfinite(a) || !isfinite(b) || !isfinite(c))
@@ -52,8 +53,7 @@ static double residual(double a, double b, double c, double d)
 HELPER double fused(double a, double b, double c, enum direction direction)
 {
     double sign = direction == DOWN ? -1 : 1, nearest = fma(sign * a, b, sign * c);
-    return sign *
-           step_double(nearest, residual(sign * a, b, sign * c, nearest), direction == DOWN ? UP : direction);
+    return sign * step(nearest, residual(sign * a, b, sign * c, nearest), direction == DOWN ? UP : direction);
 }
 
 HELPER double add(double a, double b, enum direction direction)
@@ -61,25 +61,31 @@ HELPER double add(double a, double b, enum direction direction)
     double sign = direction == DOWN ? -1 : 1;
     double large = sign * (fabs(a) > fabs(b) ? a : b), small = sign * (fabs(a) > fabs(b) ? b : a);
     double nearest = large + small;
-    return sign * step_double(nearest, small - (nearest - large), direction == DOWN ? UP : direction);
+    return sign * step(nearest, small - (nearest - large), direction == DOWN ? UP : direction);
+}
+
+/* A number with the sign of a b - near. Small ones are scaled, or the difference would underflow. */
+HELPER double product_excess(double a, double b, double near)
+{
+    double scale = fabs(near) < 0x1p-900 ? 0x1p200 : 1;
+    return fma(a * scale, b, -near * scale);
 }
 
 HELPER double multiply(double a, double b, enum direction direction)
 {
-    return step_double(a * b, residual(a, b, 0, a * b), direction);
+    double nearest = a * b, excess = product_excess(a, b, nearest);
+    bool vanished = nearest == 0 && a != 0 && b != 0;
+    return step(nearest, vanished ? copysign(1.0, nearest) : excess, direction);
 }
 
 HELPER double divide(double a, double b, enum direction direction)
 {
-    double nearest = a / b;
-    bool overflowed = isinf(nearest) && isfinite(a) && b != 0;
-    return step_double(nearest, overflowed ? -nearest : copysign(1.0, b) * residual(-nearest, b, a, 0),
-                       direction);
+    return step(a / b, -copysign(1.0, b) * product_excess(a / b, b, a), direction);
 }
 
 HELPER double root(double x, enum direction direction)
 {
-    return step_double(sqrt(x), residual(-sqrt(x), sqrt(x), x, 0), direction);
+    return step(sqrt(x), -product_excess(sqrt(x), sqrt(x), x), direction);
 }
 
 /* Both halves of a 64-bit integer are exact as doubles. */
