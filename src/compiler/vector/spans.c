@@ -97,20 +97,29 @@ static void need(const struct liveness *l, LLVMValueRef value)
         g_hash_table_insert(l->v->kept, value, value);
 }
 
+static void need_arrivals(const struct liveness *l, LLVMBasicBlockRef from)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(from);
+    EACH_OPERAND (i, branch)
+        need(l, LLVMGetOperand(branch, i));
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+        EACH_PHI (phi, LLVMGetSuccessor(branch, i))
+            need(l, ir_incoming(phi, from));
+}
+
 static void find_needs(const struct liveness *l, const struct node *node)
 {
     EACH_NODE (child, node->body)
         find_needs(l, child);
+    if (node->before) /* which may lie in the span before */
+        need_arrivals(l, node->before);
     if (node->kind != NODE_BLOCK)
         return;
     EACH_INSTRUCTION (instruction, node->block)
         if (!LLVMIsAPHINode(instruction))
             EACH_OPERAND (i, instruction)
                 need(l, LLVMGetOperand(instruction, i));
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(node->block);
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
-        EACH_PHI (phi, LLVMGetSuccessor(branch, i))
-            need(l, ir_incoming(phi, node->block));
+    need_arrivals(l, node->block);
 }
 
 static bool held_alike(const struct shape *a, const struct shape *b)

@@ -7,8 +7,8 @@
 #include "compiler/vector/widener.h"
 
 enum {
-    MAX_UNROLLED_GANGS = 16,
-    MAX_UNROLLED = 4000,             /* scalar instructions times all the pieces of a block */
+    MAX_DEPTH = 8,
+    MAX_UNROLLED = 1000,             /* scalar instructions times all the pieces of a block */
     PADDING = ABI_SCRATCH_ALIGNMENT, /* round each kind of memory, so that a vector may overhang it */
 };
 
@@ -23,7 +23,7 @@ struct level {
 struct team {
     struct widener w;
     LLVMValueRef members, columns, locals;
-    bool unrolls, keeps_locals;
+    bool keeps_locals;
 };
 
 struct span {
@@ -31,7 +31,7 @@ struct span {
     const struct level *level;
     const struct level
         *next; /* the one that follows it, or NULL if it is the last of its level or meets a barrier */
-    bool is_last;
+    bool is_last, is_unrolled;
 };
 
 /* All are read before any is written, as one phi may take another's value. */
@@ -153,7 +153,7 @@ static void run_gangs(struct team *team, const struct span *span, unsigned depth
     LLVMValueRef count = depth == 0   ? ir_int32(w->v->layout.rows)
                          : depth == 1 ? team->members
                                       : team->columns;
-    if (count == ir_int32(1) || (team->unrolls && !span->node->loops)) {
+    if (count == ir_int32(1) || span->is_unrolled) {
         for (unsigned i = 0; i < LLVMConstIntGetZExtValue(count); i++) {
             w->primitives[counters[depth]] = ir_int32(i);
             run_gangs(team, span, depth + 1);
@@ -165,9 +165,36 @@ static void run_gangs(struct team *team, const struct span *span, unsigned depth
     ir_close_loop(w->builder, counter, 1, count);
 }
 
-static void emit_span(struct team *team, const struct span *span)
+static bool follows_from_place(LLVMValueRef value, unsigned depth)
+{
+    enum primitive primitive = primitive_of(value);
+    if (LLVMIsAConstant(value) || (primitive >= PRIMITIVE_gang_lane && primitive <= PRIMITIVE_gang_row))
+        return true;
+    if (depth == MAX_DEPTH || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value)))
+        return false;
+    EACH_OPERAND (i, value)
+        if (!follows_from_place(LLVMGetOperand(value, i), depth + 1))
+            return false;
+    return true;
+}
+
+/* With the gangs written out, a test of threadIdx is a constant, and the gangs that fail it cost nothing. */
+static bool deserves_unrolling(struct widener *w, const struct node *span)
+{
+    const struct layout *l = &w->v->layout;
+    unsigned gangs = l->rows * l->columns;
+    if (!w->c->traits.barriers || l->team != 1 || layout_is_open(w->c) || span->loops || span->size * gangs * w->pieces > MAX_UNROLLED)
+        return false;
+    EACH_NODE (node, span->body)
+        if (node->kind == NODE_IF && shape_of(w->v, node_condition(node))->depends & BY_GANG && follows_from_place(node_condition(node), 0))
+            return true;
+    return false;
+}
+
+static void emit_span(struct team *team, struct span *span)
 {
     struct widener *w = &team->w;
+    span->is_unrolled = deserves_unrolling(w, span->node);
     const struct level *deciding = span->next ? span->next : span->is_last ? span->level : NULL;
     if (deciding)
         LLVMBuildStore(w->builder, ir_bool(false), deciding->goes);
@@ -209,7 +236,7 @@ static void emit_nested(struct team *team, const struct level *level)
 static void emit_level(struct team *team, const struct node *parent, const struct level *level)
 {
     for (unsigned i = 0; i < parent->body->len; i++) {
-        struct span span = {parent->body->pdata[i], level, NULL, i + 1 == parent->body->len};
+        struct span span = {parent->body->pdata[i], level, NULL, i + 1 == parent->body->len, false};
         const struct node *following = span.is_last ? NULL : parent->body->pdata[i + 1];
         if (!following || following->kind == NODE_SPAN) {
             emit_span(team, &span);
@@ -307,14 +334,6 @@ static LLVMValueRef add_wide_function(struct compilation *c, LLVMValueRef *extra
     return function;
 }
 
-static unsigned size_of_tree(const struct node *node)
-{
-    unsigned size = 0;
-    EACH_NODE (child, node->body)
-        size += child->kind == NODE_SPAN ? child->size : size_of_tree(child);
-    return size;
-}
-
 void widen(struct compilation *c)
 {
     struct vectoriser *v = c->vectoriser;
@@ -338,10 +357,6 @@ void widen(struct compilation *c)
                               .bundles = bundles}};
     unsigned gangs = l->team / l->fused * l->rows * l->columns;
     team.keeps_locals = v->tree->body->len > 1;
-    /* In a block's unrolled code, tests of threadIdx are constants, and the gangs that fail them cost
-     * nothing. */
-    team.unrolls = c->traits.barriers && l->team == 1 && !layout_is_open(c) && gangs <= MAX_UNROLLED_GANGS &&
-                   size_of_tree(v->tree) * gangs * team.w.pieces <= MAX_UNROLLED;
     for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
         *define(&team.w, LLVMGetParam(c->kernel, i)) = LLVMGetParam(team.w.function, i);
     LLVMPositionBuilderAtEnd(builder, new_block(&team.w, ""));

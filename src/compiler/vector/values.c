@@ -26,6 +26,7 @@ static LLVMValueRef part_of(struct widener *w, LLVMValueRef value, unsigned lead
             EACH_PART(t, w, shape_of(w->v, value))
             parts[t] = slot_load(w, value, t);
         } else {
+            g_assert(!LLVMIsAPHINode(value) && !ir_address(value));
             widen_instruction(w, value);
         }
     }
