@@ -109,6 +109,26 @@ static void asynchronous_copies()
     HOLDS(results[0] == 5 && results[1] == 6);
 }
 
+static void many_streams()
+{
+    cudaEvent_t baton;
+    OK(cudaEventCreate(&baton));
+    *logs = 0;
+    Gate gate(blocking);
+    OK(cudaEventRecord(baton, blocking));
+    for (int i = 0; i < 200; i++) {
+        cudaStream_t stream;
+        OK(cudaStreamCreate(&stream));
+        OK(cudaStreamWaitEvent(stream, baton));
+        increment<<<1, 1, 0, stream>>>(logs);
+        OK(cudaEventRecord(baton, stream));
+        OK(cudaStreamDestroy(stream));
+    }
+    EQUAL(*logs, 0);
+    gate.open();
+    EQUAL(*logs, 200);
+}
+
 static void callbacks()
 {
     static cudaStream_t seen;
@@ -167,6 +187,6 @@ int main()
     OK(cudaMalloc(&device, 16));
     append<<<1, 1>>>(logs, 0), increment<<<1, 1>>>(logs); // a GPU waits for all work when it first loads a kernel
     OK(cudaMemset(logs, 0, 16));
-    default_streams(), events(), asynchronous_copies(), callbacks(), many_threads();
+    default_streams(), events(), asynchronous_copies(), many_streams(), callbacks(), many_threads();
     return finish();
 }

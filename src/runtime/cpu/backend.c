@@ -69,18 +69,14 @@ static void reset(void)
 
 static struct queue *create_queue(enum queue_kind kind)
 {
-    struct queue *queue = malloc(sizeof *queue);
-    if (queue)
-        *queue = (struct queue){.kind = kind};
-    return queue;
+    HOLD(&scheduler_lock);
+    return order_create_queue(kind);
 }
 
 static void destroy_queue(struct queue *queue)
 {
     HOLD(&scheduler_lock);
-    queue->destroyed = true;
-    if (queue->length == 0)
-        free(queue);
+    order_destroy_queue(queue);
 }
 
 static void run_call(struct task *task, uint64_t first, uint64_t count)

@@ -3,7 +3,29 @@
 #include "runtime/support.h"
 
 struct queue *busy_queues;
+static struct queue *unused_queues;
+static const struct queue *legacy;
 static uint64_t last_ticket;
+
+struct queue *order_create_queue(enum queue_kind kind)
+{
+    struct queue *queue = unused_queues ? unused_queues : malloc(sizeof *queue);
+    if (!queue)
+        return NULL;
+    if (unused_queues)
+        unused_queues = queue->next;
+    *queue = (struct queue){.kind = kind};
+    if (kind == QUEUE_LEGACY)
+        legacy = queue;
+    return queue;
+}
+
+void order_destroy_queue(struct queue *queue)
+{
+    queue->destroyed = true;
+    if (queue->length == 0)
+        LL_PREPEND(unused_queues, queue);
+}
 
 void order_append(struct queue *queue, struct task *task)
 {
@@ -28,14 +50,14 @@ void order_remove_first(struct queue *queue)
         return;
     DL_DELETE(busy_queues, queue);
     if (queue->destroyed)
-        free(queue);
+        LL_PREPEND(unused_queues, queue);
 }
 
 bool order_allows(const struct task *task)
 {
     struct scope before = scope_through(task);
     before.ticket--;
-    return (before.kind == QUEUE_INDEPENDENT || scope_is_done(before)) && scope_is_done(task->after);
+    return scope_is_done(before) && scope_is_done(task->after);
 }
 
 struct scope scope_ahead(const struct queue *queue)
@@ -64,10 +86,21 @@ bool scope_covers(struct scope scope, const struct task *task)
     return ordered && task->ticket <= scope.ticket;
 }
 
+static bool holds_up(const struct queue *queue, struct scope scope)
+{
+    return queue && queue->first && scope_covers(scope, queue->first);
+}
+
 bool scope_is_done(struct scope scope)
 {
-    for (const struct queue *queue = busy_queues; queue && scope.ticket; queue = queue->next)
-        if (scope_covers(scope, queue->first))
+    if (scope.ticket == 0)
+        return true;
+    if (holds_up(scope.queue, scope))
+        return false;
+    if (scope.kind != QUEUE_LEGACY)
+        return !holds_up(legacy, scope);
+    for (const struct queue *queue = busy_queues; queue; queue = queue->next)
+        if (holds_up(queue, scope))
             return false;
     return true;
 }

@@ -9,8 +9,9 @@
 
 #include <stdatomic.h>
 
-/* The work up to `ticket` in a queue and in those ordered with it, or in all queues if it is null. The queue
- * is only ever compared, so a scope may outlive it. */
+/* The work up to `ticket` in a queue and in those ordered with it, or in all queues if it is null. A scope
+ * may outlive its queue: queues are used again but never freed, and whatever one holds then has a later
+ * ticket. */
 struct scope {
     const struct queue *queue;
     enum queue_kind kind;
@@ -52,8 +53,10 @@ struct queue {
 /* The queues that have tasks. Only the first task of each can be running. */
 extern struct queue *busy_queues;
 
+struct queue *order_create_queue(enum queue_kind kind);
+void order_destroy_queue(struct queue *queue);
+
 void order_append(struct queue *queue, struct task *task);
-/* Frees the first task, and the queue too if that leaves a destroyed one empty. */
 void order_remove_first(struct queue *queue);
 bool order_allows(const struct task *task);
 

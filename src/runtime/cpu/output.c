@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#define MAX_HELD_BYTES (16 * MIB) /* beyond this, text appears early; none is lost */
+#define MAX_HELD_BYTES (8 * MIB) /* beyond this, text appears early; none is lost */
 
 struct piece {
     struct piece *prev, *next;

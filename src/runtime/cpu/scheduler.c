@@ -148,17 +148,22 @@ static void retire_first(struct queue *queue)
             pthread_cond_signal(&sleeper->done);
 }
 
+static bool is_finished(const struct task *task)
+{
+    return task->runners == 0 && !unclaimed(task) && order_allows(task);
+}
+
 /* Retires every task that has nothing left to do. */
 static void settle(void)
 {
-    for (struct queue *queue = busy_queues; queue;) {
-        const struct task *task = queue->first;
-        if (task->runners == 0 && !unclaimed(task) && order_allows(task)) {
-            retire_first(queue);
-            queue = busy_queues;
-        } else {
-            queue = queue->next;
-        }
+    for (bool changed = true; changed;) {
+        changed = false;
+        struct queue *queue, *next;
+        DL_FOREACH_SAFE (busy_queues, queue, next)
+            while (queue->first && is_finished(queue->first)) {
+                retire_first(queue);
+                changed = true;
+            }
     }
 }
 
