@@ -9,6 +9,7 @@
 #include <cooperative_groups/memcpy_async.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include <cuda_pipeline.h>
 
 namespace cg = cooperative_groups;
 
@@ -100,7 +101,7 @@ __global__ void coalesced()
 __global__ void block_and_grid(const int *numbers)
 {
     __shared__ unsigned slots[60];
-    __shared__ int copy[100];
+    alignas(16) __shared__ int copy[100];
     cg::thread_block block = cg::this_thread_block();
     cg::grid_group grid = cg::this_grid();
     EXPECT(block.size() == 60 && block.thread_rank() == threadIdx.x + 5 * threadIdx.y + 20 * threadIdx.z);
@@ -115,6 +116,13 @@ __global__ void block_and_grid(const int *numbers)
     cg::memcpy_async(block, copy, 70, numbers + 1, 99);
     cg::wait_prior<0>(block);
     EXPECT(copy[69] == 70 && copy[70] == 70);
+    block.sync();
+    if (block.thread_rank() == 0) {
+        __pipeline_memcpy_async(copy, numbers + 8, 16, 4);
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+        EXPECT(copy[2] == 10 && copy[3] == 0 && copy[4] == 5);
+    }
 }
 
 int main(int argc, char **)

@@ -11,7 +11,7 @@ __global__ void bits(unsigned x, unsigned y)
     EXPECT(__clz(x) == 3 && __clz(x - x) == 32 && __clzll(x) == 35 && __ffs(y) == 5 && __ffs(0) == 0 && __ffsll(1LL << 40) == 41);
     EXPECT(__funnelshift_l(x, y, 36) == 0xabcdef01 && __funnelshift_lc(x, y, 36) == x);
     EXPECT(__funnelshift_r(x, y, 36) == 0x01234567 && __funnelshift_rc(x, y, 36) == y);
-    EXPECT(__byte_perm(x, y, 0x7305) == 0x9a1278de);
+    EXPECT(__byte_perm(x, y, 0x7305) == 0x9a1278de && __nv_bswap32(x) == 0x78563412 && __nv_bswap64(x) == 0x78563412ULL << 32);
     EXPECT(__mul24(x, 0x800000) == 0xc4000000 && __umul24(y, 2) == 0x179bde0);
     EXPECT(__mulhi(y, 2) == -1 && __umulhi(y, 2) == 1 && __mul64hi(-1, x) == -1 && __umul64hi(~0ULL, x) == x - 1);
     EXPECT(__hadd(INT_MAX, INT_MAX - 1) == INT_MAX - 1 && __rhadd(-3, 0) == -1 && __uhadd(~0U, 2) == 0x80000000 && __urhadd(~0U, 2) == 0x80000001);

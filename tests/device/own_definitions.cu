@@ -1,5 +1,6 @@
 // A program may define what older cards lacked, and may ask to go without half's operators and conversions.
-// RUN: %nvcc -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ %s -o %t
+// Its macros are its own too.
+// RUN: %nvcc -D__CUDA_NO_HALF_OPERATORS__ -D__CUDA_NO_HALF_CONVERSIONS__ -DREAL=double -DBINARY=2 -Werror all-warnings %s -o %t
 // RUN: %both %t
 #include "Inputs/check.h"
 
@@ -17,6 +18,8 @@ __global__ void use(double *cell)
     EXPECT(atomicAdd(cell, 7.0) == 1 && __shfl_down(7.0, 1U, 32) == 2 && max(7, 8) == 4 && clamp(9, 0, 6) == 6);
     EXPECT(__half2float(CUDART_ONE_FP16 + CUDART_ONE_FP16) == 3);
 }
+
+static_assert(sizeof(REAL) == 4 * BINARY);
 
 int main()
 {

@@ -60,6 +60,11 @@ __global__ void counting_barriers()
     EXPECT(__syncthreads_and(threadIdx.x < 70));
     EXPECT(!__syncthreads_and(threadIdx.x != 69));
     EXPECT(__syncthreads_or(threadIdx.x == 69));
+
+    __shared__ int ranks[70];
+    ranks[69 - threadIdx.x] = threadIdx.x;
+    __barrier_sync(1);
+    EXPECT(ranks[threadIdx.x] == 69 - threadIdx.x);
 }
 
 int main()

@@ -8,6 +8,28 @@
 #ifdef __HEDDLE__
 #pragma clang system_header
 
+/* The tables use these plain words, which the command line may have defined: -DREAL=double. */
+#pragma push_macro("REAL")
+#pragma push_macro("MATH")
+#pragma push_macro("MATH_1")
+#pragma push_macro("MATH_2")
+#pragma push_macro("PRIMITIVE")
+#pragma push_macro("INTRINSIC")
+#pragma push_macro("UNARY")
+#pragma push_macro("BINARY")
+#pragma push_macro("TERNARY")
+#pragma push_macro("ROUNDED")
+#undef REAL
+#undef MATH
+#undef MATH_1
+#undef MATH_2
+#undef PRIMITIVE
+#undef INTRINSIC
+#undef UNARY
+#undef BINARY
+#undef TERNARY
+#undef ROUNDED
+
 #include <heddle/device/primitives.h>
 #include <heddle/device/thread.h>
 
@@ -42,6 +64,17 @@
 #ifdef __MUSACC__
 #include <heddle/device/musa.h>
 #endif
+
+#pragma pop_macro("REAL")
+#pragma pop_macro("MATH")
+#pragma pop_macro("MATH_1")
+#pragma pop_macro("MATH_2")
+#pragma pop_macro("PRIMITIVE")
+#pragma pop_macro("INTRINSIC")
+#pragma pop_macro("UNARY")
+#pragma pop_macro("BINARY")
+#pragma pop_macro("TERNARY")
+#pragma pop_macro("ROUNDED")
 #endif
 
 #endif

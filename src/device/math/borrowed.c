@@ -1,6 +1,6 @@
 /* The functions that another one computes: SLEEF's, with the ends of their ranges mended where SLEEF gives up
  * early, and the fast forms whose exact kin are as fast already. */
-#include "device/real.h"
+#include "pair.h"
 
 #define SAME_AS(name, real, other)  \
     real __heddle_##name(real x)    \
@@ -52,10 +52,21 @@ double __heddle_pow(double x, double y)
     return copysign(root * root, power);
 }
 
-/* SLEEF drops the sign of a result that underflows. */
+/* gamma(x) = gamma(x + n) / (x (x + 1) ... (x + n - 1)). */
+HELPER double gamma_from_above(double x, int n)
+{
+    struct pair product = pair_of(1);
+#pragma nounroll
+    for (int k = 0; k < n; k++)
+        product = pair_multiply(product, pair_of(x + k));
+    return __heddle_sleef_tgamma(x + n) / product.high;
+}
+
+/* SLEEF loses digits as the result nears underflow, and then its sign. */
 double __heddle_tgamma(double x)
 {
-    double value = __heddle_sleef_tgamma(x);
+    double value =
+        __builtin_expect(x < -170 && x > -190, 0) ? gamma_from_above(x, 24) : __heddle_sleef_tgamma(x);
     return value == 0 ? copysign(value, x - 2 * rint(x / 2)) : value;
 }
 

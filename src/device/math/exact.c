@@ -118,9 +118,14 @@ float __heddle_logbf(float x)
     return (float)__heddle_logb(x);
 }
 
+/* The usual quotient is small enough for one step in float. */
 float __heddle_fmodf(float x, float y)
 {
-    return (float)__heddle_fmod(x, y);
+    float size = fabs(x), divisor = fabs(y);
+    if (__builtin_expect(!(size < divisor * 0x1p22f && divisor < INFINITY), 0))
+        return (float)__heddle_fmod(x, y);
+    float rest = fma(-trunc(size / divisor), divisor, size);
+    return copysign(rest < 0 ? rest + divisor : rest, x);
 }
 
 float __heddle_remquof(float x, float y, int *quotient)

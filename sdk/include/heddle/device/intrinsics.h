@@ -49,6 +49,9 @@ __HEDDLE_FUNCTION(__ffs, int, (int x), __builtin_ffs(x))
 __HEDDLE_FUNCTION(__ffsll, int, (long long x), __builtin_ffsll(x))
 __HEDDLE_FUNCTION(__brev, unsigned, (unsigned x), __builtin_bitreverse32(x))
 __HEDDLE_FUNCTION(__brevll, unsigned long long, (unsigned long long x), __builtin_bitreverse64(x))
+__HEDDLE_FUNCTION(__nv_bswap16, unsigned short, (unsigned short x), __builtin_bswap16(x))
+__HEDDLE_FUNCTION(__nv_bswap32, unsigned, (unsigned x), __builtin_bswap32(x))
+__HEDDLE_FUNCTION(__nv_bswap64, unsigned long long, (unsigned long long x), __builtin_bswap64(x))
 __HEDDLE_FUNCTION(__funnelshift_l, unsigned, (unsigned low, unsigned high, unsigned shift),
                   __builtin_elementwise_fshl(high, low, shift))
 __HEDDLE_FUNCTION(__funnelshift_r, unsigned, (unsigned low, unsigned high, unsigned shift),

@@ -11,6 +11,12 @@ constexpr int warpSize = 32;
 /* A macro, because clang has a built-in of this name that only NVIDIA's GPUs can run. */
 #define __syncthreads __heddle_barrier
 
+/* Every thread of the block takes part, so which of its barriers they name makes no difference. */
+__HEDDLE_DEVICE void __barrier_sync(unsigned)
+{
+    __heddle_barrier();
+}
+
 __HEDDLE_DEVICE int __syncthreads_count(int predicate)
 {
     return __heddle_barrier_count(predicate);
