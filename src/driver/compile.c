@@ -8,6 +8,7 @@
 #include "driver/compile.h"
 
 #include "driver/commands.h"
+#include "driver/constructors.h"
 #include "driver/dependencies.h"
 #include "driver/diagnostics.h"
 #include "driver/precompiled.h"
@@ -221,6 +222,8 @@ static bool compile_device_source(struct job *job, const char *source, const cha
     diagnostics_print(diagnostics);
     if (sound)
         dependencies_merge(job, target, host_rule, device_rule);
+    if (sound && job->goal <= GOAL_OBJECT && !job->dry_run)
+        constructors_register_first(output);
     /* The host pass may have written an object with no device code, which make would take for a good one. */
     if (!sound && output && g_file_test(output, G_FILE_TEST_IS_REGULAR))
         g_unlink(output);

@@ -2,6 +2,8 @@
 
 #include "driver/process.h"
 
+#include <ar.h>
+#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,10 +79,19 @@ static bool defines_kernel(const char *path)
                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
+static bool is_for_linker(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (!file || g_mapped_file_get_length(file) < SARMAG)
+        return false;
+    const char *start = g_mapped_file_get_contents(file);
+    return memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, ARMAG, SARMAG) == 0 || g_str_has_suffix(path, ".ld");
+}
+
 static const char *language_of(const struct job *job, const char *path)
 {
-    if (g_str_has_suffix(path, job->vendor->suffix) ||
-        (job_is(job, IMAGE_MUSA) && g_str_has_suffix(path, ".cu")))
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(lower, job->vendor->suffix) || (job_is(job, IMAGE_MUSA) && g_str_has_suffix(lower, ".cu")))
         return job->vendor->language;
     for (size_t i = 0; i < G_N_ELEMENTS(vendors); i++)
         if (g_str_has_suffix(path, vendors[i].suffix))
@@ -90,7 +101,7 @@ static const char *language_of(const struct job *job, const char *path)
         if (g_str_has_suffix(path, host_languages[i].suffix))
             return job_is(job, IMAGE_BANG) && defines_kernel(path) ? job->vendor->language
                                                                    : host_languages[i].language;
-    if (g_regex_match_simple("\\.(cuh|muh|h|hpp|ptx|cubin|fatbin)$", path, G_REGEX_RAW, 0))
+    if (!is_for_linker(path))
         fail("'%s' is neither a source file nor an object; to compile it as source, pass -x %s", path,
              job->vendor->language);
     return NULL;

@@ -47,10 +47,12 @@ __global__ void show(char small, Aligned aligned, bool flag, double real)
     // CHECK-NEXT: x 11 0.25 10
 }
 
+// A global's constructor may use what its own file defines.
+const int nine = 9;
+cudaError_t copied = cudaMemcpyToSymbol(late, &nine, sizeof nine);
+
 int main()
 {
-    int nine = 9;
-    cudaMemcpyToSymbol(late, &nine, sizeof nine);
     shared_with_host++;
     show<<<1, 1>>>('x', {11}, true, 0.25);
     return cudaDeviceSynchronize();
