@@ -1,5 +1,4 @@
-/* Calls that tune a GPU and cannot change a result. Each is checked, and remembered if it can be read back.
- */
+/* Calls that tune a GPU and cannot change a result. Each is checked, and kept if it can be read back. */
 #include "api/api.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"

@@ -4,6 +4,11 @@
 // RUN: env HEDDLE_EXECUTOR=fiber timeout 60 %t 2>&1 | FileCheck %s --check-prefixes=CHECK,FIBER
 // RUN: %t handled | FileCheck %s --check-prefix=HANDLED
 // RUN: ulimit -c 0; %t unhandled || test $? -eq 139
+// RUN: env CUDA_LAUNCH_BLOCKING=1 not %t handled 2>&1 | FileCheck %s --check-prefix=BLOCKING
+// RUN: env HEDDLE_EXECUTOR=vector not timeout 60 %t 2>&1 | FileCheck %s --check-prefix=VECTOR
+// BLOCKING: cudaGetLastError() is 700, not 0
+// VECTOR: heddle: cannot compile {{.*}}overflow{{.*}}recurs
+// VECTOR-NEXT: cudaGetLastError() is 209, not 0
 // CHECK: faults.cu:[[#]]: void insist(int): block: [2,0,0], thread: [5,0,0] Assertion `blockIdx.x * 8 + threadIdx.x != culprit` failed.
 // CHECK: heddle: a kernel freed 0x{{.*}}, which is not in use on the device's heap
 // FIBER: heddle: deadlock in block (0, 0, 0)
@@ -19,6 +24,9 @@ __global__ void store_after_barrier(int *p) { __syncthreads(); if (threadIdx.x =
 __device__ int descend(volatile int *above) { volatile int here[64] = {*above}; return *above ? descend(here) + here[1] : 0; }
 __global__ void overflow(int start, int *out) { __syncthreads(); *out = descend(&start); }
 __global__ void insist(int culprit) { assert(blockIdx.x * 8 + threadIdx.x != culprit); }
+__device__ void nothing() {}
+__device__ void (*known)() = nothing;
+__global__ void call(void (*function)()) { known(), function(); }
 __global__ void trap() { __trap(); }
 __global__ void print(const char *text) { printf("%s", text); }
 __global__ void free_twice() { void *volatile p = malloc(8); free(p), free(p); }
@@ -72,6 +80,7 @@ int main(int argc, char **argv)
     print<<<1, 1>>>((const char *)8), expect(cudaErrorIllegalAddress);
     abandon<<<2, 1>>>(good, nullptr), expect(cudaErrorIllegalAddress);
     insist<<<4, 8>>>(21), expect(cudaErrorAssert);
+    call<<<1, 1>>>((void (*)())16), expect(cudaErrorInvalidPc);
     trap<<<1, 1>>>(), expect(cudaErrorLaunchFailure);
     free_twice<<<1, 1>>>(), expect(cudaErrorLaunchFailure);
     if (getenv("HEDDLE_EXECUTOR")) // lanes of vector code cannot miss each other

@@ -83,7 +83,11 @@ __global__ void twice(int *p) { *p *= 2; }
 
 static struct Global {
     cudaStream_t stream;
-    Global() { OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)); }
+    Global()
+    {
+        OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+        EQUAL(late, 3);
+    }
     ~Global()
     {
         twice<<<1, 1, 0, stream>>>(&late);

@@ -1,5 +1,4 @@
-/* Runs kernel code on the calling thread, but on a stack of our own, from which a fault can simply walk away.
- */
+/* Runs kernel code on the calling thread, but on a stack of our own, which a fault can walk away from. */
 #ifndef HEDDLE_RUNNER_H
 #define HEDDLE_RUNNER_H
 

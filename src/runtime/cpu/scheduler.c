@@ -47,8 +47,8 @@ static struct {
 
 /* Written under the lock, and read without it. */
 static struct {
-    alignas(
-        64) _Atomic uint64_t offer; /* the ticket of a task that wants a thread, doubled, plus 1 if large */
+    /* The ticket of a task that wants a thread, doubled, plus TASK_LARGE if it has that flag. */
+    alignas(64) _Atomic uint64_t offer;
     alignas(64) _Atomic uint64_t retirements;
     atomic_uint active_hosts; /* that wait and are not asleep */
     atomic_bool host_is_away;
