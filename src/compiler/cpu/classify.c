@@ -94,11 +94,11 @@ static LLVMValueRef find_wait(const struct loop_scan *loop)
     return poll;
 }
 
-static bool loop_has_barrier(const struct loop_scan *loop)
+bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header)
 {
-    for (unsigned n = loop->header->number; n < loop->cfg->blocks->len; n++)
-        if (cfg_in_loop(cfg_at(loop->cfg, n), loop->header))
-            EACH_INSTRUCTION (instruction, cfg_at(loop->cfg, n)->llvm)
+    for (unsigned n = header->number; n < cfg->blocks->len; n++)
+        if (cfg_in_loop(cfg_at(cfg, n), header))
+            EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
                 if (primitive_kind(instruction) == KIND_BLOCK)
                     return true;
     return false;
@@ -114,7 +114,7 @@ static void find_waits(struct compilation *c, LLVMValueRef function)
             continue;
         /* A barrier lets the rest of the block run, so a flag in shared memory will change in time. */
         LLVMValueRef base = ir_base_object(ir_address(poll));
-        if (base && primitive_of(base) == PRIMITIVE_shared && loop_has_barrier(&loop))
+        if (base && primitive_of(base) == PRIMITIVE_shared && loop_has_barrier(cfg, loop.header))
             continue;
         c->traits.waits = true;
         compilation_decline(c, poll, "a thread waits in a loop for another to write");
@@ -141,7 +141,7 @@ static void note_call(struct compilation *c, LLVMValueRef call)
         compilation_fail(c, "inline assembly is not supported");
     else if (!LLVMIsDeclaration(callee))
         compilation_decline(c, call, "a call is recursive, or too large to inline");
-    else if (!primitive_of(call) && !LLVMGetIntrinsicID(callee) && !ir_calls(call, SLEEF_PREFIX))
+    else if (!primitive_of(call) && !LLVMGetIntrinsicID(callee) && !is_maths_call(call))
         compilation_fail(c, "the function %s is not defined", ir_name(callee));
     else if (ir_calls(call, "llvm.nvvm."))
         compilation_fail(c, "the built-in %s is not supported", ir_name(callee));

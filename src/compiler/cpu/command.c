@@ -148,8 +148,10 @@ int command_cpu(int argc, char **argv)
         load_kernel(&c, argv[1], argv[2]);
     if (!c.error)
         pipeline_run(&c);
+    gint64 start = g_get_monotonic_time();
     if (!c.error)
         write_shared_object(&c, o.output);
+    pipeline_log_time("machine-code", start);
     return finish(&c, argv[2]);
 }
 

@@ -3,6 +3,7 @@
 #define HEDDLE_COMPILER_COMPILATION_H
 
 #include "common/abi.h"
+#include "compiler/cfg.h"
 #include "compiler/cpu/machine.h"
 #include "compiler/primitive.h"
 
@@ -49,6 +50,7 @@ void compilation_optimise(struct compilation *c, const char *passes);
 /* Runs every pass, or the one named. The second returns false if there is none of that name. */
 void pipeline_run(struct compilation *c);
 bool pipeline_run_one(struct compilation *c, const char *name);
+void pipeline_log_time(const char *name, gint64 start);
 
 /* The passes that both executors share, in order. Each file introduces its own. */
 void resolve_indirect_calls(struct compilation *c);
@@ -77,10 +79,12 @@ void export_kernel(struct compilation *c);
 #define SHARED_SECTION "heddle.shared"
 #define VARIABLE_SECTION "heddle.variable"
 #define SLEEF_PREFIX "__heddle_sleef_"
+bool is_maths_call(LLVMValueRef value);      /* one that lower_maths lowers, for scalars and vectors alike */
 bool atomic_is_private(LLVMValueRef atomic); /* no other core can touch its address */
 bool atomic_flushes(LLVMValueRef instruction);
 LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b);
-bool is_block_memory(LLVMValueRef pointer);              /* shared or local */
+bool is_block_memory(LLVMValueRef pointer); /* shared or local */
+bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header);
 bool loop_waits(LLVMValueRef latch_branch);              /* as classify found */
 bool kernel_owns_arguments(const struct compilation *c); /* only its own parameter reaches each buffer */
 

@@ -20,7 +20,9 @@ bool machine_open(struct machine *machine, const char *cpu)
     LLVMInitializeNativeAsmPrinter();
     g_autofree char *triple = LLVMGetDefaultTargetTriple();
     g_autofree char *name = cpu ? g_strdup(cpu) : LLVMGetHostCPUName();
-    g_autofree char *features = cpu ? g_strdup("") : LLVMGetHostCPUFeatures();
+    g_autofree char *own = cpu ? g_strdup("") : LLVMGetHostCPUFeatures();
+    /* Where LLVM thinks gathers slow, it would make a branch of every lane of a masked one. */
+    g_autofree char *features = g_strconcat(own, *own ? "," : "", "+fast-gather", NULL);
     LLVMTargetRef target = NULL;
     if (LLVMGetTargetFromTriple(triple, &target, NULL))
         return false;
@@ -69,6 +71,20 @@ LLVMValueRef machine_permute(const struct machine *machine, LLVMBuilderRef build
                                         ir_int32(lane), "");
     }
     return result;
+}
+
+LLVMValueRef machine_estimate_reciprocal_root(const struct machine *machine, LLVMBuilderRef builder,
+                                              LLVMValueRef x)
+{
+    if (!machine->has_masks)
+        return NULL;
+    bool is_vector = ir_is(x, LLVMVectorTypeKind);
+    LLVMValueRef lanes = is_vector ? x : ir_splat(builder, x, 4),
+                 all = ir_constant(ir_int(is_vector ? 16 : 8), -1);
+    lanes =
+        ir_intrinsic(builder, is_vector ? "llvm.x86.avx512.rsqrt14.ps.512" : "llvm.x86.avx512.rsqrt14.ps.128",
+                     NULL, 0, VALUES(lanes, lanes, all));
+    return is_vector ? lanes : LLVMBuildExtractElement(builder, lanes, ir_int32(0), "");
 }
 
 void machine_drain_stores(LLVMBuilderRef builder)

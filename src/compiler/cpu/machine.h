@@ -28,6 +28,10 @@ void machine_adopt(const struct machine *machine, LLVMModuleRef module);
 LLVMValueRef machine_permute(const struct machine *machine, LLVMBuilderRef builder, LLVMValueRef values,
                              LLVMValueRef sources);
 
+/* 1 / sqrt(x) to 14 bits, for a float or a register of them; NULL if the machine has no such thing. */
+LLVMValueRef machine_estimate_reciprocal_root(const struct machine *machine, LLVMBuilderRef builder,
+                                              LLVMValueRef x);
+
 /* Waits until streaming stores are visible to other cores. */
 void machine_drain_stores(LLVMBuilderRef builder);
 

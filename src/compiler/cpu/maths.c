@@ -13,6 +13,8 @@ static const struct sleef_function {
 #undef SLEEF
 };
 
+#define RECIPROCAL_ROOT "__heddle_machine_rsqrtf"
+
 enum { MAX_ARITY = 3 };
 
 static const struct sleef_function *find_function(LLVMValueRef call)
@@ -61,17 +63,40 @@ static LLVMValueRef call_in_parts(struct compilation *c, LLVMBuilderRef builder,
     return ir_concatenate(builder, results, 2);
 }
 
+bool is_maths_call(LLVMValueRef value)
+{
+    return ir_calls(value, SLEEF_PREFIX) || ir_calls(value, RECIPROCAL_ROOT);
+}
+
+/* A root and a division take three times as long as one step of Newton's method from a 14-bit estimate. */
+static LLVMValueRef reciprocal_root(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef x)
+{
+    LLVMTypeRef type = LLVMTypeOf(x);
+    LLVMValueRef one = ir_real(type, 1), estimate = machine_estimate_reciprocal_root(&c->machine, builder, x);
+    if (!estimate)
+        return LLVMBuildFDiv(builder, one, ir_intrinsic(builder, "llvm.sqrt", TYPES(type), VALUES(x)), "");
+    LLVMValueRef root = LLVMBuildFNeg(builder, LLVMBuildFMul(builder, x, estimate, ""), "");
+    LLVMValueRef error = ir_intrinsic(builder, "llvm.fma", TYPES(type), VALUES(root, estimate, one));
+    LLVMValueRef half = LLVMBuildFMul(builder, estimate, ir_real(type, 0.5), "");
+    LLVMValueRef better = ir_intrinsic(builder, "llvm.fma", TYPES(type), VALUES(half, error, estimate));
+    /* For zero and infinity the estimate is exact, and the error is NaN. */
+    return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealORD, error, error, ""), better, estimate,
+                           "");
+}
+
 void lower_maths(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->module)
         EACH_INSTRUCTION_OF (call, function)
-            if (ir_calls(call, SLEEF_PREFIX)) {
+            if (is_maths_call(call)) {
                 LLVMValueRef arguments[MAX_ARITY] = {0};
                 unsigned count = LLVMGetNumArgOperands(call);
                 for (unsigned i = 0; i < count; i++)
                     arguments[i] = LLVMGetOperand(call, i);
                 ir_before(builder, call);
-                ir_replace(call, call_in_parts(c, builder, find_function(call), arguments, count));
+                ir_replace(call, ir_calls(call, RECIPROCAL_ROOT)
+                                     ? reciprocal_root(c, builder, arguments[0])
+                                     : call_in_parts(c, builder, find_function(call), arguments, count));
             }
 }

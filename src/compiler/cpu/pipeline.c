@@ -27,6 +27,8 @@ static const struct pass {
     {"classify", SHARED, classify},
 
     {"prepare", VECTOR, prepare_for_gangs},
+    {"plan", VECTOR, plan_gangs},
+    {"prefetch", VECTOR, add_prefetches},
     {"layout", VECTOR, lay_out_gangs},
     {"locals", VECTOR, place_locals},
     {"structure", VECTOR, structurise},
@@ -37,6 +39,7 @@ static const struct pass {
     {"spans", VECTOR, cut_spans},
     {"widen", VECTOR, widen},
     {"polish", VECTOR, polish},
+    {"lane-masks", VECTOR, keep_masks_in_lanes},
 
     {"switch-points", FIBER, add_switch_points},
     {"threads", FIBER, lower_to_threads},
@@ -46,12 +49,17 @@ static const struct pass {
     {"export", FINAL, export_kernel},
 };
 
+void pipeline_log_time(const char *name, gint64 start)
+{
+    if (log_enabled(LOG_PASSES))
+        g_printerr("%-20s %8.2f ms\n", name, (double)(g_get_monotonic_time() - start) / 1000);
+}
+
 static void run_pass(struct compilation *c, const struct pass *pass)
 {
     gint64 start = g_get_monotonic_time();
     pass->run(c);
-    if (log_enabled(LOG_PASSES))
-        g_printerr("%-20s %8.2f ms\n", pass->name, (double)(g_get_monotonic_time() - start) / 1000);
+    pipeline_log_time(pass->name, start);
     if (log_enabled(LOG_IR)) {
         g_printerr("; after %s\n", pass->name);
         LLVMDumpModule(c->module);

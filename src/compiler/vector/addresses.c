@@ -1,9 +1,8 @@
 /* Addresses that differ by lane in ways that are known only at run time. A gather is twice as fast with a
- * base and 32-bit indices as with pointers. And many such addresses turn out to be contiguous after all: an
- * index that is clamped to an image, or wrapped round a row, is so everywhere but at the edges. */
+ * base and 32-bit indices as with pointers. */
 #include "compiler/vector/widener.h"
 
-enum { MAX_TERMS = 8, MAX_UNIT = 8, MAX_GUESS_DEPTH = 12 };
+enum { MAX_TERMS = 8, MAX_UNIT = 8 };
 
 struct sum {
     LLVMValueRef root;
@@ -112,74 +111,4 @@ LLVMValueRef addresses_in_step(struct widener *w, struct addresses addresses, in
                                 : ir_offset(w->builder, lowest, ramp);
     *start = addresses.base ? ir_step_by(w->builder, addresses.base, lowest, addresses.unit) : lowest;
     return all_lanes(w, LLVMBuildICmp(w->builder, LLVMIntEQ, index, expected, ""));
-}
-
-static bool guess(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride);
-
-static bool guess_for_address(struct widener *w, LLVMValueRef gep, unsigned depth, int64_t *stride)
-{
-    if (!guess(w, LLVMGetOperand(gep, 0), depth, stride))
-        return false;
-    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
-        struct ir_step step = ir_gep_step(w->c->module, gep, i);
-        int64_t own = 0;
-        if (step.index && !guess(w, step.index, depth, &own))
-            return false;
-        *stride += own * step.scale;
-    }
-    return true;
-}
-
-static bool guess_for_pair(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride)
-{
-    LLVMValueRef right = LLVMGetOperand(value, 1);
-    int64_t a = 0, b = 0, factor = LLVMIsAConstantInt(right) ? LLVMConstIntGetSExtValue(right) : 0;
-    if (!guess(w, LLVMGetOperand(value, 0), depth, &a) || !guess(w, right, depth, &b))
-        return false;
-    switch (ir_opcode(value)) {
-    case LLVMSub: *stride = a - b; return true;
-    case LLVMMul: return !__builtin_mul_overflow(a, factor, stride) && b == 0 && (a == 0 || factor != 0);
-    case LLVMShl: *stride = (int64_t)((uint64_t)a << (factor & 15)); return b == 0 && (a == 0 || factor != 0);
-    case LLVMSDiv:
-    case LLVMUDiv:
-    case LLVMAShr:
-    case LLVMLShr: *stride = 0; return b == 0 && (a == 0 || factor == 0 || factor >= w->lanes);
-    default: *stride = a + b; return true;
-    }
-}
-
-/* Of the values that it chooses among, the first that differs by lane. */
-static bool guess_for_choice(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride)
-{
-    EACH_OPERAND (i, value) {
-        LLVMValueRef operand = LLVMGetOperand(value, i);
-        if (LLVMTypeOf(operand) == LLVMTypeOf(value) && varies_by_lane(w, operand))
-            return guess(w, operand, depth, stride);
-    }
-    return false;
-}
-
-static bool guess(struct widener *w, LLVMValueRef value, unsigned depth, int64_t *stride)
-{
-    const struct shape *shape = shape_of(w->v, value);
-    *stride = (int64_t)((uint64_t)shape->offsets[1] - (uint64_t)shape->offsets[0]);
-    if (!shape->is_vector)
-        return true;
-    if (depth++ == MAX_GUESS_DEPTH ||
-        !(ir_is(value, LLVMIntegerTypeKind) || ir_is(value, LLVMPointerTypeKind)))
-        return false;
-    if (LLVMIsAGetElementPtrInst(value))
-        return guess_for_address(w, value, depth, stride);
-    if (LLVMIsABinaryOperator(value))
-        return guess_for_pair(w, value, depth, stride);
-    if (LLVMIsACastInst(value) || LLVMIsAFreezeInst(value))
-        return guess(w, LLVMGetOperand(value, 0), depth, stride);
-    bool chooses = LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || ir_calls(value, "llvm.sm") ||
-                   ir_calls(value, "llvm.um");
-    return chooses && guess_for_choice(w, value, depth, stride);
-}
-
-bool guess_stride(struct widener *w, LLVMValueRef value, int64_t *stride)
-{
-    return guess(w, value, 0, stride);
 }

@@ -1,35 +1,21 @@
 /* A thread that accesses adjacent words, as in a float4, a struct or a row of a register tile, would make a
  * gather of each. Taken together they are one short contiguous access for each thread, or one long one for
- * the whole piece, and a transposition in registers. */
+ * the whole piece, and a transposition in registers. The same goes for one access whose words are adjacent
+ * from row to row of the gang, as in a transposed tile. */
 #include "compiler/vector/widener.h"
 
-enum { REACH = MAX_LANES, MAX_SCANNED = 600 };
+enum { REACH = MAX_LANES, MIN_ROWS = 4, MAX_SCANNED = 600 };
 
 struct bundle {
     LLVMValueRef members[MAX_LANES]; /* by rising address */
     unsigned count;
+    unsigned row;      /* member i is the access as made by the threads i * row further on */
     LLVMValueRef root; /* the first member is `start` bytes from this pointer */
     int64_t start;
     unsigned size;   /* of a member */
     bool is_dense;   /* each thread's words follow its neighbour's */
     LLVMValueRef at; /* where it is emitted: at the first load, or at the last store */
 };
-
-static LLVMValueRef strip_displacement(LLVMModuleRef module, LLVMValueRef pointer, int64_t *displacement)
-{
-    *displacement = 0;
-    for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0)) {
-        int64_t sum = 0;
-        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(pointer); i++) {
-            struct ir_step step = ir_gep_step(module, pointer, i);
-            if (step.index)
-                return pointer;
-            sum += step.constant;
-        }
-        *displacement += sum;
-    }
-    return pointer;
-}
 
 static bool can_join(LLVMValueRef access)
 {
@@ -57,18 +43,17 @@ static bool is_obstacle(const struct widener *w, LLVMValueRef access, LLVMValueR
 }
 
 /* Fills `near` with the later accesses of the same kind, by their distance in elements from `access`. */
-static void find_neighbours(struct widener *w, LLVMValueRef access, const struct bundle *b,
-                            LLVMValueRef *near)
+static void find_neighbours(struct widener *w, LLVMValueRef access, unsigned size, LLVMValueRef *near)
 {
+    const struct linear own = linear_address(w->c, ir_address(access));
     LLVMValueRef other = access;
     for (unsigned scanned = 0; other && scanned < MAX_SCANNED;
          scanned++, other = LLVMGetNextInstruction(other)) {
-        int64_t displacement = 0;
         bool alike = ir_opcode(other) == ir_opcode(access) && can_join(other) &&
-                     ir_size_of(w->c->module, ir_accessed_type(other)) == b->size &&
-                     strip_displacement(w->c->module, ir_address(other), &displacement) == b->root &&
-                     (displacement - b->start) % b->size == 0;
-        int64_t distance = (displacement - b->start) / b->size;
+                     ir_size_of(w->c->module, ir_accessed_type(other)) == size;
+        const struct linear theirs = alike ? linear_address(w->c, ir_address(other)) : own;
+        int64_t distance = (theirs.constant - own.constant) / size;
+        alike &= linear_same_terms(&own, &theirs) && (theirs.constant - own.constant) % size == 0;
         if (!alike && is_obstacle(w, access, other))
             return;
         if (!alike || ABS(distance) >= REACH || g_hash_table_contains(w->bundles, other))
@@ -89,33 +74,48 @@ static int64_t known_stride(const struct widener *w, const struct shape *shape)
     return shape->depends & (w->lanes - 1) ? 0 : stride;
 }
 
-static bool form_bundle(struct widener *w, LLVMValueRef access, struct bundle *b)
+static bool held_alike(struct widener *w, LLVMValueRef access, LLVMValueRef other)
 {
-    b->size = (unsigned)ir_size_of(w->c->module, ir_accessed_type(access));
-    b->root = strip_displacement(w->c->module, ir_address(access), &b->start);
-    int64_t guessed = 0;
-    unsigned most = w->lanes;
-    if (guess_stride(w, b->root, &guessed) && (guessed != 0 || shape_of(w->v, b->root)->is_vector))
-        most = (unsigned)MIN(most, ABS(guessed) / b->size);
-    if (most < 2)
-        return false;
+    return other &&
+           (LLVMIsAStoreInst(access) || shape_of(w->v, access)->depends == shape_of(w->v, other)->depends);
+}
 
+static bool bundle_neighbours(struct widener *w, LLVMValueRef access, unsigned most, struct bundle *b)
+{
     LLVMValueRef neighbours[2 * REACH] = {0}, *near = neighbours + REACH;
-    find_neighbours(w, access, b, near);
+    find_neighbours(w, access, b->size, near);
     int low = 0;
-    while (near[low - 1] && 1 - low < (int)most)
+    while (1 - low < (int)most && held_alike(w, access, near[low - 1]))
         low--;
-    while (b->count < most && near[low + (int)b->count])
+    while (b->count < most && held_alike(w, access, near[low + (int)b->count]))
         b->count++;
     b->is_dense = known_stride(w, shape_of(w->v, b->root)) == (int64_t)b->count * b->size;
     if (!b->is_dense)
         b->count = 1U << (g_bit_storage(b->count) - 1);
-    if (b->count < 2 || low + (int)b->count <= 0 || (!b->is_dense && w->mask.varies))
-        return false;
-    b->start += (int64_t)low * b->size;
+    b->start = (int64_t)low * b->size;
     for (unsigned i = 0; i < b->count; i++)
         b->members[i] = near[low + (int)i];
-    return true;
+    return b->count >= 2 && low + (int)b->count > 0;
+}
+
+static bool bundle_rows(struct widener *w, LLVMValueRef access, struct bundle *b)
+{
+    *b = (struct bundle){
+        .count = column_height(w->c, access), .row = w->v->layout.width, .root = b->root, .size = b->size};
+    for (unsigned i = 0; i < b->count; i++)
+        b->members[i] = access;
+    return b->count >= MIN_ROWS && !(w->mask.varies & (b->count - 1) * b->row);
+}
+
+static bool form_bundle(struct widener *w, LLVMValueRef access, struct bundle *b)
+{
+    *b = (struct bundle){.root = ir_address(access),
+                         .size = (unsigned)ir_size_of(w->c->module, ir_accessed_type(access))};
+    int64_t guessed = 0;
+    unsigned most = w->lanes;
+    if (guess_stride(w->c, b->root, &guessed) && (guessed != 0 || shape_of(w->v, b->root)->is_vector))
+        most = (unsigned)MIN(most, ABS(guessed) / b->size);
+    return most >= 2 && (bundle_neighbours(w, access, most, b) || bundle_rows(w, access, b));
 }
 
 /* Both work in place on `count` vectors. In memory order they hold one thread's words after another's; in
@@ -170,6 +170,31 @@ static LLVMValueRef words_of(struct widener *w, const struct bundle *b, unsigned
                      ir_int64(b->start + ((int64_t)word * b->size)));
 }
 
+/* Where each thread of a piece has its words. Idle threads get a place of their own. */
+static void find_threads(struct widener *w, const struct bundle *b, unsigned first, LLVMValueRef flags,
+                         LLVMValueRef *places)
+{
+    if (is_true(flags) && !shape_of(w->v, b->root)->is_vector) {
+        for (unsigned lane = 0; lane < w->lanes; lane++)
+            places[lane] = words_of(w, b, first + lane, 0);
+        return;
+    }
+    struct addresses addresses = piece_addresses(w, b->root, first);
+    if (!is_true(flags)) {
+        LLVMValueRef harmless =
+            ir_local(w->function, LLVMArrayType2(ir_int(8 * b->size), b->count), "nowhere");
+        harmless = ir_splat(w->builder, ir_offset(w->builder, harmless, ir_int64(-b->start)), w->lanes);
+        addresses = (struct addresses){
+            .index = LLVMBuildSelect(w->builder, flags, addresses_as_pointers(w, addresses), harmless, "")};
+    }
+    for (unsigned lane = 0; lane < w->lanes; lane++) {
+        struct addresses own = {addresses.base,
+                                LLVMBuildExtractElement(w->builder, addresses.index, ir_int32(lane), ""),
+                                addresses.unit};
+        places[lane] = ir_offset(w->builder, addresses_as_pointers(w, own), ir_int64(b->start));
+    }
+}
+
 static LLVMValueRef flags_of_words(struct widener *w, const struct bundle *b, LLVMValueRef flags,
                                    unsigned word, unsigned count)
 {
@@ -199,11 +224,13 @@ static void load_piece(struct widener *w, const struct bundle *b, unsigned first
                 vector, "");
         return;
     }
+    LLVMValueRef places[MAX_LANES];
+    if (!b->is_dense)
+        find_threads(w, b, first, flags, places);
     for (unsigned i = 0, threads = w->lanes / b->count; i < b->count; i++) {
         LLVMValueRef own[MAX_LANES];
         for (unsigned k = 0; !b->is_dense && k < threads; k++)
-            own[k] = ir_load(w->builder, LLVMVectorType(word, b->count),
-                             words_of(w, b, first + (i * threads) + k, 0), 1);
+            own[k] = ir_load(w->builder, LLVMVectorType(word, b->count), places[(i * threads) + k], 1);
         vectors[i] = b->is_dense ? load_lanes(w, vector, words_of(w, b, first, i * w->lanes),
                                               flags_of_words(w, b, flags, i * w->lanes, w->lanes))
                                  : ir_concatenate(w->builder, own, threads);
@@ -215,8 +242,8 @@ static void load_bundle(struct widener *w, const struct bundle *b)
 {
     LLVMValueRef *parts[MAX_LANES], vectors[MAX_LANES];
     for (unsigned i = 0; i < b->count; i++)
-        parts[i] = define(w, b->members[i]);
-    EACH_PART(first, w, shape_of(w->v, b->members[0]))
+        parts[i] = b->row && i > 0 ? parts[i - 1] + b->row : define(w, b->members[i]);
+    EACH_LEADER(first, shape_of(w->v, b->members[0])->depends & -w->lanes & ~((b->count - 1) * b->row))
     {
         load_piece(w, b, first, vectors);
         for (unsigned i = 0; i < b->count; i++)
@@ -241,23 +268,28 @@ static void store_piece(struct widener *w, const struct bundle *b, unsigned firs
         return;
     }
     to_memory_order(w, vectors, b->count);
+    LLVMValueRef places[MAX_LANES];
+    if (!b->is_dense)
+        find_threads(w, b, first, flags, places);
     for (unsigned i = 0, threads = w->lanes / b->count; i < b->count; i++) {
         if (b->is_dense)
             store_lanes(w, b->at, vectors[i], words_of(w, b, first, i * w->lanes),
                         flags_of_words(w, b, flags, i * w->lanes, w->lanes));
         for (unsigned k = 0; !b->is_dense && k < threads; k++)
             ir_store(w->builder, ir_slice(w->builder, vectors[i], k * b->count, 1, b->count),
-                     words_of(w, b, first + (i * threads) + k, 0), 1);
+                     places[(i * threads) + k], 1);
     }
 }
 
 static void store_bundle(struct widener *w, const struct bundle *b)
 {
-    EACH_PIECE (first, w) {
+    EACH_LEADER(first, (w->size - w->lanes) & ~((b->count - 1) * b->row))
+    {
         LLVMValueRef vectors[MAX_LANES];
         for (unsigned i = 0; i < b->count; i++)
-            vectors[i] = LLVMBuildBitCast(w->builder, piece_value(w, LLVMGetOperand(b->members[i], 0), first),
-                                          LLVMVectorType(ir_int(8 * b->size), w->lanes), "");
+            vectors[i] = LLVMBuildBitCast(
+                w->builder, piece_value(w, LLVMGetOperand(b->members[i], 0), first + (i * b->row)),
+                LLVMVectorType(ir_int(8 * b->size), w->lanes), "");
         store_piece(w, b, first, vectors);
     }
 }
@@ -268,7 +300,7 @@ static void enrol(struct widener *w, const struct bundle *formed, LLVMValueRef a
         g_hash_table_insert(w->bundles, formed->members[i], NULL);
     struct bundle *b = g_memdup2(formed, sizeof *formed);
     b->at = access;
-    for (unsigned left = LLVMIsAStoreInst(access) ? b->count - 1 : 0; left > 0;) {
+    for (unsigned left = LLVMIsAStoreInst(access) && !b->row ? b->count - 1 : 0; left > 0;) {
         b->at = LLVMGetNextInstruction(b->at);
         for (unsigned i = 0; i < b->count; i++)
             left -= b->members[i] == b->at;

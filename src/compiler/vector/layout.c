@@ -1,64 +1,32 @@
 /* Chooses how gangs cover a block, and spells threadIdx and blockIdx in terms of a thread's place in its
  * gang. The later passes know nothing of blocks' shapes: they see ordinary arithmetic, and an ordinary branch
- * around the kernel for the lanes that are padding.
- *
- * More pieces in a gang mean more independent operations in flight, and a gang of several rows loads what
- * they share only once. The limits are the registers and the size of the code. */
+ * around the kernel for the lanes that are padding. */
 #include "compiler/cfg.h"
 #include "compiler/vector/vectoriser.h"
 
 enum {
-    MAX_WIDE_INSTRUCTIONS = 1600, /* scalar instructions times pieces */
-    TEAM_THREADS = 4096,          /* enough to cover a few pages at each step of a grid-stride loop */
+    TEAM_THREADS = 4096, /* enough to cover a few pages at each step of a grid-stride loop */
     MAX_TEAM_SHARED_BYTES = 32 << 10,
     RUN_THREADS = 1024, /* in one row of a run, for the prefetchers to get going */
 };
 
 struct survey {
-    unsigned instructions;
-    unsigned carried; /* the most registers that a piece carries round one loop */
     bool loops, uses_shared, uses_lane, has_locals;
 };
-
-static bool is_counter(LLVMValueRef phi)
-{
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        LLVMValueRef next = LLVMGetIncomingValue(phi, i);
-        bool steps = ir_opcode(next) == LLVMAdd || ir_opcode(next) == LLVMGetElementPtr;
-        if (steps && LLVMGetOperand(next, 0) == phi && !LLVMIsALoadInst(LLVMGetOperand(next, 1)))
-            return true;
-    }
-    return false;
-}
 
 static struct survey take_survey(struct compilation *c)
 {
     struct survey s = {0};
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
-        const struct cfg_block *block = cfg_at(cfg, n);
-        unsigned carried = 0;
-        EACH_INSTRUCTION (instruction, block->llvm) {
-            s.instructions++;
+        s.loops |= cfg_at(cfg, n)->loop != NULL;
+        EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm) {
             s.uses_shared |= primitive_of(instruction) == PRIMITIVE_shared;
             s.uses_lane |= primitive_of(instruction) == PRIMITIVE_lane;
             s.has_locals |= LLVMIsAAllocaInst(instruction) != NULL;
-            if (block->loop == block && LLVMIsAPHINode(instruction) && !is_counter(instruction))
-                carried += ir_size_of(c->module, LLVMTypeOf(instruction)) > sizeof(float) ? 2 : 1;
         }
-        s.loops |= block->loop != NULL;
-        s.carried = MAX(s.carried, carried);
     }
     return s;
-}
-
-static unsigned ideal_size(const struct compilation *c, const struct survey *s)
-{
-    unsigned pieces = s->loops ? 8 : 4;
-    while (pieces > 1 && (pieces * s->carried > c->machine.registers / 2 ||
-                          pieces * s->instructions > MAX_WIDE_INSTRUCTIONS))
-        pieces /= 2;
-    return MIN(pieces * c->machine.lanes, MAX_GANG);
 }
 
 static unsigned power_of_two_above(unsigned number)
@@ -110,21 +78,24 @@ static unsigned team_for_grid_stride(const struct compilation *c, unsigned threa
     return team;
 }
 
-void layout_choose(struct compilation *c)
+static void choose_layout(struct compilation *c)
 {
     const uint16_t *block = c->facts.block;
     const struct survey s = take_survey(c);
+    const struct gang_request *request = &c->vectoriser->request;
     const struct traits *t = &c->traits;
     bool sees_warps = t->warp_operations || t->volatile_accesses || t->prints || s.uses_lane;
     bool independent = !t->barriers && !s.uses_shared && !t->prints;
     enum stride stride = t->prints ? STRIDE_NONE : mark_strided_loops(c);
     unsigned threads = layout_is_open(c) ? ABI_MAX_THREADS : (unsigned)block[0] * block[1] * block[2];
-    unsigned size = sees_warps ? ABI_WARP_SIZE : ideal_size(c, &s);
+    unsigned size = sees_warps ? ABI_WARP_SIZE : MIN(request->pieces * c->machine.lanes, MAX_GANG);
 
     struct layout *l = &c->vectoriser->layout;
     *l = (struct layout){.lanes = c->machine.lanes, .size = size, .fused = 1, .rows = 1, .team = 1};
     if (sees_warps || layout_is_open(c))
         l->columns = parts(threads, size);
+    else if ((l->transposed = request->transposed) || request->tall)
+        tile(l, block, size, request->tall ? l->lanes : MIN(size, 2 * l->lanes), false);
     else if (independent && !s.loops)
         tile(l, block, size, size, true);
     else if (independent && block[0] < l->lanes)
@@ -234,7 +205,7 @@ static void join_team(struct prologue *p, const struct layout *l, LLVMValueRef f
 
 void lay_out_gangs(struct compilation *c)
 {
-    layout_choose(c);
+    choose_layout(c);
     const struct layout *l = &c->vectoriser->layout;
     LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(c->kernel);
     LLVMBasicBlockRef entry = LLVMInsertBasicBlockInContext(ir_context(), start, "gang");

@@ -29,8 +29,8 @@ static bool should_stream(const struct widener *w, LLVMValueRef store, LLVMTypeR
 {
     const struct layout *l = &w->v->layout;
     LLVMValueRef base = ir_base_object(ir_address(store));
-    if (!w->c->facts.streaming || !w->c->facts.disjoint || !base || !LLVMIsAArgument(base) ||
-        ir_size_of(w->c->module, type) < w->lanes * sizeof(float) ||
+    if (!w->c->facts.streaming || w->c->traits.barriers || !w->c->facts.disjoint || !base ||
+        !LLVMIsAArgument(base) || ir_size_of(w->c->module, type) < w->lanes * sizeof(float) ||
         (l->width && l->width * sizeof(float) < CACHE_LINE))
         return false;
     EACH_INSTRUCTION_OF (other, w->c->kernel) {
@@ -215,7 +215,7 @@ static LLVMValueRef test_guess(struct widener *w, LLVMValueRef access, struct ad
                                LLVMValueRef flags, int64_t *stride, LLVMValueRef *start)
 {
     bool likely = shape_of(w->v, ir_address(access))->is_vector &&
-                  guess_stride(w, ir_address(access), stride) &&
+                  guess_stride(w->c, ir_address(access), stride) &&
                   (*stride == element_size(w, ir_accessed_type(access)) ||
                    (*stride == 0 && LLVMIsALoadInst(access) && is_true(flags)));
     const char *const remarks[2][2] = {
@@ -372,5 +372,23 @@ void widen_store(struct widener *w, LLVMValueRef store)
             else
                 store_anywhere(w, store, first, flags);
         }
+    }
+}
+
+/* One for each cache line that the gang is known to touch. */
+void widen_prefetch(struct widener *w, LLVMValueRef call)
+{
+    LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2),
+                               LLVMGetOperand(call, 3)};
+    const struct shape *shape = shape_of(w->v, operands[0]);
+    for (unsigned t = 0; t < w->size && !shape->is_vector; t++) {
+        bool is_new = true;
+        for (unsigned earlier = 0; earlier < t; earlier++)
+            is_new &=
+                (earlier ^ t) & shape->depends || shape->offsets[earlier] >> 6 != shape->offsets[t] >> 6;
+        if (!is_new)
+            continue;
+        operands[0] = lane_value(w, LLVMGetOperand(call, 0), t);
+        ir_call(w->builder, ir_callee(call), operands, G_N_ELEMENTS(operands));
     }
 }

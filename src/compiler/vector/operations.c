@@ -109,7 +109,7 @@ static LLVMValueRef build_vector_call(struct widener *w, LLVMValueRef call, unsi
         LLVMValueRef argument = LLVMGetOperand(call, i);
         arguments[i] = LLVMTypeOf(argument) == type ? piece_value(w, argument, first) : argument;
     }
-    if (!ir_calls(call, SLEEF_PREFIX))
+    if (!is_maths_call(call))
         return ir_intrinsic(w->builder, elementwise_intrinsic(call), TYPES(vector), arguments, count);
     g_autofree char *name = g_strconcat(ir_name(ir_callee(call)), ".vector", NULL);
     LLVMValueRef callee =
@@ -170,7 +170,7 @@ static bool works_on_lanes(LLVMValueRef instruction)
         if (!fits_in_lanes(LLVMTypeOf(LLVMGetOperand(instruction, i))))
             return false;
     return fits_in_lanes(LLVMTypeOf(instruction)) &&
-           (!LLVMIsACallInst(instruction) || ir_calls(instruction, SLEEF_PREFIX) ||
+           (!LLVMIsACallInst(instruction) || is_maths_call(instruction) ||
             elementwise_intrinsic(instruction));
 }
 
@@ -233,6 +233,8 @@ void widen_instruction(struct widener *w, LLVMValueRef instruction)
         clone_for_thread(w, instruction, 0);
     else if (primitive_of(instruction))
         widen_primitive(w, instruction);
+    else if (ir_calls(instruction, "llvm.prefetch"))
+        widen_prefetch(w, instruction);
     else if (ir_is(instruction, LLVMVoidTypeKind))
         widen_serially(w, instruction);
     else

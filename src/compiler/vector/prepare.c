@@ -57,7 +57,8 @@ static LLVMValueRef expand_vote(LLVMBuilderRef builder, LLVMValueRef call)
 
 void prepare_for_gangs(struct compilation *c)
 {
-    c->vectoriser = g_new0(struct vectoriser, 1);
+    if (!c->vectoriser)
+        c->vectoriser = g_memdup2(&(struct vectoriser){.request.pieces = 1}, sizeof(struct vectoriser));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_INSTRUCTION_OF (instruction, c->kernel) {
         enum primitive primitive = primitive_of(instruction);

@@ -33,33 +33,12 @@ static void cut(struct node *parent, GHashTable *spans)
     }
 }
 
-static bool is_cheap(LLVMValueRef value)
-{
-    switch (ir_opcode(value)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMLShr:
-    case LLVMAShr:
-    case LLVMAnd:
-    case LLVMOr:
-    case LLVMXor:
-    case LLVMTrunc:
-    case LLVMSExt:
-    case LLVMZExt:
-    case LLVMICmp:
-    case LLVMGetElementPtr: return true;
-    default: return false;
-    }
-}
-
 static bool is_within_budget(struct vectoriser *v, LLVMValueRef value, int *budget)
 {
     const struct shape *shape = shape_of(v, value);
     if (shape->depends == 0 || primitive_kind(value) == KIND_INDEX)
         return true;
-    if (!is_cheap(value) || (*budget -= shape->is_vector ? 4 : 1) < 0)
+    if (!is_index_arithmetic(value) || (*budget -= shape->is_vector ? 4 : 1) < 0)
         return false;
     EACH_OPERAND (i, value)
         if (!is_within_budget(v, LLVMGetOperand(value, i), budget))

@@ -9,6 +9,7 @@
 enum {
     MAX_DEPTH = 8,
     MAX_UNROLLED = 1000,             /* scalar instructions times all the pieces of a block */
+    MAX_EMITTED = 2500,              /* likewise, in all spans so far */
     PADDING = ABI_SCRATCH_ALIGNMENT, /* round each kind of memory, so that a vector may overhang it */
 };
 
@@ -170,7 +171,8 @@ static bool follows_from_place(LLVMValueRef value, unsigned depth)
     enum primitive primitive = primitive_of(value);
     if (LLVMIsAConstant(value) || (primitive >= PRIMITIVE_gang_lane && primitive <= PRIMITIVE_gang_row))
         return true;
-    if (depth == MAX_DEPTH || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value)))
+    if (depth == MAX_DEPTH ||
+        !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value)))
         return false;
     EACH_OPERAND (i, value)
         if (!follows_from_place(LLVMGetOperand(value, i), depth + 1))
@@ -183,10 +185,12 @@ static bool deserves_unrolling(struct widener *w, const struct node *span)
 {
     const struct layout *l = &w->v->layout;
     unsigned gangs = l->rows * l->columns;
-    if (!w->c->traits.barriers || l->team != 1 || layout_is_open(w->c) || span->loops || span->size * gangs * w->pieces > MAX_UNROLLED)
+    if (!w->c->traits.barriers || l->team != 1 || layout_is_open(w->c) || span->loops ||
+        span->size * gangs * w->pieces > MAX_UNROLLED || w->emitted > MAX_EMITTED)
         return false;
     EACH_NODE (node, span->body)
-        if (node->kind == NODE_IF && shape_of(w->v, node_condition(node))->depends & BY_GANG && follows_from_place(node_condition(node), 0))
+        if (node->kind == NODE_IF && shape_of(w->v, node_condition(node))->depends & BY_GANG &&
+            follows_from_place(node_condition(node), 0))
             return true;
     return false;
 }
@@ -289,6 +293,7 @@ static void emit_teams(struct team *team, const LLVMValueRef *extra)
     emit_level(team, w->v->tree, &(struct level){.goes = ir_local(w->function, ir_int(1), "")});
     if (l->team)
         ir_close_loop(w->builder, done, l->team, extra[COUNT]);
+    settle_tallies(w);
     if (w->streams)
         machine_drain_stores(w->builder);
     LLVMBuildRetVoid(w->builder);
@@ -342,7 +347,7 @@ void widen(struct compilation *c)
     g_autoptr(GHashTable) parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL),
                           bundles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GPtrArray) defined = g_ptr_array_new();
+    g_autoptr(GPtrArray) defined = g_ptr_array_new(), tallied = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS];
     struct team team = {.w = {.c = c,
                               .v = v,
@@ -354,6 +359,7 @@ void widen(struct compilation *c)
                               .parts = parts,
                               .defined = defined,
                               .slots = slots,
+                              .tallied = tallied,
                               .bundles = bundles}};
     unsigned gangs = l->team / l->fused * l->rows * l->columns;
     team.keeps_locals = v->tree->body->len > 1;

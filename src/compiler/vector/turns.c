@@ -6,41 +6,16 @@
 
 #define TAKES_TURNS "heddle.takes_turns"
 
-enum { MAX_DEPTH = 8 };
-
-static bool derives_from(LLVMValueRef value, enum primitive primitive, unsigned depth)
-{
-    if (primitive_of(value) == primitive)
-        return true;
-    if (depth == MAX_DEPTH ||
-        !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAGetElementPtrInst(value)))
-        return false;
-    EACH_OPERAND (i, value)
-        if (derives_from(LLVMGetOperand(value, i), primitive, depth + 1))
-            return true;
-    return false;
-}
-
-static LLVMValueRef step_of(LLVMValueRef phi, LLVMValueRef next)
-{
-    bool adds =
-        ir_opcode(next) == LLVMAdd || (ir_opcode(next) == LLVMGetElementPtr && LLVMGetNumOperands(next) == 2);
-    for (unsigned side = 0; adds && side < 2; side++)
-        if (LLVMGetOperand(next, side) == phi)
-            return LLVMGetOperand(next, 1 - side);
-    return NULL;
-}
-
 static enum stride stride_of(const struct compilation *c, LLVMValueRef phi)
 {
     for (unsigned side = 0; side < 2 && LLVMCountIncoming(phi) == 2; side++) {
-        LLVMValueRef step = step_of(phi, LLVMGetIncomingValue(phi, side));
+        LLVMValueRef step = induction_step(phi, LLVMGetIncomingValue(phi, side));
         LLVMValueRef start = LLVMGetIncomingValue(phi, 1 - side);
-        if (!step || !derives_from(start, PRIMITIVE_thread_x, 0))
+        if (!step || !derives_from(start, PRIMITIVE_thread_x))
             continue;
-        if (derives_from(step, PRIMITIVE_grid_dim_x, 0))
+        if (derives_from(step, PRIMITIVE_grid_dim_x))
             return STRIDE_GRID;
-        if (derives_from(step, PRIMITIVE_block_dim_x, 0) ||
+        if (derives_from(step, PRIMITIVE_block_dim_x) ||
             (LLVMIsAConstantInt(step) && LLVMConstIntGetSExtValue(step) >= MAX(c->facts.block[0], MAX_GANG)))
             return STRIDE_BLOCK;
     }

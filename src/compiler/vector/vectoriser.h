@@ -12,7 +12,15 @@
 
 #include "compiler/cpu/compilation.h"
 
-enum { MAX_GANG = 128 };
+enum {
+    MAX_GANG = 128,
+    TALL = 8, /* rows in a gang that transposes */
+};
+
+struct gang_request {
+    unsigned pieces;
+    bool transposed, tall;
+};
 
 /* How gangs cover a block. A gang's threads are numbered row by row. */
 struct layout {
@@ -69,6 +77,7 @@ struct node {
          item##_at++)
 
 struct vectoriser {
+    struct gang_request request;
     struct layout layout;
     uint64_t local_bytes;       /* of one gang's local arrays */
     uint64_t kept_bytes;        /* in all the slots of a team */
@@ -87,6 +96,8 @@ struct rivals {
 
 /* The passes, in order. Each file introduces its own. */
 void prepare_for_gangs(struct compilation *c);
+void plan_gangs(struct compilation *c);
+void add_prefetches(struct compilation *c);
 void lay_out_gangs(struct compilation *c);
 void place_locals(struct compilation *c);
 void structurise(struct compilation *c);
@@ -96,13 +107,35 @@ void check_exchanges(struct compilation *c);
 void cut_spans(struct compilation *c);
 void widen(struct compilation *c);
 void polish(struct compilation *c);
+void keep_masks_in_lanes(struct compilation *c);
 
 /* layout.c and turns.c. */
-void layout_choose(struct compilation *c);
 bool layout_is_open(const struct compilation *c);
 enum stride { STRIDE_NONE, STRIDE_BLOCK, STRIDE_GRID };
 enum stride mark_strided_loops(struct compilation *c); /* returns the longest stride */
 bool loop_takes_turns(LLVMBasicBlockRef header);
+
+/* indices.c. */
+bool is_index_arithmetic(LLVMValueRef value); /* cheap, and safe to compute anywhere */
+bool derives_from(LLVMValueRef value, enum primitive primitive);
+LLVMValueRef induction_step(LLVMValueRef phi,
+                            LLVMValueRef next); /* NULL unless `next` is the phi plus something */
+
+/* linear.c. An address as a sum. It is right modulo a number far beyond any allocation's size, so the
+ * difference of two valid addresses with the same terms is exactly that of their constants. */
+enum { MAX_LINEAR_TERMS = 10 };
+struct linear {
+    struct ir_step terms[MAX_LINEAR_TERMS];
+    unsigned count;
+    int64_t constant;
+};
+struct linear linear_address(const struct compilation *c, LLVMValueRef pointer);
+bool linear_same_terms(const struct linear *a, const struct linear *b);
+unsigned column_height(struct compilation *c,
+                       LLVMValueRef access); /* rows of a gang whose elements are adjacent */
+
+/* guess.c. The distance between neighbouring lanes' values in most pieces. */
+bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride);
 
 /* exchanges.c. */
 void find_rivals(struct compilation *c);

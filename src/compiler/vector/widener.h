@@ -29,6 +29,7 @@ struct widener {
     GHashTable *parts;
     GPtrArray *defined; /* the keys of `parts`, oldest first */
     GHashTable *slots;
+    GPtrArray *tallied;  /* atomics */
     GHashTable *bundles; /* of the accesses in the current block */
     unsigned emitted;    /* scalar instructions so far, times pieces */
     bool streams;
@@ -95,17 +96,22 @@ bool guard_open(struct widener *w, struct guard *guard, LLVMValueRef condition);
 void guard_close(struct widener *w, const struct guard *guard,
                  LLVMBasicBlockRef next); /* NULL: `otherwise` */
 
-/* operations.c, memory.c, bundles.c, serial.c and warp.c */
+/* operations.c, memory.c, bundles.c, serial.c, atomics.c and warp.c */
 void widen_instruction(struct widener *w, LLVMValueRef instruction);
 LLVMValueRef clone_with(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands);
 void widen_load(struct widener *w, LLVMValueRef load);
 void widen_store(struct widener *w, LLVMValueRef store);
+void widen_prefetch(struct widener *w, LLVMValueRef call);
 LLVMValueRef load_lanes(struct widener *w, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef flags);
 void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVMValueRef address,
                  LLVMValueRef flags);
 bool widen_in_bundle(struct widener *w, LLVMValueRef access);
 void widen_serially(struct widener *w, LLVMValueRef instruction);
+typedef LLVMValueRef thread_action(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands,
+                                   void *data);
+void run_serially(struct widener *w, LLVMValueRef instruction, thread_action *act, void *data);
 void widen_atomic(struct widener *w, LLVMValueRef atomic);
+void settle_tallies(struct widener *w); /* at the end of the run */
 void widen_permute(struct widener *w, LLVMValueRef call);
 void widen_vote(struct widener *w, LLVMValueRef call);
 
@@ -120,6 +126,5 @@ LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses
 /* Whether the lanes lie `stride` bytes apart from `*start` on. */
 LLVMValueRef addresses_in_step(struct widener *w, struct addresses addresses, int64_t stride,
                                LLVMValueRef *start);
-bool guess_stride(struct widener *w, LLVMValueRef value, int64_t *stride); /* that it has in most pieces */
 
 #endif

@@ -1,9 +1,12 @@
 /* Reciprocal roots, and the lengths of vectors with no overflow on the way. */
 #include "pair.h"
 
+/* The compiler supplies the quickest way that the processor has. */
+__attribute__((const)) float __heddle_machine_rsqrtf(float x);
+
 float __heddle_rsqrtf(float x)
 {
-    return 1 / sqrt(x);
+    return __heddle_machine_rsqrtf(x);
 }
 
 double __heddle_rsqrt(double x)
