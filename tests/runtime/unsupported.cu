@@ -1,7 +1,7 @@
 // What is not supported says so: at build time by name, or when called, once.
 // RUN: not %nvcc -DGRAPHS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=BUILD
 // RUN: %nvcc %s -o %t && %t 2>&1 | FileCheck %s
-// BUILD: 'cudaGraphCreate' is unavailable: Heddle does not support graphs
+// BUILD: 'cudaStreamBeginCapture' is unavailable: Heddle does not support graphs
 // CHECK: heddle: cudaIpcGetMemHandle is not supported
 // CHECK-NOT: {{.}}
 
@@ -13,8 +13,7 @@
 int main()
 {
 #ifdef GRAPHS
-    cudaGraph_t graph;
-    cudaGraphCreate(&graph, 0);
+    cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);
 #endif
     cudaIpcMemHandle_t handle;
     for (int i = 0; i < 2; i++)

@@ -337,8 +337,13 @@ enum cudaSharedMemConfig {
 #define cudaOccupancyDefault 0x00
 #define cudaOccupancyDisableCachingOverride 0x01
 
-/* Handles that no call of ours makes. With these a program gets as far as the message of the call it lacks.
- */
+/* Types that no call of ours uses. With these a program gets as far as the message of the call it lacks. */
+
+enum cudaStreamCaptureMode {
+    cudaStreamCaptureModeGlobal,
+    cudaStreamCaptureModeThreadLocal,
+    cudaStreamCaptureModeRelaxed
+};
 
 typedef struct CUgraph_st *cudaGraph_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
