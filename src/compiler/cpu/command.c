@@ -91,8 +91,9 @@ static void load_kernel(struct compilation *c, const char *path, const char *nam
         g_array_append_vals(c->parameter_offsets, &image.parameters[kernel->first_parameter + i].offset, 1);
     LLVMMemoryBufferRef bitcode =
         LLVMCreateMemoryBufferWithMemoryRange(image.bitcode, image.bitcode_size, name, false);
-    if (LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->module) ||
-        !(c->kernel = LLVMGetNamedFunction(c->module, name)))
+    if (!LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->module))
+        c->kernel = LLVMGetNamedFunction(c->module, name);
+    if (!c->kernel)
         compilation_fail(c, "cannot use its image: it is damaged");
 }
 
@@ -160,8 +161,9 @@ static void load_text(struct compilation *c, const char *path)
 {
     LLVMMemoryBufferRef input = read_input(c, path);
     g_autofree char *problem = NULL;
-    if (c->error || LLVMParseIRInContext2(ir_context(), input, &c->module, &problem) ||
-        !(c->kernel = LLVMGetNamedFunction(c->module, "kernel"))) {
+    if (!c->error && !LLVMParseIRInContext2(ir_context(), input, &c->module, &problem))
+        c->kernel = LLVMGetNamedFunction(c->module, "kernel");
+    if (!c->kernel) {
         compilation_fail(c, "%s", problem ? problem : "there is no function \"kernel\"");
         return;
     }

@@ -15,7 +15,8 @@ static LLVMValueRef find_stranding(struct vectoriser *v, const struct node *pare
         LLVMValueRef condition = node_condition(node);
         if (node->strands && shape_of(v, condition)->varies & ~(unsigned)BY_MEMBER)
             return condition;
-        if ((condition = find_stranding(v, node)))
+        condition = find_stranding(v, node);
+        if (condition)
             return condition;
     }
     return NULL;

@@ -212,6 +212,7 @@ static bool fits_one_lane(const struct bundle *b)
 
 static void load_piece(struct widener *w, const struct bundle *b, unsigned first, LLVMValueRef *vectors)
 {
+    g_assert(b->count > 0);
     LLVMTypeRef word = ir_int(8 * b->size), vector = LLVMVectorType(word, w->lanes);
     LLVMValueRef flags = mask_of_pieces(w, &w->mask, shape_of(w->v, b->members[0])->depends, first);
     if (fits_one_lane(b)) {
@@ -254,6 +255,7 @@ static void load_bundle(struct widener *w, const struct bundle *b)
 
 static void store_piece(struct widener *w, const struct bundle *b, unsigned first, LLVMValueRef *vectors)
 {
+    g_assert(b->count > 0);
     LLVMValueRef flags = w->mask.pieces[first / w->lanes];
     if (fits_one_lane(b)) {
         LLVMValueRef whole = LLVMConstNull(LLVMVectorType(ir_int(8 * b->size * b->count), w->lanes));

@@ -92,9 +92,10 @@ static void choose_layout(struct compilation *c)
 
     struct layout *l = &c->vectoriser->layout;
     *l = (struct layout){.lanes = c->machine.lanes, .size = size, .fused = 1, .rows = 1, .team = 1};
+    l->transposed = request->transposed;
     if (sees_warps || layout_is_open(c))
         l->columns = parts(threads, size);
-    else if ((l->transposed = request->transposed) || request->tall)
+    else if (request->transposed || request->tall)
         tile(l, block, size, request->tall ? l->lanes : MIN(size, 2 * l->lanes), false);
     else if (independent && !s.loops)
         tile(l, block, size, size, true);

@@ -101,6 +101,7 @@ LLVMValueRef mask_all(struct widener *w, const struct mask *mask)
 
 LLVMValueRef mask_of_pieces(struct widener *w, const struct mask *mask, unsigned depends, unsigned thread)
 {
+    g_assert(w->lanes > 0);
     LLVMValueRef flags = lane_flags(0, w->lanes);
     EACH_LEADER(other, mask->varies & ~depends & -w->lanes)
     flags = either(w, flags, mask->pieces[(thread | other) / w->lanes]);

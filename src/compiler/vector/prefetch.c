@@ -37,7 +37,8 @@ static LLVMValueRef foresee(const struct forecast *f, LLVMValueRef value, unsign
         g_autofree LLVMValueRef *operands = g_new0(LLVMValueRef, LLVMGetNumOperands(value));
         bool changes = false;
         EACH_OPERAND (i, value) {
-            if (!(operands[i] = foresee(f, LLVMGetOperand(value, i), depth + 1)))
+            operands[i] = foresee(f, LLVMGetOperand(value, i), depth + 1);
+            if (!operands[i])
                 return NULL;
             changes |= operands[i] != LLVMGetOperand(value, i);
         }

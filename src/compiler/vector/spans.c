@@ -38,7 +38,8 @@ static bool is_within_budget(struct vectoriser *v, LLVMValueRef value, int *budg
     const struct shape *shape = shape_of(v, value);
     if (shape->depends == 0 || primitive_kind(value) == KIND_INDEX)
         return true;
-    if (!is_index_arithmetic(value) || (*budget -= shape->is_vector ? 4 : 1) < 0)
+    *budget -= shape->is_vector ? 4 : 1;
+    if (!is_index_arithmetic(value) || *budget < 0)
         return false;
     EACH_OPERAND (i, value)
         if (!is_within_budget(v, LLVMGetOperand(value, i), budget))

@@ -348,7 +348,7 @@ void widen(struct compilation *c)
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL),
                           bundles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), tallied = g_ptr_array_new();
-    LLVMValueRef extra[EXTRA_PARAMETERS];
+    LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
     struct team team = {.w = {.c = c,
                               .v = v,
                               .lanes = l->lanes,

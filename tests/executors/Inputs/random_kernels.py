@@ -1,17 +1,19 @@
 """Prints a CUDA program of random kernels: random_kernels.py FIRST_SEED COUNT.
 
-Each kernel prints a hash of all that it wrote, which no valid schedule can change. Threads write only their own
-results, or add to counters. They trade through shared memory in exchanges of two barriers each, with the writes
-before the first and the reads before the second, so an exchange has one outcome even under a divergent branch.
+Each kernel prints a hash of all that it wrote, which no valid schedule can change. Threads write only their
+own results, or add to counters. They trade through shared memory in exchanges of two barriers each, with the
+writes before the first and the reads before the second, so an exchange has one outcome even under a divergent
+branch.
 """
 
 import random
 import sys
 
 BLOCKS = [(256, 1, 1), (128, 1, 1), (64, 1, 1), (32, 1, 1), (1, 1, 1), (4, 1, 1), (33, 1, 1), (100, 1, 1),
-          (16, 16, 1), (32, 8, 1), (8, 8, 1), (8, 4, 3), (4, 4, 4), (7, 5, 3), (10, 10, 1), (2, 32, 1), (1, 24, 1),
-          (48, 2, 1)]  # fmt: skip
+          (16, 16, 1), (32, 8, 1), (8, 8, 1), (8, 4, 3), (4, 4, 4), (7, 5, 3), (10, 10, 1), (2, 32, 1),
+          (1, 24, 1), (48, 2, 1)]  # fmt: skip
 GRID, BLOCK, WARP, THREAD = range(4)  # what a value may differ by
+PER_THREAD = ["threadIdx.x", "threadIdx.y", "threadIdx.z", "tid", "tid", "gid", "v0", "v1", "v2", "v3"]
 
 PRELUDE = """#include <cstdio>
 #include <cstring>
@@ -23,7 +25,8 @@ static void run(int seed, Kernel *kernel, dim3 grid, dim3 block)
 {
     size_t words = (size_t)grid.x * grid.y * block.x * block.y * block.z * WORDS;
     unsigned *in, *out, *counters, state = seed, hash = 0;
-    cudaMallocManaged(&in, 2 * INPUTS * 4), cudaMallocManaged(&out, words * 4), cudaMallocManaged(&counters, 4 * COUNTERS);
+    cudaMallocManaged(&in, 2 * INPUTS * 4), cudaMallocManaged(&out, words * 4);
+    cudaMallocManaged(&counters, 4 * COUNTERS);
     for (int i = 0; i < 2 * INPUTS; i++)
         in[i] = (state = state * 1664525 + 1013904223) >> (i % 3 * 9);
     memset(out, 0, words * 4), memset(counters, 0, 4 * COUNTERS);
@@ -62,9 +65,7 @@ class Kernel:
             ("blockIdx.y", BLOCK),
             ("(tid / 32)", WARP),
         ]
-        names += [
-            (name, THREAD) for name in "threadIdx.x threadIdx.y threadIdx.z tid tid gid v0 v1 v2 v3".split()
-        ]
+        names += [(name, THREAD) for name in PER_THREAD]
         allowed = [name for name, varies in names + 2 * self.counters if varies <= by]
         return self.pick(allowed) if self.chance(0.8) else self.constant()
 
@@ -132,7 +133,7 @@ class Kernel:
         by = self.pick([GRID, BLOCK, WARP, THREAD, THREAD])
         arms = [self.body(max(varies, by), depth + 1) for _ in range(3)]
         if self.chance(0.15):
-            cases = f"case 0: {{ {arms[0]} }} case 2: {{ {arms[1]} }} break; default: {{ {arms[2]} }}"
+            cases = "case 0: {{ {} }} case 2: {{ {} }} break; default: {{ {} }}".format(*arms)
             return f"switch ({self.value(by)} % 4) {{ {cases} }}"
         other = f" else {{\n{arms[1]}\n}}" if self.chance(0.4) else ""
         return f"if ({self.condition(by)}) {{\n{arms[0]}\n}}{other}"
@@ -145,31 +146,33 @@ class Kernel:
 
     def access(self):
         v, value = self.variable(), self.value(THREAD)
-        return self.pick([
+        steps, pitch = self.pick([3, "(tid % 5)"]), self.pick(["u", 17])
+        element = self.value(self.pick([BLOCK, THREAD]))
+        choices = [
             f"out[{self.random.randrange(4)} * all + gid] += {value};",
             f"((Triple *)(out + 8 * all))[gid] = Triple{{v2, {value}, v1}};",
             f"((uchar4 *)(out + 11 * all))[all - 1 - gid] = make_uchar4(v0, v1, v2, {value});",
-            f"{{ uint4 q = ((const uint4 *)in)[({self.index(THREAD)}) % 2048]; {v} += q.x + q.y * 3 - (q.z ^ q.w); }}",
+            f"{{ uint4 q = ((uint4 *)in)[({self.index(THREAD)}) % 2048]; {v} += q.x * q.y - (q.z ^ q.w); }}",
             f"{{ Triple q = ((const Triple *)in)[tid + u]; {v} += q.a * q.b - q.c; }}",
-            f"for (int j = 0; j < u * {self.pick([3, '(tid % 5)'])}; j++) {v} = {v} * 3 + in[tid * {self.pick(['u', 17])} + j];",
-            f"{v} += in[threadIdx.x * {self.pick(['u * 4', 17])} + threadIdx.y + {self.leaf(BLOCK)} % 64];",
-            f"out[4 * all + (gid - tid) + (threadIdx.z * blockDim.x + threadIdx.x) * blockDim.y + threadIdx.y] = {value};"
-            if self.transposes else
-            f"((uint4 *)(out + 4 * all))[gid] = make_uint4(v0, v1, {value}, v3);",
-            f"local[{self.value(self.pick([BLOCK, THREAD]))} % 5] += {value}; {v} += local[{self.leaf(THREAD)} % 5];",
+            f"for (int j = 0; j < u * {steps}; j++) {v} = {v} * 3 + in[tid * {pitch} + j];",
+            f"{v} += in[threadIdx.x * {pitch} + threadIdx.y + {self.leaf(BLOCK)} % 64];",
+            f"local[{element} % 5] += {value}; {v} += local[{self.leaf(THREAD)} % 5];",
             f"atomicAdd(&counters[{self.value(self.pick([GRID, THREAD]))} % 4], {value});",
-            f"atomicMax((int *)&counters[4 + {self.value(BLOCK)} % 4], (int){value});"
-            if self.transposes else
-            f"atomicAdd(&counters[u], {value});",
-        ])  # fmt: skip
+        ]
+        if self.transposes:
+            turned = "gid - tid + (threadIdx.z * blockDim.x + threadIdx.x) * blockDim.y + threadIdx.y"
+            choices.append(f"out[4 * all + {turned}] = {value};")
+            choices.append(f"atomicMax((int *)&counters[4 + {self.value(BLOCK)} % 4], (int){value});")
+        else:
+            choices.append(f"((uint4 *)(out + 4 * all))[gid] = make_uint4(v0, v1, {value}, v3);")
+        return self.pick(choices)
 
     def exchange(self):
-        write = self.pick(
-            [f"shared[tid] += {self.value(THREAD)};", f"atomicAdd(&bins[{self.value(THREAD)} % 8], v1);"]
-        )
+        value = self.value(THREAD)
+        write = self.pick([f"shared[tid] += {value};", f"atomicAdd(&bins[{value} % 8], v1);"])
         source = self.pick(["tid + 1", "tid ^ 8", f"tid + {self.leaf(BLOCK)} % 64", "u", self.value(THREAD)])
-        return (f"if ({self.condition(THREAD)}) {write} __syncthreads(); "
-                f"{self.variable()} += shared[({source}) % {self.threads}] + bins[u]; __syncthreads();")  # fmt: skip
+        read = f"{self.variable()} += shared[({source}) % {self.threads}] + bins[u];"
+        return f"if ({self.condition(THREAD)}) {write} __syncthreads(); {read} __syncthreads();"
 
     def shuffle(self):
         v, width = self.variable(), self.pick([32, 32, 16, 8])
