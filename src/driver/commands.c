@@ -62,7 +62,6 @@ static const char *const host_only[] = {"-O",
                                         "-fcoverage",
                                         "-ftest-coverage",
                                         "--coverage",
-                                        "-flto",
                                         "-fstack-",
                                         "-fcf-protection",
                                         "-finstrument",
@@ -217,6 +216,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
         add_gcc_openmp(job, side, command);
     else if (side == SIDE_DEVICE && job_has_host_flag(job, "-fopenmp"))
         words_add(command, "-D_OPENMP=202011");
+    words_add(command,
+              "-fno-lto"); /* any linker must be able to read the object, and a device link its image */
     words_add_list(command, lenience);
     return command;
 }

@@ -18,12 +18,14 @@ static bool reorder(char *bytes)
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes + header->e_shoff);
     size_t count = header->e_shnum ? header->e_shnum : sections[0].sh_size;
-    const Elf64_Shdr *names = &sections[header->e_shstrndx == SHN_XINDEX ? sections[0].sh_link : header->e_shstrndx];
+    const Elf64_Shdr *names =
+        &sections[header->e_shstrndx == SHN_XINDEX ? sections[0].sh_link : header->e_shstrndx];
     if (!memmem(bytes + names->sh_offset, names->sh_size, "__cuda_module_ctor", sizeof "__cuda_module_ctor"))
         return false; /* LLVM keeps the names of sections and of symbols in one table */
 
     for (const Elf64_Shdr *section = sections; section < sections + count; section++)
-        if (!(section->sh_flags & SHF_GROUP) && strcmp(bytes + names->sh_offset + section->sh_name, ".rela.init_array") == 0)
+        if (!(section->sh_flags & SHF_GROUP) &&
+            strcmp(bytes + names->sh_offset + section->sh_name, ".rela.init_array") == 0)
             return rotate((Elf64_Rela *)(bytes + section->sh_offset), section->sh_size / sizeof(Elf64_Rela));
     return false;
 }

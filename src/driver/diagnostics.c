@@ -1,5 +1,7 @@
 #include "driver/diagnostics.h"
 
+#include "driver/job.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,27 +114,38 @@ void diagnostics_read(GPtrArray *diagnostics, const char *log)
     finish_diagnostic(&reader);
 }
 
-static void print_hint(const char *message)
+/* Says why, where the cause is something that Heddle lacks. */
+static const char *find_hint(const struct remark *error)
 {
     static const struct {
         const char *pattern, *hint;
     } hints[] = {
         {"cudaLaunchDevice|^kernel launch from __device__",
          "Heddle does not support launching a kernel from a kernel"},
-        {"^'((cu|mu)(blas|rand|fft|sparse|solver|dnn)|[nm]ccl|npp|nvrtc|mtrtc|thrust/|cub/|cuda/).*' file not found",
+        {"^(use of undeclared|no template|unknown type).*'(texture|(tex|surf)[123]D\\w*|(cu|mu)\\wa(ReadMode|Texture|Surface)\\w+)'",
+         "Heddle does not support textures and surfaces"},
+        {"^'((cu|mu)(blas|rand|fft|sparse|solver|dnn)|[nm]ccl|npp|nvrtc|mtrtc|nvtx|nvTools|thrust/|cub/|cuda/).*' file not found",
          "that header belongs to a vendor's library, which Heddle does not have"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
-        if (g_regex_match_simple(hints[i].pattern, message, G_REGEX_RAW, 0))
-            fprintf(stderr, "%s: note: %s\n", g_get_prgname(), hints[i].hint);
+        if (g_regex_match_simple(hints[i].pattern, error->message, G_REGEX_RAW, 0))
+            return hints[i].hint;
+    g_autofree char *folder = error->file ? g_path_get_dirname(error->file) : NULL;
+    if (folder && job_is_vendor_folder(folder))
+        return "Heddle lacks a header that this source includes, so it came from NVIDIA's toolkit, and the two do not mix";
+    return NULL;
 }
 
 void diagnostics_print(const GPtrArray *diagnostics)
 {
+    g_autoptr(GPtrArray) hints = g_ptr_array_new();
     for (unsigned i = 0; i < diagnostics->len; i++) {
         const struct diagnostic *diagnostic = diagnostics->pdata[i];
         fputs(diagnostic->text->str, stderr);
-        if (diagnostic->is_error)
-            print_hint(diagnostic_remark(diagnostic, 0)->message);
+        const char *hint = diagnostic->is_error ? find_hint(diagnostic_remark(diagnostic, 0)) : NULL;
+        if (hint && !g_ptr_array_find(hints, hint, NULL))
+            g_ptr_array_add(hints, (char *)hint);
     }
+    for (unsigned i = 0; i < hints->len; i++)
+        fprintf(stderr, "%s: note: %s\n", g_get_prgname(), (const char *)hints->pdata[i]);
 }

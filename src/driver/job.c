@@ -62,6 +62,12 @@ bool job_is(const struct job *job, enum image_dialect dialect)
     return job->vendor->dialect == dialect;
 }
 
+bool job_is_vendor_folder(const char *path)
+{
+    g_autofree char *mark = g_build_filename(path, "crt/host_config.h", NULL);
+    return g_file_test(mark, G_FILE_TEST_EXISTS);
+}
+
 bool job_has_host_flag(const struct job *job, const char *prefix)
 {
     for (const char *const *flag = words_list(job->host_flags); *flag; flag++)
@@ -85,13 +91,15 @@ static bool is_for_linker(const char *path)
     if (!file || g_mapped_file_get_length(file) < SARMAG)
         return false;
     const char *start = g_mapped_file_get_contents(file);
-    return memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, ARMAG, SARMAG) == 0 || g_str_has_suffix(path, ".ld");
+    return memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, ARMAG, SARMAG) == 0 ||
+           g_str_has_suffix(path, ".ld");
 }
 
 static const char *language_of(const struct job *job, const char *path)
 {
     g_autofree char *lower = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(lower, job->vendor->suffix) || (job_is(job, IMAGE_MUSA) && g_str_has_suffix(lower, ".cu")))
+    if (g_str_has_suffix(lower, job->vendor->suffix) ||
+        (job_is(job, IMAGE_MUSA) && g_str_has_suffix(lower, ".cu")))
         return job->vendor->language;
     for (size_t i = 0; i < G_N_ELEMENTS(vendors); i++)
         if (g_str_has_suffix(path, vendors[i].suffix))

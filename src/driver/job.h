@@ -88,6 +88,7 @@ void job_print_options(const struct job *job);
 struct job *job_new(const char *command);
 void job_check_inputs(struct job *job);
 bool job_is(const struct job *job, enum image_dialect dialect);
+bool job_is_vendor_folder(const char *path); /* whether it holds the headers of NVIDIA's toolkit */
 bool job_has_host_flag(const struct job *job, const char *prefix);
 
 /* The one architecture that the job's code is compiled for, as its vendor numbers it. */

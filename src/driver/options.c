@@ -159,8 +159,7 @@ ACTION(add_include)
 /* Makefiles name /usr/local/cuda/include and the like. A vendor's own headers there would hide ours. */
 ACTION(add_include_folder)
 {
-    g_autofree char *mark = g_build_filename(value, "crt/host_config.h", NULL);
-    if (!g_file_test(mark, G_FILE_TEST_EXISTS))
+    if (!job_is_vendor_folder(value))
         add_include(parser, value, detail);
 }
 

@@ -24,6 +24,19 @@ char *packing_source_name(LLVMValueRef value)
     return demangled ? demangled : g_strdup(name);
 }
 
+/* Clang stores a path as what it shares with the current folder, and the rest. */
+static char *source_path(LLVMValueRef place)
+{
+    unsigned length = 0;
+    const char *text = LLVMGetDebugLocFilename(place, &length);
+    g_autofree char *file = g_strndup(text, length);
+    text = LLVMGetDebugLocDirectory(place, &length);
+    g_autofree char *folder = g_strndup(text, length), *current = g_get_current_dir();
+    if (length == 0 || g_path_is_absolute(file) || strcmp(folder, current) == 0)
+        return g_steal_pointer(&file);
+    return g_build_filename(folder, file, NULL);
+}
+
 void packing_error(struct packing *packing, LLVMValueRef place, const char *format, ...)
 {
     va_list arguments;
@@ -33,9 +46,8 @@ void packing_error(struct packing *packing, LLVMValueRef place, const char *form
 
     unsigned line = place ? LLVMGetDebugLocLine(place) : 0;
     if (line) {
-        unsigned length = 0;
-        const char *file = LLVMGetDebugLocFilename(place, &length);
-        fprintf(stderr, "%.*s:%u:", (int)length, file, line);
+        g_autofree char *file = source_path(place);
+        fprintf(stderr, "%s:%u:", file, line);
         if (LLVMIsAInstruction(place))
             fprintf(stderr, "%u:", LLVMGetDebugLocColumn(place));
     } else {
