@@ -145,11 +145,17 @@ static struct affine address(struct compilation *c, LLVMValueRef gep)
     return sum;
 }
 
-/* All that a poison value may stand for, it does. */
+/* Poison, or made only of that, for all that is known so far. It may stand for whatever suits. */
+static bool is_undefined(const struct vectoriser *v, LLVMValueRef value)
+{
+    return LLVMIsUndef(value) || g_hash_table_contains(v->undefined, value) ||
+           (LLVMIsAInstruction(value) && !g_hash_table_contains(v->shapes, value));
+}
+
 static struct affine choice(struct vectoriser *v, LLVMValueRef first, LLVMValueRef second, unsigned chooser)
 {
-    if (LLVMIsUndef(first) || LLVMIsUndef(second) || first == second)
-        return affine_of(v, LLVMIsUndef(first) ? second : first);
+    if (is_undefined(v, first) || is_undefined(v, second) || first == second)
+        return affine_of(v, is_undefined(v, second) ? first : second);
     struct affine either = affine_meet(affine_of(v, first), affine_of(v, second));
     either.depends |= chooser;
     return either;
@@ -257,16 +263,23 @@ static struct affine outcome(struct vectoriser *v, LLVMValueRef phi, const struc
     return a;
 }
 
-static struct affine carried(struct vectoriser *v, LLVMValueRef phi, const struct node *loop)
+/* A phi is undefined if all its operands are, and arithmetic if any is. Returns whether that has changed. */
+static bool note_undefined(struct vectoriser *v, LLVMValueRef instruction)
 {
-    LLVMValueRef first = ir_incoming(phi, loop->before), next = ir_incoming(phi, loop->last);
-    return LLVMIsAInstruction(next) && !g_hash_table_contains(v->shapes, next) ? affine_of(v, first)
-                                                                               : choice(v, first, next, 0);
+    bool any = false, all = true;
+    EACH_OPERAND (i, instruction) {
+        any |= is_undefined(v, LLVMGetOperand(instruction, i));
+        all &= is_undefined(v, LLVMGetOperand(instruction, i));
+    }
+    if (LLVMIsAPHINode(instruction) ? all : any && is_index_arithmetic(instruction) && !LLVMIsAICmpInst(instruction))
+        return g_hash_table_add(v->undefined, instruction);
+    return g_hash_table_remove(v->undefined, instruction);
 }
 
 static bool record_phi(struct vectoriser *v, LLVMValueRef phi, struct affine a)
 {
-    return record(v, phi, g_hash_table_contains(v->shapes, phi) ? affine_meet(affine_of(v, phi), a) : a);
+    bool is_fresh = is_undefined(v, phi), changed = note_undefined(v, phi);
+    return record(v, phi, is_fresh ? a : affine_meet(affine_of(v, phi), a)) || changed;
 }
 
 static bool visit(struct compilation *c, const struct node *node)
@@ -276,12 +289,12 @@ static bool visit(struct compilation *c, const struct node *node)
     if (node->kind == NODE_BLOCK) {
         EACH_INSTRUCTION (instruction, node->block)
             if (!LLVMIsAPHINode(instruction) && !ir_is(instruction, LLVMVoidTypeKind))
-                changed |= record(v, instruction, transfer(c, instruction));
+                changed |= note_undefined(v, instruction) + record(v, instruction, transfer(c, instruction));
         return changed;
     }
     if (node->kind == NODE_LOOP)
         EACH_PHI (phi, node->block)
-            changed |= record_phi(v, phi, carried(v, phi, node));
+            changed |= record_phi(v, phi, choice(v, ir_incoming(phi, node->before), ir_incoming(phi, node->last), 0));
     EACH_NODE (child, node->body)
         changed |= visit(c, child);
     if (node->after)
@@ -295,6 +308,7 @@ void find_shapes(struct compilation *c)
     struct vectoriser *v = c->vectoriser;
     v->shapes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     v->tables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GHashTable) undefined = v->undefined = g_hash_table_new(NULL, NULL);
     while (visit(c, v->tree))
         continue;
 }

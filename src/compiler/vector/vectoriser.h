@@ -85,6 +85,7 @@ struct vectoriser {
     LLVMModuleRef unstructured; /* a copy, in case the barriers must be united */
     struct node *tree;
     GHashTable *shapes; /* of values */
+    GHashTable *undefined; /* values, while shapes are being found */
     GHashTable *tables; /* every distinct array of offsets */
     GHashTable *kept;   /* values that a later span needs, each mapped to the value whose slot it uses */
 };

@@ -19,6 +19,7 @@ PRELUDE = """#include <cstdio>
 #include <cstring>
 enum { INPUTS = 4096, WORDS = 12, COUNTERS = 8 };
 struct Triple { unsigned a, b, c; };
+typedef unsigned uint;
 typedef void Kernel(const unsigned *, unsigned *, unsigned *, int, unsigned);
 
 static void run(int seed, Kernel *kernel, dim3 grid, dim3 block)
@@ -142,7 +143,8 @@ class Kernel:
         return f"v{self.random.randrange(4)}"
 
     def assignment(self):
-        return f"{self.variable()} {self.pick(['=', '+=', '^='])} {self.value(self.pick([BLOCK, THREAD, THREAD]))};"
+        value = self.value(self.pick([BLOCK, THREAD, THREAD]))
+        return f"{self.variable()} {self.pick(['=', '+=', '^='])} {value};"
 
     def access(self):
         v, value = self.variable(), self.value(THREAD)
@@ -204,7 +206,7 @@ class Kernel:
 
     def text(self, name):
         clear = "shared[tid] = gid; for (int i = tid; i < 8; i += size) bins[i] = 0; __syncthreads();"
-        return f"""__global__ void {name}(const unsigned *in, unsigned *out, unsigned *counters, int n, unsigned u)
+        return f"""__global__ void {name}(const uint *in, uint *out, uint *counters, int n, uint u)
 {{
 __shared__ unsigned shared[{self.threads}], bins[8];
 unsigned size = blockDim.x * blockDim.y * blockDim.z, all = size * gridDim.x * gridDim.y;
