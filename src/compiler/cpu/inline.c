@@ -43,6 +43,7 @@ void inline_calls(struct compilation *c)
 {
     g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     measure(c, callees, c->kernel);
+    /* Nothing is merged yet: a product that may be fused must not become one with its twin that may not. */
     compilation_optimise(c, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
-                            "function(sroa,early-cse,simplifycfg),globaldce");
+                            "function(sroa,simplifycfg),globaldce");
 }

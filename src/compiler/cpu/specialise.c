@@ -123,7 +123,7 @@ void specialise(struct compilation *c)
                 ir_add_attribute(c->kernel, i + 1, "noalias", 0);
 
     compilation_optimise(
-        c, "function(" COMBINE ",simplifycfg,correlated-propagation,"
+        c, "function(early-cse," COMBINE ",simplifycfg,correlated-propagation,"
            "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg," COMBINE
            "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
     expand_small_copies(c);

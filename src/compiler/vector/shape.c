@@ -271,7 +271,9 @@ static bool note_undefined(struct vectoriser *v, LLVMValueRef instruction)
         any |= is_undefined(v, LLVMGetOperand(instruction, i));
         all &= is_undefined(v, LLVMGetOperand(instruction, i));
     }
-    if (LLVMIsAPHINode(instruction) ? all : any && is_index_arithmetic(instruction) && !LLVMIsAICmpInst(instruction))
+    if (LLVMIsAPHINode(instruction)
+            ? all
+            : any && is_index_arithmetic(instruction) && !LLVMIsAICmpInst(instruction))
         return g_hash_table_add(v->undefined, instruction);
     return g_hash_table_remove(v->undefined, instruction);
 }
@@ -294,7 +296,8 @@ static bool visit(struct compilation *c, const struct node *node)
     }
     if (node->kind == NODE_LOOP)
         EACH_PHI (phi, node->block)
-            changed |= record_phi(v, phi, choice(v, ir_incoming(phi, node->before), ir_incoming(phi, node->last), 0));
+            changed |= record_phi(v, phi,
+                                  choice(v, ir_incoming(phi, node->before), ir_incoming(phi, node->last), 0));
     EACH_NODE (child, node->body)
         changed |= visit(c, child);
     if (node->after)

@@ -84,10 +84,10 @@ struct vectoriser {
     GArray *rivals;             /* struct rivals */
     LLVMModuleRef unstructured; /* a copy, in case the barriers must be united */
     struct node *tree;
-    GHashTable *shapes; /* of values */
+    GHashTable *shapes;    /* of values */
     GHashTable *undefined; /* values, while shapes are being found */
-    GHashTable *tables; /* every distinct array of offsets */
-    GHashTable *kept;   /* values that a later span needs, each mapped to the value whose slot it uses */
+    GHashTable *tables;    /* every distinct array of offsets */
+    GHashTable *kept;      /* values that a later span needs, each mapped to the value whose slot it uses */
 };
 
 /* Two warp operations with one mask, of which a thread can reach only one. */
