@@ -1,10 +1,11 @@
 /* Cambricon's runtime API. Queues are streams and notifiers are events, so most calls are CUDA's with their
  * arguments in another order. */
-#include "api/api.h"
+#include "api/cnrt.h"
+
 #include "common/log.h"
 #include "runtime/launch.h"
 
-#include <neuware/cnrt.h>
+#include <neuware/bang/cores.h>
 
 enum { THREADS_PER_TASK = 256, MAX_PARAMETERS = 1024 };
 
@@ -14,6 +15,11 @@ struct cnrtKernelParamsBuffer {
     void *values[MAX_PARAMETERS];
     size_t sizes[MAX_PARAMETERS];
 };
+
+/* Kernels need no preparing, so all of these are one. */
+static struct cnrtKernelInitParam {
+    char unused;
+} preparation;
 
 static struct handles buffers = HANDLES_INITIALIZER;
 static _Thread_local cnrtRet_t last_error;
@@ -120,25 +126,87 @@ static bool matches(const struct function *function, cnrtKernelParamsBuffer_t bu
     return same;
 }
 
+static enum status check_buffer(const void *kernel, cnrtKernelParamsBuffer_t buffer)
+{
+    REQUIRE(handles_contain(&buffers, buffer), InvalidResourceHandle);
+    struct function *function;
+    TRY(module_find_function(&function, kernel));
+    if (matches(function, buffer))
+        return STATUS_OK;
+    log_always("the buffer's arguments differ in number or size from the parameters of %s", function->name);
+    return STATUS_InvalidValue;
+}
+
+/* Maps a launch of tasks as neuware/bang/cores.h says. Programs seldom look at a launch's result, so a
+ * refusal is also explained on standard error. */
+static enum status shape_jobs(dim3 *grid, dim3 *block, cnrtDim3_t tasks, cnrtFunctionType_t type)
+{
+    unsigned size = type, clusters = size / __BANG_COMPUTE_CORES;
+    if (type != cnrtFuncTypeBlock && (!clusters || clusters > __BANG_CLUSTERS || size & (size - 1))) {
+        log_always("cannot launch a kernel: %u is no cnrtFunctionType_t", size);
+    } else if (!tasks.x || !tasks.y || !tasks.z || MAX(tasks.y, tasks.z) > UINT16_MAX ||
+               (uint64_t)tasks.x * tasks.y * tasks.z > INT32_MAX) {
+        log_always(
+            "cannot launch {%u, %u, %u} tasks: each side must be at least 1, y and z at most 65535, and "
+            "their product an int",
+            tasks.x, tasks.y, tasks.z);
+    } else if (tasks.x % size) {
+        log_always("cannot launch {%u, %u, %u} tasks as UNION%u: dim.x must be a multiple of %u", tasks.x,
+                   tasks.y, tasks.z, clusters, size);
+    } else {
+        *grid = (dim3){tasks.x / size, tasks.y, tasks.z};
+        *block = clusters ? (dim3){__BANG_CLUSTER_CORES, clusters, 1} : (dim3){1, 1, 1};
+        return STATUS_OK;
+    }
+    return STATUS_InvalidValue;
+}
+
+static enum status invoke(const void *kernel, cnrtDim3_t tasks, cnrtFunctionType_t type, void **arguments,
+                          cnrtQueue_t queue)
+{
+    dim3 grid, block;
+    TRY(shape_jobs(&grid, &block, tasks, type));
+    return api_LaunchKernel(kernel, grid, block, arguments, 0, stream_of(queue));
+}
+
+static enum status invoke_with_buffer(const void *kernel, cnrtDim3_t tasks, cnrtKernelParamsBuffer_t buffer,
+                                      cnrtFunctionType_t type, cnrtQueue_t queue)
+{
+    TRY(check_buffer(kernel, buffer));
+    return invoke(kernel, tasks, type, buffer->values, queue);
+}
+
 /* The tutorial's kernel is CUDA's, and its call gives no block size: each task is a block of the size that
  * the tutorial's grid assumes. */
 static enum status launch_tasks(const void *kernel, cnrtDim3_t tasks, cnrtKernelParamsBuffer_t *buffer,
                                 cnrtFunctionType_t type, cnrtQueue_t queue)
 {
-    REQUIRE(buffer && handles_contain(&buffers, *buffer), InvalidResourceHandle);
+    TRY(check_buffer(kernel, buffer ? *buffer : NULL));
     if (type != cnrtFuncTypeBlock) {
         log_always("cnrtLaunchKernel supports only CNRT_FUNC_TYPE_BLOCK");
         return STATUS_NotSupported;
     }
-    struct function *function;
-    TRY(module_find_function(&function, kernel));
-    if (!matches(function, *buffer)) {
-        log_always("the buffer's arguments differ in number or size from the parameters of %s",
-                   function->name);
-        return STATUS_InvalidValue;
-    }
     return api_LaunchKernel(kernel, (dim3){tasks.x, tasks.y, tasks.z}, (dim3){THREADS_PER_TASK, 1, 1},
                             (*buffer)->values, 0, stream_of(queue));
+}
+
+static enum status create_preparation(cnrtKernelInitParam_t *prepared)
+{
+    RETURN_THROUGH(prepared, &preparation);
+}
+
+static enum status prepare(const void *kernel, cnrtKernelInitParam_t prepared)
+{
+    REQUIRE(prepared == &preparation, InvalidResourceHandle);
+    struct function *function;
+    return module_find_function(&function, kernel);
+}
+
+static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
+{
+    REQUIRE(!(flags & ~(CNRT_NOTIFIER_DISABLE_TIMING_SW | CNRT_NOTIFIER_DISABLE_TIMING_ALL)), InvalidValue);
+    return api_EventCreateWithFlags((cudaEvent_t *)notifier,
+                                    flags & CNRT_NOTIFIER_DISABLE_TIMING_ALL ? cudaEventDisableTiming : 0);
 }
 
 /* What each row of the table does, in terms of its parameters. */
@@ -147,6 +215,8 @@ static enum status launch_tasks(const void *kernel, cnrtDim3_t tasks, cnrtKernel
 #define DO_SetDevice api_SetDevice(device)
 #define DO_SyncDevice api_DeviceSynchronize()
 #define DO_DeviceReset api_DeviceReset()
+#define DO_DeviceGetAttribute mlu_get_attribute(value, attribute, device)
+#define DO_GetDeviceProperties mlu_get_properties(properties, device)
 #define DO_Malloc api_Malloc(pointer, bytes)
 #define DO_Free api_Free(pointer)
 #define DO_HostMalloc api_MallocHost(pointer, bytes)
@@ -154,6 +224,11 @@ static enum status launch_tasks(const void *kernel, cnrtDim3_t tasks, cnrtKernel
 #define DO_MemGetInfo api_MemGetInfo(available, total)
 #define DO_Memcpy api_Memcpy(to, from, bytes, kind_of(direction))
 #define DO_MemcpyAsync api_MemcpyAsync(to, from, bytes, kind_of(direction), stream_of(queue))
+#define DO_MemcpyAsync_V2 DO_MemcpyAsync
+#define DO_Memcpy2D api_Memcpy2D(to, to_pitch, from, from_pitch, width, height, kind_of(direction))
+#define DO_MemcpyToSymbol api_MemcpyToSymbol(symbol, from, bytes, offset, kind_of(direction))
+#define DO_MemcpyFromSymbol api_MemcpyFromSymbol(to, symbol, bytes, offset, kind_of(direction))
+#define DO_GetSymbolAddress api_GetSymbolAddress(pointer, symbol)
 #define DO_Memset api_Memset(to, value, bytes)
 #define DO_MemsetAsync api_MemsetAsync(to, value, bytes, stream_of(queue))
 #define DO_QueueCreate api_StreamCreate((cudaStream_t *)queue)
@@ -162,12 +237,24 @@ static enum status launch_tasks(const void *kernel, cnrtDim3_t tasks, cnrtKernel
 #define DO_QueueQuery api_StreamQuery(stream_of(queue))
 #define DO_QueueWaitNotifier api_StreamWaitEvent(stream_of(queue), (cudaEvent_t)notifier, flags)
 #define DO_NotifierCreate api_EventCreate((cudaEvent_t *)notifier)
+#define DO_NotifierCreateWithFlags create_notifier(notifier, flags)
 #define DO_NotifierDestroy api_EventDestroy((cudaEvent_t)notifier)
 #define DO_PlaceNotifier api_EventRecord((cudaEvent_t)notifier, stream_of(queue))
 #define DO_WaitNotifier api_EventSynchronize((cudaEvent_t)notifier)
 #define DO_QueryNotifier api_EventQuery((cudaEvent_t)notifier)
 #define DO_NotifierDuration measure(microseconds, start, end)
 #define DO_NotifierElapsedTime api_EventElapsedTime(milliseconds, (cudaEvent_t)start, (cudaEvent_t)end)
+#define DO_InvokeKernel (reserved ? STATUS_InvalidValue : invoke(kernel, tasks, type, arguments, queue))
+#define DO_ConvertFloatToHalf mlu_cast(&value, CNRT_FLOAT32, to, CNRT_FLOAT16, 1, NULL)
+#define DO_ConvertDoubleToHalf mlu_cast(&value, CNRT_FLOAT64, to, CNRT_FLOAT16, 1, NULL)
+#define DO_ConvertHalfToFloat mlu_cast(&value, CNRT_FLOAT16, to, CNRT_FLOAT32, 1, NULL)
+#define DO_ConvertHalfToDouble mlu_cast(&value, CNRT_FLOAT16, to, CNRT_FLOAT64, 1, NULL)
+#define DO_CastDataType mlu_cast(from, from_type, to, to_type, count, quantisation)
+#define DO_CastDataType_V2 \
+    mlu_cast(from, mlu_older_type(from_type), to, mlu_older_type(to_type), count, quantisation)
+#define DO_CreateQuantizedParam mlu_create_quantisation(quantisation, position, scale, offset)
+#define DO_DestroyQuantizedParam mlu_destroy_quantisation(quantisation)
+#define DO_FilterReshape mlu_reshape_filters(to, from, n, h, w, c, type)
 #define DO_Init (flags ? STATUS_InvalidValue : STATUS_OK)
 #define DO_GetDeviceHandle get_handle(handle, device)
 #define DO_SetCurrentDevice api_SetDevice(handle != 0)
@@ -179,6 +266,12 @@ static enum status launch_tasks(const void *kernel, cnrtDim3_t tasks, cnrtKernel
 #define DO_GetKernelParamsBuffer create_buffer(buffer)
 #define DO_KernelParamsBufferAddParam add_parameter(buffer, value, bytes)
 #define DO_DestroyKernelParamsBuffer destroy_buffer(buffer)
+#define DO_InvokeKernel_V2 invoke_with_buffer(kernel, tasks, buffer, type, queue)
+#define DO_InvokeKernel_V3 (extra || prepared != &preparation ? STATUS_InvalidValue : DO_InvokeKernel_V2)
+#define DO_CreateKernelInitParam create_preparation(prepared)
+#define DO_InitKernelMemory prepare(kernel, prepared)
+#define DO_DestroyKernelInitParamAndMemory \
+    (prepared == &preparation ? STATUS_OK : STATUS_InvalidResourceHandle)
 #define DO_KernelParamsBufferInit create_buffer(buffer)
 #define DO_KernelParamsBufferDestroy destroy_buffer(buffer ? *buffer : NULL)
 #define DO_LaunchKernel launch_tasks(kernel, tasks, buffer, type, queue)
@@ -199,9 +292,31 @@ EXPORT void cnrtDestroy(void)
     cnrtDeviceReset();
 }
 
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
+
+/* The first half of kernel<<<...>>>(). Unless it returns 0, the launch is left out. */
+// NOLINTNEXTLINE(misc-use-internal-linkage): only generated code calls it
+EXPORT unsigned __cnrtPushCallConfiguration(cnrtDim3_t tasks, cnrtFunctionType_t type, cnrtQueue_t queue)
+{
+    dim3 grid, block;
+    enum status status = shape_jobs(&grid, &block, tasks, type);
+    return status ? finish(status) : __cudaPushCallConfiguration(grid, block, 0, stream_of(queue));
+}
+
+EXPORT void cnrtCheck(cnrtRet_t result, const char *call, const char *file, int line)
+{
+    if (result == cnrtSuccess)
+        return;
+    printf("[%s:%d] CNRT error, code=%d(%s) \"%s\"\n", file, line, (int)result, cnrtGetErrorStr(result),
+           call);
+    exit(-1);
+}
+
+/* The second half of a launch is CUDA's call, whatever the dialect, so its error is kept there. */
 EXPORT cnrtRet_t cnrtGetLastError(void)
 {
-    cnrtRet_t result = last_error;
+    cnrtRet_t of_launch = translate((enum status)cudaGetLastError());
+    cnrtRet_t result = last_error ? last_error : of_launch;
     last_error = cnrtSuccess;
     return result;
 }

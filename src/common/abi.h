@@ -54,6 +54,11 @@ struct abi_services {
     uint32_t (*ballot)(uint32_t mask, uint32_t predicate);
     uint32_t (*converge)(uint32_t site);
     void (*pause)(void);
+
+    /* For ABI_TASKS alone. */
+    void (*sync_cores)(uint32_t whom);
+    int (*claim_copy)(void *to, const void *from, uint64_t bytes);
+    void (*fail_task)(const char *reason);
 };
 
 /* One launch. Nothing in it changes while the kernel runs. */
@@ -82,6 +87,9 @@ enum abi_flag {
     ABI_WAITS = 1 << 0,           /* it may spin on another block: start blocks one by one, in rising order */
     ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
     ABI_PRINTS = 1 << 2,          /* it calls printf */
+    ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
+    ABI_MEMORY_CORE = 1 << 9,     /* it has SRAM or reads coreId; no other kernel runs on memory cores */
+    ABI_SHARES_SRAM = 1 << 10,
 };
 
 /* Scratch memory holds shared memory and what the kernel keeps across barriers. It belongs to one worker,

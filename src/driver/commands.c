@@ -1,5 +1,6 @@
 #include "driver/commands.h"
 
+#include "common/bang.h"
 #include "driver/process.h"
 
 #include <string.h>
@@ -140,9 +141,9 @@ static void add_bang_macros(const struct job *job, enum side side, Words *comman
     words_add(command, "-U__CUDA__", "-U__CUDA_ARCH__", "-D__BANG__");
     if (side == SIDE_DEVICE)
         words_format(command, "-D__BANG_ARCH__=%d", card);
-    words_format(command, "-D__MLU_NRAM_SIZE__=%d", card == 372 ? 768 : 512); /* these are in KiB */
-    words_format(command, "-D__MLU_WRAM_SIZE__=%d", card == 372 || card == 270 ? 1024 : 512);
-    words_format(command, "-D__MLU_SRAM_SIZE__=%d", card == 372 ? 4096 : 2048);
+    words_format(command, "-D__MLU_NRAM_SIZE__=%d", bang_capacity(BANG_NRAM, card));
+    words_format(command, "-D__MLU_WRAM_SIZE__=%d", bang_capacity(BANG_WRAM, card));
+    words_format(command, "-D__MLU_SRAM_SIZE__=%d", bang_capacity(BANG_SRAM, card));
 }
 
 static const char *cxx_standard(const struct job *job)

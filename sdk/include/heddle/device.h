@@ -60,7 +60,9 @@
 #include <heddle/device/intrinsics.h>
 #include <heddle/device/memory.h>
 #include <heddle/device/min_max.h>
+#ifndef __BANG__
 #include <heddle/device/warp.h>
+#endif
 #ifdef __MUSACC__
 #include <heddle/device/musa.h>
 #endif

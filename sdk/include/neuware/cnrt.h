@@ -14,7 +14,13 @@ typedef enum {
 #define RESULT(name, code, text) cnrtError##name = code,
 #include "tables/cnrt_results.def"
 #pragma pop_macro("RESULT")
-    CNRT_RET_SUCCESS = cnrtSuccess
+    /* The older names, for the results that stand in their place. */
+    CNRT_RET_SUCCESS = cnrtSuccess,
+    CNRT_RET_ERR_INVALID = cnrtErrorArgsInvalid,
+    CNRT_RET_ERR_NOMEM = cnrtErrorNoMem,
+    CNRT_RET_ERR_NODEV = cnrtErrorNoDevice,
+    CNRT_RET_ERR_BUSY = cnrtErrorBusy,
+    CNRT_RET_ERR_UNSUPPORTED = cnrtErrorNotSupport
 } cnrtRet_t;
 
 typedef enum {
@@ -51,7 +57,57 @@ typedef struct {
     unsigned x, y, z;
 } cnrtDim3_t;
 
+typedef enum {
+#pragma push_macro("ATTRIBUTE")
+#undef ATTRIBUTE
+#define ATTRIBUTE(name, number, field, value) cnrtAttr##name = number,
+#include "tables/cnrt_attributes.def"
+#pragma pop_macro("ATTRIBUTE")
+} cnrtDeviceAttr_t;
+
+typedef struct {
+    char name[256];
+    int major, minor, ISAVersion, maxDim[3];
+    int clusterCount, McorePerCluster, maxClusterCountPerUnionTask, maxClusterPerUnionLimitTask;
+    int NramSizePerMcore, WramSizePerMcore, SramSizePerMcore, maxL2CacheSize; /* in bytes */
+    int ipuClockRate, memClockRate;                                           /* in kHz */
+    int gmemBusWidth, totalMem;                                               /* in bits and MiB */
+    size_t totalGlobalMemSize;
+} cnrtDeviceProp_t;
+
+typedef enum {
+    CNRT_INVALID = 0,
+    CNRT_FLOAT16 = 0x12,
+    CNRT_FLOAT32,
+    CNRT_FLOAT64,
+    CNRT_BFLOAT16,
+    CNRT_INT8 = 0x21,
+    CNRT_INT16,
+    CNRT_INT32,
+    CNRT_UINT8 = 0x31,
+    CNRT_UINT16,
+    CNRT_UINT32
+} cnrtDataType_t;
+
+typedef enum {
+    cnrtUnknown,
+    cnrtDouble,
+    cnrtFloat,
+    cnrtHalf,
+    cnrtBfloat,
+    cnrtUint = 0x12,
+    cnrtUshort,
+    cnrtUchar,
+    cnrtInt = 0x22,
+    cnrtShort,
+    cnrtChar
+} cnrtDataType_V2_t;
+
+enum { CNRT_NOTIFIER_DEFAULT = 0, CNRT_NOTIFIER_DISABLE_TIMING_SW = 2, CNRT_NOTIFIER_DISABLE_TIMING_ALL = 4 };
+
 typedef uint64_t cnrtDev_t;
+typedef struct cnrtQuantizedParam *cnrtQuantizedParam_t;
+typedef struct cnrtKernelInitParam *cnrtKernelInitParam_t;
 typedef struct cnrtQueue *cnrtQueue_t;
 typedef struct cnrtNotifier *cnrtNotifier_t;
 typedef struct cnrtKernelParamsBuffer *cnrtKernelParamsBuffer_t;
@@ -59,15 +115,21 @@ typedef struct cnrtKernelParamsBuffer *cnrtKernelParamsBuffer_t;
 #define cnrtQueuePerThread ((cnrtQueue_t)1)
 #define cnrtQueueLegacy ((cnrtQueue_t)2)
 
+#ifndef CNRT_CHECK_PRINT_CHANNEL
+#define CNRT_CHECK_PRINT_CHANNEL stdout
+#endif
+#ifndef CNRT_CHECK_ERROR_BEHAVIOR
+#define CNRT_CHECK_ERROR_BEHAVIOR(result) exit(-1)
+#endif
 #ifndef CNRT_CHECK
-#define CNRT_CHECK(call)                                                                              \
-    do {                                                                                              \
-        cnrtRet_t cnrt_checked = (call);                                                              \
-        if (cnrt_checked != cnrtSuccess) {                                                            \
-            printf("[%s:%d] CNRT error, code=%d(%s) \"%s\"\n", __FILE__, __LINE__, (int)cnrt_checked, \
-                   cnrtGetErrorStr(cnrt_checked), #call);                                             \
-            exit(-1);                                                                                 \
-        }                                                                                             \
+#define CNRT_CHECK(call)                                                                            \
+    do {                                                                                            \
+        cnrtRet_t cnrt_checked = (call);                                                            \
+        if (cnrt_checked != cnrtSuccess) {                                                          \
+            fprintf(CNRT_CHECK_PRINT_CHANNEL, "[%s:%d] CNRT error, code=%d(%s) \"%s\"\n", __FILE__, \
+                    __LINE__, (int)cnrt_checked, cnrtGetErrorStr(cnrt_checked), #call);             \
+            CNRT_CHECK_ERROR_BEHAVIOR(cnrt_checked);                                                \
+        }                                                                                           \
     } while (0)
 #endif
 
@@ -79,6 +141,9 @@ const char *cnrtGetErrorStr(cnrtRet_t result);
 cnrtRet_t cnrtGetLastError(void);
 cnrtRet_t cnrtGetLastErr(void);
 void cnrtDestroy(void);
+
+/* What the older CNRT_CHECK called. */
+void cnrtCheck(cnrtRet_t result, const char *call, const char *file, int line);
 
 #pragma push_macro("FAMILY")
 #pragma push_macro("CALL")
@@ -93,8 +158,16 @@ void cnrtDestroy(void);
 #ifdef __cplusplus
 }
 
-/* The forms in which the tutorial makes these calls. */
 extern "C++" {
+
+/* What the name meant before there was a _V2. */
+inline cnrtRet_t cnrtInvokeKernel(const void *kernel, cnrtDim3_t tasks, cnrtKernelParamsBuffer_t buffer,
+                                  cnrtFunctionType_t type, cnrtQueue_t queue)
+{
+    return cnrtInvokeKernel_V2(kernel, tasks, buffer, type, queue);
+}
+
+/* The forms in which the tutorial makes these calls. */
 
 template <class T> inline cnrtRet_t cnrtMalloc(T **pointer, size_t bytes)
 {

@@ -85,6 +85,7 @@ static void load_kernel(struct compilation *c, const char *path, const char *nam
         compilation_fail(c, "cannot use its image: %s", problem ? problem : "it has no such kernel");
         return;
     }
+    c->architecture = image.header->architecture;
     for (size_t i = 0; i < image.variable_count; i++)
         g_ptr_array_add(c->variables, g_strdup(image.strings + image.variables[i].name));
     for (uint32_t i = 0; i < kernel->parameter_count; i++)

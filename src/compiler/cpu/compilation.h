@@ -19,6 +19,7 @@ struct compilation {
     struct machine machine;
     struct abi_facts facts;
     enum choice choice;
+    unsigned architecture;     /* the image's */
     GPtrArray *variables;      /* the names of the image's variables */
     GArray *parameter_offsets; /* uint32_t */
 
@@ -26,6 +27,7 @@ struct compilation {
     LLVMModuleRef module;
     LLVMValueRef kernel;
     struct traits traits;
+    bool runs_tasks;       /* it is BANG C */
     uint64_t shared_bytes; /* where dynamic shared memory begins */
     struct vectoriser *vectoriser;
 
@@ -69,6 +71,15 @@ void classify(struct compilation *c);
 /* For the fiber executor. */
 void add_switch_points(struct compilation *c);
 void lower_to_threads(struct compilation *c);
+
+/* For BANG C. */
+void recognise_tasks(struct compilation *c);
+void declare_on_chip_variables(struct compilation *c);
+void expand_task_variables(struct compilation *c);
+void place_on_chip_variables(struct compilation *c);
+void add_task_switch_points(struct compilation *c);
+void vectorise_intrinsics(struct compilation *c);
+bool function_is_bulk(LLVMValueRef function);
 
 /* For both again. */
 void lower_maths(struct compilation *c);

@@ -75,6 +75,10 @@ static void add_sites(LLVMValueRef function, unsigned *sites)
 /* Marks where a fiber lets others run, so that a warp keeps step wherever that can be seen. */
 void add_switch_points(struct compilation *c)
 {
+    if (c->runs_tasks) {
+        add_task_switch_points(c);
+        return;
+    }
     unsigned sites = 0;
     EACH_FUNCTION (function, c->module)
         if (!LLVMIsDeclaration(function))

@@ -7,9 +7,9 @@
 
 #define SERVICE(name) [PRIMITIVE_##name] = offsetof(struct abi_services, name) + 1
 static const size_t service_offsets[PRIMITIVE_COUNT] = {
-    SERVICE(print),   SERVICE(allocate),       SERVICE(release),  SERVICE(clock),
-    SERVICE(sleep),   SERVICE(fail_assertion), SERVICE(fault),    SERVICE(barrier),
-    SERVICE(permute), SERVICE(ballot),         SERVICE(converge), SERVICE(pause),
+    SERVICE(print),          SERVICE(allocate), SERVICE(release),    SERVICE(clock),      SERVICE(sleep),
+    SERVICE(fail_assertion), SERVICE(fault),    SERVICE(barrier),    SERVICE(permute),    SERVICE(ballot),
+    SERVICE(converge),       SERVICE(pause),    SERVICE(sync_cores), SERVICE(claim_copy), SERVICE(fail_task),
 };
 
 static LLVMValueRef load_field(LLVMBuilderRef builder, LLVMValueRef launch, size_t field, unsigned index)

@@ -14,13 +14,16 @@ static const struct pass {
     void (*run)(struct compilation *c);
 } passes[] = {
     {"indirect-calls", SHARED, resolve_indirect_calls},
+    {"tasks", SHARED, recognise_tasks},
     {"isolate", SHARED, isolate_kernel},
+    {"task-variables", SHARED, expand_task_variables},
     {"conversions", SHARED, saturate_conversions},
     {"library", SHARED, link_library},
     {"builtins", SHARED, expand_builtins},
     {"inline", SHARED, inline_calls},
     {"fuse", SHARED, fuse_multiply_adds},
     {"specialise", SHARED, specialise},
+    {"place-on-chip", SHARED, place_on_chip_variables},
     {"variables", SHARED, place_variables},
     {"guard-arithmetic", SHARED, guard_arithmetic},
     {"scope-atomics", SHARED, scope_atomics},
@@ -43,6 +46,7 @@ static const struct pass {
 
     {"switch-points", FIBER, add_switch_points},
     {"threads", FIBER, lower_to_threads},
+    {"intrinsics", FIBER, vectorise_intrinsics},
 
     {"maths", FINAL, lower_maths},
     {"flush-atomics", FINAL, flush_float_atomics},

@@ -129,5 +129,7 @@ void specialise(struct compilation *c)
     expand_small_copies(c);
     compilation_optimise(c, "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE
                             ",dse,loop-mssa(licm),"
-                            "adce,simplifycfg,scalarizer<load-store>," COMBINE "),globaldce");
+                            "adce,simplifycfg),globaldce");
+    if (!c->runs_tasks) /* whose vectors are SIMD code already */
+        compilation_optimise(c, "function(scalarizer<load-store>," COMBINE "),globaldce");
 }

@@ -46,7 +46,9 @@ static void check_assembly(struct packing *packing, LLVMValueRef call, GHashTabl
     size_t length = 0;
     const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
     g_autofree char *line = g_strstrip(g_strdelimit(g_strndup(text, length), "\n\r\t", ' '));
-    if (*line && g_hash_table_add(reported, assembly))
+    bool is_sync = packing->header.dialect == IMAGE_BANG &&
+                   g_regex_match_simple("^(sync[.a-z]*;? *)+$", line, G_REGEX_RAW, 0);
+    if (*line && !is_sync && g_hash_table_add(reported, assembly))
         packing_error(packing, call, "inline assembly is not supported in device code: \"%s\"", line);
 }
 

@@ -47,7 +47,8 @@ static void visit(struct reach *reach, LLVMValueRef value)
         visit_body(reach, value);
     } else if (LLVMIsAGlobalVariable(value) && packing_space(value) == PACKING_SHARED_SPACE) {
         LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reach->module);
-        reach->shared_bytes += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(value));
+        if (!LLVMGetSection(value)) /* or else it is BANG C's */
+            reach->shared_bytes += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(value));
     } else {
         visit_operands(reach, value);
     }

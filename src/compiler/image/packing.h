@@ -49,6 +49,7 @@ static inline unsigned packing_space(LLVMValueRef global)
 void packing_prune(struct packing *packing);
 void packing_check(struct packing *packing);
 void packing_variables(struct packing *packing);
+void packing_on_chip(struct packing *packing);
 void packing_kernels(struct packing *packing);
 
 #endif

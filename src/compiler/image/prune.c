@@ -1,5 +1,5 @@
 /* Removes what neither a kernel nor a variable that the host can name reaches, so that it takes no room and
- * causes no error. Clang's annotations go too, once the __managed__ variables among them are noted. */
+ * causes no error. Clang's annotations go too, once the __managed__ and on-chip variables are noted. */
 #include "compiler/image/packing.h"
 
 #include <llvm-c/Comdat.h>
@@ -7,7 +7,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-static void note_managed(struct packing *packing, LLVMValueRef annotations)
+static void read_annotations(struct packing *packing, LLVMValueRef annotations)
 {
     LLVMValueRef list = LLVMGetInitializer(annotations);
     for (int i = 0; i < LLVMGetNumOperands(list); i++) {
@@ -16,8 +16,11 @@ static void note_managed(struct packing *packing, LLVMValueRef annotations)
         while (LLVMIsAConstantExpr(target))
             target = LLVMGetOperand(target, 0);
         size_t length = 0;
-        if (LLVMIsAConstantDataArray(text) && strcmp(LLVMGetAsString(text, &length), "heddle.managed") == 0)
+        const char *note = LLVMIsAConstantDataArray(text) ? LLVMGetAsString(text, &length) : "";
+        if (strcmp(note, "heddle.managed") == 0)
             g_hash_table_add(packing->managed, g_strdup(packing_name(target)));
+        else if (g_str_has_prefix(note, "bang."))
+            LLVMSetSection(target, note);
     }
 }
 
@@ -46,7 +49,7 @@ void packing_prune(struct packing *packing)
     LLVMModuleRef module = packing->module;
     LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
     if (annotations)
-        note_managed(packing, annotations);
+        read_annotations(packing, annotations);
     delete_global(module, "llvm.global.annotations");
     delete_global(module, "llvm.compiler.used");
     delete_global(module, "llvm.used");

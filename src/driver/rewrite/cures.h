@@ -30,6 +30,9 @@ void cure_initialised_array(const struct fault *fault);
 void cure_enum_range(const struct fault *fault);
 void cure_stray_unroll(const struct fault *fault);
 
+/* on_chip.c */
+void cure_initialised_on_chip(const struct fault *fault);
+
 /* spaces.c */
 void cure_redeclared_space(const struct fault *fault);
 void cure_member_space(const struct fault *fault);

@@ -16,6 +16,7 @@ static const struct {
     void (*cure)(const struct fault *fault);
 } cures[] = {
     {"^initialization is not supported for __shared__", cure_shared_constructor},
+    {"^initialization is not supported for __shared__", cure_initialised_on_chip},
     {"^__shared__ variable .* cannot be 'extern'", cure_sized_extern_shared},
     {"^__constant__, __device__, .* not allowed on non-static local", cure_local_device_shared},
     {"^an attribute list cannot appear here|^'alignas' attribute cannot be applied", cure_late_alignas},

@@ -2,9 +2,7 @@
 #pragma clang system_header
 
 #if defined __BANG__
-#include <cnrt.h>
-#include <heddle/device.h>
-#include <heddle/launch.h>
+#include <bang.h>
 #elif defined __MUSACC__
 #include <musa_runtime.h>
 #else

@@ -1,5 +1,6 @@
 #include "runtime/cpu/grid.h"
 
+#include "runtime/cpu/cores.h"
 #include "runtime/cpu/facts.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/output.h"
@@ -74,6 +75,14 @@ static void run_rows(void *data)
     }
 }
 
+static void run_jobs(void *data)
+{
+    const struct run *run = data;
+    void *scratch = run->runner->scratch.start + SCRATCH_MARGIN;
+    for (uint64_t i = 0; i < run->count; i++)
+        cores_run(run->grid->code, &run->grid->launch, scratch, run->runner->fibers, run->first + i);
+}
+
 static enum status try_run(struct run *run)
 {
     const struct abi_kernel *code = run->grid->code;
@@ -86,7 +95,8 @@ static enum status try_run(struct run *run)
     if (code->executor == ABI_FIBERS)
         REQUIRE(fibers_reserve(&runner->fibers, threads_per_block(launch), stack_bytes),
                 LaunchOutOfResources);
-    return runner_call(runner, stack_bytes, code->flags & ABI_FLUSH_DENORMALS, run_rows, run);
+    return runner_call(runner, stack_bytes, code->flags & ABI_FLUSH_DENORMALS,
+                       code->flags & ABI_TASKS ? run_jobs : run_rows, run);
 }
 
 static void run_blocks(struct task *task, uint64_t first, uint64_t count)
@@ -129,10 +139,11 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
         return STATUS_NoKernelImageForDevice;
     }
     uint64_t blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
-    bool is_large = blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
+    bool has_tasks = grid->code->flags & ABI_TASKS;
+    bool is_large = has_tasks || blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
     grid->task = (struct task){
         .run = run_blocks,
-        .units = blocks,
+        .units = blocks * (has_tasks ? cores_units_per_job(grid->code, &grid->launch) : 1),
         .grain = grid->code->run_length,
         .flags = (is_large ? TASK_LARGE : 0) | (grid->code->flags & ABI_WAITS ? TASK_MAY_WAIT : 0),
     };

@@ -1,5 +1,6 @@
 #include "runtime/cpu/services.h"
 
+#include "runtime/cpu/cores.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/format.h"
 #include "runtime/cpu/host.h"
@@ -108,4 +109,7 @@ const struct abi_services services = {
     .ballot = fiber_ballot,
     .converge = fiber_converge,
     .pause = fiber_pause,
+    .sync_cores = cores_sync,
+    .claim_copy = cores_claim_copy,
+    .fail_task = cores_fail,
 };

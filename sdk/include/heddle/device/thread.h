@@ -6,7 +6,9 @@
 extern const __device__ uint3 threadIdx, blockIdx;
 extern const __device__ dim3 blockDim, gridDim;
 
+#ifndef __BANG__ /* whose programs give the name to constants of their own */
 constexpr int warpSize = 32;
+#endif
 
 /* A macro, because clang has a built-in of this name that only NVIDIA's GPUs can run. */
 #define __syncthreads __heddle_barrier

@@ -1,0 +1,94 @@
+/* BANG C's types of numbers, and the scalar maths of the narrow ones. */
+#ifndef HEDDLE_BANG_NUMBERS_H
+#define HEDDLE_BANG_NUMBERS_H
+
+typedef _Float16 half;
+typedef int8_t int8, fix8;
+typedef int16_t int16;
+
+/* The upper half of a float. It computes as a float, and rounds to nearest when it is given one. */
+struct bfloat16_t {
+    uint16_t __bits;
+
+    bfloat16_t() = default;
+    template <class T, class = decltype((float)T())> __HEDDLE_ANYWHERE bfloat16_t(T value)
+    {
+        float real = (float)value;
+        uint32_t bits = __builtin_bit_cast(uint32_t, real);
+        __bits = real != real ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    }
+    __HEDDLE_ANYWHERE operator float() const
+    {
+        return __builtin_bit_cast(float, (uint32_t)__bits << 16);
+    }
+
+#define __BANG_ASSIGNMENT(operation)                                   \
+    __HEDDLE_ANYWHERE bfloat16_t &operator operation## = (float other) \
+    {                                                                  \
+        return *this = (float)*this operation other;                   \
+    }
+    __BANG_ASSIGNMENT(+)
+    __BANG_ASSIGNMENT(-)
+    __BANG_ASSIGNMENT(*)
+    __BANG_ASSIGNMENT(/)
+};
+
+namespace __bang
+{
+using __heddle::as_given;
+
+template <bool Condition, class T = void> using only_if = typename std::enable_if<Condition, T>::type;
+template <bool Condition, class A, class B> using either = typename std::conditional<Condition, A, B>::type;
+
+template <class T> constexpr bool is_narrow = __is_same(T, half) || __is_same(T, bfloat16_t);
+template <class T> constexpr bool is_real = is_narrow<T> || __is_floating_point(T);
+
+/* The type in which arithmetic on T is done. A float has enough bits that rounding twice does no harm. */
+template <class T> using wide = either<is_narrow<T>, float, T>;
+
+template <class T>
+using bits_of = either<sizeof(T) == 1, uint8_t,
+                       either<sizeof(T) == 2, uint16_t, either<sizeof(T) == 4, uint32_t, uint64_t>>>;
+
+template <class T> __HEDDLE_ANYWHERE bits_of<T> to_bits(T value)
+{
+    return __builtin_bit_cast(bits_of<T>, value);
+}
+
+template <class T> __HEDDLE_ANYWHERE T from_bits(bits_of<T> bits)
+{
+    return __builtin_bit_cast(T, bits);
+}
+} // namespace __bang
+
+/* A half converts equally well to a float and a double, so each function needs a form that chooses. */
+#define __BANG_OF_HALF(name)                                                               \
+    template <class T> __HEDDLE_DEVICE __bang::only_if<__is_same(T, half), half> name(T x) \
+    {                                                                                      \
+        return (half)name((float)x);                                                       \
+    }
+#define __BANG_OF_HALVES(name)                                                                             \
+    template <class T, __bang::only_if<__is_same(T, half), int> = 0> __HEDDLE_ANYWHERE half name(T x, T y) \
+    {                                                                                                      \
+        return (half)name((float)x, (float)y);                                                             \
+    }
+__BANG_OF_HALF(abs)
+__BANG_OF_HALF(fabs)
+__BANG_OF_HALF(floor)
+__BANG_OF_HALF(ceil)
+__BANG_OF_HALF(round)
+__BANG_OF_HALF(trunc)
+__BANG_OF_HALF(sqrt)
+__BANG_OF_HALF(exp)
+__BANG_OF_HALF(log)
+__BANG_OF_HALF(log2)
+__BANG_OF_HALF(sin)
+__BANG_OF_HALF(cos)
+__BANG_OF_HALF(tanh)
+__BANG_OF_HALVES(min)
+__BANG_OF_HALVES(max)
+__BANG_OF_HALVES(fmin)
+__BANG_OF_HALVES(fmax)
+__BANG_OF_HALVES(pow)
+
+#endif

@@ -1,0 +1,100 @@
+/* The passes for BANG C's kernels alone. A task is scalar code that calls bulk operations, so there are no
+ * threads to vectorise across. It takes the fiber executor's path, and LLVM vectorises the loops inside the
+ * operations, which stay functions so that each is compiled once however often it is called. */
+#include "common/bang.h"
+#include "compiler/cpu/compilation.h"
+
+#include <string.h>
+
+#define VARIABLE_PREFIX "__heddle_task_"
+
+bool function_is_bulk(LLVMValueRef function)
+{
+    return g_strcmp0(LLVMGetSection(function), __BANG_BULK_SECTION) == 0;
+}
+
+/* An image's only assembly is empty, or a "sync" instruction. */
+static void replace_assembly(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+    size_t length = 0;
+    if (!assembly || !strstr(LLVMGetInlineAsmAsmString(assembly, &length), "sync"))
+        return;
+    ir_before(builder, call);
+    ir_call(builder, ir_declare(c->module, "__heddle_note_sync", ir_void(), TYPES(ir_int(32))),
+            VALUES(ir_int32(-1)));
+    LLVMInstructionEraseFromParent(call);
+}
+
+void recognise_tasks(struct compilation *c)
+{
+    c->runs_tasks = g_strcmp0(LLVMGetSection(c->kernel), __BANG_KERNEL_SECTION) == 0;
+    if (!c->runs_tasks)
+        return;
+    c->result.flags |= ABI_TASKS;
+    c->choice = CHOOSE_FIBER;
+    compilation_decline(c, NULL, "it is BANG C, whose intrinsics are vectorised one by one");
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (LLVMIsACallInst(call))
+                replace_assembly(c, builder, call);
+    declare_on_chip_variables(c);
+}
+
+static LLVMValueRef make_task_variable(LLVMBuilderRef builder, LLVMValueRef global, void *getters)
+{
+    LLVMValueRef getter = g_hash_table_lookup(getters, global);
+    if (!getter)
+        return NULL;
+    LLVMValueRef copy = ir_local(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)), ir_int(32), "");
+    LLVMBuildStore(builder, ir_call(builder, getter, NULL, 0), copy);
+    return copy;
+}
+
+/* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
+void expand_task_variables(struct compilation *c)
+{
+    if (!c->runs_tasks)
+        return;
+    g_autoptr(GHashTable) getters = g_hash_table_new(NULL, NULL);
+    EACH_GLOBAL (global, c->module) {
+        if (!g_str_has_prefix(ir_name(global), VARIABLE_PREFIX))
+            continue;
+        g_autofree char *name = g_strdup(ir_name(global));
+        LLVMSetValueName2(global, "", 0);
+        g_hash_table_insert(getters, global, ir_declare(c->module, name, ir_int(32), NULL, 0));
+        if (strcmp(name, VARIABLE_PREFIX "coreId") == 0)
+            c->result.flags |= ABI_MEMORY_CORE;
+    }
+    EACH_FUNCTION (function, c->module) {
+        ir_replace_globals(function, make_task_variable, getters);
+        EACH_INSTRUCTION_OF (call, function)
+            if (primitive_of(call) == PRIMITIVE_register_lanes)
+                ir_replace(call, ir_int32(c->machine.lanes));
+    }
+}
+
+/* Cores keep no step with each other, so one stops only at a barrier, or where it spins on memory. */
+void add_task_switch_points(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_BLOCK (block, function)
+            if (loop_waits(LLVMGetBasicBlockTerminator(block))) {
+                ir_before(builder, LLVMGetBasicBlockTerminator(block));
+                primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0)));
+            }
+    c->result.executor = c->traits.barriers || c->traits.waits ? ABI_FIBERS : ABI_LOOP;
+}
+
+void vectorise_intrinsics(struct compilation *c)
+{
+    if (!c->runs_tasks)
+        return;
+    machine_adopt(&c->machine, c->module);
+    compilation_optimise(c,
+                         "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+                         "loop(indvars,loop-deletion),loop-vectorize,instcombine<no-verify-fixpoint>,"
+                         "simplifycfg,slp-vectorizer,instcombine<no-verify-fixpoint>)");
+}
