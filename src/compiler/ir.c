@@ -216,11 +216,22 @@ LLVMValueRef ir_base_object(LLVMValueRef pointer)
     return find_base_object(pointer, seen, &base) ? base : NULL;
 }
 
+char *ir_source_path(const char *folder, unsigned folder_length, const char *file, unsigned file_length)
+{
+    g_autofree char *name = g_strndup(file_length ? file : "", file_length);
+    g_autofree char *start = g_strndup(folder, folder_length), *current = g_get_current_dir();
+    if (folder_length == 0 || g_path_is_absolute(name) || strcmp(start, current) == 0)
+        return g_steal_pointer(&name);
+    return g_build_filename(start, name, NULL);
+}
+
 static char *file_of(LLVMMetadataRef location)
 {
-    unsigned length = 0;
-    const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
-    return g_strndup(name, length);
+    LLVMMetadataRef source = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
+    unsigned folder_length = 0, file_length = 0;
+    const char *folder = LLVMDIFileGetDirectory(source, &folder_length),
+               *file = LLVMDIFileGetFilename(source, &file_length);
+    return ir_source_path(folder, folder_length, file, file_length);
 }
 
 char *ir_place(LLVMValueRef instruction)
@@ -229,7 +240,7 @@ char *ir_place(LLVMValueRef instruction)
     for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction); at;
          at = LLVMDILocationGetInlinedAt(at)) {
         g_autofree char *file = file_of(at);
-        if (LLVMDILocationGetLine(at) && file && !strstr(file, "lib/heddle/"))
+        if (LLVMDILocationGetLine(at) && !strstr(file, "lib/heddle/"))
             return g_strdup_printf("%s:%u", file, LLVMDILocationGetLine(at));
     }
     return g_strdup("an unknown line");

@@ -1,6 +1,8 @@
 /* Runs the steps that make an image of a module, and lays the result out as common/image.h describes. */
 #include "compiler/image/packing.h"
 
+#include "compiler/ir.h"
+
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/IRReader.h>
 #include <stdio.h>
@@ -24,17 +26,12 @@ char *packing_source_name(LLVMValueRef value)
     return demangled ? demangled : g_strdup(name);
 }
 
-/* Clang stores a path as what it shares with the current folder, and the rest. */
 static char *source_path(LLVMValueRef place)
 {
-    unsigned length = 0;
-    const char *text = LLVMGetDebugLocFilename(place, &length);
-    g_autofree char *file = g_strndup(text, length);
-    text = LLVMGetDebugLocDirectory(place, &length);
-    g_autofree char *folder = g_strndup(text, length), *current = g_get_current_dir();
-    if (length == 0 || g_path_is_absolute(file) || strcmp(folder, current) == 0)
-        return g_steal_pointer(&file);
-    return g_build_filename(folder, file, NULL);
+    unsigned folder_length = 0, file_length = 0;
+    const char *folder = LLVMGetDebugLocDirectory(place, &folder_length),
+               *file = LLVMGetDebugLocFilename(place, &file_length);
+    return ir_source_path(folder, folder_length, file, file_length);
 }
 
 void packing_error(struct packing *packing, LLVMValueRef place, const char *format, ...)

@@ -11,7 +11,7 @@ enum {
     MAX_FLAT_ARITHMETIC =
         24, /* instructions that cost less than a test and a branch that is hard to predict */
     MAX_FLAT_READING = 8,
-    MAX_VERSIONED = 40000, /* emitted instructions, beyond which compiling would take longer than it saves */
+    MAX_COPIED = 6000, /* instructions times pieces, beyond which compiling takes longer than it saves */
 };
 
 /* The parts of all the phis of one block, one after another. */
@@ -88,9 +88,12 @@ void guard_close(struct widener *w, const struct guard *guard, LLVMBasicBlockRef
     forget_since(w, guard->defined);
 }
 
-bool deserves_full_version(const struct widener *w, const struct node *node)
+/* Charged up front, or each level of a deep nest would copy all the levels within it. */
+bool claim_full_version(struct widener *w, const struct node *node)
 {
-    return (node->reads || node->writes) && w->emitted + (node->size * w->pieces) < MAX_VERSIONED;
+    bool granted = (node->reads || node->writes) && w->copied + (node->size * w->pieces) <= MAX_COPIED;
+    w->copied += granted ? node->size * w->pieces : 0;
+    return granted;
 }
 
 /* Runs the body under `mask`, and returns what the phis after it are then. */
@@ -134,7 +137,7 @@ static void widen_if(struct widener *w, const struct node *node)
         bool flat = is_cheaper_flat(node) && !LLVMIsAConstant(any);
         arms[1].mask.occupied = !flat;
         arms[1].test = flat ? ir_bool(true) : any;
-        if (is_true(all) || (!flat && deserves_full_version(w, node)))
+        if (is_true(all) || (!flat && !is_false(all) && claim_full_version(w, node)))
             arms[0].test = all;
     }
 
@@ -251,7 +254,7 @@ static void widen_loop(struct widener *w, const struct node *node)
     struct turn turn = {arriving(w, node->block, node->before), NULL, w->mask};
     if (!(shape_of(w->v, node_condition(node))->varies & BY_THREAD)) {
         loop_together(w, node, &turn);
-    } else if (!w->mask.varies && deserves_full_version(w, node)) {
+    } else if (!w->mask.varies && claim_full_version(w, node)) {
         loop_together(w, node, &turn);
         finish_apart(w, node, &turn);
     } else {

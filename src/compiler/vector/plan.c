@@ -172,7 +172,9 @@ void plan_gangs(struct compilation *c)
     struct trial outcome = try(c, best);
     const struct gang_request others[] = {{.pieces = MAX_PIECES_APART, .transposed = true},
                                           {.pieces = TALL, .tall = true}};
-    for (size_t i = 0; i < G_N_ELEMENTS(others) && outcome.scattering > 0 && c->facts.block[1] >= TALL; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(others) && outcome.scattering > 0; i++) {
+        if (c->facts.block[1] < others[i].pieces)
+            continue;
         struct trial other = try(c, others[i]);
         if (other.scattering < outcome.scattering &&
             (!others[i].tall || other.work * TALL <= MAX_VECTOR_WORK)) {

@@ -4,8 +4,17 @@
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
+enum { MAX_INSTRUCTIONS = 400000 };
+
 void polish(struct compilation *c)
 {
+    unsigned size = 0;
+    EACH_INSTRUCTION_OF (instruction, c->kernel)
+        size++;
+    if (size > MAX_INSTRUCTIONS) {
+        compilation_decline(c, NULL, "as vector code it would take minutes to compile");
+        return;
+    }
     machine_adopt(&c->machine, c->module);
     compilation_optimise(c, "function(dce,simplifycfg,sroa,early-cse<memssa>," COMBINE ",simplifycfg,"
                             "loop-mssa(licm,indvars,loop-deletion),sroa,gvn<no-pre>,sccp," COMBINE ",dse,"

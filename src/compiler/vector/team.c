@@ -111,7 +111,7 @@ static void run_gang(struct widener *w, const struct span *span)
         LLVMBuildStore(w->builder, LLVMConstNull(ir_int(w->size)), gang_slot(w, span->next->masks));
     LLVMBasicBlockRef done = new_block(w, "gang.done");
     struct guard guard;
-    if (!span->level->varies || deserves_full_version(w, span->node)) {
+    if (!span->level->varies || claim_full_version(w, span->node)) {
         guard_open(w, &guard,
                    LLVMBuildICmp(w->builder, LLVMIntEQ, bits, LLVMConstAllOnes(ir_int(w->size)), "all"));
         run_gang_under(w, span, mask_full(w));

@@ -32,6 +32,7 @@ struct widener {
     GPtrArray *tallied;  /* atomics */
     GHashTable *bundles; /* of the accesses in the current block */
     unsigned emitted;    /* scalar instructions so far, times pieces */
+    unsigned copied;     /* those of them that have a version for a full gang too */
     bool streams;
 };
 
@@ -85,7 +86,7 @@ LLVMValueRef all_lanes(struct widener *w, LLVMValueRef flags);
 /* control.c */
 void widen_body(struct widener *w, const struct node *node);
 void go_to(struct widener *w, LLVMBasicBlockRef block); /* and continues there */
-bool deserves_full_version(const struct widener *w, const struct node *node);
+bool claim_full_version(struct widener *w, const struct node *node);
 /* Code between these runs only if the condition holds. The first returns false if there is no need for any.
  */
 struct guard {
