@@ -14,6 +14,7 @@
 struct caller {
     enum image_dialect dialect;
     bool per_thread; /* stream 0 is the thread's own */
+    const char *spelling;
 };
 
 extern _Thread_local struct caller caller;

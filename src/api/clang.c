@@ -1,6 +1,7 @@
 /* The calls that clang writes into programs, in every dialect: to register device code, and for <<<...>>>. */
 #include "api/api.h"
 #include "runtime/module.h"
+#include "runtime/observer.h"
 
 // NOLINTBEGIN(misc-use-internal-linkage): no header declares what only generated code calls
 
@@ -49,6 +50,7 @@ EXPORT void __cudaRegisterVar(struct module *module, void *shadow, const char *n
 /* Unless it returns 0, the launch is left out. */
 EXPORT unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream)
 {
+    OBSERVE(configure);
     struct configuration *configuration = malloc(sizeof *configuration);
     if (!configuration)
         return api_finish(STATUS_MemoryAllocation);

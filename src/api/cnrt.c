@@ -4,6 +4,7 @@
 
 #include "common/log.h"
 #include "runtime/launch.h"
+#include "runtime/observer.h"
 
 #include <neuware/bang/cores.h>
 
@@ -51,8 +52,10 @@ static cnrtRet_t translate(enum status status)
 static cnrtRet_t finish(enum status status)
 {
     cnrtRet_t result = translate(status);
-    if (result != cnrtSuccess && result != cnrtErrorNotReady)
+    if (result != cnrtSuccess && result != cnrtErrorNotReady) {
         last_error = result;
+        OBSERVE(fail, caller.spelling, status);
+    }
     return result;
 }
 
@@ -278,12 +281,12 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 
 #define CHECK_PLAIN device_open
 #define CHECK_DEVICE device_check
-#define CALL(kind, name, parameters, arguments)       \
-    EXPORT cnrtRet_t cnrt##name parameters            \
-    {                                                 \
-        caller = (struct caller){IMAGE_BANG, false};  \
-        enum status checked = CHECK_##kind();         \
-        return finish(checked ? checked : DO_##name); \
+#define CALL(kind, name, parameters, arguments)                    \
+    EXPORT cnrtRet_t cnrt##name parameters                         \
+    {                                                              \
+        caller = (struct caller){IMAGE_BANG, false, "cnrt" #name}; \
+        enum status checked = CHECK_##kind();                      \
+        return finish(checked ? checked : DO_##name);              \
     }
 #include <neuware/tables/cnrt_calls.def>
 

@@ -16,8 +16,9 @@ static enum status copy(struct transfer transfer, enum cudaMemcpyKind kind, unsi
                         cudaStream_t stream)
 {
     static const unsigned directions[cudaMemcpyDefault + 1] = {
-        [cudaMemcpyHostToDevice] = TRANSFER_TO_DEVICE,
-        [cudaMemcpyDeviceToHost] = TRANSFER_FROM_DEVICE,
+        [cudaMemcpyHostToHost] = TRANSFER_TO_HOST | TRANSFER_FROM_HOST,
+        [cudaMemcpyHostToDevice] = TRANSFER_TO_DEVICE | TRANSFER_FROM_HOST,
+        [cudaMemcpyDeviceToHost] = TRANSFER_TO_HOST | TRANSFER_FROM_DEVICE,
         [cudaMemcpyDeviceToDevice] = TRANSFER_TO_DEVICE | TRANSFER_FROM_DEVICE,
     };
     REQUIRE((unsigned)kind < COUNT_OF(directions), InvalidMemcpyDirection);

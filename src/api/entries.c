@@ -1,6 +1,7 @@
 /* The exported functions, and each thread's last error. */
 #include "api/api.h"
 #include "common/log.h"
+#include "runtime/observer.h"
 
 #include <stdatomic.h>
 
@@ -9,15 +10,17 @@ static _Thread_local enum status last_error;
 
 cudaError_t api_finish(enum status status)
 {
-    if (status != STATUS_OK && status != STATUS_NotReady)
+    if (status != STATUS_OK && status != STATUS_NotReady) {
         last_error = status;
+        OBSERVE(fail, caller.spelling, status);
+    }
     return (cudaError_t)status;
 }
 
 #define ENTRY(symbol, dialect, per_thread, check, name, parameters, arguments) \
     EXPORT cudaError_t symbol parameters                                       \
     {                                                                          \
-        caller = (struct caller){dialect, per_thread};                         \
+        caller = (struct caller){dialect, per_thread, #symbol};                \
         enum status checked = check;                                           \
         return api_finish(checked ? checked : api_##name arguments);           \
     }
@@ -32,6 +35,7 @@ cudaError_t api_finish(enum status status)
     EXPORT cudaError_t symbol parameters                             \
     {                                                                \
         static atomic_bool said;                                     \
+        caller.spelling = #symbol;                                   \
         if (!atomic_exchange(&said, true))                           \
             log_always("%s is not supported", #symbol);              \
         return api_finish(STATUS_NotSupported);                      \
@@ -50,11 +54,13 @@ cudaError_t api_finish(enum status status)
 
 EXPORT cudaError_t cudaPeekAtLastError(void)
 {
+    OBSERVE(read_error);
     return (cudaError_t)last_error;
 }
 
 EXPORT cudaError_t cudaGetLastError(void)
 {
+    OBSERVE(read_error);
     enum status status = last_error;
     last_error = STATUS_OK;
     return (cudaError_t)status;

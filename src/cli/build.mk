@@ -3,12 +3,13 @@ QUERY_LINKS := $(addprefix $(HOME_DIR)/,cuda/bin/nvidia-smi cuda/bin/deviceQuery
                musa/bin/mthreads-gmi musa/bin/musaInfo musa/bin/musa_version_query musa/bin/musa_toolkits_version \
                musa/bin/musa_runtime_version neuware/bin/cnmon)
 
-$(BUILD)/obj/src/cli/%.o: PART_FLAGS = $(GLIB_FLAGS) -Isdk/include/cuda
+$(BUILD)/obj/src/cli/%.o $(BUILD)/obj/src/check/report/%.o: PART_FLAGS = $(GLIB_FLAGS) -Isdk/include/cuda
 
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to another installation.
-$(ROOT)/bin/heddle: $(call objects,src/cli/heddle) $(CLI_COMMON)
+$(ROOT)/bin/heddle: $(call objects,src/cli/heddle src/check/report) $(CLI_COMMON)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/heddle' -o $@
+	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -ljansson -ldw -lstdc++ \
+	    -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/heddle' -o $@
 
 $(HOME_DIR)/heddle-query: $(call objects,src/cli/query) $(CLI_COMMON)
 	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -ljansson -Wl,--disable-new-dtags,-rpath,'$$ORIGIN' -o $@
@@ -17,4 +18,8 @@ $(QUERY_LINKS): | $(HOME_DIR)/heddle-query
 	@mkdir -p $(@D)
 	ln -sfr $| $@
 
-PRODUCTS += $(ROOT)/bin/heddle $(QUERY_LINKS)
+$(HOME_DIR)/cuda/bin/compute-sanitizer: | $(ROOT)/bin/heddle
+	@mkdir -p $(@D)
+	ln -sfr $| $@
+
+PRODUCTS += $(ROOT)/bin/heddle $(HOME_DIR)/cuda/bin/compute-sanitizer $(QUERY_LINKS)

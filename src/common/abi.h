@@ -4,12 +4,14 @@
  * The runtime asks for a kernel with
  *
  *     heddle-compile cpu IMAGE KERNEL -o FILE.so [--executor=vector|fiber] [--block=X,Y,Z] [--disjoint]
- *                    [--streaming] [--span-bits=N]
+ *                    [--streaming] [--span-bits=N] [--probes]
  *
  * where IMAGE may be "-" for standard input, and the options spell out a struct abi_facts. The compiler exits
  * with 0, or says why not on standard error. The shared object exports one struct abi_kernel. */
 #ifndef HEDDLE_ABI_H
 #define HEDDLE_ABI_H
+
+#include "common/probe.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -59,6 +61,8 @@ struct abi_services {
     void (*sync_cores)(uint32_t whom);
     int (*claim_copy)(void *to, const void *from, uint64_t bytes);
     void (*fail_task)(const char *reason);
+
+    struct probes probes; /* an observer supplies these */
 };
 
 /* One launch. Nothing in it changes while the kernel runs. */
@@ -99,7 +103,8 @@ struct abi_kernel {
     void (*run_blocks)(const struct abi_launch *launch, void *scratch, uint32_t x, uint32_t y, uint32_t z,
                        uint32_t count);
     void (*run_thread)(const struct abi_thread *thread);
-    const char *report; /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
+    const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
+    const struct probe_table *sites; /* null without --probes */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */
     uint32_t team;        /* how many blocks have shared memory at once */

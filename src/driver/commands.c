@@ -210,7 +210,7 @@ Words *command_for_prelude(const struct job *job, enum side side)
     } else {
         g_autofree char *runtime = process_home("libheddle.so.1");
         add_string_macro(command, "__HEDDLE_RUNTIME_PATH", runtime);
-        words_add(command, "--cuda-host-only");
+        words_add(command, "--cuda-host-only", "-gline-tables-only"); /* for the checker; -g overrides it */
     }
     add_host_flags(job, side, command);
     if (uses_gcc_openmp(job))
@@ -243,6 +243,7 @@ Words *command_for_host_compiler(const struct job *job)
         words_format(command, "%s/g++", job->host_compiler);
     else
         words_add(command, job->host_compiler && *job->host_compiler ? job->host_compiler : "g++");
+    words_add(command, "-g1"); /* line tables for the checker; -g overrides it */
     words_append(command, job->host_flags);
     return command;
 }

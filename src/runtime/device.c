@@ -5,6 +5,7 @@
 #include "runtime/event.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
+#include "runtime/observer.h"
 #include "runtime/pool.h"
 #include "runtime/support.h"
 
@@ -12,6 +13,7 @@
 #include <stdatomic.h>
 
 const struct backend *backend;
+const struct observer *observer;
 
 static struct hardware hardware;
 static bool launches_block;
@@ -54,6 +56,8 @@ static const struct backend *choose_backend(void)
 {
     if (is_hidden_by("CUDA_VISIBLE_DEVICES") || is_hidden_by("MUSA_VISIBLE_DEVICES"))
         return NULL;
+    if (observer)
+        return observer->wrap(&cpu_backend);
     const char *choice = getenv("HEDDLE_DEVICE");
     if (!choice || !*choice || strcmp(choice, "cpu") == 0)
         return &cpu_backend;

@@ -1,6 +1,7 @@
 #include "runtime/launch.h"
 
 #include "common/log.h"
+#include "runtime/observer.h"
 
 const struct limits *function_limits(const struct function *function)
 {
@@ -36,6 +37,7 @@ static bool fits(const struct function *function, const struct shape *shape)
 enum status launch(struct function *function, const struct shape *shape, void *const *arguments,
                    struct stream *stream)
 {
+    OBSERVE(launch, function, shape);
     /* CUDA gave up the more telling code in release 13. */
     if (!fits(function, shape))
         return function->image->header->dialect == IMAGE_MUSA ? STATUS_InvalidConfiguration

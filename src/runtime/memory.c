@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "runtime/device.h"
+#include "runtime/observer.h"
 #include "runtime/pool.h"
 #include "runtime/support.h"
 
@@ -41,6 +42,7 @@ enum status memory_track(const struct allocation *allocation)
         return node ? STATUS_HostMemoryAlreadyRegistered : STATUS_MemoryAllocation;
     }
     largest = MAX(largest, record->bytes);
+    OBSERVE(track, record);
     return STATUS_OK;
 }
 
@@ -51,6 +53,7 @@ bool memory_untrack(const void *start, unsigned kinds, struct allocation *remove
     if (!record || record->start != start || !(kinds & 1U << record->kind))
         return false;
     *removed = *record;
+    OBSERVE(untrack, record);
     tdelete(record, &tree, compare);
     free(record);
     return true;
@@ -105,6 +108,7 @@ enum status memory_free(void *memory, unsigned kinds)
 {
     if (!memory)
         return STATUS_OK;
+    OBSERVE(free, memory, kinds);
     struct allocation allocation;
     REQUIRE(memory_find(memory, &allocation), InvalidValue);
     TRY(device_synchronise());

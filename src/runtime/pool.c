@@ -1,6 +1,7 @@
 #include "runtime/pool.h"
 
 #include "runtime/device.h"
+#include "runtime/observer.h"
 
 #include <stdatomic.h>
 
@@ -172,6 +173,7 @@ enum status pool_free(void *memory, struct stream *stream)
 {
     if (!memory)
         return STATUS_OK;
+    OBSERVE(free, memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
     struct spare *spare = calloc(1, sizeof *spare);
     REQUIRE(spare, MemoryAllocation);
     enum status status = shelve(spare, memory, stream);

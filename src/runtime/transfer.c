@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
+#include "runtime/observer.h"
 
 enum place { PAGEABLE, HOST_VISIBLE, DEVICE_ONLY };
 
@@ -44,6 +45,7 @@ enum status transfer_submit(struct transfer transfer, unsigned flags, struct str
 {
     if (transfer.width == 0 || transfer.height == 0 || transfer.depth == 0)
         return STATUS_OK;
+    OBSERVE(transfer, &transfer, flags);
     enum place to, from = DEVICE_ONLY;
     TRY(locate(&transfer, &transfer.to, flags & TRANSFER_TO_DEVICE, &to));
     if (!(flags & TRANSFER_FILL))

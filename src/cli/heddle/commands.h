@@ -3,6 +3,8 @@
 #define HEDDLE_CLI_COMMANDS_H
 
 int command_run(char **arguments);
+int command_check(char **arguments);
+int command_sanitizer(char **arguments); /* as compute-sanitizer */
 int command_env(char **arguments);
 int command_link(char **arguments);
 int command_devices(char **arguments);

@@ -12,6 +12,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", command_run, "Build a source file and run it"},
+    {"check", command_check, "Find the bad accesses and races of a program or a source file"},
     {"env", command_env, "Put nvcc, mcc and cncc on PATH: eval \"$(heddle env)\""},
     {"link", command_link, "Link /usr/local/cuda, musa and neuware to Heddle's SDKs"},
     {"devices", command_devices, "List what can run kernels"},
@@ -51,5 +52,9 @@ static int dispatch(char **arguments)
 int main(int count, char **arguments)
 {
     setlocale(LC_CTYPE, "");
+    if (count > 0 && g_str_has_suffix(arguments[0], "compute-sanitizer")) {
+        g_set_prgname("compute-sanitizer");
+        return cli_finish(command_sanitizer(arguments));
+    }
     return cli_finish(dispatch(arguments + MIN(count, 1)));
 }

@@ -13,7 +13,7 @@
 struct options {
     char *output, *executor, *block, *cpu, *passes;
     int span_bits;
-    gboolean disjoint, streaming;
+    gboolean disjoint, streaming, probes;
 };
 
 static void parse_block(struct compilation *c, const char *text)
@@ -41,6 +41,7 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         {"disjoint", 0, 0, G_OPTION_ARG_NONE, &o->disjoint, "The arguments point into different allocations",
          NULL},
         {"streaming", 0, 0, G_OPTION_ARG_NONE, &o->streaming, "The data is larger than the caches", NULL},
+        {"probes", 0, 0, G_OPTION_ARG_NONE, &o->probes, "Tell an observer of every access", NULL},
         {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "x86-64[-v3|-v4]"},
         G_OPTION_ENTRY_NULL,
@@ -58,6 +59,7 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         compilation_fail(c, "the processor %s is not supported", o->cpu ? o->cpu : "of this machine");
     c->facts = (struct abi_facts){
         .span_bits = (uint8_t)o->span_bits, .disjoint = o->disjoint, .streaming = o->streaming};
+    c->wants_probes = o->probes;
     parse_block(c, o->block);
     if (o->executor)
         c->choice = strcmp(o->executor, "fiber") == 0 ? CHOOSE_FIBER : CHOOSE_VECTOR;

@@ -19,7 +19,8 @@ struct compilation {
     struct machine machine;
     struct abi_facts facts;
     enum choice choice;
-    unsigned architecture;     /* the image's */
+    unsigned architecture; /* the image's */
+    bool wants_probes;
     GPtrArray *variables;      /* the names of the image's variables */
     GArray *parameter_offsets; /* uint32_t */
 
@@ -30,6 +31,7 @@ struct compilation {
     bool runs_tasks;       /* it is BANG C */
     uint64_t shared_bytes; /* where dynamic shared memory begins */
     struct vectoriser *vectoriser;
+    struct sites *sites; /* of the probes */
 
     /* The outcome. */
     struct abi_kernel result; /* its numbers only */
@@ -57,6 +59,7 @@ void pipeline_log_time(const char *name, gint64 start);
 /* The passes that both executors share, in order. Each file introduces its own. */
 void resolve_indirect_calls(struct compilation *c);
 void isolate_kernel(struct compilation *c);
+void add_probes(struct compilation *c);
 void link_library(struct compilation *c);
 void expand_builtins(struct compilation *c);
 void saturate_conversions(struct compilation *c);
@@ -84,12 +87,15 @@ bool function_is_bulk(LLVMValueRef function);
 /* For both again. */
 void lower_maths(struct compilation *c);
 void flush_float_atomics(struct compilation *c);
+void export_sites(struct compilation *c);
 void export_kernel(struct compilation *c);
 
 /* What several passes share. */
 #define SHARED_SECTION "heddle.shared"
 #define VARIABLE_SECTION "heddle.variable"
+#define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
+void choose_inlined_calls(struct compilation *c);
 bool is_maths_call(LLVMValueRef value);      /* one that lower_maths lowers, for scalars and vectors alike */
 bool atomic_is_private(LLVMValueRef atomic); /* no other core can touch its address */
 bool atomic_flushes(LLVMValueRef instruction);

@@ -39,10 +39,15 @@ static uint64_t measure(struct compilation *c, GHashTable *callees, LLVMValueRef
     return self->size;
 }
 
-void inline_calls(struct compilation *c)
+void choose_inlined_calls(struct compilation *c)
 {
     g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     measure(c, callees, c->kernel);
+}
+
+void inline_calls(struct compilation *c)
+{
+    choose_inlined_calls(c);
     /* Nothing is merged yet: a product that may be fused must not become one with its twin that may not. */
     compilation_optimise(c, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
                             "function(sroa,simplifycfg),globaldce");

@@ -6,10 +6,18 @@
 #include <string.h>
 
 #define SERVICE(name) [PRIMITIVE_##name] = offsetof(struct abi_services, name) + 1
+#define PROBE(name) [PRIMITIVE_probe_##name] = offsetof(struct abi_services, probes.name) + 1
 static const size_t service_offsets[PRIMITIVE_COUNT] = {
-    SERVICE(print),          SERVICE(allocate), SERVICE(release),    SERVICE(clock),      SERVICE(sleep),
-    SERVICE(fail_assertion), SERVICE(fault),    SERVICE(barrier),    SERVICE(permute),    SERVICE(ballot),
-    SERVICE(converge),       SERVICE(pause),    SERVICE(sync_cores), SERVICE(claim_copy), SERVICE(fail_task),
+    SERVICE(print),      SERVICE(allocate),   SERVICE(release),
+    SERVICE(clock),      SERVICE(sleep),      SERVICE(fail_assertion),
+    SERVICE(fault),      SERVICE(barrier),    SERVICE(permute),
+    SERVICE(ballot),     SERVICE(converge),   SERVICE(pause),
+    SERVICE(sync_cores), SERVICE(claim_copy), SERVICE(fail_task),
+    PROBE(load),         PROBE(store),        PROBE(locate),
+    PROBE(accessed),     PROBE(bound),        PROBE(copy),
+    PROBE(fill),         PROBE(use),          PROBE(declare),
+    PROBE(allocate),     PROBE(release),      PROBE(barrier),
+    PROBE(meet),         PROBE(fence),
 };
 
 static LLVMValueRef load_field(LLVMBuilderRef builder, LLVMValueRef launch, size_t field, unsigned index)
@@ -133,10 +141,12 @@ void export_kernel(struct compilation *c)
 {
     const struct abi_kernel *k = &c->result;
     LLVMValueRef text = LLVMConstStringInContext2(ir_context(), c->report->str, c->report->len, false);
+    LLVMValueRef sites = LLVMGetNamedGlobal(c->module, SITES_SYMBOL);
     LLVMValueRef fields[] = {
         entry_point(c, "heddle.run_blocks"),
         entry_point(c, "heddle.run_thread"),
         add_constant(c, "heddle.report", text, LLVMPrivateLinkage),
+        sites ? sites : LLVMConstNull(ir_pointer()),
         ir_int64((int64_t)k->scratch_bytes),
         ir_int64((int64_t)stack_bytes(c)),
         ir_int32(k->team),

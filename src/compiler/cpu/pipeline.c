@@ -17,6 +17,7 @@ static const struct pass {
     {"tasks", SHARED, recognise_tasks},
     {"isolate", SHARED, isolate_kernel},
     {"task-variables", SHARED, expand_task_variables},
+    {"probes", SHARED, add_probes},
     {"conversions", SHARED, saturate_conversions},
     {"library", SHARED, link_library},
     {"builtins", SHARED, expand_builtins},
@@ -50,6 +51,7 @@ static const struct pass {
 
     {"maths", FINAL, lower_maths},
     {"flush-atomics", FINAL, flush_float_atomics},
+    {"sites", FINAL, export_sites},
     {"export", FINAL, export_kernel},
 };
 

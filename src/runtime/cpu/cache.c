@@ -3,6 +3,7 @@
 #include "common/home.h"
 #include "common/log.h"
 #include "runtime/cpu/host.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
@@ -20,7 +21,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 6, OPTION_BYTES = 32 };
+enum { MAX_OPTIONS = 7, OPTION_BYTES = 32 };
 
 struct request {
     const struct image *image;
@@ -51,7 +52,9 @@ static void spell_options(struct request *request, const struct abi_facts *facts
         ADD_OPTION("--disjoint");
     if (facts->streaming)
         ADD_OPTION("--streaming");
-    if (executor)
+    if (observer)
+        ADD_OPTION("--probes");
+    else if (executor)
         ADD_OPTION("--executor=%s", executor);
     const char *level = getenv("HEDDLE_CPU");
     if (level && *level)

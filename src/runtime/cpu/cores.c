@@ -223,7 +223,7 @@ void cores_run(const struct abi_kernel *code, const struct abi_launch *launch, v
     struct abi_thread thread = {
         launch, scratch, .block = {index % launch->grid[0], row % launch->grid[1], row / launch->grid[1]}};
     if (code->executor == ABI_FIBERS) {
-        fibers_run_block(fibers, &(struct abi_kernel){.run_thread = run_core}, &thread);
+        fibers_run_block(fibers, &(struct abi_kernel){.run_thread = run_core}, &thread, NULL);
     } else if (units == 1) {
         run_in_turn(&thread, 0, state.core_count);
     } else { /* a memory core goes with the first task of its cluster */

@@ -211,7 +211,8 @@ static void start_fiber(struct arrival arrival)
     switch_to(choose_next(running_index() / ABI_WARP_SIZE));
 }
 
-void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, const struct abi_thread *first)
+void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, const struct abi_thread *first,
+                      const uint8_t *warp_turns)
 {
     block = fibers;
     memset(block->warps, 0, sizeof block->warps);
@@ -220,9 +221,11 @@ void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, co
     for (uint32_t z = 0; z < size[2]; z++)
         for (uint32_t y = 0; y < size[1]; y++)
             for (uint32_t x = 0; x < size[0]; x++, count++) {
-                block->all[count] = (struct fiber){.thread = *first};
-                memcpy(block->all[count].thread.thread, (uint32_t[]){x, y, z}, sizeof first->thread);
-                block->warps[count / ABI_WARP_SIZE].ready |= 1U << count % ABI_WARP_SIZE;
+                unsigned warp = warp_turns ? warp_turns[count / ABI_WARP_SIZE] : count / ABI_WARP_SIZE;
+                struct fiber *fiber = &block->all[warp * ABI_WARP_SIZE + count % ABI_WARP_SIZE];
+                *fiber = (struct fiber){.thread = *first};
+                memcpy(fiber->thread.thread, (uint32_t[]){x, y, z}, sizeof first->thread);
+                block->warps[warp].ready |= 1U << count % ABI_WARP_SIZE;
             }
     block->kernel = kernel;
     block->warp_count = howmany(count, ABI_WARP_SIZE);

@@ -12,8 +12,10 @@ struct fibers;
 bool fibers_reserve(struct fibers **fibers, unsigned threads, size_t stack_bytes);
 void fibers_destroy(struct fibers *fibers);
 
-/* Runs the block that `first` is thread 0 of. It must be called within runner_call(). */
-void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, const struct abi_thread *first);
+/* Runs the block that `first` is thread 0 of. It must be called within runner_call(). Warps take turns in
+ * their order, unless `warp_turns` gives another. */
+void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, const struct abi_thread *first,
+                      const uint8_t *warp_turns);
 
 /* The services of common/abi.h. */
 void fiber_barrier(void);

@@ -2,6 +2,7 @@
 #include "runtime/cpu/format.h"
 
 #include "runtime/cpu/output.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 
 #include <stdio.h>
@@ -67,6 +68,8 @@ static void print_conversion(struct reader *reader)
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, int));
     else if (letter && strchr("aAeEfFgG", letter))
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, double));
+    else if (letter == 's' && observer)
+        output_add(CHANNEL_OUT, plain, width, precision, observer->resolve(TAKE(reader, void *)));
     else if (letter == 's' || letter == 'p')
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, void *));
     else if (letter == '%')

@@ -9,6 +9,7 @@
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
 #include "runtime/device.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 
 enum { ARGUMENT_ALIGNMENT = 64, LARGE_GRID_THREADS = 16384 };
@@ -20,6 +21,7 @@ struct grid {
     struct task task;
     struct abi_launch launch;
     const struct abi_kernel *code;
+    void *binding; /* the observer's */
     char argument_space[];
 };
 
@@ -56,7 +58,7 @@ static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, u
     for (uint32_t i = 0; i < count; i++) {
         struct abi_thread thread = {&run->grid->launch, scratch, .block = {x + i, y, z}};
         if (code->executor == ABI_FIBERS)
-            fibers_run_block(run->runner->fibers, code, &thread);
+            fibers_run_block(run->runner->fibers, code, &thread, NULL);
         else
             loop_over_threads(code, &thread);
     }
@@ -83,6 +85,45 @@ static void run_jobs(void *data)
         cores_run(run->grid->code, &run->grid->launch, scratch, run->runner->fibers, run->first + i);
 }
 
+static void spread(uint32_t *index, uint64_t number, const uint32_t *size)
+{
+    index[0] = number % size[0];
+    index[1] = number / size[0] % size[1];
+    index[2] = number / size[0] / size[1];
+}
+
+static void loop_over_warps(const struct abi_kernel *code, struct abi_thread *thread,
+                            const uint8_t *warp_turns)
+{
+    unsigned threads = threads_per_block(thread->launch), warps = howmany(threads, ABI_WARP_SIZE);
+    for (unsigned turn = 0; turn < warps; turn++) {
+        unsigned first = ((const uint8_t *)memchr(warp_turns, turn, warps) - warp_turns) * ABI_WARP_SIZE;
+        for (unsigned number = first; number < MIN(threads, first + ABI_WARP_SIZE); number++) {
+            spread(thread->thread, number, thread->launch->block);
+            code->run_thread(thread);
+        }
+    }
+}
+
+/* Unless its blocks wait for each other, an observed grid is one unit of work, so that every run is alike. */
+static void run_observed(void *data)
+{
+    const struct run *run = data;
+    const struct abi_kernel *code = run->grid->code;
+    const uint32_t *size = run->grid->launch.grid;
+    uint64_t end = code->flags & ABI_WAITS ? run->first + run->count : (uint64_t)size[0] * size[1] * size[2];
+    for (uint64_t turn = run->first; turn < end; turn++) {
+        uint8_t warp_turns[ABI_MAX_THREADS / ABI_WARP_SIZE];
+        struct abi_thread thread = {
+            &run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, {0}, {0}};
+        spread(thread.block, observer->begin_block(turn, warp_turns), size);
+        if (code->executor == ABI_FIBERS)
+            fibers_run_block(run->runner->fibers, code, &thread, warp_turns);
+        else
+            loop_over_warps(code, &thread, warp_turns);
+    }
+}
+
 static enum status try_run(struct run *run)
 {
     const struct abi_kernel *code = run->grid->code;
@@ -93,17 +134,23 @@ static enum status try_run(struct run *run)
     size_t stack_bytes = code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
     REQUIRE(runner && pages_reserve(&runner->scratch, scratch_bytes, SMALL_PAGES), LaunchOutOfResources);
     if (code->executor == ABI_FIBERS)
-        REQUIRE(fibers_reserve(&runner->fibers, threads_per_block(launch), stack_bytes),
-                LaunchOutOfResources);
+        REQUIRE(
+            fibers_reserve(&runner->fibers, roundup(threads_per_block(launch), ABI_WARP_SIZE), stack_bytes),
+            LaunchOutOfResources);
     return runner_call(runner, stack_bytes, code->flags & ABI_FLUSH_DENORMALS,
-                       code->flags & ABI_TASKS ? run_jobs : run_rows, run);
+                       observer                  ? run_observed
+                       : code->flags & ABI_TASKS ? run_jobs
+                                                 : run_rows,
+                       run);
 }
 
 static void run_blocks(struct task *task, uint64_t first, uint64_t count)
 {
     if (runner_fault())
         return;
+    OBSERVE(begin_run, ((struct grid *)task)->binding);
     enum status status = try_run(&(struct run){.grid = (struct grid *)task, .first = first, .count = count});
+    OBSERVE(end_run, status);
     output_commit(task->ticket, first);
     if (status)
         runner_set_fault(status);
@@ -147,6 +194,10 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
         .grain = grid->code->run_length,
         .flags = (is_large ? TASK_LARGE : 0) | (grid->code->flags & ABI_WAITS ? TASK_MAY_WAIT : 0),
     };
+    if (observer) {
+        grid->binding = observer->bind(&grid->launch, grid->code);
+        grid->task.units = grid->code->flags & ABI_WAITS ? blocks : 1;
+    }
     HOLD(&scheduler_lock);
     scheduler_submit(queue, &grid->task);
     return STATUS_OK;

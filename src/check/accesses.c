@@ -1,0 +1,438 @@
+/* The probes at which a thread uses memory. After a bad access the kernel goes on, with zeros, so that one
+ * run finds more than one fault. */
+#include "check/run.h"
+
+#include "check/calls.h"
+#include "check/guards.h"
+#include "runtime/cpu/runner.h"
+#include "runtime/cpu/services.h"
+#include "runtime/device.h"
+#include "runtime/support.h"
+
+#include <sys/mman.h>
+
+#define NULL_BYTES (1 * MIB)
+#define SMALLEST_PAGE (4 * KIB)
+#define SELDOM __attribute__((cold, noinline))
+
+/* One access. */
+struct touch {
+    uint32_t site, thread;
+    char *address;
+    size_t bytes;
+};
+
+static const struct probe_site *site_of(const struct touch *touch)
+{
+    return &run->table->sites[touch->site];
+}
+
+static struct phrase describe(const struct touch *touch)
+{
+    uint32_t flags = site_of(touch)->flags;
+    return phrase("%s of %s",
+                  flags & SITE_ATOMIC   ? "an atomic access"
+                  : flags & SITE_WRITES ? "a write"
+                                        : "a read",
+                  phrase_bytes(touch->bytes).text);
+}
+
+static struct journal_finding *open_finding(enum finding_kind kind, const struct touch *touch)
+{
+    return run_finding(kind, touch->site, touch->thread,
+                       site_of(touch)->flags & SITE_WRITES ? "written" : "read");
+}
+
+SELDOM static void report_overrun(const struct touch *touch, const struct region *region)
+{
+    struct journal_finding *finding = open_finding(FINDING_OUT_OF_BOUNDS, touch);
+    if (!finding)
+        return;
+    finding_say(finding, "%s %s", describe(touch).text,
+                region_describe_overrun(region, touch->address, touch->bytes).text);
+    region_explain(region, finding);
+    bool is_dynamic = region->kind == REGION_SHARED && !region->name;
+    if (region->kind != REGION_PRIVATE)
+        run_explain_launch(finding);
+    finding_help(finding, is_dynamic ? "the launch's third argument gives the size of this memory, in bytes"
+                          : region->name
+                              ? "keep the index below the array's length, or make the array larger"
+                              : "compare the index with the length first, as a grid is usually rounded "
+                                "up; and check that the allocation's size is in bytes");
+}
+
+SELDOM static void report_freed(const struct touch *touch, const struct region *region)
+{
+    struct journal_finding *finding = open_finding(FINDING_USE_AFTER_FREE, touch);
+    if (!finding)
+        return;
+    finding_say(finding, "%s uses %s after it was freed", describe(touch).text, region_describe(region).text);
+    region_explain(region, finding);
+    run_explain_launch(finding);
+    finding_help(finding,
+                 "free the buffer after its last use, and renew every copy of a pointer when it moves");
+}
+
+SELDOM static void report_misalignment(const struct touch *touch, const struct region *region)
+{
+    struct journal_finding *finding = open_finding(FINDING_MISALIGNED, touch);
+    if (!finding)
+        return;
+    finding_say(finding, "a type that needs a multiple of %u is %s at byte %td of %s",
+                site_of(touch)->alignment, site_of(touch)->flags & SITE_WRITES ? "written" : "read",
+                touch->address - region->start, region_describe(region).text);
+    region_explain(region, finding);
+    finding_help(finding,
+                 "pad rows and offsets to the size of the wider type, or access the elements one by one");
+}
+
+static bool is_mapped(const char *address)
+{
+    unsigned char resident;
+    return mincore((char *)address - (uintptr_t)address % SMALLEST_PAGE, 1, &resident) == 0;
+}
+
+/* Through a pointer to nothing at all, the launch fails as it does on a GPU. */
+SELDOM static void report_stray(const struct touch *touch, const char *base)
+{
+    bool is_hosts = is_mapped(base);
+    struct journal_finding *finding =
+        open_finding(is_hosts ? FINDING_HOST_POINTER : FINDING_OUT_OF_BOUNDS, touch);
+    if (finding && is_hosts) {
+        finding_say(finding, "%s goes to the host's memory, which a kernel cannot reach",
+                    describe(touch).text);
+        finding->subject = (uintptr_t)base;
+        finding_help(finding, "pass the device's copy of the data; pointers within a struct need copies too");
+    } else if (finding) {
+        finding_say(finding, "%s goes through a %s pointer, to %p", describe(touch).text,
+                    (uintptr_t)base < NULL_BYTES ? "null" : "wild", (void *)touch->address);
+        finding_help(finding, "check that the pointer was set, and that its allocation succeeded");
+    }
+    if (finding)
+        run_explain_launch(finding);
+    if (!is_hosts)
+        runner_abandon(STATUS_IllegalAddress);
+}
+
+static struct region *find_shared(const char *address)
+{
+    for (size_t bytes = 2; bytes-- > 0;) /* the end of one may be the start of the next */
+        for (unsigned i = 0; i < run->shared_count; i++)
+            if (region_holds(run->shared[i], address, bytes))
+                return run->shared[i];
+    return NULL;
+}
+
+static bool is_on_stack(const char *address)
+{
+    size_t depth =
+        run->team->operation->code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
+    return (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < depth;
+}
+
+static struct region *find_region(const char *base, const char *address)
+{
+    static struct region stack = {.bytes = SIZE_MAX, .kind = REGION_PRIVATE};
+    const char *const clues[] = {base, address};
+    for (size_t i = 0; i < COUNT_OF(clues); i++) {
+        struct region *region = find_shared(clues[i]);
+        if (region || (region = region_find(clues[i])))
+            return region;
+        if (is_on_stack(clues[i]))
+            return &stack;
+    }
+    return region_nearest(address);
+}
+
+static struct region *locate_slowly(const struct touch *touch, const char *base)
+{
+    struct region *region = find_region(base, touch->address);
+    if (!region) {
+        report_stray(touch, base);
+    } else if (region->is_freed && (calls_are_in_step() || !region->cells)) {
+        report_freed(touch, region);
+    } else if (!region_holds(region, touch->address, touch->bytes)) {
+        report_overrun(touch, region);
+    } else {
+        if (region->start)
+            run->memos[touch->site].region = region;
+        return region;
+    }
+    memset(run->sink, 0, sizeof run->sink);
+    return NULL;
+}
+
+static inline bool is_as_before(const struct region *region, const char *address, const char *base,
+                                size_t bytes)
+{
+    return region && (uintptr_t)base - (uintptr_t)region->start < region->bytes && !region->is_freed &&
+           region_holds(region, address, bytes);
+}
+
+/* Returns NULL, after a report, if the access must not happen. */
+static inline struct region *locate(const struct touch *touch, const char *base)
+{
+    struct region *region = run->memos[touch->site].region;
+    if (!is_as_before(region, touch->address, base, touch->bytes))
+        region = locate_slowly(touch, base);
+    if (region && (uintptr_t)touch->address & (site_of(touch)->alignment - 1))
+        report_misalignment(touch, region);
+    return region;
+}
+
+static void record(const struct touch *touch, struct region *region, unsigned kind, enum effect effect)
+{
+    if (!region->cells)
+        return;
+    size_t offset = touch->address - region->start;
+    if (region->is_guarded)
+        guards_touch(region, offset, touch->bytes, kind & ACCESS_WRITES);
+    races_check(run->team, region, offset, touch->bytes,
+                (struct access){epoch, kind, touch->thread, touch->site}, effect);
+}
+
+/* A value that is partly defined counts as sound: the rest is usually padding. */
+static uint32_t taint_of(const struct touch *touch, struct region *region)
+{
+    size_t offset = touch->address - region->start;
+    if (region_any_defined(region, offset, touch->bytes))
+        return 0;
+    run->memos[touch->site].undefined_in = region;
+    run->memos[touch->site].undefined_offset = offset;
+    return touch->site << TAINT_SITE_SHIFT | TAINTED;
+}
+
+static void report_absent_lane(uint32_t site, uint32_t thread)
+{
+    struct journal_finding *finding = run_finding(FINDING_BARRIER, site, thread, "its result is used");
+    if (!finding)
+        return;
+    finding_say(finding, "a shuffle reads from a lane that has exited or takes no part");
+    finding_help(finding,
+                 "keep all lanes running and give the spare ones a neutral value, or ignore the result "
+                 "where the source lane is missing");
+}
+
+SELDOM static void use(uint32_t taint, uint32_t thread)
+{
+    uint32_t site = taint >> TAINT_SITE_SHIFT;
+    const struct memo *memo = &run->memos[site];
+    if (run->table->sites[site].flags & SITE_SHUFFLE) {
+        report_absent_lane(site, thread);
+        return;
+    }
+    struct journal_finding *finding =
+        run_finding(FINDING_UNINITIALIZED, site, thread, "read here, and then used");
+    if (!finding)
+        return;
+    finding_say(finding, "byte %zu of %s is used, but nothing has written it", memo->undefined_offset,
+                region_describe(memo->undefined_in).text);
+    region_explain(memo->undefined_in, finding);
+    finding_help(finding,
+                 memo->undefined_in->kind == REGION_SHARED
+                     ? "shared memory starts undefined in each block: let threads with no data store a "
+                       "neutral value, and then synchronize"
+                     : "fresh device memory is not cleared: fill it or copy data to it first, and check "
+                       "that the size given is in bytes");
+}
+
+static void define(const struct touch *touch, struct region *region, uint32_t taint)
+{
+    static uint8_t no_states[SINK_BYTES / WORD];
+    static const struct region nothing_written = {.states = no_states};
+    size_t offset = touch->address - region->start;
+    if (taint & TAINT_COMPUTED)
+        use(taint, touch->thread);
+    if (taint && !(taint & TAINT_COMPUTED) && touch->bytes <= SINK_BYTES)
+        region_copy_definedness(region, offset, &nothing_written, 0, touch->bytes);
+    else
+        region_define(region, offset, touch->bytes, true);
+}
+
+static struct probe_loaded load_slowly(uint32_t site, uint32_t thread, char *address, char *base)
+{
+    struct touch touch = {site, thread, address, run->table->sites[site].bytes};
+    struct region *region = locate(&touch, base);
+    if (!region)
+        return (struct probe_loaded){run->sink, 0};
+    record(&touch, region, site_of(&touch)->flags & SITE_GUESS ? ACCESS_STRONG : 0, EFFECT_NONE);
+    return (struct probe_loaded){address + region->shift, taint_of(&touch, region)};
+}
+
+/* Most of a checked run is spent here, on plain reads of whole words. */
+static struct probe_loaded load(uint32_t site, uint32_t thread, char *address, char *base)
+{
+    const struct probe_site *about = &run->table->sites[site];
+    const struct region *region = run->memos[site].region;
+    if (about->bytes == WORD && !(about->flags & SITE_GUESS) && is_as_before(region, address, base, WORD) &&
+        region->cells && !region->is_guarded && !((uintptr_t)address & (about->alignment - 1))) {
+        size_t offset = address - region->start;
+        if (offset % WORD == 0 && region->states[offset / WORD] == WORD_DEFINED &&
+            races_read_word(run->team, &region->cells[offset / WORD], races_floor(run->team, region),
+                            (struct access){epoch, 0, thread, site}))
+            return (struct probe_loaded){address + region->shift, 0};
+    }
+    return load_slowly(site, thread, address, base);
+}
+
+static void *store(uint32_t site, uint32_t thread, char *address, char *base, uint64_t value, uint32_t taint)
+{
+    struct touch touch = {site, thread, address, run->table->sites[site].bytes};
+    struct region *region = locate(&touch, base);
+    if (!region)
+        return run->sink;
+    bool repeats = touch.bytes <= sizeof value && memcmp(address + region->shift, &value, touch.bytes) == 0;
+    record(&touch, region, ACCESS_WRITES, repeats ? EFFECT_REPEATS : EFFECT_CHANGES);
+    define(&touch, region, taint);
+    return address + region->shift;
+}
+
+static void *locate_strong(uint32_t site, uint32_t thread, char *address, char *base)
+{
+    const struct region *region =
+        locate(&(struct touch){site, thread, address, run->table->sites[site].bytes}, base);
+    return region ? address + region->shift : run->sink;
+}
+
+/* Volatile makes nothing safe, but programs use it for flags. So it counts as atomic in a kernel that waits
+ * on memory, and as plain in shared memory otherwise. In global memory, only its stores may race with each
+ * other. */
+static uint32_t accessed(uint32_t site, uint32_t thread, char *address, char *base, uint32_t changed,
+                         uint32_t taint)
+{
+    struct touch touch = {site, thread, address, run->table->sites[site].bytes};
+    uint32_t flags = site_of(&touch)->flags;
+    struct region *region = run->memos[site].region;
+    if (!is_as_before(region, address, base, touch.bytes))
+        region = find_region(base, address);
+    if (!region || !region->cells || region->is_freed || !region_holds(region, address, touch.bytes))
+        return 0;
+    bool is_atomic = flags & SITE_ATOMIC || run->waits,
+         is_strong = is_atomic || region->kind != REGION_SHARED;
+    bool writes = flags & SITE_WRITES;
+    if (is_strong && flags & SITE_OBSERVES)
+        team_acquire(run->team, thread, region, address - region->start);
+    record(&touch, region, (is_strong ? ACCESS_STRONG : 0) | (writes ? ACCESS_WRITES : 0),
+           is_atomic || !writes ? EFFECT_NONE
+           : changed            ? EFFECT_CHANGES
+                                : EFFECT_REPEATS);
+    uint32_t read = flags & SITE_READS ? taint_of(&touch, region) : 0;
+    if (!writes)
+        return read;
+    define(&touch, region, read ? read | TAINT_COMPUTED : taint);
+    if (is_strong)
+        team_publish(run->team);
+    return 0;
+}
+
+static void *bound(uint32_t site, uint32_t thread, char *address, char *base, uint64_t size, uint64_t bytes)
+{
+    const struct probe_site *about = &run->table->sites[site];
+    size_t offset = (uintptr_t)address - (uintptr_t)base;
+    if (offset <= size && bytes <= size - offset && !((uintptr_t)address & (about->alignment - 1)))
+        return address;
+    struct region object = {.start = base,
+                            .bytes = size,
+                            .kind = REGION_PRIVATE,
+                            .name = probe_string(run->table, about->object)};
+    struct touch touch = {site, thread, address, bytes};
+    if (region_holds(&object, address, bytes)) {
+        report_misalignment(&touch, &object);
+        return address;
+    }
+    report_overrun(&touch, &object);
+    return memset(run->sink, 0, sizeof run->sink);
+}
+
+static struct region *locate_range(const struct touch *touch, const char *base)
+{
+    return touch->bytes == 0 || touch->address == run->sink ? NULL : locate(touch, base);
+}
+
+static void fill(uint32_t site, uint32_t thread, char *to, char *base, uint32_t value, uint64_t bytes)
+{
+    struct touch touch = {site, thread, to, bytes};
+    struct region *region = locate_range(&touch, base);
+    if (!region)
+        return;
+    const unsigned char *old = (unsigned char *)to + region->shift;
+    bool repeats = *old == value && memcmp(old, old + 1, bytes - 1) == 0;
+    record(&touch, region, ACCESS_WRITES, repeats ? EFFECT_REPEATS : EFFECT_CHANGES);
+    define(&touch, region, 0);
+    memset(to + region->shift, value, bytes);
+}
+
+static void copy(uint32_t site, uint32_t thread, char *to, char *to_base, char *from, char *from_base,
+                 uint64_t bytes)
+{
+    struct touch read = {site, thread, from, bytes}, write = {site + 1, thread, to, bytes};
+    struct region *source = locate_range(&read, from_base);
+    if (!source) {
+        fill(site + 1, thread, to, to_base, 0, bytes);
+        return;
+    }
+    record(&read, source, 0, EFFECT_NONE);
+    struct region *target = locate_range(&write, to_base);
+    if (!target)
+        return;
+    bool repeats = memcmp(to + target->shift, from + source->shift, bytes) == 0;
+    record(&write, target, ACCESS_WRITES, repeats ? EFFECT_REPEATS : EFFECT_CHANGES);
+    region_copy_definedness(target, to - target->start, source, from - source->start, bytes);
+    memmove(to + target->shift, from + source->shift, bytes);
+}
+
+static void declare(uint32_t site, char *address)
+{
+    if (run->memos[site].region)
+        return;
+    const struct probe_site *about = &run->table->sites[site];
+    struct region *region = run->memos[site].region = or_give_up(malloc(sizeof *region));
+    *region =
+        (struct region){.start = address,
+                        .bytes = about->bytes ? about->bytes : run->team->operation->dynamic_shared_bytes,
+                        .kind = REGION_SHARED,
+                        .name = about->bytes ? probe_string(run->table, about->object) : NULL};
+    region_reset_cells(region, false);
+    run->shared = or_give_up(reallocarray(run->shared, run->shared_count + 1, sizeof *run->shared));
+    run->shared[run->shared_count++] = region;
+}
+
+static void *allocate(uint32_t site, uint32_t thread, uint64_t bytes)
+{
+    (void)thread;
+    char *storage = services.allocate(bytes);
+    if (!storage)
+        return NULL;
+    struct region *region = region_add(REGION_HEAP, arena_reserve(bytes), bytes, storage);
+    region->allocated = origin_of_site(run->table, site);
+    region_reset_cells(region, false);
+    return region->start;
+}
+
+static void release(uint32_t site, uint32_t thread, char *memory)
+{
+    (void)thread;
+    const struct origin *origin = origin_of_site(run->table, site);
+    if (!memory || !calls_check_free(memory, 1U << REGION_HEAP, origin))
+        return;
+    struct region *region = region_find(memory);
+    services.release(memory + region->shift);
+    region->is_freed = true;
+    region->freed = origin;
+    region_drop_cells(region);
+}
+
+void add_memory_probes(struct probes *probes)
+{
+    probes->load = load;
+    probes->store = store;
+    probes->locate = locate_strong;
+    probes->accessed = accessed;
+    probes->bound = bound;
+    probes->copy = copy;
+    probes->fill = fill;
+    probes->use = use;
+    probes->declare = declare;
+    probes->allocate = allocate;
+    probes->release = release;
+}

@@ -1,0 +1,72 @@
+/* The checker as an observer of the runtime. It is at work only in a process that `heddle check` started. */
+#include "check/baton.h"
+#include "check/calls.h"
+#include "check/run.h"
+
+#include <unistd.h>
+
+static pid_t checked_process;
+
+/* A pool hands out the same block again, so a region may have several lives. */
+static void track(const struct allocation *allocation)
+{
+    if (allocation->kind == MEMORY_VARIABLE)
+        return; /* the back end has added it, with its name */
+    HOLD_BATON;
+    char *start = allocation->start;
+    struct region *region = allocation->kind == MEMORY_REGISTERED
+                                ? region_add(REGION_REGISTERED, start, allocation->bytes, start)
+                                : region_find(start);
+    region->is_freed = false;
+    region->freed = NULL;
+    region->allocated = origin_of_caller();
+    region_reset_cells(region, allocation->kind != MEMORY_DEVICE);
+}
+
+static void untrack(const struct allocation *allocation)
+{
+    HOLD_BATON;
+    struct region *region = region_find(allocation->start);
+    region->is_freed = true;
+    region->freed = origin_of_caller();
+    if (allocation->kind >= MEMORY_REGISTERED)
+        region_remove(region);
+}
+
+static const void *resolve(const void *address)
+{
+    const struct region *region = region_find(address);
+    return region && !region->is_freed ? (const char *)address + region->shift : address;
+}
+
+static const struct observer checker = {
+    .wrap = checked_backend,
+    .configure = calls_configure,
+    .launch = calls_launch,
+    .transfer = calls_transfer,
+    .free = calls_free,
+    .track = track,
+    .untrack = untrack,
+    .fail = calls_fail,
+    .read_error = calls_read_error,
+    .bind = run_bind,
+    .begin_run = run_begin,
+    .end_run = run_end,
+    .begin_block = run_begin_block,
+    .resolve = resolve,
+};
+
+__attribute__((constructor)) static void start_checking(void)
+{
+    if (!getenv(JOURNAL_VARIABLE) || !journal_open(getenv(JOURNAL_VARIABLE)))
+        return;
+    observer = &checker;
+    checked_process = getpid();
+}
+
+/* This runs after the program's own destructors. */
+__attribute__((destructor)) static void finish_checking(void)
+{
+    if (observer == &checker && getpid() == checked_process && calls_are_in_step())
+        calls_report_leaks();
+}

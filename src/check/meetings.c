@@ -1,0 +1,106 @@
+/* The probes at which threads meet. */
+#include "check/run.h"
+
+#include "runtime/cpu/fibers.h"
+#include "runtime/support.h"
+
+static bool dominates(uint32_t first, uint32_t second)
+{
+    while (second != first && run->table->sites[second].dominator != second)
+        second = run->table->sites[second].dominator;
+    return second == first;
+}
+
+static unsigned count_waiting(uint32_t site)
+{
+    unsigned count = 0;
+    for (uint32_t thread = 0; thread < run->team->threads; thread++)
+        count += run->at_barrier[thread] == site + 1;
+    return count;
+}
+
+/* The conditional barrier is the one that the other threads went past: the earlier, unless they went round a
+ * loop to one that all must pass first. */
+static void report_divergence(uint32_t thread, uint32_t other_thread)
+{
+    uint32_t site = run->at_barrier[thread] - 1, other = run->at_barrier[other_thread] - 1;
+    if (dominates(site, other) || (other < site && !dominates(other, site))) {
+        report_divergence(other_thread, thread);
+        return;
+    }
+    struct journal_finding *finding = run_finding(FINDING_BARRIER, site, thread, "reached");
+    if (!finding)
+        return;
+    finding_say(finding, "only %u of a block's %u threads reach this barrier", count_waiting(site),
+                run->team->threads);
+    finding_point(finding, origin_of_site(run->table, other), "while %u wait here, such as %s",
+                  count_waiting(other),
+                  describe_thread(run->team->operation, run->team->block, other_thread).text);
+    finding_help(finding,
+                 "move the barrier out of the condition, and give every thread the same number of turns "
+                 "in a loop that holds one");
+}
+
+/* The first thread to leave a barrier does the bookkeeping for all. */
+static void barrier(uint32_t site, uint32_t thread)
+{
+    run->at_barrier[thread] = site + 1;
+    run->is_gathering = true;
+    fiber_barrier();
+    if (!run->at_barrier[thread])
+        return;
+    for (uint32_t other = 0; other < run->team->threads && !run->has_diverged; other++)
+        if (run->at_barrier[other] && run->at_barrier[other] != site + 1) {
+            report_divergence(thread, other);
+            run->has_diverged = true;
+        }
+    memset(run->at_barrier, 0, run->team->threads * sizeof *run->at_barrier);
+    run->is_gathering = false;
+    team_pass_barrier(run->team);
+}
+
+static void report_outsider(uint32_t site, uint32_t thread, uint32_t mask)
+{
+    struct journal_finding *finding = run_finding(FINDING_BARRIER, site, thread, "called");
+    if (!finding)
+        return;
+    finding_say(finding, "lane %u takes part in a warp operation whose mask, 0x%08x, leaves it out",
+                thread % ABI_WARP_SIZE, mask);
+    finding_help(finding,
+                 "name every lane that makes the call in the mask, or keep the others from making it");
+}
+
+static uint32_t lanes_at_barrier(uint32_t warp)
+{
+    uint32_t lanes = 0;
+    for (unsigned lane = 0; run->is_gathering && lane < ABI_WARP_SIZE; lane++)
+        lanes |= (uint32_t)(run->at_barrier[warp * ABI_WARP_SIZE + lane] != 0) << lane;
+    return lanes;
+}
+
+static void meet(uint32_t site, uint32_t thread, uint32_t mask)
+{
+    uint32_t warp = thread / ABI_WARP_SIZE, self = 1U << thread % ABI_WARP_SIZE;
+    if (!(mask & self))
+        report_outsider(site, thread, mask);
+    run->meeting[warp] |= self;
+    uint32_t lanes = fiber_ballot(mask, 1);
+    if (run->meeting[warp] & self) {
+        run->meeting[warp] &= ~lanes;
+        team_meet(run->team, warp, lanes,
+                  lanes == UINT32_MAX ? lanes : lanes | (mask & ~lanes_at_barrier(warp)));
+    }
+}
+
+static void fence(uint32_t site, uint32_t thread)
+{
+    team_fence(run->team, thread,
+               run->table->sites[site].flags & SITE_BLOCK_SCOPE ? WITHIN_BLOCK : WITHIN_DEVICE);
+}
+
+void add_meeting_probes(struct probes *probes)
+{
+    probes->barrier = barrier;
+    probes->meet = meet;
+    probes->fence = fence;
+}

@@ -1,0 +1,91 @@
+/* Finds accesses that nothing orders, in the manner of FastTrack (Flanagan and Freund, 2009): each word keeps
+ * its last few accesses, and a new one is compared with those.
+ *
+ * A vector clock for each thread would cost too much. Barriers and warp operations are kept exactly, as the
+ * epoch up to which each thread has met each other. Fences are kept loosely: an access is published once its
+ * thread has fenced and then written a flag, and a thread that reads any such flag sees all that is published
+ * so far. This may miss a race, but reports none that is not there. */
+#ifndef HEDDLE_CHECK_RACES_H
+#define HEDDLE_CHECK_RACES_H
+
+#include "check/regions.h"
+
+enum { MAX_WARPS = ABI_MAX_THREADS / ABI_WARP_SIZE };
+enum scope_of_fence { WITHIN_BLOCK, WITHIN_DEVICE, FENCE_SCOPES };
+
+/* For each thread of a block, its accesses before this epoch are covered by a fence. */
+struct publication {
+    uint32_t all; /* likewise for every thread */
+    uint32_t each[];
+};
+
+/* The order among the threads of a running block. A transfer is a block of one thread. */
+struct team {
+    struct operation *operation;
+    uint64_t block;
+    uint32_t threads;
+    uint32_t began, resumed; /* epochs: the block's first, and the first since another block ran */
+    uint32_t barrier, horizon;
+    uint32_t warp_met[MAX_WARPS];
+    bool has_acquired, has_fenced;
+    struct publication *fenced[FENCE_SCOPES], *published_in_block;
+    struct member {
+        uint32_t horizon; /* it has read a flag at this epoch */
+        uint32_t met[ABI_WARP_SIZE];
+    } members[];
+};
+
+struct team *team_create(struct operation *operation);
+void team_destroy(struct team *team);
+void team_begin(struct team *team, uint64_t block);
+void team_pass_barrier(struct team *team);
+void team_meet(struct team *team, uint32_t warp, uint32_t lanes, uint32_t sources);
+void team_fence(struct team *team, uint32_t thread, enum scope_of_fence scope);
+void team_publish(struct team *team);
+void team_acquire(struct team *team, uint32_t thread, const struct region *region, size_t offset);
+void operation_forget_publications(struct operation *operation);
+
+enum effect {
+    EFFECT_NONE,    /* a read, or an atomic operation */
+    EFFECT_CHANGES, /* a store */
+    EFFECT_REPEATS, /* a store of what is there already */
+};
+
+/* Compares an access with the earlier ones to its bytes, reports any race, and records it. */
+void races_check(struct team *team, struct region *region, size_t offset, size_t bytes, struct access access,
+                 enum effect effect);
+
+/* The usual case of races_check, inline: a plain read of a whole word that is already known to be safe.
+ * Returns false, having done nothing, in any other. */
+static inline bool races_read_word(const struct team *team, struct cell *cell, uint32_t floor,
+                                   struct access read)
+{
+    uint32_t written = cell->write.epoch;
+    if (written >= floor &&
+        (written < team->resumed || (written >= team->barrier && cell->write.thread != read.thread)))
+        return false;
+    struct access first = cell->others[0];
+    if (first.epoch >= floor && (first.kind | cell->others[1].kind))
+        return false;
+    bool is_covered = first.epoch < floor || (first.epoch >= team->resumed &&
+                                              (first.epoch < team->barrier || first.thread == read.thread ||
+                                               ((first.thread ^ read.thread) < ABI_WARP_SIZE &&
+                                                first.epoch < team->warp_met[read.thread / ABI_WARP_SIZE])));
+    if (first.epoch < floor && cell->others[1].epoch >= floor && cell->others[1].kind)
+        return false;
+    cell->others[!is_covered] = read;
+    return true;
+}
+
+/* Accesses to the region before this epoch need no thought. */
+static inline uint32_t races_floor(const struct team *team, const struct region *region)
+{
+    return region->kind == REGION_SHARED ? team->began : team->operation->settled;
+}
+
+/* Who made an access, and where. */
+struct phrase describe_thread(const struct operation *operation, uint64_t block, uint32_t thread);
+const struct origin *origin_of_access(struct access access);
+struct phrase describe_access(struct access access);
+
+#endif

@@ -1,0 +1,89 @@
+/* The report for programs: our own JSON, and SARIF 2.1.0. */
+#include "check/report/report.h"
+
+#include <jansson.h>
+
+static json_t *text_of(const char *bytes)
+{
+    g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
+    return json_string(valid);
+}
+
+static bool write_document(json_t *document, FILE *stream)
+{
+    bool written = json_dumpf(document, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
+    json_decref(document);
+    return written;
+}
+
+static json_t *place_as_json(const struct place *place)
+{
+    g_autofree char *path = place_short_path(place);
+    return json_pack("{s:o, s:i, s:i, s:o, s:s*, s:o*}", "file", text_of(path), "line", place->line, "column",
+                     place->column, "function", text_of(place->function), "label", place->label, "caller",
+                     place->caller ? place_as_json(place->caller) : NULL);
+}
+
+static json_t *finding_as_json(const struct finding *finding)
+{
+    json_t *places = json_array();
+    for (unsigned i = 0; i < finding->places->len; i++)
+        json_array_append_new(places, place_as_json(finding->places->pdata[i]));
+    return json_pack("{s:s, s:O, s:i, s:s, s:s, s:s, s:I, s:o}", "kind", kind_spelling(finding->kind), "file",
+                     json_object_get(json_array_get(places, 0), "file"), "line", finding_place(finding)->line,
+                     "message", finding->message, "help", finding->help, "kernel", finding->kernel, "count",
+                     (json_int_t)finding->count, "places", places);
+}
+
+bool report_write_json(const struct report *report, FILE *stream)
+{
+    json_t *findings = json_array(), *gaps = json_array();
+    for (unsigned i = 0; i < report->findings->len; i++)
+        json_array_append_new(findings, finding_as_json(report->findings->pdata[i]));
+    for (unsigned i = 0; i < report->gaps->len; i++)
+        json_array_append_new(gaps, text_of(report->gaps->pdata[i]));
+    return write_document(json_pack("{s:o, s:I, s:o}", "findings", findings, "launches",
+                                    (json_int_t)report->launches, "unchecked", gaps),
+                          stream);
+}
+
+static json_t *place_as_sarif(const struct place *place, unsigned id)
+{
+    g_autofree char *path = place_short_path(place), *escaped = g_uri_escape_string(path, "/", false);
+    g_autofree char *uri = g_strconcat(g_path_is_absolute(path) ? "file://" : "", escaped, NULL);
+    json_t *region =
+        place->line ? json_pack("{s:i, s:i}", "startLine", place->line, "startColumn", MAX(1, place->column))
+                    : NULL;
+    return json_pack("{s:i, s:{s:{s:s}, s:o*}, s:{s:s}}", "id", id, "physicalLocation", "artifactLocation",
+                     "uri", uri, "region", region, "message", "text", place->label);
+}
+
+static json_t *finding_as_sarif(const struct finding *finding)
+{
+    json_t *related = json_array();
+    for (unsigned i = 1; i < finding->places->len; i++)
+        json_array_append_new(related, place_as_sarif(finding->places->pdata[i], i));
+    g_autofree char *text = g_strconcat(finding->message, "; ", finding->help, NULL);
+    return json_pack("{s:s, s:i, s:s, s:{s:s}, s:[o], s:o, s:I}", "ruleId", kind_spelling(finding->kind),
+                     "ruleIndex", finding->kind, "level", "error", "message", "text", text, "locations",
+                     place_as_sarif(finding_place(finding), 0), "relatedLocations", related,
+                     "occurrenceCount", (json_int_t)finding->count);
+}
+
+bool report_write_sarif(const struct report *report, FILE *stream)
+{
+    json_t *rules = json_array(), *results = json_array(), *gaps = json_array();
+    for (unsigned kind = 0; kind < FINDING_KINDS; kind++)
+        json_array_append_new(rules, json_pack("{s:s, s:{s:s}}", "id", kind_spelling(kind),
+                                               "shortDescription", "text", kind_summary(kind)));
+    for (unsigned i = 0; i < report->findings->len; i++)
+        json_array_append_new(results, finding_as_sarif(report->findings->pdata[i]));
+    for (unsigned i = 0; i < report->gaps->len; i++)
+        json_array_append_new(gaps, json_pack("{s:s, s:{s:o}}", "level", "error", "message", "text",
+                                              text_of(report->gaps->pdata[i])));
+    json_t *run =
+        json_pack("{s:{s:{s:s, s:s, s:o}}, s:[{s:b, s:o}], s:o}", "tool", "driver", "name", "heddle check",
+                  "version", HEDDLE_VERSION, "rules", rules, "invocations", "executionSuccessful",
+                  report->gaps->len == 0, "toolExecutionNotifications", gaps, "results", results);
+    return write_document(json_pack("{s:s, s:[o]}", "version", "2.1.0", "runs", run), stream);
+}

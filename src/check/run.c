@@ -1,0 +1,143 @@
+#include "check/run.h"
+
+#include "check/baton.h"
+#include "check/calls.h"
+#include "check/guards.h"
+#include "runtime/cpu/runner.h"
+#include "runtime/cpu/services.h"
+#include "runtime/support.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+_Thread_local struct run *run;
+static _Thread_local struct operation *submitting;
+
+void run_set_submitting(struct operation *operation)
+{
+    submitting = operation;
+}
+
+static void pause_thread(void)
+{
+    services.pause();
+    USE_LIBRARY;
+    if (baton_pass())
+        run->team->resumed = history_begin_span(run->team->operation, run->team->block);
+}
+
+/* Strings and constant tables are in the kernel's own file. */
+static void admit_constants(const struct abi_kernel *code)
+{
+    struct dl_find_object file;
+    if (!region_find(code) && _dl_find_object((void *)code, &file) == 0)
+        region_add(REGION_PRIVATE, file.dlfo_map_start,
+                   (char *)file.dlfo_map_end - (char *)file.dlfo_map_start, file.dlfo_map_start);
+}
+
+void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
+{
+    static struct abi_services probed;
+    HOLD_BATON;
+    if (!probed.pause) {
+        probed = services;
+        probed.pause = pause_thread;
+        add_memory_probes(&probed.probes);
+        add_meeting_probes(&probed.probes);
+    }
+    launch->services = &probed;
+    admit_constants(code);
+    submitting->code = code;
+    memcpy(submitting->grid, launch->grid, sizeof launch->grid);
+    memcpy(submitting->block, launch->block, sizeof launch->block);
+    submitting->dynamic_shared_bytes = launch->dynamic_shared_bytes;
+    journal->launches++;
+    return submitting;
+}
+
+void run_begin(void *binding)
+{
+    struct operation *operation = binding;
+    baton_take();
+    run = or_give_up(aligned_alloc(alignof(struct run), sizeof *run));
+    *run = (struct run){
+        .team = team_create(operation),
+        .table = operation->code->sites,
+        .memos = or_give_up(calloc(operation->code->sites->site_count + 1, sizeof(struct memo))),
+        .waits = operation->code->flags & ABI_WAITS,
+    };
+}
+
+void run_end(enum status outcome)
+{
+    baton_take(); /* a fault may have come while another block had it */
+    if (outcome)
+        calls_note_fault(run->team->operation, outcome);
+    /* The host may have to write what a waiting kernel polls. */
+    guards_close_touched(run->waits && !calls_are_in_step() ? NULL : run->team->operation);
+    guards_update();
+    for (unsigned i = 0; i < run->shared_count; i++) {
+        region_drop_cells(run->shared[i]);
+        free(run->shared[i]);
+    }
+    free(run->shared);
+    free(run->memos);
+    team_destroy(run->team);
+    free(run);
+    run = NULL;
+    baton_release(&(bool){true});
+}
+
+/* The place of `index` in a shuffle of `count` things that `key` chooses. Each round is a bijection on the
+ * numbers below the next power of two, and results beyond `count` go round again. */
+static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t key)
+{
+    unsigned bits = 64 - __builtin_clzll(count);
+    do {
+        for (uint64_t round = 0; round < 4; round++) {
+            uint64_t random = XXH3_64bits_withSeed(&round, sizeof round, key);
+            index = (index * (random | 1) + (random >> 32)) & (UINT64_MAX >> (64 - bits));
+            index ^= index >> howmany(bits, 2);
+        }
+    } while (index >= count);
+    return index;
+}
+
+uint64_t run_begin_block(uint64_t turn, uint8_t *warp_turns)
+{
+    struct team *team = run->team;
+    const struct operation *operation = team->operation;
+    const char *seed = getenv(SHUFFLE_VARIABLE);
+    uint64_t key = seed ? XXH3_64bits_withSeed(seed, strlen(seed), operation->number) : 0, block = turn;
+    if (seed && !run->waits) /* a block may wait for those before it */
+        block = shuffled(turn, (uint64_t)operation->grid[0] * operation->grid[1] * operation->grid[2], key);
+    unsigned warps = howmany(team->threads, ABI_WARP_SIZE);
+    for (unsigned warp = 0; warp < warps; warp++)
+        warp_turns[warp] = seed ? shuffled(warp, warps, key + block + 1) : warp;
+
+    team_begin(team, block);
+    run->has_diverged = false;
+    for (unsigned i = 0; i < run->shared_count; i++)
+        region_define(run->shared[i], 0, run->shared[i]->bytes, false);
+    return block;
+}
+
+struct journal_finding *run_finding(enum finding_kind kind, uint32_t site, uint32_t thread, const char *what)
+{
+    struct journal_finding *finding = finding_open(kind, &run->table->sites[site], NULL);
+    if (!finding)
+        return NULL;
+    const struct team *team = run->team;
+    snprintf(finding->kernel, sizeof finding->kernel, "%s", team->operation->name);
+    finding_point(finding, origin_of_site(run->table, site), "%s by %s", what,
+                  describe_thread(team->operation, team->block, thread).text);
+    return finding;
+}
+
+void run_explain_launch(struct journal_finding *finding)
+{
+    finding_point(finding, run->team->operation->origin, "launched here");
+}

@@ -1,0 +1,48 @@
+/* One worker's part of a launch, and the probes that its kernel calls. */
+#ifndef HEDDLE_CHECK_RUN_H
+#define HEDDLE_CHECK_RUN_H
+
+#include "check/races.h"
+
+#include <stdalign.h>
+
+enum { SINK_BYTES = 256 };
+
+/* What a site met last. */
+struct memo {
+    struct region *region;
+    struct region *undefined_in; /* where it last read what nothing had written */
+    size_t undefined_offset;
+};
+
+struct run {
+    struct team *team;
+    const struct probe_table *table;
+    struct memo *memos;
+    struct region **shared;
+    unsigned shared_count;
+    bool waits; /* volatile accesses may then be flags */
+
+    uint32_t at_barrier[ABI_MAX_THREADS]; /* a site, plus 1 */
+    bool has_diverged, is_gathering;
+    uint32_t meeting[MAX_WARPS];
+    alignas(64) char sink[SINK_BYTES]; /* takes the place of memory that must not be touched */
+};
+
+extern _Thread_local struct run *run;
+
+/* The hooks of runtime/observer.h. The first binds the operation that run_set_submitting named. */
+void run_set_submitting(struct operation *operation);
+void *run_bind(struct abi_launch *launch, const struct abi_kernel *code);
+void run_begin(void *binding);
+void run_end(enum status outcome);
+uint64_t run_begin_block(uint64_t turn, uint8_t *warp_turns);
+
+/* Opens a finding at a site of the running kernel; `what` is what the thread does there. */
+struct journal_finding *run_finding(enum finding_kind kind, uint32_t site, uint32_t thread, const char *what);
+void run_explain_launch(struct journal_finding *finding);
+
+void add_memory_probes(struct probes *probes);
+void add_meeting_probes(struct probes *probes);
+
+#endif

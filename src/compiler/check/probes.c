@@ -1,0 +1,172 @@
+/* Makes a kernel tell an observer of each access and each meeting of threads; common/probe.h says how.
+ *
+ * It runs before any optimisation, which would delete or move the very accesses that are wrong. Only calls
+ * are inlined and variables put in registers first, so that a pointer can be traced to its object. The device
+ * library is linked afterwards, and so is not probed. */
+#include "compiler/check/prober.h"
+
+#include <string.h>
+
+enum { LOCAL_ALIGNMENT = 16 };
+
+/* SROA would delete an access at a constant place beyond a local array, so it must not see the constant. */
+static void hide_wild_index(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef gep)
+{
+    int64_t offset = 0;
+    LLVMValueRef object = gep;
+    for (; LLVMIsAGetElementPtrInst(object); object = LLVMGetOperand(object, 0))
+        for (int i = 1; i < LLVMGetNumOperands(object); i++)
+            offset += ir_gep_step(c->module, object, i).constant;
+    if (!LLVMIsAAllocaInst(object) || (uint64_t)offset < ir_size_of(c->module, LLVMGetAllocatedType(object)))
+        return;
+    ir_before(builder, gep);
+    LLVMSetOperand(gep, 1, LLVMBuildFreeze(builder, LLVMGetOperand(gep, 1), ""));
+}
+
+static void expose_objects(struct compilation *c)
+{
+    choose_inlined_calls(c);
+    compilation_optimise(c, "function(mem2reg),always-inline,globaldce,function(mem2reg)");
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function)
+            if (LLVMIsAGetElementPtrInst(instruction))
+                hide_wild_index(c, builder, instruction);
+    compilation_optimise(c, "function(sroa<preserve-cfg>)");
+}
+
+static LLVMValueRef number_thread(LLVMBuilderRef builder)
+{
+    LLVMValueRef number = ir_int32(0);
+    for (unsigned axis = 3; axis-- > 0;) {
+        number = LLVMBuildMul(builder, number, primitive_index(builder, PRIMITIVE_block_dim_x + axis), "");
+        number = LLVMBuildAdd(builder, number, primitive_index(builder, PRIMITIVE_thread_x + axis), "thread");
+    }
+    return number;
+}
+
+static void declare_shared_memory(struct prober *p)
+{
+    EACH_GLOBAL (global, p->c->module)
+        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0) {
+            struct probe_site site = {.bytes = ir_size_of(p->c->module, LLVMGlobalGetValueType(global))};
+            PROBE(p, declare, ir_void(), ir_int32(sites_add(p->c, NULL, global, site)), global);
+        }
+}
+
+static LLVMValueRef add_site(struct prober *p, LLVMValueRef instruction, uint32_t flags)
+{
+    return ir_int32(sites_add(p->c, instruction, NULL, (struct probe_site){.flags = flags}));
+}
+
+static void probe_warp_operation(struct prober *p, LLVMValueRef call)
+{
+    enum primitive primitive = primitive_of(call);
+    bool shuffles = primitive >= PRIMITIVE_shuffle && primitive <= PRIMITIVE_shuffle_xor;
+    LLVMValueRef site = add_site(p, call, shuffles ? SITE_SHUFFLE : 0);
+    PROBE(p, meet, ir_void(), site, p->thread, LLVMGetOperand(call, 0));
+    if (shuffles)
+        taint_shuffle(p, call, LLVMConstIntGetZExtValue(site));
+    else if (primitive == PRIMITIVE_sync_warp)
+        LLVMInstructionEraseFromParent(call);
+    else
+        taint_propagate(p, call);
+}
+
+static bool has_block_scope(LLVMValueRef fence)
+{
+    return LLVMGetAtomicSyncScopeID(fence) == LLVMGetSyncScopeID(ir_context(), "block", strlen("block"));
+}
+
+static void probe_instruction(struct prober *p, LLVMValueRef instruction)
+{
+    enum primitive primitive = primitive_of(instruction);
+    if (ir_address(instruction)) {
+        probe_access(p, instruction);
+    } else if (LLVMIsAMemIntrinsic(instruction)) {
+        probe_block_operation(p, instruction);
+    } else if (LLVMIsAFenceInst(instruction)) {
+        PROBE(p, fence, ir_void(),
+              add_site(p, instruction, has_block_scope(instruction) ? SITE_BLOCK_SCOPE : 0), p->thread);
+    } else if (primitive_kind(instruction) == KIND_WARP && primitive != PRIMITIVE_active_mask) {
+        probe_warp_operation(p, instruction);
+    } else if (primitive == PRIMITIVE_allocate) {
+        ir_replace(instruction, PROBE(p, allocate, ir_pointer(), add_site(p, instruction, 0), p->thread,
+                                      LLVMGetOperand(instruction, 0)));
+    } else if (primitive == PRIMITIVE_release) {
+        PROBE(p, release, ir_void(), add_site(p, instruction, 0), p->thread, LLVMGetOperand(instruction, 0));
+        LLVMInstructionEraseFromParent(instruction);
+    } else if (LLVMIsAAllocaInst(instruction)) {
+        /* A GPU's compiler aligns local arrays well enough for the casts that programs make. */
+        LLVMSetAlignment(instruction, MAX(LOCAL_ALIGNMENT, LLVMGetAlignment(instruction)));
+    } else {
+        if (!primitive && ir_calls(instruction, "__heddle_") && LLVMGetNumArgOperands(instruction) > 1 &&
+            !ir_is(LLVMGetOperand(instruction, 0), LLVMPointerTypeKind))
+            probe_results(p, instruction);
+        taint_propagate(p, instruction);
+    }
+}
+
+/* Barriers are numbered in the order of the source. `last` maps a block to its last one's site, plus 1. */
+static void probe_barriers(struct prober *p, const struct cfg *cfg)
+{
+    g_autoptr(GHashTable) last = g_hash_table_new(NULL, NULL);
+    EACH_INSTRUCTION_OF (call, p->function) {
+        if (primitive_kind(call) != KIND_BLOCK)
+            continue;
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
+        uint32_t before = 0, site = p->c->sites->records->len;
+        for (const struct cfg_block *up = cfg_find(cfg, block); up && !before; up = up->dominator)
+            before = GPOINTER_TO_UINT(g_hash_table_lookup(last, up->llvm));
+        sites_add(p->c, call, NULL, (struct probe_site){.dominator = before ? before - 1 : site});
+        g_hash_table_insert(last, block, GUINT_TO_POINTER(site + 1));
+        ir_before(p->builder, call);
+        PROBE(p, barrier, ir_void(), ir_int32(site), p->thread);
+        if (primitive_of(call) == PRIMITIVE_barrier)
+            LLVMInstructionEraseFromParent(call);
+    }
+}
+
+static void probe_function(struct compilation *c, LLVMValueRef function)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) taints = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shadows = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) original = g_ptr_array_new();
+    g_autoptr(Cfg) cfg = cfg_new(function, NULL);
+    for (unsigned n = 0; n < cfg->blocks->len; n++)
+        EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
+            g_ptr_array_add(original, instruction);
+
+    LLVMPositionBuilderBefore(builder, ir_first_instruction(function));
+    struct prober p = {c, function, number_thread(builder), builder, bases, taints, shadows};
+    if (function == c->kernel)
+        declare_shared_memory(&p);
+    taint_open_phis(&p);
+    for (unsigned i = 0; i < original->len; i++) {
+        ir_before(builder, original->pdata[i]);
+        probe_instruction(&p, original->pdata[i]);
+    }
+    taint_close_phis(&p);
+    probe_barriers(&p, cfg);
+}
+
+void add_probes(struct compilation *c)
+{
+    if (!c->wants_probes)
+        return;
+    if (c->runs_tasks)
+        compilation_fail(c, "BANG C is not checked");
+    c->choice = CHOOSE_FIBER;
+    c->facts.disjoint = false;
+    c->sites = sites_new();
+    compilation_decline(c, NULL, "it is being checked");
+    expose_objects(c);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    EACH_FUNCTION (function, c->module)
+        if (!LLVMIsDeclaration(function))
+            g_ptr_array_add(functions, function);
+    for (unsigned i = 0; i < functions->len; i++)
+        probe_function(c, functions->pdata[i]);
+}
