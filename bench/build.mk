@@ -1,9 +1,14 @@
 # make bench compares kernels' speed with the peers'; make bench-targets measures the other targets.
 # BENCH_FLAGS go to the script. See bench/README.md.
-.PHONY: bench bench-targets
+.PHONY: bench bench-bang bench-targets
 bench:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/compare $(HOME_DIR)/cuda/bin/nvcc --markdown $(BUILD)/bench.md --svg $(BUILD)/bench.svg $(BENCH_FLAGS)
+	@$(MAKE) -s bench-bang
+
+bench-bang:
+	@$(MAKE) $(IN_PARALLEL) -s all
+	bench/bang $(HOME_DIR)/neuware/bin/cncc
 
 bench-targets:
 	@$(MAKE) $(IN_PARALLEL) -s all

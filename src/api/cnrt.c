@@ -146,7 +146,7 @@ static enum status shape_jobs(dim3 *grid, dim3 *block, cnrtDim3_t tasks, cnrtFun
 {
     unsigned size = type, clusters = size / __BANG_COMPUTE_CORES;
     if (type != cnrtFuncTypeBlock && (!clusters || clusters > __BANG_CLUSTERS || size & (size - 1))) {
-        log_always("cannot launch a kernel: %u is no cnrtFunctionType_t", size);
+        log_always("cannot launch a kernel: %d is no cnrtFunctionType_t", (int)type);
     } else if (!tasks.x || !tasks.y || !tasks.z || MAX(tasks.y, tasks.z) > UINT16_MAX ||
                (uint64_t)tasks.x * tasks.y * tasks.z > INT32_MAX) {
         log_always(
@@ -231,6 +231,7 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 #define DO_Memcpy2D api_Memcpy2D(to, to_pitch, from, from_pitch, width, height, kind_of(direction))
 #define DO_MemcpyToSymbol api_MemcpyToSymbol(symbol, from, bytes, offset, kind_of(direction))
 #define DO_MemcpyFromSymbol api_MemcpyFromSymbol(to, symbol, bytes, offset, kind_of(direction))
+#define DO_PointerGetAttributes mlu_describe_pointer(attributes, pointer)
 #define DO_GetSymbolAddress api_GetSymbolAddress(pointer, symbol)
 #define DO_Memset api_Memset(to, value, bytes)
 #define DO_MemsetAsync api_MemsetAsync(to, value, bytes, stream_of(queue))
@@ -248,13 +249,13 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 #define DO_NotifierDuration measure(microseconds, start, end)
 #define DO_NotifierElapsedTime api_EventElapsedTime(milliseconds, (cudaEvent_t)start, (cudaEvent_t)end)
 #define DO_InvokeKernel (reserved ? STATUS_InvalidValue : invoke(kernel, tasks, type, arguments, queue))
-#define DO_ConvertFloatToHalf mlu_cast(&value, CNRT_FLOAT32, to, CNRT_FLOAT16, 1, NULL)
-#define DO_ConvertDoubleToHalf mlu_cast(&value, CNRT_FLOAT64, to, CNRT_FLOAT16, 1, NULL)
-#define DO_ConvertHalfToFloat mlu_cast(&value, CNRT_FLOAT16, to, CNRT_FLOAT32, 1, NULL)
-#define DO_ConvertHalfToDouble mlu_cast(&value, CNRT_FLOAT16, to, CNRT_FLOAT64, 1, NULL)
-#define DO_CastDataType mlu_cast(from, from_type, to, to_type, count, quantisation)
+#define DO_ConvertFloatToHalf mlu_cast(&value, CNRT_FLOAT32, to, CNRT_FLOAT16, 1, NULL, cnrtRounding_rn)
+#define DO_ConvertDoubleToHalf mlu_cast(&value, CNRT_FLOAT64, to, CNRT_FLOAT16, 1, NULL, cnrtRounding_rn)
+#define DO_ConvertHalfToFloat mlu_cast(&value, CNRT_FLOAT16, to, CNRT_FLOAT32, 1, NULL, cnrtRounding_rn)
+#define DO_ConvertHalfToDouble mlu_cast(&value, CNRT_FLOAT16, to, CNRT_FLOAT64, 1, NULL, cnrtRounding_rn)
+#define DO_CastDataType mlu_cast(from, from_type, to, to_type, count, quantisation, cnrtRounding_rn)
 #define DO_CastDataType_V2 \
-    mlu_cast(from, mlu_older_type(from_type), to, mlu_older_type(to_type), count, quantisation)
+    mlu_cast(from, mlu_older_type(from_type), to, mlu_older_type(to_type), count, quantisation, rounding)
 #define DO_CreateQuantizedParam mlu_create_quantisation(quantisation, position, scale, offset)
 #define DO_DestroyQuantizedParam mlu_destroy_quantisation(quantisation)
 #define DO_FilterReshape mlu_reshape_filters(to, from, n, h, w, c, type)
@@ -316,10 +317,15 @@ EXPORT void cnrtCheck(cnrtRet_t result, const char *call, const char *file, int 
 }
 
 /* The second half of a launch is CUDA's call, whatever the dialect, so its error is kept there. */
-EXPORT cnrtRet_t cnrtGetLastError(void)
+EXPORT cnrtRet_t cnrtPeekAtLastError(void)
 {
     cnrtRet_t of_launch = translate((enum status)cudaGetLastError());
-    cnrtRet_t result = last_error ? last_error : of_launch;
+    return last_error = last_error ? last_error : of_launch;
+}
+
+EXPORT cnrtRet_t cnrtGetLastError(void)
+{
+    cnrtRet_t result = cnrtPeekAtLastError();
     last_error = cnrtSuccess;
     return result;
 }
@@ -335,5 +341,17 @@ EXPORT const char *cnrtGetErrorStr(cnrtRet_t result)
 #include <neuware/tables/cnrt_results.def>
 #undef RESULT
     default: return "unrecognized error code";
+    }
+}
+
+EXPORT const char *cnrtGetErrorName(cnrtRet_t result)
+{
+    switch ((int)result) {
+    case cnrtSuccess: return "cnrtSuccess";
+#define RESULT(name, code, text) \
+    case code: return "cnrtError" #name;
+#include <neuware/tables/cnrt_results.def>
+#undef RESULT
+    default: return cnrtGetErrorStr(result);
     }
 }

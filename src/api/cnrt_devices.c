@@ -1,6 +1,7 @@
-/* What CNRT tells of the device. */
+/* What CNRT tells of the device and its memory. */
 #include "api/cnrt.h"
 #include "common/bang.h"
+#include "runtime/memory.h"
 #include "runtime/module.h"
 
 enum status mlu_get_properties(cnrtDeviceProp_t *properties, int device)
@@ -31,4 +32,20 @@ enum status mlu_get_attribute(int *value, cnrtDeviceAttr_t attribute, int device
 #undef ATTRIBUTE
     }
     return STATUS_InvalidValue;
+}
+
+enum status mlu_describe_pointer(cnrtPointerAttributes_t *attributes, const void *pointer)
+{
+    REQUIRE(attributes, InvalidValue);
+    *attributes = (cnrtPointerAttributes_t){.type = cnrtMemTypeUnregistered};
+    struct allocation found;
+    if (!memory_find(pointer, &found))
+        return STATUS_OK;
+    if (found.kind == MEMORY_PINNED)
+        *attributes = (cnrtPointerAttributes_t){cnrtMemTypeHost, .hostPointer = (void *)pointer};
+    else
+        *attributes = (cnrtPointerAttributes_t){cnrtMemTypeDevice, .devicePointer = (void *)pointer,
+                                                .deviceBasePointer = found.start};
+    attributes->size = found.bytes;
+    return STATUS_OK;
 }

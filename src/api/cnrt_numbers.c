@@ -1,4 +1,4 @@
-/* CNRT's conversions, which run on the host. They round to nearest, ties to even, and saturate integers. */
+/* CNRT's conversions, which run on the host. Integers saturate. */
 #include "api/cnrt.h"
 #include "runtime/handles.h"
 
@@ -53,42 +53,71 @@ static double load(const void *from, size_t i, cnrtDataType_t type, const struct
     }
 }
 
-static uint16_t to_bfloat16(float real)
+/* Rounds a magnitude below 2^52 to a whole number. The runtime does without libm. */
+static double whole(double size, bool is_negative, cnrtRoundingMode_t rounding)
 {
-    uint32_t bits = (union single){real}.bits;
-    return isnan(real) ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    double nearest = size + 0x1p52 - 0x1p52, inner = nearest - (nearest > size),
+           outer = inner + (inner < size);
+    switch (rounding) {
+    case cnrtRounding_rn: return nearest;
+    case cnrtRounding_rz: return inner;
+    case cnrtRounding_rd: return is_negative ? outer : inner;
+    case cnrtRounding_ru: return is_negative ? inner : outer;
+    case cnrtRounding_ro: return outer;
+    default: return size - inner < 0.5 ? inner : outer;
+    }
 }
 
-static double to_integer(double real, double least, double greatest)
+static double to_integer(double real, double least, double greatest, cnrtRoundingMode_t rounding)
 {
-    const double no_fraction = 0x1.8p52; /* adding this rounds, with no need of libm */
-    return isnan(real) ? 0 : MIN(MAX(real, least), greatest) + no_fraction - no_fraction;
+    real = isnan(real) ? 0 : MIN(MAX(real, least), greatest);
+    return copysign(whole(fabs(real), real < 0, rounding), real);
 }
 
-static void store(void *to, size_t i, cnrtDataType_t type, const struct cnrtQuantizedParam *q, double real)
+/* The value in a format with so many significant bits, whose numbers are below 2 to the power `top`. */
+static float to_real(double real, int digits, int top, cnrtRoundingMode_t rounding)
+{
+    if (!isfinite(real))
+        return (float)real;
+    int exponent;
+    frexp(real, &exponent);
+    int last_place = MAX(exponent, 3 - top) - digits;
+    double size = ldexp(whole(ldexp(fabs(real), -last_place), real < 0, rounding), last_place);
+    if (size >= ldexp(1, top)) /* the modes that would round three quarters down stop short of infinity */
+        size = whole(0.75, real < 0, rounding) > 0 ? INFINITY : ldexp(1 - ldexp(1, -digits), top);
+    return (float)copysign(size, real);
+}
+
+static void store(void *to, size_t i, cnrtDataType_t type, const struct cnrtQuantizedParam *q, double real,
+                  cnrtRoundingMode_t rounding)
 {
     switch (type) {
-    case CNRT_FLOAT16: ((_Float16 *)to)[i] = (_Float16)real; break;
-    case CNRT_FLOAT32: ((float *)to)[i] = (float)real; break;
-    case CNRT_BFLOAT16: ((uint16_t *)to)[i] = to_bfloat16((float)real); break;
-#define STORE(name, type, least, greatest) \
-    case name: ((type *)to)[i] = (type)to_integer(real / q->step + q->offset, least, greatest); break;
+    case CNRT_FLOAT16: ((_Float16 *)to)[i] = (_Float16)to_real(real, 11, 16, rounding); break;
+    case CNRT_FLOAT32: ((float *)to)[i] = to_real(real, 24, 128, rounding); break;
+    case CNRT_BFLOAT16:
+        ((uint16_t *)to)[i] = (union single){to_real(real, 8, 128, rounding)}.bits >> 16;
+        break;
+#define STORE(name, type, least, greatest)                                                         \
+    case name:                                                                                     \
+        ((type *)to)[i] = (type)to_integer(real / q->step + q->offset, least, greatest, rounding); \
+        break;
         EACH_INTEGER(STORE)
     default: ((double *)to)[i] = real;
     }
 }
 
 enum status mlu_cast(const void *from, cnrtDataType_t from_type, void *to, cnrtDataType_t to_type, int count,
-                     cnrtQuantizedParam_t quantisation)
+                     cnrtQuantizedParam_t quantisation, cnrtRoundingMode_t rounding)
 {
     static const struct cnrtQuantizedParam none = {.step = 1};
     REQUIRE(from && to && count >= 0 && size_of(from_type) && size_of(to_type), InvalidValue);
+    REQUIRE(rounding <= cnrtRounding_rm, InvalidValue);
     REQUIRE(!quantisation || handles_contain(&quantisations, quantisation), InvalidResourceHandle);
     const struct cnrtQuantizedParam *q = quantisation ? quantisation : &none;
     bool backwards = size_of(to_type) > size_of(from_type); /* so that it works in place */
     for (int done = 0; done < count; done++) {
         size_t i = backwards ? count - 1 - done : done;
-        store(to, i, to_type, q, load(from, i, from_type, q));
+        store(to, i, to_type, q, load(from, i, from_type, q), rounding);
     }
     return STATUS_OK;
 }

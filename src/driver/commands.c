@@ -139,6 +139,9 @@ static void add_bang_macros(const struct job *job, enum side side, Words *comman
 {
     int card = job_architecture(job);
     words_add(command, "-U__CUDA__", "-U__CUDA_ARCH__", "-D__BANG__");
+    /* cncc is an older clang, with pragmas of its own, and its users build with -Wall -Werror. */
+    words_add(command, "-Wno-unknown-pragmas", "-Wno-unused-but-set-variable",
+              "-Wno-unused-but-set-parameter", "-Wno-duplicate-decl-specifier");
     if (side == SIDE_DEVICE)
         words_format(command, "-D__BANG_ARCH__=%d", card);
     words_format(command, "-D__MLU_NRAM_SIZE__=%d", bang_capacity(BANG_NRAM, card));

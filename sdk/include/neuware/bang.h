@@ -27,6 +27,7 @@
 #include <bang/selections.h>
 #include <bang/shapes.h>
 
+#include <bang/libraries.h>
 #include <bang/matrices.h>
 #endif
 

@@ -45,6 +45,7 @@ typedef enum {
     cnrtFuncTypeUnion4 = 16,
     cnrtFuncTypeUnion8 = 32,
     cnrtFuncTypeUnion16 = 64,
+    cnrtFuncTypeMutable = -1, /* no launch can have it */
     CNRT_FUNC_TYPE_BLOCK = cnrtFuncTypeBlock,
     CNRT_FUNC_TYPE_UNION1 = cnrtFuncTypeUnion1,
     CNRT_FUNC_TYPE_UNION2 = cnrtFuncTypeUnion2,
@@ -103,6 +104,24 @@ typedef enum {
     cnrtChar
 } cnrtDataType_V2_t;
 
+typedef enum {
+    cnrtRounding_rn,
+    cnrtRounding_rz,
+    cnrtRounding_rd,
+    cnrtRounding_ru,
+    cnrtRounding_ro,
+    cnrtRounding_rm
+} cnrtRoundingMode_t;
+
+typedef enum { cnrtMemTypeUnregistered, cnrtMemTypeHost, cnrtMemTypeDevice } cnrtMemType_t;
+
+typedef struct {
+    cnrtMemType_t type;
+    int device;
+    size_t size; /* of the allocation */
+    void *devicePointer, *hostPointer, *deviceBasePointer;
+} cnrtPointerAttributes_t;
+
 enum { CNRT_NOTIFIER_DEFAULT = 0, CNRT_NOTIFIER_DISABLE_TIMING_SW = 2, CNRT_NOTIFIER_DISABLE_TIMING_ALL = 4 };
 
 typedef uint64_t cnrtDev_t;
@@ -138,8 +157,10 @@ extern "C" {
 #endif
 
 const char *cnrtGetErrorStr(cnrtRet_t result);
+const char *cnrtGetErrorName(cnrtRet_t result);
 cnrtRet_t cnrtGetLastError(void);
 cnrtRet_t cnrtGetLastErr(void);
+cnrtRet_t cnrtPeekAtLastError(void);
 void cnrtDestroy(void);
 
 /* What the older CNRT_CHECK called. */

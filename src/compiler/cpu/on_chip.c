@@ -31,30 +31,18 @@ static enum bang_space space_of(LLVMValueRef global, const char *prefix)
     return space;
 }
 
-static LLVMValueRef initial_value(struct compilation *c, LLVMValueRef global)
-{
-    LLVMValueRef value = LLVMGetInitializer(global);
-    if (!value || LLVMIsUndef(value))
-        return NULL;
-    LLVMValueRef copy = LLVMAddGlobal(c->module, LLVMTypeOf(value), "");
-    LLVMSetInitializer(copy, value);
-    LLVMSetGlobalConstant(copy, true);
-    return copy;
-}
-
 /* Each core sets the variable as it starts. */
-static void initialise(struct compilation *c, LLVMValueRef variable, LLVMValueRef global)
+static void initialise(struct compilation *c, LLVMValueRef variable, LLVMValueRef value)
 {
-    LLVMValueRef value = LLVMGetInitializer(global);
     if (!value || LLVMIsUndef(value))
         return;
+    LLVMValueRef original = LLVMAddGlobal(c->module, LLVMTypeOf(value), "");
+    LLVMSetInitializer(original, value);
+    LLVMSetGlobalConstant(original, true);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderBefore(builder, ir_first_instruction(c->kernel));
-    if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind) /* it may point to this core's memory */
-        LLVMBuildStore(builder, value, variable);
-    else
-        LLVMBuildMemCpy(builder, variable, 1, initial_value(c, global), 1,
-                        ir_int64((int64_t)ir_size_of(c->module, LLVMTypeOf(value))));
+    LLVMBuildMemCpy(builder, variable, 1, original, 1,
+                    ir_int64((int64_t)ir_size_of(c->module, LLVMTypeOf(value))));
 }
 
 /* Makes them declarations, as isolate_kernel does with shared memory. */
@@ -70,7 +58,7 @@ void declare_on_chip_variables(struct compilation *c)
         LLVMSetAlignment(variable, LLVMGetAlignment(global));
         LLVMSetSection(variable, section);
         LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(variable, LLVMTypeOf(global)));
-        initialise(c, variable, global);
+        initialise(c, variable, LLVMGetInitializer(global));
         LLVMDeleteGlobal(global);
     }
 }

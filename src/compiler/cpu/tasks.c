@@ -88,13 +88,43 @@ void add_task_switch_points(struct compilation *c)
     c->result.executor = c->traits.barriers || c->traits.waits ? ABI_FIBERS : ABI_LOOP;
 }
 
+/* Tells the loop vectoriser that a call of SLEEF has a vector form, which lower_maths then supplies. */
+static void offer_vector_form(struct compilation *c, LLVMValueRef call)
+{
+    static const char key[] = "vector-function-abi-variant";
+    LLVMValueRef callee = ir_callee(call);
+    unsigned count = LLVMGetNumArgOperands(call), lanes = c->machine.lanes;
+    LLVMTypeRef type = LLVMVectorType(LLVMTypeOf(call), lanes), parameters[] = {type, type, type};
+    g_autofree char *name = g_strdup_printf("%s.%u", ir_name(callee), lanes);
+    g_autofree char *form =
+        g_strdup_printf("_ZGV_LLVM_N%u%.*s_%s(%s)", lanes, (int)count, "vvv", ir_name(callee), name);
+    ir_make_pure(callee);
+    ir_make_pure(ir_declare(c->module, name, type, parameters, count));
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                             LLVMCreateStringAttribute(ir_context(), key, strlen(key), form, strlen(form)));
+}
+
+/* LLVM would print a remark, among the program's own output, on each loop that it leaves scalar. */
+static void keep_only_errors(LLVMDiagnosticInfoRef diagnostic, void *compilation)
+{
+    g_autofree char *text = LLVMGetDiagInfoDescription(diagnostic);
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        compilation_fail(compilation, "%s", text);
+}
+
 void vectorise_intrinsics(struct compilation *c)
 {
     if (!c->runs_tasks)
         return;
     machine_adopt(&c->machine, c->module);
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (ir_calls(call, SLEEF_PREFIX))
+                offer_vector_form(c, call);
+    LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, c);
     compilation_optimise(c,
                          "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
                          "loop(indvars,loop-deletion),loop-vectorize,instcombine<no-verify-fixpoint>,"
                          "simplifycfg,slp-vectorizer,instcombine<no-verify-fixpoint>)");
+    LLVMContextSetDiagnosticHandler(ir_context(), NULL, NULL);
 }

@@ -26,6 +26,18 @@ __HEDDLE_DEVICE void update_all(T *old, T *targets, Operand operands, long n)
             old[i] = seen;
     }
 }
+
+template <class Operation, class T>
+__HEDDLE_DEVICE void update_nest(T *targets, const T *operands, long n, nest writes, nest reads)
+{
+    cursor w = {}, r = {};
+    for (long left = (writes.inner_last + 1) * (writes.outer_last + 1); left > 0; left--) {
+        update_all<Operation>((T *)nullptr, (T *)((char *)targets + w.offset),
+                              (const T *)((const char *)operands + r.offset), n);
+        w.advance(writes);
+        r.advance(reads);
+    }
+}
 } // namespace __bang
 
 __BANG_OPERATION(exchange_operation, (W, W y), y)
@@ -39,7 +51,14 @@ __BANG_OPERATION(decrement_operation, (W x, W y), x == 0 || x > y ? y : x - 1)
     template <class T, class A>                                                                          \
     __BANG_QUERY(T, name, (T * old, __bang::as_given<T> * target, A a), (name(old, target, a, 1), *old)) \
     template <class T, class A>                                                                          \
-    __BANG_INTRINSIC(reducing_name, (T * targets, A a, int n = 1), name((T *)nullptr, targets, a, n))
+    __BANG_INTRINSIC(reducing_name, (T * targets, A a, int n = 1), name((T *)nullptr, targets, a, n))    \
+    template <class T>                                                                                   \
+    __BANG_INTRINSIC(reducing_name,                                                                      \
+                     (T * targets, __bang::source<T> a, int n, int last1, int last2, int to_stride1,     \
+                      int to_stride2, int from_stride1, int from_stride2),                               \
+                     __bang::update_nest<__bang::operation>(targets, a, n,                               \
+                                                            {to_stride1, last1, to_stride2, last2},      \
+                                                            {from_stride1, last1, from_stride2, last2}))
 __BANG_ATOMIC(__bang_atomic_add, __bang_atomic_reduce_add, add_operation)
 __BANG_ATOMIC(__bang_atomic_max, __bang_atomic_reduce_max, maximum_operation)
 __BANG_ATOMIC(__bang_atomic_min, __bang_atomic_reduce_min, minimum_operation)

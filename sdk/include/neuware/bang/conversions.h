@@ -76,9 +76,9 @@ __HEDDLE_DEVICE void convert_all(Unused *d, const void *a, int n, int position)
 }
 } // namespace __bang
 
-#define __BANG_CONVERSION(name, from, to, mode)                                     \
-    template <class D>                                                              \
-    __BANG_INTRINSIC(__bang##name, (D * d, const void *a, int n, int position = 0), \
+#define __BANG_CONVERSION(name, from, to, mode)                                              \
+    template <class D>                                                                       \
+    __BANG_INTRINSIC(__bang##name, (D * d, const void *a, int n, int position = 0, int = 0), \
                      __bang::convert_all<to, from, __bang::mode>(d, a, n, position))
 #define __BANG_SCALAR_CONVERSION(name, from, to, mode)                                 \
     template <__bang::rounding Mode = __bang::mode> __HEDDLE_DEVICE to _##name(from x) \

@@ -158,43 +158,57 @@ __HEDDLE_DEVICE void copy(void *to, const void *from, long bytes, mluMemcpyDirec
                 from_stride0, from_last1, from_stride1, from_last2);
 }
 
-/* Piece i comes from `offsets[i]` bytes into the source, or is left alone if its bit of `mask` is 0. */
-template <bool Async, class Offset>
-__BANG_BULK void gather(void *to, const void *from, const Offset *offsets, const void *mask, long bytes,
-                        int direction, long stride, long n)
+/* On one side piece i is at `offsets[i]` bytes, and on the other at `i * stride`. It is left out if its bit
+ * of `mask` is 0. */
+template <bool Async, bool Scatters, class Offset>
+__BANG_BULK void copy_indexed(void *to, const void *from, const Offset *offsets, const void *mask, long bytes,
+                              int direction, long stride, long n)
 {
     offsets = apart((char *)to, n * stride + bytes, offsets, n);
     for (long i = 0; i < n; i++)
         if (!mask || ((const uint8_t *)mask)[i / 8] >> i % 8 & 1)
-            copy_piece((char *)to + i * stride, (const char *)from + offsets[i], bytes, direction, Async);
+            copy_piece((char *)to + (Scatters ? offsets[i] : i * stride),
+                       (const char *)from + (Scatters ? i * stride : offsets[i]), bytes, direction, Async);
 }
 } // namespace __bang
 
 /* A stride is an int on a card, so an unsigned expression may stand for a negative one. */
-#define __BANG_COPIES(copy_name, gather_name, async)                                                      \
-    template <class... Rest>                                                                              \
-    __HEDDLE_DEVICE void copy_name(void *to, const void *from, int bytes, mluMemcpyDirection_t direction, \
-                                   Rest... rest)                                                          \
-    {                                                                                                     \
-        __bang::copy<async>(to, from, bytes, direction,                                                   \
-                            (__bang::either<sizeof(Rest) <= sizeof(int), int, long>)rest...);             \
-    }                                                                                                     \
-    template <class Offset>                                                                               \
-    __BANG_INTRINSIC(gather_name,                                                                         \
-                     (void *to, const void *from, const Offset *offsets, const void *mask, int bytes,     \
-                      mluMemcpyDirection_t direction, int stride, int n),                                 \
-                     __bang::gather<async>(to, from, offsets, mask, bytes, direction, stride, n))         \
-    template <class Offset>                                                                               \
-    __BANG_INTRINSIC(gather_name,                                                                         \
-                     (void *to, const void *from, const Offset *offsets, int bytes,                       \
-                      mluMemcpyDirection_t direction, int stride, int n),                                 \
-                     __bang::gather<async>(to, from, offsets, nullptr, bytes, direction, stride, n))
-__BANG_COPIES(__memcpy, __gather, false)
-__BANG_COPIES(__memcpy_async, __gather_async, true)
+#define __BANG_COPY(name, async)                                                                     \
+    template <class... Rest>                                                                         \
+    __HEDDLE_DEVICE void name(void *to, const void *from, int bytes, mluMemcpyDirection_t direction, \
+                              Rest... rest)                                                          \
+    {                                                                                                \
+        __bang::copy<async>(to, from, bytes, direction,                                              \
+                            (__bang::either<sizeof(Rest) <= sizeof(int), int, long>)rest...);        \
+    }
+__BANG_COPY(__memcpy, false)
+__BANG_COPY(__memcpy_async, true)
+
+#define __BANG_INDEXED_COPY(name, async, scatters)                                                   \
+    template <class Offset>                                                                          \
+    __BANG_INTRINSIC(                                                                                \
+        name,                                                                                        \
+        (void *to, const void *from, const Offset *offsets, const void *mask, int bytes,             \
+         mluMemcpyDirection_t direction, int stride, int n),                                         \
+        __bang::copy_indexed<async, scatters>(to, from, offsets, mask, bytes, direction, stride, n)) \
+    template <class Offset>                                                                          \
+    __BANG_INTRINSIC(name,                                                                           \
+                     (void *to, const void *from, const Offset *offsets, int bytes,                  \
+                      mluMemcpyDirection_t direction, int stride, int n),                            \
+                     name(to, from, offsets, nullptr, bytes, direction, stride, n))
+__BANG_INDEXED_COPY(__gather, false, false)
+__BANG_INDEXED_COPY(__gather_async, true, false)
+__BANG_INDEXED_COPY(__scatter, false, true)
+__BANG_INDEXED_COPY(__scatter_async, true, true)
 
 template <class... Rest> __HEDDLE_DEVICE void __bang_move(void *to, const void *from, int bytes, Rest... rest)
 {
     __memcpy(to, from, bytes, NRAM2NRAM, rest...);
+}
+
+__HEDDLE_DEVICE bool __is_dram(const void *address)
+{
+    return !__heddle_is_shared(address);
 }
 
 /* One element, from or to the memory that the name gives. */

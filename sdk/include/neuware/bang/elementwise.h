@@ -174,9 +174,12 @@ template <class T>
 __BANG_INTRINSIC(__bang_div, (T * d, __bang::source<T> a, __bang::source<T> b, void * /* scratch */, int n),
                  __bang_div(d, a, b, n))
 
-#define __BANG_FILL(name)           \
-    template <class T, class Value> \
-    __BANG_INTRINSIC(name, (T * d, int n, Value value), __bang::fill_with(d, n, value))
+/* A fill may have `last + 1` pieces, `stride` bytes apart. */
+#define __BANG_FILL(name)                                                             \
+    template <class T, class Value>                                                   \
+    __BANG_INTRINSIC(name, (T * d, int n, Value value, int stride = 0, int last = 0), \
+                     for (long i = 0; i <= last; i++)                                 \
+                         __bang::fill_with((T *)((char *)d + i * stride), n, value))
 __BANG_FILL(__bang_write_value) __BANG_FILL(__nramset) __BANG_FILL(__nramset_async) __BANG_FILL(__memset_nram)
     __BANG_FILL(__memset_nram_async) __BANG_FILL(__ldramset)
 

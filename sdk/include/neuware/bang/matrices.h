@@ -153,7 +153,7 @@ template <class D, class A, class W>
 __BANG_INTRINSIC(__bang_conv,
                  (D * d, const A *a, const W *weights, __bang::source<D> bias, int ci, int h, int w, int kh,
                   int kw, int sx, int sy, int co, int position = 0),
-                 __bang::convolve(d, a, weights, bias, ci, {h, kh, sy, 1}, {w, kw, sx, 1}, co, position))
+                 __bang::convolve(d, a, weights, bias, ci, {h, kh, sy}, {w, kw, sx}, co, position))
 
 template <class D, class A, class W>
 __BANG_INTRINSIC(__bang_conv,

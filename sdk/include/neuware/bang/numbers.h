@@ -91,4 +91,29 @@ __BANG_OF_HALVES(fmin)
 __BANG_OF_HALVES(fmax)
 __BANG_OF_HALVES(pow)
 
+namespace std
+{
+template <class T> __HEDDLE_ANYWHERE __bang::only_if<__is_same(T, half), bool> isnan(T x)
+{
+    return x != x;
+}
+
+template <class T> __HEDDLE_ANYWHERE __bang::only_if<__is_same(T, half), bool> isinf(T x)
+{
+    return __builtin_isinf((float)x);
+}
+
+/* Programs use these, which libstdc++ lacks. */
+using ::ceilf;
+using ::expf;
+using ::fabsf;
+using ::floorf;
+using ::logf;
+using ::powf;
+using ::sqrtf;
+} // namespace std
+
+using std::isinf;
+using std::isnan;
+
 #endif

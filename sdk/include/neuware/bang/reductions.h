@@ -87,19 +87,37 @@ template <class Operation, class T> __HEDDLE_DEVICE void find_extreme(T *d, cons
 
 /* A window's way over an image, along one axis. */
 struct sweep {
-    int size, window, stride, dilation;
+    int size, window, stride;
 
     __HEDDLE_DEVICE long places() const
     {
-        require(window > 0 && stride > 0 && dilation > 0, "a window or its stride is not positive");
-        long span = (window - 1L) * dilation + 1;
-        return size < span ? 0 : (size - span) / stride + 1;
+        require(window > 0 && stride > 0, "a window or its stride is not positive");
+        return size < window ? 0 : (size - window) / stride + 1;
     }
     __HEDDLE_DEVICE long at(long place, long within) const
     {
-        return place * stride + within * dilation;
+        return place * stride + within;
     }
 };
+
+/* Takes `count` neighbouring pixels into `totals`, or starts them afresh. */
+template <class Operation, class Total, class T>
+__HEDDLE_DEVICE void pool_row(Total *totals, const T *pixels, long channels, long count, bool is_first)
+{
+    enum { long_row = 64 };
+    if (channels == 1 && count >= long_row && __is_same(Total, wide<T>)) { /* the vector then runs along it */
+        Total total =
+            fold<Operation>(pixels, count, __is_same(Operation, add_operation) ? 0 : element(pixels, 0));
+        *totals = is_first ? total : Operation::template apply<Total>(*totals, total);
+        return;
+    }
+    for (long x = 0; x < count; x++, pixels += channels, is_first = false)
+        __BANG_EACH(c, channels)
+        {
+            Total next = element(pixels, c);
+            totals[c] = is_first ? next : Operation::template apply<Total>(totals[c], next);
+        }
+}
 
 template <class Operation, bool Averages, class T>
 __BANG_BULK void pool(T *d, const T *a, long channels, sweep down, sweep across)
@@ -112,14 +130,9 @@ __BANG_BULK void pool(T *d, const T *a, long channels, sweep down, sweep across)
     for (long row = 0; row < rows; row++)
         for (long column = 0; column < columns; column++, d += channels) {
             for (long y = 0; y < down.window; y++)
-                for (long x = 0; x < across.window; x++) {
-                    const T *pixel = a + (down.at(row, y) * across.size + across.at(column, x)) * channels;
-                    __BANG_EACH(c, channels)
-                    {
-                        Total next = element(pixel, c);
-                        totals[c] = x + y ? Operation::template apply<Total>(totals[c], next) : next;
-                    }
-                }
+                pool_row<Operation>(totals,
+                                    a + (down.at(row, y) * across.size + across.at(column, 0)) * channels,
+                                    channels, across.window, y == 0);
             __BANG_EACH(c, channels)
             d[c] = (T)(Averages ? totals[c] / (Total)(down.window * across.window) : totals[c]);
         }
@@ -148,13 +161,13 @@ __BANG_EXTREME(__bang_argmax, maximum_operation) __BANG_EXTREME(__bang_argmin, m
             __BANG_SEARCH(__bang_findfirst1, __bang::find_first<__bang::ne_operation>(m, n, 0))
                 __BANG_SEARCH(__bang_findlast1, __bang::find_last_nonzero(m, n))
 
-#define __BANG_POOL(name, operation, averages)                                                           \
-    template <class T>                                                                                   \
-    __BANG_INTRINSIC(name,                                                                               \
-                     (T * d, __bang::source<T> a, int c, int h, int w, int kh, int kw, int sx, int sy),  \
-                     __bang::pool<__bang::operation, averages>(d, a, c, {h, kh, sy, 1}, {w, kw, sx, 1})) \
-    template <class T>                                                                                   \
-    __BANG_INTRINSIC(name, (T * d, __bang::source<T> a, int c, int h, int w, int kh, int kw),            \
+#define __BANG_POOL(name, operation, averages)                                                          \
+    template <class T>                                                                                  \
+    __BANG_INTRINSIC(name,                                                                              \
+                     (T * d, __bang::source<T> a, int c, int h, int w, int kh, int kw, int sx, int sy), \
+                     __bang::pool<__bang::operation, averages>(d, a, c, {h, kh, sy}, {w, kw, sx}))      \
+    template <class T>                                                                                  \
+    __BANG_INTRINSIC(name, (T * d, __bang::source<T> a, int c, int h, int w, int kh, int kw),           \
                      name(d, a, c, h, w, kh, kw, kw, kh))
                     __BANG_POOL(__bang_sumpool, add_operation, false)
                         __BANG_POOL(__bang_avgpool, add_operation, true)
