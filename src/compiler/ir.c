@@ -125,6 +125,14 @@ LLVMValueRef ir_next_instruction(LLVMValueRef instruction)
     return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
 }
 
+unsigned ir_count_instructions(LLVMValueRef function)
+{
+    unsigned count = 0;
+    EACH_INSTRUCTION_OF (instruction, function)
+        count++;
+    return count;
+}
+
 LLVMValueRef ir_next_phi(LLVMValueRef phi)
 {
     return LLVMIsAPHINode(LLVMGetNextInstruction(phi));

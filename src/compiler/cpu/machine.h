@@ -6,6 +6,8 @@
 
 #include <llvm-c/TargetMachine.h>
 
+enum { CACHE_LINE = 64 };
+
 struct machine {
     LLVMTargetMachineRef llvm;
     const char *name;    /* of the instruction set, for people */

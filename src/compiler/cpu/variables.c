@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
-
 struct placement {
     struct compilation *c;
     GHashTable *offsets;

@@ -266,7 +266,7 @@ static void store_piece(struct widener *w, const struct bundle *b, unsigned firs
                 LLVMBuildShl(w->builder, field, ir_constant(LLVMTypeOf(whole), 8LL * b->size * i), ""), whole,
                 "");
         }
-        store_lanes(w, b->at, whole, words_of(w, b, first, 0), flags);
+        store_lanes(w, b->at, whole, words_of(w, b, first, 0), flags, first);
         return;
     }
     to_memory_order(w, vectors, b->count);
@@ -276,7 +276,8 @@ static void store_piece(struct widener *w, const struct bundle *b, unsigned firs
     for (unsigned i = 0, threads = w->lanes / b->count; i < b->count; i++) {
         if (b->is_dense)
             store_lanes(w, b->at, vectors[i], words_of(w, b, first, i * w->lanes),
-                        flags_of_words(w, b, flags, i * w->lanes, w->lanes));
+                        flags_of_words(w, b, flags, i * w->lanes, w->lanes),
+                        (first * b->count) + (i * w->lanes));
         for (unsigned k = 0; !b->is_dense && k < threads; k++)
             ir_store(w->builder, ir_slice(w->builder, vectors[i], k * b->count, 1, b->count),
                      places[(i * threads) + k], 1);

@@ -54,7 +54,7 @@ static bool guess_for_choice(struct compilation *c, LLVMValueRef value, unsigned
 static bool guess(struct compilation *c, LLVMValueRef value, unsigned depth, int64_t *stride)
 {
     const struct shape *shape = shape_of(c->vectoriser, value);
-    *stride = (int64_t)((uint64_t)shape->offsets[1] - (uint64_t)shape->offsets[0]);
+    *stride = shape->varies & 1 ? (int64_t)((uint64_t)shape->offsets[1] - (uint64_t)shape->offsets[0]) : 0;
     if (!shape->is_vector)
         return true;
     if (depth++ == MAX_GUESS_DEPTH ||

@@ -93,6 +93,8 @@ static void choose_layout(struct compilation *c)
     struct layout *l = &c->vectoriser->layout;
     *l = (struct layout){.lanes = c->machine.lanes, .size = size, .fused = 1, .rows = 1, .team = 1};
     l->transposed = request->transposed;
+    if (request->alone && !sees_warps)
+        l->lanes = l->size = size = 1;
     if (sees_warps || layout_is_open(c))
         l->columns = parts(threads, size);
     else if (request->transposed || request->tall)

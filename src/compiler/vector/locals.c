@@ -5,7 +5,7 @@
  * another. */
 #include "compiler/vector/vectoriser.h"
 
-enum { CACHE_LINE = 64, MAX_LOCAL_BYTES = 1 << 30 };
+enum { MAX_LOCAL_BYTES = 1 << 30 };
 
 struct array {
     LLVMModuleRef module;

@@ -8,7 +8,7 @@
  * that such code relies on, and kernels that poll run on fibers. */
 #include "compiler/vector/widener.h"
 
-enum { MAX_WINDOWS = 4, CACHE_LINE = 64 };
+enum { MAX_WINDOWS = 4 };
 
 static unsigned element_size(const struct widener *w, LLVMTypeRef type)
 {
@@ -31,7 +31,7 @@ static bool should_stream(const struct widener *w, LLVMValueRef store, LLVMTypeR
     LLVMValueRef base = ir_base_object(ir_address(store));
     if (!w->c->facts.streaming || w->c->traits.barriers || !w->c->facts.disjoint || !base ||
         !LLVMIsAArgument(base) || ir_size_of(w->c->module, type) < w->lanes * sizeof(float) ||
-        (l->width && l->width * sizeof(float) < CACHE_LINE))
+        (l->width ? l->width : l->size) * sizeof(float) < CACHE_LINE)
         return false;
     EACH_INSTRUCTION_OF (other, w->c->kernel) {
         LLVMValueRef source =
@@ -42,11 +42,14 @@ static bool should_stream(const struct widener *w, LLVMValueRef store, LLVMTypeR
     return true;
 }
 
-static void stream(struct widener *w, LLVMValueRef value, LLVMValueRef address)
+/* Only whole lines may be streamed. Where a register is half a line, the two halves must decide alike. */
+static void stream(struct widener *w, LLVMValueRef value, LLVMValueRef address, uint64_t along)
 {
     unsigned alignment = w->lanes * sizeof(float);
-    LLVMValueRef misalignment = LLVMBuildAnd(
-        w->builder, LLVMBuildPtrToInt(w->builder, address, ir_int(64), ""), ir_int64(alignment - 1), "");
+    LLVMValueRef misalignment = LLVMBuildPtrToInt(w->builder, address, ir_int(64), "");
+    misalignment =
+        LLVMBuildSub(w->builder, misalignment, ir_int64((int64_t)(along & (CACHE_LINE - alignment))), "");
+    misalignment = LLVMBuildAnd(w->builder, misalignment, ir_int64(CACHE_LINE - 1), "");
     LLVMBasicBlockRef done = new_block(w, "stored");
     struct guard guard;
     if (guard_open(w, &guard, LLVMBuildIsNull(w->builder, misalignment, "aligned"))) {
@@ -68,11 +71,11 @@ static bool may_overhang(LLVMValueRef access, LLVMValueRef flags)
 }
 
 void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVMValueRef address,
-                 LLVMValueRef flags)
+                 LLVMValueRef flags, unsigned along)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
     if (is_true(flags) && should_stream(w, store, type))
-        stream(w, value, address);
+        stream(w, value, address, (uint64_t)along * element_size(w, type));
     else if (is_true(flags))
         ir_store(w->builder, value, address, 1);
     else if (may_overhang(store, flags))
@@ -181,7 +184,7 @@ static void store_windows(struct widener *w, LLVMValueRef store, unsigned first,
         const struct window *window = &windows->at[i];
         LLVMValueRef start = lane_value(w, ir_address(store), first + window->lowest);
         store_lanes(w, store, ir_shuffle(w->builder, value, window->lane_of, window->length), start,
-                    window_flags(w, window, flags));
+                    window_flags(w, window, flags), first);
     }
 }
 
@@ -255,7 +258,7 @@ static void store_anywhere(struct widener *w, LLVMValueRef store, unsigned first
     LLVMBasicBlockRef done = new_block(w, "stored");
     struct guard guard;
     if (guard_open(w, &guard, test_guess(w, store, addresses, flags, &stride, &start))) {
-        store_lanes(w, store, value, start, flags);
+        store_lanes(w, store, value, start, flags, first);
         guard_close(w, &guard, done);
     }
     LLVMValueRef pointers = addresses_as_pointers(w, addresses);
@@ -375,18 +378,19 @@ void widen_store(struct widener *w, LLVMValueRef store)
     }
 }
 
-/* One for each cache line that the gang is known to touch. */
+/* One for each cache line that the gang is known to touch, by the last thread in it. If a row straddles two
+ * lines, the first is likely to be there already. */
 void widen_prefetch(struct widener *w, LLVMValueRef call)
 {
     LLVMValueRef operands[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2),
                                LLVMGetOperand(call, 3)};
     const struct shape *shape = shape_of(w->v, operands[0]);
     for (unsigned t = 0; t < w->size && !shape->is_vector; t++) {
-        bool is_new = true;
-        for (unsigned earlier = 0; earlier < t; earlier++)
-            is_new &=
-                (earlier ^ t) & shape->depends || shape->offsets[earlier] >> 6 != shape->offsets[t] >> 6;
-        if (!is_new)
+        bool is_last = true;
+        for (unsigned later = t + 1; later < w->size; later++)
+            is_last &=
+                (later ^ t) & shape->depends || (shape->offsets[later] ^ shape->offsets[t]) & -CACHE_LINE;
+        if (!is_last)
             continue;
         operands[0] = lane_value(w, LLVMGetOperand(call, 0), t);
         ir_call(w->builder, ir_callee(call), operands, G_N_ELEMENTS(operands));

@@ -5,7 +5,8 @@
  * they share only once. The limits are the registers, the size of the code, and loops in which a gang must
  * wait for its slowest thread. Where neighbouring threads' addresses lie far apart there are three remedies:
  * run the lanes along y, make the gang tall enough to transpose, or unroll the loop in which each thread
- * walks along its own row. */
+ * walks along its own row. A kernel that does little but look things up from lists of different lengths is
+ * best left scalar. */
 #include "compiler/vector/vectoriser.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -19,6 +20,7 @@ enum {
     MAX_WALKING_LOOP = 64,  /* instructions */
     WALKING_UNROLL = 8,
     LOOP_WEIGHT = 8,
+    EFFORT_PER_GATHER = 3, /* with less, half-empty vectors of gathers lose to scalar code */
 };
 
 struct trial {
@@ -26,7 +28,11 @@ struct trial {
     GHashTable *originals; /* of the copy's blocks */
     GPtrArray *walks;      /* headers, in the original, of loops along a thread's own row */
     unsigned work, pieces;
-    double scattering;
+    /* Weighted by the loops around them. */
+    double effort;     /* operations on vectors */
+    double scattering; /* gathers and scatters in global memory */
+    double straggling; /* those in loops that threads leave at different times */
+    bool chases;       /* one of which no transposing can mend */
 };
 
 static unsigned registers_for(struct trial *t, LLVMValueRef value)
@@ -43,9 +49,14 @@ static void limit_pieces(struct trial *t, unsigned most)
         t->pieces /= 2;
 }
 
+static bool is_left_apart(struct trial *t, const struct node *loop)
+{
+    return shape_of(t->c.vectoriser, node_condition(loop))->varies & BY_THREAD && !loop->takes_turns;
+}
+
 static void weigh_loop(struct trial *t, const struct node *loop)
 {
-    bool apart = shape_of(t->c.vectoriser, node_condition(loop))->varies & BY_THREAD && !loop->takes_turns;
+    bool apart = is_left_apart(t, loop);
     unsigned carried = apart && !t->c.machine.has_masks, widest = 1;
     EACH_PHI (phi, loop->block) {
         carried += registers_for(t, phi);
@@ -91,11 +102,17 @@ static void weigh_access(struct trial *t, LLVMValueRef access, const struct node
     int64_t stride = 0, size = (int64_t)ir_size_of(t->c.module, ir_accessed_type(access));
     if (guess_stride(&t->c, ir_address(access), &stride) && ABS(stride) <= 4 * size)
         return;
-    if (!is_block_memory(ir_address(access))) /* a gather from the first-level cache is no great loss */
-        t->scattering += weight * (column_height(&t->c, access) >= TALL ? 1 : 3);
     LLVMBasicBlockRef header = loop ? g_hash_table_lookup(t->originals, loop->block) : NULL;
-    if (header && is_small_and_innermost(loop) && walks_along_row(t, access, loop))
+    bool walks = header && is_small_and_innermost(loop) && walks_along_row(t, access, loop);
+    if (walks)
         g_ptr_array_add(t->walks, header);
+    if (is_block_memory(ir_address(access))) /* a gather from the first-level cache is no great loss */
+        return;
+    t->scattering += weight * (column_height(&t->c, access) >= TALL ? 1 : 3);
+    if (loop && is_left_apart(t, loop)) {
+        t->straggling += weight;
+        t->chases |= !walks;
+    }
 }
 
 static void weigh(struct trial *t, const struct node *node, const struct node *loop, double weight)
@@ -109,6 +126,9 @@ static void weigh(struct trial *t, const struct node *node, const struct node *l
     if (node->kind == NODE_BLOCK)
         EACH_INSTRUCTION (instruction, node->block) {
             t->work += registers_for(t, instruction);
+            t->effort += LLVMIsAPHINode(instruction) || LLVMIsACastInst(instruction)
+                             ? 0
+                             : weight * registers_for(t, instruction);
             if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
                 weigh_access(t, instruction, loop, weight);
         }
@@ -116,7 +136,7 @@ static void weigh(struct trial *t, const struct node *node, const struct node *l
 
 static struct trial try(const struct compilation *c, struct gang_request request)
 {
-    struct trial t = {*c, g_hash_table_new(NULL, NULL), g_ptr_array_new(), 0, 0, 0};
+    struct trial t = {.c = *c, .originals = g_hash_table_new(NULL, NULL), .walks = g_ptr_array_new()};
     t.c.module = LLVMCloneModule(c->module);
     t.c.kernel = LLVMGetNamedFunction(t.c.module, ir_name(c->kernel));
     t.c.vectoriser = g_new0(struct vectoriser, 1);
@@ -182,7 +202,9 @@ void plan_gangs(struct compilation *c)
             outcome = other;
         }
     }
-    if (outcome.walks->len > 0) {
+    best.alone = outcome.chases && outcome.walks->len > 0 && !c->traits.barriers &&
+                 outcome.effort < EFFORT_PER_GATHER * outcome.straggling;
+    if (outcome.walks->len > 0 && !best.alone) {
         unroll(c, outcome.walks);
         limit_pieces(&outcome,
                      ABI_WARP_SIZE / 2 / c->machine.lanes); /* or the prefetchers lose track of the rows */

@@ -8,10 +8,7 @@ enum { MAX_INSTRUCTIONS = 400000 };
 
 void polish(struct compilation *c)
 {
-    unsigned size = 0;
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
-        size++;
-    if (size > MAX_INSTRUCTIONS) {
+    if (ir_count_instructions(c->kernel) > MAX_INSTRUCTIONS) {
         compilation_decline(c, NULL, "as vector code it would take minutes to compile");
         return;
     }

@@ -1,15 +1,20 @@
-/* A block that works on a tile touches a little of many rows, which no processor foresees. A GPU hides the
- * wait behind other blocks; here the block asks for its next tile while it works on this one. In a loop with
- * a barrier that is the tile of the next turn, and elsewhere that of the next block. */
+/* A GPU hides the wait for memory behind other blocks. A processor hides it only within a few hundred
+ * instructions, and foresees only a few straight streams. So a block with much to do, or with a tile of many
+ * rows, asks for what comes next while it works: in a loop with a barrier for the data of the next turn, and
+ * elsewhere for that of a later block. */
 #include "compiler/cfg.h"
 #include "compiler/vector/vectoriser.h"
 
-enum { MAX_DEPTH = 12, KEEP_IN_SECOND_LEVEL = 2 };
+enum { MAX_DEPTH = 12, MIN_INSTRUCTIONS = 40 };
+
+/* LLVM's degrees of locality. The rows of a tile often share their sets in the first-level cache. */
+enum { INTO_SECOND_LEVEL = 2, INTO_FIRST_LEVEL = 3 };
 
 struct forecast {
     LLVMBuilderRef builder;
     const struct cfg *cfg;
-    const struct cfg_block *loop; /* NULL for the next block */
+    const struct cfg_block *loop; /* NULL for a later block */
+    unsigned blocks_ahead;
 };
 
 static LLVMValueRef next_turn(const struct forecast *f, LLVMValueRef phi)
@@ -26,7 +31,7 @@ static LLVMValueRef next_turn(const struct forecast *f, LLVMValueRef phi)
 static LLVMValueRef foresee(const struct forecast *f, LLVMValueRef value, unsigned depth)
 {
     if (!f->loop && primitive_of(value) == PRIMITIVE_block_x)
-        return LLVMBuildNSWAdd(f->builder, value, ir_int32(1), "");
+        return LLVMBuildNSWAdd(f->builder, value, ir_int32(f->blocks_ahead), "");
     if (f->loop ? !cfg_loop_defines(f->cfg, f->loop, value)
                 : !LLVMIsAInstruction(value) || primitive_kind(value) == KIND_INDEX)
         return value;
@@ -53,29 +58,47 @@ static LLVMValueRef foresee(const struct forecast *f, LLVMValueRef value, unsign
     return future;
 }
 
-static void prefetch(const struct forecast *f, LLVMValueRef access)
+static bool is_near_any(const struct linear *address, const GArray *others)
+{
+    for (unsigned i = 0; i < others->len; i++) {
+        const struct linear *other = &g_array_index(others, struct linear, i);
+        if (linear_same_terms(address, other) && ABS(address->constant - other->constant) < CACHE_LINE)
+            return true;
+    }
+    return false;
+}
+
+static void prefetch(struct compilation *c, struct forecast *f, LLVMValueRef access, GArray *done)
 {
     LLVMValueRef address = ir_address(access);
-    if (!address || is_block_memory(address) || !derives_from(address, PRIMITIVE_thread_x) ||
-        (!f->loop && !derives_from(address, PRIMITIVE_thread_y)))
+    bool may_stream = LLVMIsAStoreInst(access) && c->facts.streaming && !c->traits.barriers;
+    if (!address || may_stream || is_block_memory(address) || !derives_from(address, PRIMITIVE_thread_x))
         return;
+    struct linear sum = linear_address(c, address);
+    if (is_near_any(&sum, done))
+        return;
+    g_array_append_val(done, sum);
+    bool is_tile = f->loop || derives_from(address, PRIMITIVE_thread_y);
+    f->blocks_ahead = is_tile ? 1 : 2;
     ir_before(f->builder, access);
-    LLVMValueRef future = foresee(f, address, 0);
+    LLVMValueRef future = is_tile && !c->traits.barriers ? NULL : foresee(f, address, 0);
     if (future && future != address)
         ir_intrinsic(f->builder, "llvm.prefetch", TYPES(ir_pointer()),
-                     VALUES(future, ir_int32(0), ir_int32(KEEP_IN_SECOND_LEVEL), ir_int32(1)));
+                     VALUES(future, ir_int32(0), ir_int32(is_tile ? INTO_SECOND_LEVEL : INTO_FIRST_LEVEL),
+                            ir_int32(1)));
 }
 
 void add_prefetches(struct compilation *c)
 {
-    if (!c->traits.barriers)
+    if (!c->traits.barriers && ir_count_instructions(c->kernel) < MIN_INSTRUCTIONS)
         return;
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
-        struct forecast f = {builder, cfg, cfg_at(cfg, n)->loop};
+        struct forecast f = {builder, cfg, cfg_at(cfg, n)->loop, 0};
+        g_autoptr(GArray) done = g_array_new(false, false, sizeof(struct linear));
         if (!f.loop || loop_has_barrier(cfg, f.loop))
             EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
-                prefetch(&f, instruction);
+                prefetch(c, &f, instruction, done);
     }
 }

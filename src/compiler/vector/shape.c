@@ -16,7 +16,7 @@ bool shape_is_constant(const struct shape *shape)
 
 bool has_few_classes(const struct vectoriser *v, unsigned bits)
 {
-    return 1U << __builtin_popcount(bits & (v->layout.lanes - 1)) <= v->layout.lanes / 4;
+    return 1U << __builtin_popcount(bits & (v->layout.lanes - 1)) <= MAX(v->layout.lanes / 4, 1);
 }
 
 bool fits_in_lanes(LLVMTypeRef type)

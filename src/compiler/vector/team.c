@@ -372,8 +372,8 @@ void widen(struct compilation *c)
     c->kernel = team.w.function;
     c->result.executor = ABI_VECTOR;
     add_entry(c, v->local_bytes * (team.keeps_locals ? gangs : 1));
-    g_autofree char *summary =
-        g_strdup_printf("vector executor, %s: %u threads at a time, %" PRIu64 " bytes kept across barriers\n",
-                        c->machine.name, l->size, v->kept_bytes / MAX(l->team, 1));
+    g_autofree char *summary = g_strdup_printf(
+        "vector executor, %s: %u thread%s at a time, %" PRIu64 " bytes kept across barriers\n",
+        c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->team, 1));
     g_string_prepend(c->report, summary);
 }

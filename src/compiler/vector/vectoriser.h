@@ -20,6 +20,7 @@ enum {
 struct gang_request {
     unsigned pieces;
     bool transposed, tall;
+    bool alone; /* a gang of one thread, which is scalar code */
 };
 
 /* How gangs cover a block. A gang's threads are numbered row by row. */

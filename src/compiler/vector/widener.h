@@ -104,8 +104,9 @@ void widen_load(struct widener *w, LLVMValueRef load);
 void widen_store(struct widener *w, LLVMValueRef store);
 void widen_prefetch(struct widener *w, LLVMValueRef call);
 LLVMValueRef load_lanes(struct widener *w, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef flags);
+/* `along` is how many elements of the gang's row come before these. */
 void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVMValueRef address,
-                 LLVMValueRef flags);
+                 LLVMValueRef flags, unsigned along);
 bool widen_in_bundle(struct widener *w, LLVMValueRef access);
 void widen_serially(struct widener *w, LLVMValueRef instruction);
 typedef LLVMValueRef thread_action(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands,

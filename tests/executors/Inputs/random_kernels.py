@@ -157,6 +157,7 @@ class Kernel:
             f"{{ uint4 q = ((uint4 *)in)[({self.index(THREAD)}) % 2048]; {v} += q.x * q.y - (q.z ^ q.w); }}",
             f"{{ Triple q = ((const Triple *)in)[tid + u]; {v} += q.a * q.b - q.c; }}",
             f"for (int j = 0; j < u * {steps}; j++) {v} = {v} * 3 + in[tid * {pitch} + j];",
+            f"for (int j = in[tid] % 99; j < in[tid + 1] % 128; j++) {v} += in[in[j] % INPUTS] ^ in[j + 9];",
             f"{v} += in[threadIdx.x * {pitch} + threadIdx.y + {self.leaf(BLOCK)} % 64];",
             f"local[{element} % 5] += {value}; {v} += local[{self.leaf(THREAD)} % 5];",
             f"atomicAdd(&counters[{self.value(self.pick([GRID, THREAD]))} % 4], {value});",
