@@ -1,5 +1,7 @@
 #include "common/image.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
@@ -28,6 +30,8 @@ static void attach_section(struct image *image, const struct image_section *sect
         ATTACH(IMAGE_VARIABLES, variables, variable_count, sizeof *image->variables);
         ATTACH(IMAGE_DATA, data, data_size, 1);
         ATTACH(IMAGE_RELOCATIONS, relocations, relocation_count, sizeof *image->relocations);
+        ATTACH(IMAGE_PTX, ptx, ptx_size, 1);
+        ATTACH(IMAGE_PTX_PROBLEM, ptx_problem, ptx_problem_size, 1);
     default: break;
     }
 #undef ATTACH
@@ -58,9 +62,14 @@ static bool relocation_is_sound(const struct image *image, const struct image_re
            within(relocation->offset, sizeof(uint64_t), image->variables[relocation->variable].size);
 }
 
+static bool is_text(const char *text, size_t size)
+{
+    return size == 0 || text[size - 1] == '\0';
+}
+
 static bool records_are_sound(const struct image *image)
 {
-    bool sound = image->strings_size == 0 || image->strings[image->strings_size - 1] == '\0';
+    bool sound = is_text(image->strings, image->strings_size) && is_text(image->ptx, image->ptx_size) && is_text(image->ptx_problem, image->ptx_problem_size);
     for (size_t i = 0; sound && i < image->kernel_count; i++)
         sound = kernel_is_sound(image, &image->kernels[i]);
     for (size_t i = 0; sound && i < image->variable_count; i++)
@@ -112,4 +121,18 @@ uint64_t image_function_id(const char *name)
     /* Even, as C++ marks a pointer to a virtual member with the low bit; never a valid address, and never 0.
      */
     return (XXH3_64bits(name, strlen(name)) & ~UINT64_C(0xc00000000000000f)) | UINT64_C(1) << 62;
+}
+
+char *image_ptx_name(const char *name)
+{
+    char *spelled = malloc(3 * strlen(name) + 1), *end = spelled;
+    if (!spelled)
+        return NULL;
+    for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+        if (*c == '_' || (*c >= '0' && *c <= '9') || ((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z'))
+            *end++ = (char)*c;
+        else
+            end += sprintf(end, "$%02x", *c);
+    *end = '\0';
+    return spelled;
 }

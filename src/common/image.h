@@ -38,6 +38,8 @@ enum image_section_kind {
     IMAGE_VARIABLES,   /* struct image_variable */
     IMAGE_DATA,        /* the variables' initial bytes */
     IMAGE_RELOCATIONS, /* struct image_relocation */
+    IMAGE_PTX,         /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
+    IMAGE_PTX_PROBLEM, /* why there is none, likewise */
     IMAGE_SECTION_KINDS
 };
 
@@ -88,6 +90,8 @@ struct image {
     const struct image_variable *variables;
     const unsigned char *data;
     const struct image_relocation *relocations;
+    const char *ptx, *ptx_problem;
+    size_t ptx_size, ptx_problem_size;
     size_t bitcode_size, strings_size, kernel_count, parameter_count, variable_count, data_size,
         relocation_count;
 };
@@ -103,5 +107,12 @@ const struct image_variable *image_find_variable(const struct image *image, cons
 /* What a pointer to the device function `name` holds. It is a number and no address, so that it means the
  * same in every kernel, however each was compiled; an indirect call is a switch over these numbers. */
 uint64_t image_function_id(const char *name);
+
+/* The PTX leaves out any kernel with more static shared memory than this, which no NVIDIA card allows. */
+enum { IMAGE_PTX_SHARED_BYTES = 48 << 10 };
+
+/* What the PTX calls a kernel or a variable, as it allows fewer characters. The caller frees the result, which
+ * is null if there is too little memory. */
+char *image_ptx_name(const char *name);
 
 #endif

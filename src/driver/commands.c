@@ -96,10 +96,22 @@ static void add_string_macro(Words *command, const char *name, const char *text)
     words_format(command, "-D%s=\"%s\"", name, text);
 }
 
+static int nearest_known(int asked)
+{
+    return asked < 80 ? 75 : asked < 86 ? 80 : asked < 89 ? 86 : asked == 89 ? 89 : 90;
+}
+
 int command_architecture(const struct job *job)
 {
-    int asked = job_is(job, IMAGE_CUDA) ? job_architecture(job) : 80;
-    return asked < 80 ? 75 : asked < 86 ? 80 : asked < 89 ? 86 : asked == 89 ? 89 : 90;
+    return nearest_known(job_is(job, IMAGE_CUDA) ? job_architecture(job) : 80);
+}
+
+int command_oldest_architecture(const struct job *job)
+{
+    int oldest = job_is(job, IMAGE_CUDA) ? job_architecture(job) : 0;
+    for (unsigned i = 0; i < job->architectures->len; i++)
+        oldest = MIN(oldest, g_array_index(job->architectures, int, i));
+    return nearest_known(oldest);
 }
 
 static void add_nvcc_identity(Words *command)

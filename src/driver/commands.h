@@ -21,5 +21,7 @@ Words *command_for_host_source(const struct job *job, const struct input *source
 
 /* The architecture of NVIDIA's that clang is told, whatever the dialect. */
 int command_architecture(const struct job *job);
+/* The oldest of NVIDIA's cards that must be able to load the job's PTX. */
+int command_oldest_architecture(const struct job *job);
 
 #endif

@@ -15,6 +15,7 @@
 #include "driver/process.h"
 #include "driver/rewrite/rewrite.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <glib/gstdio.h>
@@ -73,23 +74,50 @@ static bool pack(const struct unit *unit, const char *bitcode, const char *image
     g_autoptr(Words) command = words_new();
     words_add(command, compiler, "pack", bitcode, "-o", image, "--dialect", job->vendor->dialect_name);
     words_format(command, "--architecture=%d", job_architecture(job));
-    if (job->relocatable)
+    if (job->relocatable && job->goal != GOAL_PTX)
         words_add(command, "--relocatable");
     return process_wait(process_start(job, command, log, -1));
+}
+
+/* What shapes the PTX travels as attributes of each function, and so outlasts a device link. */
+static void add_gpu_settings(const struct job *job, Words *command)
+{
+    g_autoptr(Words) settings = words_new();
+    words_format(settings, "heddle-architecture=%d", command_oldest_architecture(job));
+    if (job->fast_math)
+        words_add(settings, "heddle-fast-math");
+    if (job->max_registers)
+        words_format(settings, "nvvm.maxnreg=%d", job->max_registers);
+    for (const char *const *setting = words_list(settings); *setting; setting++)
+        words_add(command, "-Xclang", "-default-function-attr", "-Xclang", *setting);
 }
 
 static bool run_device_pass(const struct unit *unit, Words *command, const char *image, const char *log)
 {
     const struct job *job = unit->job;
-    bool is_last = job->goal == GOAL_PTX || job->goal >= GOAL_PREPROCESSED;
+    bool is_last = job->goal >= GOAL_PREPROCESSED;
     g_autofree char *bitcode = scratch_path("device.bc");
+    add_gpu_settings(job, command);
     if (is_last)
-        words_add(command, job->goal == GOAL_PTX ? "-S" : "-E");
+        words_add(command, "-E");
     else
         words_add(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
     dependencies_add_flags(job, command, unit->target, unit->rules[SIDE_DEVICE]);
     add_source(unit, command, is_last ? unit->output : bitcode);
     return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, bitcode, image, log));
+}
+
+static bool extract_ptx(const char *path, const char *output)
+{
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    struct image image;
+    if (!g_file_get_contents(path, &bytes, &size, NULL) || image_open(&image, bytes, size) || !image.ptx_size)
+        return false;
+    FILE *file = strcmp(output, "-") == 0 ? stdout : fopen(output, "w");
+    if (!file || fputs(image.ptx, file) < 0 || (file == stdout ? fflush(file) : fclose(file)) != 0)
+        fail("cannot write '%s': %s", output, g_strerror(errno));
+    return true;
 }
 
 static GPid start_host_pass(const struct unit *unit, Words *command, const char *log, int *image_pipe)
@@ -141,6 +169,8 @@ static bool run_passes(struct unit *unit)
         precompiled_finish(&unit->headers[SIDE_DEVICE], device);
         sound = run_device_pass(unit, device, image, device_log);
     }
+    if (sound && job->goal == GOAL_PTX && !job->dry_run)
+        sound = extract_ptx(image, unit->output);
     if (image_pipe >= 0)
         send_image(image, image_pipe);
     sound &= process_wait(host_pass);

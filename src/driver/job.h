@@ -71,6 +71,7 @@ struct job {
     const char *host_compiler;
     const char *architecture_prefix; /* for GOAL_ARCHITECTURES */
     GArray *architectures;           /* int */
+    int max_registers;               /* for each thread on a GPU, or 0 */
 
     const char *dependency_mode; /* -M, -MM, -MD or -MMD */
     const char *dependency_file;

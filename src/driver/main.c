@@ -84,8 +84,6 @@ static bool compile_each(struct job *job)
     if (count > 1 && job->output)
         fail("-o names one output, but each of the %u sources has its own; compile them one at a time",
              count);
-    if (job->goal == GOAL_PTX)
-        warn("this PTX is for reading: it uses Heddle's primitives, so no driver can load it");
 
     bool sound = true;
     EACH_INPUT (input, job) {

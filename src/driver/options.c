@@ -201,6 +201,14 @@ ACTION(set_contraction)
               choose(parser, value, LIST("false", "true")) ? "-ffp-contract=fast" : "-ffp-contract=off");
 }
 
+ACTION(limit_registers)
+{
+    guint64 count = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT, &count, NULL))
+        fail("-maxrregcount takes a number of registers, not '%s'", value);
+    parser->job->max_registers = count ? (int)CLAMP(count, 16, 255) : 0; /* what a GPU allows */
+}
+
 ACTION(use_fast_math)
 {
     parser->job->fast_math = true;

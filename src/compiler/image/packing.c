@@ -2,6 +2,7 @@
 #include "compiler/image/packing.h"
 
 #include "compiler/ir.h"
+#include "compiler/ptx/ptx.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/IRReader.h>
@@ -65,13 +66,10 @@ uint32_t packing_add_string(struct packing *packing, const char *text)
 
 LLVMModuleRef packing_parse(const void *bytes, size_t size, const char *name)
 {
-    static LLVMContextRef context; /* modules can be linked only within one */
-    if (!context)
-        context = LLVMContextCreate();
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes, size, name);
     LLVMModuleRef module = NULL;
     char *message = NULL;
-    if (LLVMParseIRInContext2(context, buffer, &module, &message)) {
+    if (LLVMParseIRInContext2(ir_context(), buffer, &module, &message)) {
         fputs(message, stderr);
         LLVMDisposeMessage(message);
         module = NULL;
@@ -113,8 +111,25 @@ static GByteArray *lay_out(const struct packing *packing)
     return image;
 }
 
+/* Code that only the CPU can run is no error. */
+static void add_ptx(struct packing *packing)
+{
+    g_autoptr(GByteArray) bytes = lay_out(packing);
+    struct image image;
+    image_open(&image, bytes->data, bytes->len);
+    g_autofree char *problem = NULL;
+    g_autofree char *ptx = ptx_generate(packing->module, &image, &problem);
+    const char *text = ptx ? ptx : problem;
+    g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text, strlen(text) + 1);
+    if (!ptx && packing->header.dialect != IMAGE_BANG)
+        fprintf(stderr, "%s: warning: this code will not run on NVIDIA GPUs: %s\n",
+                LLVMGetSourceFileName(packing->module, &(size_t){0}), problem);
+}
+
 static bool write_image(struct packing *packing, const char *path)
 {
+    if (!(packing->header.flags & IMAGE_RELOCATABLE))
+        add_ptx(packing);
     add_bitcode(packing);
     g_autoptr(GByteArray) image = lay_out(packing);
     g_autoptr(GError) error = NULL;

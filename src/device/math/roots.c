@@ -9,6 +9,12 @@ float __heddle_rsqrtf(float x)
     return __heddle_machine_rsqrtf(x);
 }
 
+/* A GPU multiplies by the reciprocal, which vanishes for the largest divisors. */
+float __heddle_fast_dividef(float x, float y)
+{
+    return x / (fabs(y) > 0x1p126f ? y * 4 : y);
+}
+
 double __heddle_rsqrt(double x)
 {
     return 1 / sqrt(x);

@@ -37,8 +37,7 @@ __HEDDLE_FUNCTION(__int2double_rn, double, (int x), x)
 __HEDDLE_FUNCTION(__uint2double_rn, double, (unsigned x), x)
 
 __HEDDLE_FUNCTION(__saturatef, float, (float x), x > 0 ? (x < 1 ? x : 1.0f) : 0.0f)
-/* A GPU multiplies by the reciprocal, which vanishes for the largest divisors. */
-__HEDDLE_FUNCTION(__fdividef, float, (float x, float y), x / (fabsf(y) > 0x1p126f ? y * 4 : y))
+__HEDDLE_FUNCTION(__fdividef, float, (float x, float y), __heddle_fast_dividef(x, y))
 
 /* Bits. */
 __HEDDLE_FUNCTION(__popc, int, (unsigned x), __builtin_popcount(x))

@@ -32,6 +32,7 @@ __device__ float __heddle_fast_logf(float x);
 __device__ float __heddle_fast_log2f(float x);
 __device__ float __heddle_fast_log10f(float x);
 __device__ float __heddle_fast_powf(float x, float y);
+__device__ float __heddle_fast_dividef(float x, float y);
 __device__ float __heddle_fast_sinf(float x);
 __device__ float __heddle_fast_cosf(float x);
 __device__ float __heddle_fast_tanf(float x);

@@ -1,0 +1,52 @@
+/* Links what the module needs of the GPU's device library, and makes all functions agree on the target, as
+ * LLVM inlines only among those that do. */
+#include "common/home.h"
+#include "compiler/ptx/translation.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+
+static LLVMModuleRef open_library(void)
+{
+    g_autofree char *path = home_path("device-nvidia.bc");
+    g_autofree char *problem = NULL;
+    LLVMMemoryBufferRef bitcode = NULL;
+    LLVMModuleRef library = NULL;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &problem) ||
+        LLVMGetBitcodeModuleInContext2(ir_context(), bitcode, &library))
+        translation_fail("cannot read %s; install Heddle again", path);
+    /* The linker reads and takes a link-once function only if something calls it. */
+    EACH_FUNCTION (function, library)
+        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    return library;
+}
+
+static void adopt(const struct translation *t, LLVMValueRef function)
+{
+    static const char *const foreign[] = {"target-cpu", "target-features", "frame-pointer", "no-builtins"};
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
+        ir_remove_attribute(function, LLVMAttributeFunctionIndex, foreign[i]);
+    LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "ieee,ieee");
+    LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32",
+                                       t->fast_math ? "preserve-sign,preserve-sign" : "ieee,ieee");
+    if (!translation_is_kernel(function))
+        LLVMSetLinkage(function, LLVMInternalLinkage);
+}
+
+void ptx_link_library(struct translation *t)
+{
+    translation_optimise(t, "globaldce");
+    if (LLVMLinkModules2(t->module, open_library()))
+        translation_fail("cannot link the device library; install Heddle again");
+    LLVMValueRef flushes = LLVMGetNamedGlobal(t->module, "__heddle_flushes");
+    if (flushes) {
+        LLVMSetInitializer(flushes, ir_constant(ir_int(8), t->fast_math));
+        LLVMSetLinkage(flushes, LLVMPrivateLinkage);
+    }
+    EACH_FUNCTION (function, t->module)
+        if (!LLVMIsDeclaration(function))
+            adopt(t, function);
+        else if (g_str_has_prefix(ir_name(function), "__heddle_") && LLVMGetFirstUse(function))
+            translation_fail("it uses %s, which only the CPU has", ir_name(function));
+}

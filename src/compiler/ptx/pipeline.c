@@ -1,0 +1,154 @@
+/* The way from an image's bitcode to its PTX. LLVM ends the process over code that a GPU cannot run, and that
+ * code may still run on a CPU, so the work is done in a child. */
+#include "common/log.h"
+#include "compiler/cpu/compilation.h"
+#include "compiler/ptx/ptx.h"
+#include "compiler/ptx/translation.h"
+
+#include <errno.h>
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TURING = 75 };
+
+/* A pointer to a function is the same number as on the CPU, which is what the image's data holds. */
+static void resolve_calls(struct translation *t)
+{
+    resolve_indirect_calls(&(struct compilation){.module = t->module});
+}
+
+static void spell_builtins(struct translation *t)
+{
+    expand_builtins(&(struct compilation){.module = t->module});
+}
+
+static const struct {
+    const char *name;
+    void (*run)(struct translation *t);
+} passes[] = {
+    {"ptx-indirect-calls", resolve_calls},    {"ptx-symbols", ptx_export_symbols},
+    {"ptx-operations", ptx_lower_operations}, {"ptx-builtins", spell_builtins},
+    {"ptx-library", ptx_link_library},        {"ptx-optimise", ptx_optimise},
+};
+
+void translation_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    _exit(1);
+}
+
+void translation_optimise(struct translation *t, const char *pipeline)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
+    LLVMCantFail(LLVMRunPasses(t->module, pipeline, t->machine, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+const char *translation_setting(LLVMValueRef function, const char *name)
+{
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+    unsigned length = 0;
+    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+    return attribute && length == 0 ? "" : value;
+}
+
+/* The driver marks every function with its file's flags, so that they outlast a device link. The module takes
+ * the most cautious of them. */
+static void read_settings(struct translation *t)
+{
+    t->architecture = G_MAXINT;
+    t->fast_math = true;
+    EACH_FUNCTION (function, t->module)
+        if (translation_is_kernel(function)) {
+            const char *named = translation_setting(function, "heddle-architecture");
+            t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
+            t->fast_math &= translation_setting(function, "heddle-fast-math") != NULL;
+        }
+    if (t->architecture == G_MAXINT)
+        t->architecture = TURING;
+}
+
+static LLVMTargetMachineRef open_machine(const struct translation *t)
+{
+    /* A GPU gains far more from unrolling than LLVM expects: loads overlap, and arrays become registers. */
+    static const char *const tuning[] = {"", "--unroll-threshold=600", "--unroll-partial-threshold=200",
+                                         "--unroll-max-count=32"};
+    LLVMParseCommandLineOptions(G_N_ELEMENTS(tuning), tuning, NULL);
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    g_autofree char *card = g_strdup_printf("sm_%d", t->architecture);
+    return LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda", card, "+ptx78",
+                                   LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault);
+}
+
+static void translate(struct translation *t, int output)
+{
+    LLVMStripModuleDebugInfo(t->module);
+    read_settings(t);
+    t->machine = open_machine(t);
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
+        gint64 start = g_get_monotonic_time();
+        passes[i].run(t);
+        pipeline_log_time(passes[i].name, start);
+        if (log_enabled(LOG_IR)) {
+            g_printerr("; after %s\n", passes[i].name);
+            LLVMDumpModule(t->module);
+        }
+    }
+    gint64 start = g_get_monotonic_time();
+    char *problem = NULL;
+    LLVMMemoryBufferRef text = NULL;
+    if (LLVMVerifyModule(t->module, LLVMReturnStatusAction, &problem) ||
+        LLVMTargetMachineEmitToMemoryBuffer(t->machine, t->module, LLVMAssemblyFile, &problem, &text))
+        translation_fail("%s", problem);
+    pipeline_log_time("ptx-emit", start);
+    if (write(output, LLVMGetBufferStart(text), LLVMGetBufferSize(text)) != (ssize_t)LLVMGetBufferSize(text))
+        translation_fail("%s", g_strerror(errno));
+}
+
+/* Closes the file too. */
+static char *take_text(int file)
+{
+    size_t size = MAX(lseek(file, 0, SEEK_END), 0);
+    char *text = g_malloc(size + 1);
+    text[MAX(pread(file, text, size, 0), 0)] = '\0';
+    close(file);
+    return text;
+}
+
+char *ptx_generate(LLVMModuleRef module, const struct image *image, char **problem)
+{
+    int output = memfd_create("ptx", 0), messages = memfd_create("messages", 0), status = -1;
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(messages, STDERR_FILENO);
+        translate(&(struct translation){.module = module, .image = image}, output);
+        _exit(0);
+    }
+    if (child > 0)
+        waitpid(child, &status, 0);
+    g_autofree char *text = take_text(output), *said = take_text(messages);
+    if (log_enabled(LOG_PASSES) || log_enabled(LOG_IR))
+        fputs(said, stderr);
+    if (status == 0)
+        return g_steal_pointer(&text);
+    *problem = *said ? g_strndup(said, strcspn(said, "\n")) : g_strdup("LLVM failed to make PTX of it");
+    return NULL;
+}

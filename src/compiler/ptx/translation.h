@@ -1,0 +1,37 @@
+/* What the passes that make PTX share. They run in a process of their own, which a failure simply ends. */
+#ifndef HEDDLE_COMPILER_PTX_TRANSLATION_H
+#define HEDDLE_COMPILER_PTX_TRANSLATION_H
+
+#include "common/image.h"
+#include "compiler/ir.h"
+
+#include <llvm-c/TargetMachine.h>
+
+enum { SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4 };
+
+struct translation {
+    LLVMModuleRef module;
+    const struct image *image;
+    LLVMTargetMachineRef machine;
+    int architecture; /* of the oldest card that must load it */
+    bool fast_math;
+};
+
+G_GNUC_PRINTF(1, 2) G_NORETURN void translation_fail(const char *format, ...);
+void translation_optimise(struct translation *t, const char *passes);
+
+static inline bool translation_is_kernel(LLVMValueRef function)
+{
+    return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv && !LLVMIsDeclaration(function);
+}
+
+/* A string attribute of a function, or NULL. */
+const char *translation_setting(LLVMValueRef function, const char *name);
+
+/* The passes, in their order. */
+void ptx_export_symbols(struct translation *t);   /* symbols.c */
+void ptx_lower_operations(struct translation *t); /* operations.c */
+void ptx_link_library(struct translation *t);     /* library.c */
+void ptx_optimise(struct translation *t);         /* optimise.c */
+
+#endif

@@ -1,0 +1,46 @@
+/* The intrinsics that are one instruction on an NVIDIA GPU. */
+#include <heddle/device/math_primitives.h>
+
+#define INSTRUCTION(name, result, parameters, value) \
+    result __heddle_##name parameters                \
+    {                                                \
+        return value;                                \
+    }
+
+/* PTX calls up and down "plus" and "minus". */
+#define IN_EVERY_MODE(ROW, name, ...) \
+    ROW(name##_rn, rn, __VA_ARGS__)   \
+    ROW(name##_rz, rz, __VA_ARGS__) ROW(name##_ru, rp, __VA_ARGS__) ROW(name##_rd, rm, __VA_ARGS__)
+
+#define UNARY(name, mode, operation, real, suffix) \
+    INSTRUCTION(name, real, (real x), __nvvm_##operation##_##mode##_##suffix(x))
+#define BINARY(name, mode, operation, sign, real, suffix) \
+    INSTRUCTION(name, real, (real x, real y), __nvvm_##operation##_##mode##_##suffix(x, (sign) * y))
+#define FUSED(name, mode, real, suffix) \
+    INSTRUCTION(name, real, (real x, real y, real z), __nvvm_fma_##mode##_##suffix(x, y, z))
+#define CONVERSION(name, mode, operation, to, from) \
+    INSTRUCTION(name, to, (from x), __nvvm_##operation##_##mode(x))
+
+#define ARITHMETIC(real, letter)                             \
+    IN_EVERY_MODE(BINARY, letter##add, add, 1, real, letter)  \
+    IN_EVERY_MODE(BINARY, letter##sub, add, -1, real, letter) \
+    IN_EVERY_MODE(BINARY, letter##mul, mul, 1, real, letter)  \
+    IN_EVERY_MODE(BINARY, letter##div, div, 1, real, letter)  \
+    IN_EVERY_MODE(UNARY, letter##rcp, rcp, real, letter)     \
+    IN_EVERY_MODE(UNARY, letter##sqrt, sqrt, real, letter)
+
+ARITHMETIC(float, f)
+ARITHMETIC(double, d)
+IN_EVERY_MODE(FUSED, fmaf, float, f)
+IN_EVERY_MODE(FUSED, fmaf_ieee, float, f)
+IN_EVERY_MODE(FUSED, fma, double, d)
+IN_EVERY_MODE(CONVERSION, double2float, d2f, float, double)
+IN_EVERY_MODE(CONVERSION, int2float, i2f, float, int)
+IN_EVERY_MODE(CONVERSION, uint2float, ui2f, float, unsigned)
+IN_EVERY_MODE(CONVERSION, ll2float, ll2f, float, long long)
+IN_EVERY_MODE(CONVERSION, ull2float, ull2f, float, unsigned long long)
+IN_EVERY_MODE(CONVERSION, ll2double, ll2d, double, long long)
+IN_EVERY_MODE(CONVERSION, ull2double, ull2d, double, unsigned long long)
+
+INSTRUCTION(byte_perm, unsigned, (unsigned x, unsigned y, unsigned z), __nvvm_prmt(x, y, z & 0x7777))
+INSTRUCTION(fns, unsigned, (unsigned mask, unsigned base, int offset), __nvvm_fns(mask, base, offset))
