@@ -13,3 +13,10 @@ test:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	@rm -f $(RESULTS)
 	@$(MAKE) $(IN_PARALLEL) -k lint; lint=$$?; $(LIT) -o $(RESULTS) $(T); scripts/summarise $$lint $(RESULTS)
+
+# make gpu-tests builds the tests for a GPU into a folder. Copy that to a machine with a card, and start `run` in it.
+.PHONY: gpu-tests
+gpu-tests:
+	@$(MAKE) $(IN_PARALLEL) -s all
+	@python3 tests/nvidia/Inputs/gather.py $(HOME_DIR) $(BUILD)/gpu-tests
+	@echo "On a machine with an NVIDIA GPU, start $(BUILD)/gpu-tests/run"

@@ -29,6 +29,7 @@ config.environment = {
     "PATH": os.pathsep.join([llvm_bin, "/usr/bin", "/bin"]),
     "HOME": str(build / "tests"),
     "HEDDLE_CACHE": str(build / "tests/cache"),
+    "HEDDLE_DEVICE": "cpu",
     "LC_ALL": "C.UTF-8",
 }
 

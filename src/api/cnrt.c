@@ -261,7 +261,7 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 #define DO_FilterReshape mlu_reshape_filters(to, from, n, h, w, c, type)
 #define DO_Init (flags ? STATUS_InvalidValue : STATUS_OK)
 #define DO_GetDeviceHandle get_handle(handle, device)
-#define DO_SetCurrentDevice api_SetDevice(handle != 0)
+#define DO_SetCurrentDevice api_SetDevice((int)MIN(handle, MAX_DEVICES))
 #define DO_CreateQueue DO_QueueCreate
 #define DO_SyncQueue DO_QueueSync
 #define DO_DestroyQueue DO_QueueDestroy

@@ -1,4 +1,4 @@
-/* Choosing and describing the device. There is one, so it has no peers. */
+/* Choosing and describing devices, and letting them reach each other. */
 #include "api/api.h"
 
 #include <musa/musart_version.h>
@@ -7,11 +7,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static const char bus_id[] = "0000:00:00.0";
-
 enum status api_check_device(int device)
 {
-    return device == 0 ? STATUS_OK : STATUS_InvalidDevice;
+    return device >= 0 && device < device_count() ? STATUS_OK : STATUS_InvalidDevice;
 }
 
 enum status api_GetDeviceCount(int *count)
@@ -19,23 +17,26 @@ enum status api_GetDeviceCount(int *count)
     REQUIRE(count, InvalidValue);
     *count = 0;
     TRY(device_open());
-    RETURN_THROUGH(count, 1);
+    RETURN_THROUGH(count, device_count());
 }
 
 enum status api_GetDevice(int *device)
 {
-    RETURN_THROUGH(device, 0);
+    RETURN_THROUGH(device, device_current());
 }
 
 enum status api_SetDevice(int device)
 {
-    return api_check_device(device);
+    TRY(api_check_device(device));
+    device_select(device);
+    return STATUS_OK;
 }
 
 enum status api_InitDevice(int device, unsigned device_flags, unsigned flags)
 {
     TRY(api_check_device(device));
     REQUIRE(flags <= cudaInitDeviceFlagsAreValid, InvalidValue);
+    ON_DEVICE(device);
     return flags ? api_SetDeviceFlags(device_flags) : STATUS_OK;
 }
 
@@ -57,17 +58,18 @@ enum status api_GetDeviceProperties(struct cudaDeviceProp *properties, int devic
 {
     REQUIRE(properties, InvalidValue);
     TRY(api_check_device(device));
+    ON_DEVICE(device);
     const struct hardware *about = device_hardware();
     const struct limits *limits = device_limits(caller.dialect);
     *properties = (struct cudaDeviceProp){
         .totalGlobalMem = about->memory_bytes,
-#define ATTRIBUTE(name, number, field, value) .field = value,
+#define ATTRIBUTE(name, number, field, value) .field = device_attribute(number, value),
 #include <cuda/tables/attributes.def>
 #undef ATTRIBUTE
     };
     memcpy(properties->name, about->name, sizeof properties->name);
     XXH128_hash_t uuid = XXH3_128bits(about->name, strlen(about->name));
-    memcpy(&properties->uuid, &uuid, sizeof properties->uuid);
+    memcpy(&properties->uuid, about->limits ? (const void *)about->uuid : &uuid, sizeof properties->uuid);
     return STATUS_OK;
 }
 
@@ -75,38 +77,61 @@ enum status api_DeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
 {
     REQUIRE(value, InvalidValue);
     TRY(api_check_device(device));
+    ON_DEVICE(device);
     const struct hardware *about = device_hardware();
     const struct limits *limits = device_limits(caller.dialect);
     switch ((int)attribute) {
 #define ATTRIBUTE(name, number, field, expression) \
-    case number: *value = expression; return STATUS_OK;
+    case number: *value = (int)device_attribute(number, expression); return STATUS_OK;
 #include <cuda/tables/attributes.def>
 #undef ATTRIBUTE
     default: return STATUS_InvalidValue;
     }
 }
 
+struct slot {
+    unsigned domain, bus, device;
+};
+
+static struct slot slot_of(int device)
+{
+    ON_DEVICE(device);
+    return (struct slot){device_attribute(cudaDevAttrPciDomainId, 0),
+                         device_attribute(cudaDevAttrPciBusId, 0),
+                         device_attribute(cudaDevAttrPciDeviceId, 0)};
+}
+
 enum status api_DeviceGetPCIBusId(char *text, int length, int device)
 {
     REQUIRE(text && length > 0, InvalidValue);
     TRY(api_check_device(device));
-    return snprintf(text, length, "%s", bus_id) < length ? STATUS_OK : STATUS_InvalidValue;
+    struct slot slot = slot_of(device);
+    int needed = snprintf(text, length, "%04X:%02X:%02X.0", slot.domain, slot.bus, slot.device);
+    return needed < length ? STATUS_OK : STATUS_InvalidValue;
 }
 
-/* The domain and the function may be left out, so any spelling with only zeros is ours. */
+/* The domain and the function may be left out. */
 enum status api_DeviceGetByPCIBusId(int *device, const char *text)
 {
     REQUIRE(text && strchr(text, ':'), InvalidValue);
-    REQUIRE(text[strspn(text, bus_id)] == '\0', InvalidDevice);
-    return api_GetDevice(device);
+    struct slot wanted = {0};
+    char *end = NULL;
+    wanted.device = strtoul(text, &end, 16);
+    while (*end == ':')
+        wanted = (struct slot){wanted.bus, wanted.device, strtoul(end + 1, &end, 16)};
+    for (int i = 0; i < device_count() && end[strspn(end, ".0")] == '\0'; i++) {
+        struct slot slot = slot_of(i);
+        if (memcmp(&slot, &wanted, sizeof slot) == 0)
+            RETURN_THROUGH(device, i);
+    }
+    return STATUS_InvalidDevice;
 }
 
 enum status api_SetDeviceFlags(unsigned flags)
 {
     unsigned schedule = flags & cudaDeviceScheduleMask;
     REQUIRE(flags <= cudaDeviceMask && (schedule & (schedule - 1)) == 0, InvalidValue);
-    device_set(SETTING_FLAGS, flags);
-    return STATUS_OK;
+    return device_set(SETTING_FLAGS, flags);
 }
 
 enum status api_GetDeviceFlags(unsigned *flags)
@@ -129,8 +154,7 @@ enum status api_DeviceSetLimit(enum cudaLimit limit, size_t value)
     REQUIRE((unsigned)limit <= cudaLimitPersistingL2CacheSize, InvalidValue);
     REQUIRE(limit != cudaLimitStackSize || value <= 512 * KIB, InvalidValue);
     REQUIRE(limit != cudaLimitMallocHeapSize || value <= device_hardware()->memory_bytes, MemoryAllocation);
-    device_set((enum setting)limit, value);
-    return STATUS_OK;
+    return device_set((enum setting)limit, value);
 }
 
 enum status api_DeviceGetLimit(size_t *value, enum cudaLimit limit)
@@ -149,28 +173,34 @@ enum status api_DriverGetVersion(int *version)
     return api_RuntimeGetVersion(version);
 }
 
+enum status api_DeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device, int peer)
+{
+    REQUIRE(value, InvalidValue);
+    TRY(api_check_device(device));
+    TRY(api_check_device(peer));
+    REQUIRE(device != peer && backend->link_attribute, InvalidDevice);
+    return backend->link_attribute(value, attribute, device, peer);
+}
+
 enum status api_DeviceCanAccessPeer(int *can, int device, int peer)
 {
     TRY(api_check_device(device));
-    TRY(api_check_device(peer));
-    RETURN_THROUGH(can, false);
+    if (device == peer)
+        RETURN_THROUGH(can, false);
+    return api_DeviceGetP2PAttribute(can, cudaDevP2PAttrAccessSupported, device, peer);
 }
 
 enum status api_DeviceEnablePeerAccess(int peer, unsigned flags)
 {
     REQUIRE(flags == 0, InvalidValue);
     TRY(api_check_device(peer));
-    return STATUS_PeerAccessUnsupported;
+    REQUIRE(peer != device_current() && backend->link, PeerAccessUnsupported);
+    return backend->link(peer, true);
 }
 
 enum status api_DeviceDisablePeerAccess(int peer)
 {
     TRY(api_check_device(peer));
-    return STATUS_PeerAccessNotEnabled;
-}
-
-enum status api_DeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int device, int peer)
-{
-    (void)attribute, (void)device, (void)peer;
-    return value ? STATUS_InvalidDevice : STATUS_InvalidValue;
+    REQUIRE(peer != device_current() && backend->link, PeerAccessNotEnabled);
+    return backend->link(peer, false);
 }

@@ -20,6 +20,17 @@ static enum status check_location(struct cudaMemLocation location)
     return location.type == cudaMemLocationTypeDevice ? api_check_device(location.id) : STATUS_OK;
 }
 
+static int place_of(struct cudaMemLocation location)
+{
+    return location.type == cudaMemLocationTypeDevice ? location.id : THE_HOST;
+}
+
+static bool can_migrate(const void *pointer)
+{
+    struct allocation known;
+    return memory_find(pointer, &known) && known.kind == MEMORY_MANAGED;
+}
+
 static enum status check_stream(cudaStream_t stream)
 {
     return api_find_stream(&(struct stream *){0}, stream);
@@ -36,16 +47,24 @@ enum status api_MemPrefetchAsync(const void *pointer, size_t bytes, struct cudaM
     REQUIRE(flags == 0, InvalidValue);
     TRY(check_location(location));
     TRY(check_range(pointer, bytes));
-    return check_stream(stream);
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    if (!backend->prefetch || !can_migrate(pointer))
+        return STATUS_OK;
+    return backend->prefetch(found->queue, pointer, bytes, place_of(location));
 }
 
 enum status api_MemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location)
 {
     REQUIRE(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy, InvalidValue);
-    if (advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy)
+    bool has_place = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+    if (has_place)
         TRY(check_location(location));
-    return check_range(pointer, bytes);
+    TRY(check_range(pointer, bytes));
+    if (!backend->advise || !can_migrate(pointer))
+        return STATUS_OK;
+    return backend->advise(pointer, bytes, advice, has_place ? place_of(location) : THE_HOST);
 }
 
 enum status api_StreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes, unsigned flags)
@@ -80,8 +99,7 @@ enum status api_FuncSetSharedMemConfig(const void *function, enum cudaSharedMemC
 enum status api_DeviceSetCacheConfig(enum cudaFuncCache preference)
 {
     REQUIRE((unsigned)preference <= cudaFuncCachePreferEqual, InvalidValue);
-    device_set(SETTING_CACHE_PREFERENCE, preference);
-    return STATUS_OK;
+    return device_set(SETTING_CACHE_PREFERENCE, preference);
 }
 
 enum status api_DeviceGetCacheConfig(enum cudaFuncCache *preference)

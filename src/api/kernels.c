@@ -3,8 +3,6 @@
 #include "common/abi.h"
 #include "runtime/launch.h"
 
-enum { NOMINAL_REGISTERS = 32 }; /* the most that never limits occupancy */
-
 /* Declares `found`, the kernel that a host function stands for. */
 #define FIND(stub)          \
     struct function *found; \
@@ -33,12 +31,15 @@ enum status api_FuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     REQUIRE(attributes, InvalidValue);
     FIND(function);
     const struct limits *limits = function_limits(found);
+    struct footprint footprint;
+    TRY(function_footprint(&footprint, found));
     int capability = limits->major * 10 + limits->minor;
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = found->kernel->shared_bytes,
         .constSizeBytes = constant_bytes(found->image),
-        .maxThreadsPerBlock = function_max_threads(found),
-        .numRegs = NOMINAL_REGISTERS,
+        .maxThreadsPerBlock = footprint.max_threads,
+        .localSizeBytes = footprint.local_bytes,
+        .numRegs = footprint.registers,
         .ptxVersion = MIN(found->image->header->architecture, capability),
         .binaryVersion = capability,
         .maxDynamicSharedSizeBytes = function_max_dynamic_shared_bytes(found),
@@ -95,6 +96,9 @@ enum status api_OccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
     FIND(function);
     if (shared_bytes > (size_t)function_max_dynamic_shared_bytes(found))
         RETURN_THROUGH(blocks, 0);
+    REQUIRE(blocks, InvalidValue);
+    if (backend->occupancy)
+        return backend->occupancy(blocks, found->program, found->kernel, threads, shared_bytes);
     int each = MAX(1, fixed_shared_bytes(found) + (int)shared_bytes);
     RETURN_THROUGH(blocks, MIN(blocks_by_threads(found, threads),
                                function_limits(found)->processor_shared_bytes / each));

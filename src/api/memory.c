@@ -68,7 +68,7 @@ enum status api_HostRegister(void *pointer, size_t bytes, unsigned flags)
     REQUIRE(bytes <= device_hardware()->memory_bytes, MemoryAllocation);
     struct allocation known;
     REQUIRE(!memory_find(pointer, &known) || known.kind == MEMORY_REGISTERED, InvalidValue);
-    return memory_track(&(struct allocation){pointer, bytes, MEMORY_REGISTERED, flags, NULL});
+    return memory_register(pointer, bytes, flags);
 }
 
 enum status api_HostUnregister(void *pointer)
@@ -121,10 +121,11 @@ enum status api_PointerGetAttributes(struct cudaPointerAttributes *attributes, c
 {
     REQUIRE(attributes, InvalidValue);
     enum cudaMemoryType type = type_of(pointer);
-    bool is_known = type != cudaMemoryTypeUnregistered;
+    struct allocation known;
+    bool is_known = memory_find(pointer, &known);
     *attributes = (struct cudaPointerAttributes){
         .type = type,
-        .device = is_known ? 0 : cudaInvalidDeviceId,
+        .device = is_known ? known.device : cudaInvalidDeviceId,
         .devicePointer = is_known ? (void *)pointer : NULL,
         .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
@@ -160,6 +161,7 @@ enum status api_MemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
         return STATUS_NotSupported;
     }
     TRY(api_check_device(properties->location.id));
+    ON_DEVICE(properties->location.id);
     struct pool *made;
     TRY(pool_create(&made));
     RETURN_THROUGH(pool, (cudaMemPool_t)made);
@@ -173,18 +175,21 @@ enum status api_MemPoolDestroy(cudaMemPool_t pool)
 enum status api_DeviceGetDefaultMemPool(cudaMemPool_t *pool, int device)
 {
     TRY(api_check_device(device));
+    ON_DEVICE(device);
     RETURN_THROUGH(pool, (cudaMemPool_t)pool_default());
 }
 
 enum status api_DeviceGetMemPool(cudaMemPool_t *pool, int device)
 {
     TRY(api_check_device(device));
+    ON_DEVICE(device);
     RETURN_THROUGH(pool, (cudaMemPool_t)pool_current());
 }
 
 enum status api_DeviceSetMemPool(int device, cudaMemPool_t pool)
 {
     TRY(api_check_device(device));
+    ON_DEVICE(device);
     return pool_make_current((struct pool *)pool);
 }
 

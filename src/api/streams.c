@@ -91,7 +91,7 @@ enum status api_StreamGetId(cudaStream_t stream, unsigned long long *id)
 enum status api_StreamGetDevice(cudaStream_t stream, int *device)
 {
     FIND(stream);
-    return api_GetDevice(device);
+    RETURN_THROUGH(device, found->handle.device);
 }
 
 enum status api_StreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)

@@ -69,7 +69,8 @@ static bool is_text(const char *text, size_t size)
 
 static bool records_are_sound(const struct image *image)
 {
-    bool sound = is_text(image->strings, image->strings_size) && is_text(image->ptx, image->ptx_size) && is_text(image->ptx_problem, image->ptx_problem_size);
+    bool sound = is_text(image->strings, image->strings_size) && is_text(image->ptx, image->ptx_size) &&
+                 is_text(image->ptx_problem, image->ptx_problem_size);
     for (size_t i = 0; sound && i < image->kernel_count; i++)
         sound = kernel_is_sound(image, &image->kernels[i]);
     for (size_t i = 0; sound && i < image->variable_count; i++)

@@ -111,8 +111,8 @@ uint64_t image_function_id(const char *name);
 /* The PTX leaves out any kernel with more static shared memory than this, which no NVIDIA card allows. */
 enum { IMAGE_PTX_SHARED_BYTES = 48 << 10 };
 
-/* What the PTX calls a kernel or a variable, as it allows fewer characters. The caller frees the result, which
- * is null if there is too little memory. */
+/* What the PTX calls a kernel or a variable, as it allows fewer characters. The caller frees the result,
+ * which is null if there is too little memory. */
 char *image_ptx_name(const char *name);
 
 #endif

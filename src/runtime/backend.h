@@ -1,5 +1,6 @@
 /* What the core asks of the hardware. The core checks every argument and handle first. Any thread may call
- * any hook, and none is optional. Only `load` and `unload` are called under a lock, that of the modules. */
+ * any hook, which works on that thread's current device unless a queue or a marker names another. Only `load`
+ * and `unload` are called under a lock, that of the modules. */
 #ifndef HEDDLE_BACKEND_H
 #define HEDDLE_BACKEND_H
 
@@ -11,8 +12,12 @@ struct queue;   /* runs its work in order */
 struct marker;  /* a point in a queue, and the time at which it was passed */
 struct program; /* an image, loaded */
 
+enum { MAX_DEVICES = 16, THE_HOST = -1 };
+
 struct hardware {
     char name[256];
+    unsigned char uuid[16];      /* or zeros */
+    const struct limits *limits; /* null if it can keep whatever a dialect's own cards allow */
     size_t memory_bytes;
     int processors, clock_khz, memory_clock_khz, memory_bus_bits, cache_bytes;
     bool shares_host_memory;
@@ -55,9 +60,15 @@ struct shape {
     size_t shared_bytes; /* dynamic */
 };
 
+/* What a compiled kernel takes of the hardware. */
+struct footprint {
+    int registers, local_bytes, max_threads;
+};
+
 struct backend {
+    /* Describes each device, in an array of MAX_DEVICES that is all zeros. */
     enum status (*open)(struct hardware *about);
-    /* Forgets a fault and empties the kernels' heap. No work is pending. */
+    /* Forgets a fault and empties the kernels' heap. No work is pending, and all else has been released. */
     void (*reset)(void);
 
     /* Memory is aligned to 256 bytes. `allocate` returns NULL if there is too little. */
@@ -85,8 +96,26 @@ struct backend {
     enum status (*follow_marker)(struct queue *queue, struct marker *marker);
     enum status (*wait_for_marker)(struct marker *marker, enum patience patience);
     double (*seconds_between)(struct marker *start, struct marker *end); /* both have been passed */
+
+    /* The rest are optional: without them the core's own answers stand, and a request needs no action.
+     * Numbers of attributes, settings, flags and advice are the vendors'. */
+    bool (*attribute)(int device, int number, int *value);
+    enum status (*apply)(int setting, size_t value);
+    enum status (*link_attribute)(int *value, int number, int device, int peer);
+    enum status (*link)(int peer, bool enable); /* lets kernels reach the peer's memory */
+    enum status (*pin)(void *memory, size_t bytes, unsigned flags);
+    void (*unpin)(void *memory);
+    enum status (*prefetch)(struct queue *queue, const void *memory, size_t bytes, int device_or_host);
+    enum status (*advise)(const void *memory, size_t bytes, int advice, int device_or_host);
+    enum status (*measure)(struct footprint *footprint, struct program *program,
+                           const struct image_kernel *kernel);
+    enum status (*occupancy)(int *blocks, struct program *program, const struct image_kernel *kernel,
+                             int threads, size_t shared_bytes);
 };
 
-extern const struct backend cpu_backend;
+extern const struct backend cpu_backend, nvidia_backend;
+
+/* Looks for NVIDIA's cards, and says what stands in the way; if `quietly`, not that there simply are none. */
+enum status nvidia_find(bool quietly);
 
 #endif

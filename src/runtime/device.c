@@ -15,10 +15,13 @@
 const struct backend *backend;
 const struct observer *observer;
 
-static struct hardware hardware;
+static struct hardware hardware[MAX_DEVICES];
+static _Atomic enum status sticky[MAX_DEVICES];
+static atomic_size_t settings[MAX_DEVICES][SETTINGS];
+static int count;
+static _Thread_local int current;
 static bool launches_block;
-static _Atomic enum status opening = STATUS_NotReady, sticky;
-static atomic_size_t settings[SETTINGS];
+static _Atomic enum status opening = STATUS_NotReady;
 
 static void restore_settings(void)
 {
@@ -27,7 +30,7 @@ static void restore_settings(void)
         [SETTING_NESTED_LAUNCHES] = 2048, [SETTING_NESTING_DEPTH] = 2,     [SETTING_FETCH_BYTES] = 64,
     };
     for (int i = 0; i < SETTINGS; i++)
-        settings[i] = initial[i];
+        settings[current][i] = initial[i];
 }
 
 static bool is_switched_on(const char *variable)
@@ -52,27 +55,44 @@ static void close_in_child(void)
     opening = STATUS_InitializationError;
 }
 
-static const struct backend *choose_backend(void)
+/* A GPU is the default, unless the program has code that only the CPU can run. */
+static enum status choose_backend(void)
 {
-    if (is_hidden_by("CUDA_VISIBLE_DEVICES") || is_hidden_by("MUSA_VISIBLE_DEVICES"))
-        return NULL;
-    if (observer)
-        return observer->wrap(&cpu_backend);
+    REQUIRE(!is_hidden_by("CUDA_VISIBLE_DEVICES") && !is_hidden_by("MUSA_VISIBLE_DEVICES"), NoDevice);
     const char *choice = getenv("HEDDLE_DEVICE");
-    if (!choice || !*choice || strcmp(choice, "cpu") == 0)
-        return &cpu_backend;
-    log_always("HEDDLE_DEVICE is '%s', but this release runs kernels only on 'cpu'", choice);
-    return NULL;
+    if (observer) {
+        backend = observer->wrap(&cpu_backend);
+    } else if (!choice || !*choice) {
+        backend = modules_have_ptx() && nvidia_find(true) == STATUS_OK ? &nvidia_backend : &cpu_backend;
+    } else if (strcmp(choice, "cpu") == 0) {
+        backend = &cpu_backend;
+    } else if (strcmp(choice, "nvidia") == 0) {
+        TRY(nvidia_find(false));
+        backend = &nvidia_backend;
+    } else {
+        log_always("HEDDLE_DEVICE is '%s'; choose 'cpu' or 'nvidia', or leave it unset", choice);
+        return STATUS_NoDevice;
+    }
+    return STATUS_OK;
+}
+
+static enum status open_devices(void)
+{
+    TRY(choose_backend());
+    TRY(backend->open(hardware));
+    for (; count < MAX_DEVICES && *hardware[count].name; count++) {
+        ON_DEVICE(count);
+        restore_settings();
+        TRY(streams_open());
+    }
+    return STATUS_OK;
 }
 
 static void open_once(void)
 {
-    backend = choose_backend();
     launches_block = is_switched_on("CUDA_LAUNCH_BLOCKING") || is_switched_on("MUSA_LAUNCH_BLOCKING");
-    restore_settings();
     pthread_atfork(NULL, NULL, close_in_child);
-    enum status status = backend ? backend->open(&hardware) : STATUS_NoDevice;
-    opening = status ? status : streams_open();
+    opening = open_devices();
 }
 
 enum status device_open(void)
@@ -86,12 +106,35 @@ enum status device_open(void)
 enum status device_check(void)
 {
     TRY(device_open());
-    return sticky;
+    return sticky[current];
+}
+
+int device_count(void)
+{
+    return count;
+}
+
+int device_current(void)
+{
+    return current;
+}
+
+int device_select(int device)
+{
+    int previous = current;
+    current = device;
+    return previous;
 }
 
 const struct hardware *device_hardware(void)
 {
-    return &hardware;
+    return &hardware[current];
+}
+
+int64_t device_attribute(int number, int64_t nominal)
+{
+    int value;
+    return backend->attribute && backend->attribute(current, number, &value) ? value : nominal;
 }
 
 #define MUSA_LIMITS(major_, minor_, warp)  \
@@ -126,6 +169,8 @@ const struct limits *device_limits(enum image_dialect dialect)
     };
     static const struct limits mp_21 = MUSA_LIMITS(2, 1, 128), mp_22 = MUSA_LIMITS(2, 2, 128),
                                mp_31 = MUSA_LIMITS(3, 1, ABI_WARP_SIZE);
+    if (hardware[current].limits)
+        return hardware[current].limits;
     if (dialect != IMAGE_MUSA)
         return &cuda;
     unsigned architecture = modules_architecture(IMAGE_MUSA);
@@ -134,12 +179,15 @@ const struct limits *device_limits(enum image_dialect dialect)
 
 size_t device_setting(enum setting setting)
 {
-    return settings[setting];
+    return settings[current][setting];
 }
 
-void device_set(enum setting setting, size_t value)
+enum status device_set(enum setting setting, size_t value)
 {
-    settings[setting] = value;
+    if (backend->apply)
+        TRY(backend->apply(setting, value));
+    settings[current][setting] = value;
+    return STATUS_OK;
 }
 
 bool device_launches_block(void)
@@ -150,7 +198,7 @@ bool device_launches_block(void)
 enum status device_notice(enum status status)
 {
     if (status != STATUS_OK && status != STATUS_NotReady && status != STATUS_NotPermitted)
-        sticky = status;
+        sticky[current] = status;
     return status;
 }
 
@@ -164,13 +212,13 @@ enum status device_synchronise(void)
 enum status device_reset(void)
 {
     REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
-    backend->reset();
     events_reset();
     streams_reset();
     pools_reset();
     modules_reset();
     memory_reset();
+    backend->reset();
     restore_settings();
-    sticky = STATUS_OK;
+    sticky[current] = STATUS_OK;
     return STATUS_OK;
 }

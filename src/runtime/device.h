@@ -1,4 +1,5 @@
-/* The device. A process has one, and the first call that needs it chooses its back end. */
+/* The devices. They share one back end, which the first call that needs it chooses. Whatever names no device
+ * works on the thread's current one. */
 #ifndef HEDDLE_DEVICE_H
 #define HEDDLE_DEVICE_H
 
@@ -33,10 +34,24 @@ extern const struct backend *backend;
 enum status device_open(void);
 enum status device_check(void);
 
+int device_count(void);
+int device_current(void);
+int device_select(int device); /* returns the one that was current */
+
+static inline void device_select_again(const int *device)
+{
+    device_select(*device);
+}
+
+/* Makes a device current until the end of the enclosing block. */
+#define ON_DEVICE(device) \
+    __attribute__((cleanup(device_select_again), unused)) int was_current = device_select(device)
+
 const struct hardware *device_hardware(void);
+int64_t device_attribute(int number, int64_t nominal); /* the hardware's own answer, if it has one */
 const struct limits *device_limits(enum image_dialect dialect);
 size_t device_setting(enum setting setting);
-void device_set(enum setting setting, size_t value);
+enum status device_set(enum setting setting, size_t value);
 bool device_launches_block(void);
 
 /* Passes on what a wait returned. A fault sticks from here on, not from when it happened, so the call that

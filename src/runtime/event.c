@@ -24,7 +24,8 @@ enum status event_create(struct event **event, bool timed)
 {
     struct event *made = malloc(sizeof *made);
     REQUIRE(made, MemoryAllocation);
-    *made = (struct event){.marker = backend->create_marker(), .timed = timed};
+    *made =
+        (struct event){.handle.device = device_current(), .marker = backend->create_marker(), .timed = timed};
     if (!made->marker || !handles_add(&events, &made->handle)) {
         discard(made);
         return STATUS_MemoryAllocation;
@@ -43,6 +44,7 @@ enum status event_destroy(struct event *event)
 enum status event_record(struct event *event, struct stream *stream)
 {
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
+    REQUIRE(event->handle.device == stream->handle.device, InvalidResourceHandle);
     TRY(backend->place_marker(stream->queue, event->marker));
     event->recorded = true;
     return STATUS_OK;
@@ -57,6 +59,7 @@ enum status event_follow(struct event *event, struct stream *stream)
 enum status event_wait(struct event *event, enum patience patience)
 {
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
+    ON_DEVICE(event->handle.device);
     return device_notice(backend->wait_for_marker(event->marker, patience));
 }
 
@@ -67,7 +70,8 @@ static bool has_time(const struct event *event)
 
 enum status event_seconds_between(double *seconds, struct event *start, struct event *end)
 {
-    REQUIRE(has_time(start) && has_time(end), InvalidResourceHandle);
+    REQUIRE(has_time(start) && has_time(end) && start->handle.device == end->handle.device,
+            InvalidResourceHandle);
     TRY(event_wait(start, POLL));
     TRY(event_wait(end, POLL));
     *seconds = backend->seconds_between(start->marker, end->marker);
@@ -76,6 +80,6 @@ enum status event_seconds_between(double *seconds, struct event *start, struct e
 
 void events_reset(void)
 {
-    for (struct event *event; (event = handles_take(&events));)
+    for (struct event *event; (event = handles_take(&events, device_current()));)
         discard(event);
 }

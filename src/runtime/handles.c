@@ -34,8 +34,11 @@ bool handles_remove(struct handles *set, const void *address)
     return take(set, find(set, address));
 }
 
-void *handles_take(struct handles *set)
+void *handles_take(struct handles *set, int device)
 {
     HOLD(&set->lock);
-    return take(set, set->table);
+    struct handle *handle = set->table;
+    while (handle && handle->device != device)
+        handle = handle->hh.next;
+    return take(set, handle);
 }

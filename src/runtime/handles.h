@@ -7,6 +7,7 @@
 /* The first member of an object whose address programs hold. */
 struct handle {
     const void *self;
+    int device;
     UT_hash_handle hh;
 };
 
@@ -20,7 +21,7 @@ struct handles {
 bool handles_add(struct handles *set, struct handle *handle);
 bool handles_contain(struct handles *set, const void *address);
 bool handles_remove(struct handles *set, const void *address);
-/* Removes and returns any member, or returns NULL. */
-void *handles_take(struct handles *set);
+/* Removes and returns any member that belongs to the device, or returns NULL. */
+void *handles_take(struct handles *set, int device);
 
 #endif

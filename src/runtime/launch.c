@@ -3,6 +3,11 @@
 #include "common/log.h"
 #include "runtime/observer.h"
 
+static bool is_musa(const struct function *function)
+{
+    return function->image->header->dialect == IMAGE_MUSA;
+}
+
 const struct limits *function_limits(const struct function *function)
 {
     return device_limits(function->image->header->dialect);
@@ -19,7 +24,47 @@ int function_max_dynamic_shared_bytes(const struct function *function)
     int chosen = function->dynamic_shared_limit;
     if (chosen >= 0)
         return chosen;
-    return MAX(0, function_limits(function)->shared_bytes - (int)function->kernel->shared_bytes);
+    /* MUSA's programs need not ask. */
+    const struct limits *limits = function_limits(function);
+    int most = is_musa(function) ? limits->shared_bytes_on_request : limits->shared_bytes;
+    return MAX(0, most - (int)function->kernel->shared_bytes);
+}
+
+enum status function_footprint(struct footprint *footprint, const struct function *function)
+{
+    enum { NOMINAL_REGISTERS = 32 }; /* the most that never limits occupancy */
+    *footprint = (struct footprint){NOMINAL_REGISTERS, 0, function_max_threads(function)};
+    return backend->measure ? backend->measure(footprint, function->program, function->kernel) : STATUS_OK;
+}
+
+static bool exceeds(const struct function *function, const char *what, size_t asked, size_t limit)
+{
+    if (asked > limit)
+        log_always("%s is launched with %zu %s, and its limit on the %s is %zu", function->name, asked, what,
+                   device_hardware()->name, limit);
+    return asked > limit;
+}
+
+/* A MUSA program that is right for its own card may ask too much of another vendor's, so it is told what. */
+static enum status refuse(const struct function *function, const struct shape *shape, enum status status)
+{
+    static const char *const blocks[] = {"blocks in x", "blocks in y", "blocks in z"};
+    static const char *const threads[] = {"threads in x", "threads in y", "threads in z"};
+    const struct limits *limits = device_hardware()->limits;
+    struct footprint footprint;
+    if (!is_musa(function) || !limits)
+        return status;
+    TRY(function_footprint(&footprint, function));
+    for (int axis = 0; axis < 3; axis++)
+        if (exceeds(function, blocks[axis], shape->grid[axis], limits->grid[axis]) ||
+            exceeds(function, threads[axis], shape->block[axis], limits->block[axis]))
+            return STATUS_InvalidConfiguration;
+    if (exceeds(function, "threads per block", (size_t)shape->block[0] * shape->block[1] * shape->block[2],
+                footprint.max_threads) ||
+        exceeds(function, "bytes of dynamic shared memory", shape->shared_bytes,
+                function_max_dynamic_shared_bytes(function)))
+        return STATUS_InvalidConfiguration;
+    return status;
 }
 
 static bool fits(const struct function *function, const struct shape *shape)
@@ -38,16 +83,19 @@ enum status launch(struct function *function, const struct shape *shape, void *c
                    struct stream *stream)
 {
     OBSERVE(launch, function, shape);
+    REQUIRE(stream->handle.device == device_current(), InvalidResourceHandle);
     /* CUDA gave up the more telling code in release 13. */
     if (!fits(function, shape))
-        return function->image->header->dialect == IMAGE_MUSA ? STATUS_InvalidConfiguration
-                                                              : STATUS_InvalidValue;
-    REQUIRE(shape->shared_bytes <= (size_t)function_max_dynamic_shared_bytes(function), InvalidValue);
+        return refuse(function, shape, is_musa(function) ? STATUS_InvalidConfiguration : STATUS_InvalidValue);
+    if (shape->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
+        return refuse(function, shape, STATUS_InvalidValue);
     REQUIRE(arguments || function->kernel->parameter_count == 0, InvalidValue);
     if (log_enabled(LOG_LAUNCH))
         log_always("launch %s<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", function->name, shape->grid[0],
                    shape->grid[1], shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
                    shape->shared_bytes);
-    TRY(backend->launch(stream->queue, function->program, function->kernel, shape, arguments));
+    enum status status =
+        backend->launch(stream->queue, function->program, function->kernel, shape, arguments);
+    TRY(status == STATUS_LaunchOutOfResources ? refuse(function, shape, status) : status);
     return device_launches_block() ? stream_wait(stream, BLOCK) : STATUS_OK;
 }

@@ -9,6 +9,7 @@
 const struct limits *function_limits(const struct function *function);
 int function_max_threads(const struct function *function);
 int function_max_dynamic_shared_bytes(const struct function *function);
+enum status function_footprint(struct footprint *footprint, const struct function *function);
 
 /* `arguments` points to each argument. A bad shape gives the error of the kernel's own vendor. */
 enum status launch(struct function *function, const struct shape *shape, void *const *arguments,

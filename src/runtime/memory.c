@@ -9,6 +9,12 @@
 #include <search.h>
 #include <stdatomic.h>
 
+/* What a reset will release. */
+struct doomed {
+    struct doomed *next;
+    char *start;
+};
+
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static void *tree;
 static atomic_size_t largest;
@@ -35,6 +41,7 @@ enum status memory_track(const struct allocation *allocation)
     struct allocation *record = malloc(sizeof *record);
     REQUIRE(record, MemoryAllocation);
     *record = *allocation;
+    record->device = device_current();
     HOLD(&lock);
     struct allocation **node = tsearch(record, &tree, compare);
     if (!node || *node != record) {
@@ -85,7 +92,7 @@ enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, 
     *memory = NULL;
     if (bytes == 0)
         return STATUS_OK;
-    struct allocation allocation = {backend->allocate(kind, bytes), bytes, kind, flags, NULL};
+    struct allocation allocation = {backend->allocate(kind, bytes), bytes, kind, flags, NULL, 0};
     REQUIRE(allocation.start, MemoryAllocation);
     if (memory_track(&allocation)) {
         backend->release(kind, allocation.start, bytes);
@@ -96,12 +103,25 @@ enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, 
     return STATUS_OK;
 }
 
+enum status memory_register(void *memory, size_t bytes, unsigned flags)
+{
+    struct allocation allocation = {
+        .start = memory, .bytes = bytes, .kind = MEMORY_REGISTERED, .flags = flags};
+    TRY(memory_track(&allocation));
+    enum status status = backend->pin ? backend->pin(memory, bytes, flags) : STATUS_OK;
+    if (status)
+        memory_untrack(memory, MEMORY_KIND(REGISTERED), &allocation);
+    return status;
+}
+
 static void release(const struct allocation *allocation)
 {
     if (allocation->pool)
         pool_forget(allocation);
     if (allocation->kind < MEMORY_REGISTERED)
         backend->release(allocation->kind, allocation->start, allocation->bytes);
+    else if (allocation->kind == MEMORY_REGISTERED && backend->unpin)
+        backend->unpin(allocation->start);
 }
 
 enum status memory_free(void *memory, unsigned kinds)
@@ -111,6 +131,7 @@ enum status memory_free(void *memory, unsigned kinds)
     OBSERVE(free, memory, kinds);
     struct allocation allocation;
     REQUIRE(memory_find(memory, &allocation), InvalidValue);
+    ON_DEVICE(allocation.device);
     TRY(device_synchronise());
     REQUIRE(memory_untrack(memory, kinds, &allocation), InvalidValue);
     release(&allocation);
@@ -123,22 +144,34 @@ size_t memory_largest(void)
     return largest;
 }
 
-static void discard(void *record)
+static void note_if_current(const void *node, VISIT visit, void *found)
 {
-    release(record);
-    free(record);
+    const struct allocation *record = *(struct allocation *const *)node;
+    if ((visit == postorder || visit == leaf) && record->device == device_current()) {
+        struct doomed *doomed = malloc(sizeof *doomed);
+        if (doomed) {
+            doomed->start = record->start;
+            LL_PREPEND(*(struct doomed **)found, doomed);
+        }
+    }
 }
 
-static void *take_tree(void)
+static struct doomed *list_current(void)
 {
     HOLD(&lock);
-    void *taken = tree;
-    tree = NULL;
+    struct doomed *list = NULL;
+    twalk_r(tree, note_if_current, &list);
     largest = 0;
-    return taken;
+    return list;
 }
 
 void memory_reset(void)
 {
-    tdestroy(take_tree(), discard);
+    struct doomed *list = list_current(), *doomed, *next;
+    LL_FOREACH_SAFE (list, doomed, next) {
+        struct allocation allocation;
+        if (memory_untrack(doomed->start, ~0U, &allocation))
+            release(&allocation);
+        free(doomed);
+    }
 }

@@ -10,11 +10,14 @@ struct allocation {
     enum memory_kind kind;
     unsigned flags;    /* the program's, or the enum image_space of a variable */
     struct pool *pool; /* that owns it, or null */
+    int device;        /* that was current when it was tracked */
 };
 
 #define MEMORY_KIND(name) (1U << MEMORY_##name)
 
 enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, unsigned flags);
+/* Lets devices reach the program's own memory. */
+enum status memory_register(void *memory, size_t bytes, unsigned flags);
 /* Waits for the device first. `kinds` is a set of MEMORY_KINDs; memory of any other is refused. */
 enum status memory_free(void *memory, unsigned kinds);
 

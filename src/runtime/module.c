@@ -13,8 +13,8 @@ struct module {
     struct image image;
     const char *problem; /* why the image cannot be used */
     struct symbol *symbols;
-    void **variables;
-    struct program *program;
+    void **variables; /* a row for each device */
+    struct program *programs[MAX_DEVICES];
 };
 
 /* What an address in the host's program stands for. */
@@ -25,7 +25,7 @@ struct symbol {
     struct module *module;
     const char *name;
     bool is_function;
-    struct function function; /* filled in on first use */
+    struct function functions[MAX_DEVICES]; /* filled in on first use */
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -33,13 +33,19 @@ static struct module *modules;
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
 
+static void **variables_on(const struct module *module, int device)
+{
+    return module->variables + device * module->image.variable_count;
+}
+
 struct module *module_add(const void *bytes)
 {
     struct module *module = calloc(1, sizeof *module);
     if (!module)
         return NULL;
     module->problem = image_open(&module->image, bytes, SIZE_MAX);
-    module->variables = calloc(module->problem ? 1 : module->image.variable_count + 1, sizeof(void *));
+    module->variables =
+        calloc(module->problem ? 1 : module->image.variable_count * MAX_DEVICES + 1, sizeof(void *));
     if (!module->variables)
         module->problem = "there is too little memory";
     HOLD(&lock);
@@ -81,16 +87,17 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
         module->problem ? NULL : image_find_variable(&module->image, name);
     if (!variable || variable->space != IMAGE_MANAGED)
         return;
-    module->variables[variable - module->image.variables] = shadow;
+    for (int device = 0; device < MAX_DEVICES; device++)
+        variables_on(module, device)[variable - module->image.variables] = shadow;
     if (variable->data != IMAGE_ZERO_FILLED)
         memcpy(shadow, module->image.data + variable->data, variable->size);
 }
 
-static void untrack_variables(const struct module *module)
+static void untrack_variables(const struct module *module, int device)
 {
     struct allocation removed;
     for (size_t i = 0; i < module->image.variable_count; i++)
-        memory_untrack(module->variables[i], MEMORY_KIND(VARIABLE), &removed);
+        memory_untrack(variables_on(module, device)[i], MEMORY_KIND(VARIABLE), &removed);
 }
 
 static bool is_in_executable(const void *address)
@@ -109,15 +116,19 @@ void module_remove(struct module *module)
         return;
     HOLD(&lock);
     DL_DELETE(modules, module);
+    bool was_loaded = false;
+    for (int device = 0; device < MAX_DEVICES; device++)
+        if (module->programs[device]) {
+            untrack_variables(module, device);
+            was_loaded = true;
+        }
     struct symbol *symbol, *next;
     LL_FOREACH_SAFE (module->symbols, symbol, next) {
         HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
-        if (!module->program)
+        if (!was_loaded)
             free(symbol);
     }
-    if (module->program) {
-        untrack_variables(module);
-    } else {
+    if (!was_loaded) {
         free(module->variables);
         free(module);
     }
@@ -125,16 +136,18 @@ void module_remove(struct module *module)
 
 static enum status load(struct module *module)
 {
-    if (module->program)
+    struct program **program = &module->programs[device_current()];
+    if (*program)
         return STATUS_OK;
     if (module->problem) {
         log_always("cannot use this program's device code: %s", module->problem);
         return STATUS_InvalidKernelImage;
     }
-    TRY(backend->load(&module->program, &module->image, module->variables));
+    void **variables = variables_on(module, device_current());
+    TRY(backend->load(program, &module->image, variables));
     for (size_t i = 0; i < module->image.variable_count; i++)
         if (module->image.variables[i].size > 0)
-            memory_track(&(struct allocation){.start = module->variables[i],
+            memory_track(&(struct allocation){.start = variables[i],
                                               .bytes = module->image.variables[i].size,
                                               .kind = MEMORY_VARIABLE,
                                               .flags = module->image.variables[i].space});
@@ -154,14 +167,16 @@ enum status module_find_function(struct function **function, const void *stub)
     HOLD(&lock);
     struct symbol *symbol = find(stub, true);
     REQUIRE(symbol, InvalidResourceHandle);
-    if (!symbol->function.program) {
+    struct function *found = &symbol->functions[device_current()];
+    if (!found->program) {
         struct module *module = symbol->module;
         TRY(load(module));
         const struct image_kernel *kernel = image_find_kernel(&module->image, symbol->name);
         REQUIRE(kernel, InvalidDeviceFunction);
-        symbol->function = (struct function){symbol->name, &module->image, kernel, module->program, -1, -1};
+        *found = (struct function){
+            symbol->name, &module->image, kernel, module->programs[device_current()], -1, -1};
     }
-    *function = &symbol->function;
+    *function = found;
     return STATUS_OK;
 }
 
@@ -174,7 +189,7 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     TRY(load(module));
     const struct image_variable *variable = image_find_variable(&module->image, symbol->name);
     REQUIRE(variable, InvalidSymbol);
-    *address = module->variables[variable - module->image.variables];
+    *address = variables_on(module, device_current())[variable - module->image.variables];
     *bytes = variable->size;
     return STATUS_OK;
 }
@@ -184,19 +199,28 @@ unsigned modules_architecture(enum image_dialect dialect)
     return architectures[dialect];
 }
 
-static void unload(struct module *module)
+bool modules_have_ptx(void)
 {
-    untrack_variables(module);
-    backend->unload(module->program);
-    module->program = NULL;
+    HOLD(&lock);
+    for (const struct module *module = modules; module; module = module->next)
+        if (!module->problem && module->image.kernel_count > 0 && module->image.ptx_size == 0)
+            return false;
+    return true;
+}
+
+static void unload(struct module *module, int device)
+{
+    untrack_variables(module, device);
+    backend->unload(module->programs[device]);
+    module->programs[device] = NULL;
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-        symbol->function.program = NULL;
+        symbol->functions[device].program = NULL;
 }
 
 void modules_reset(void)
 {
     HOLD(&lock);
     for (struct module *module = modules; module; module = module->next)
-        if (module->program)
-            unload(module);
+        if (module->programs[device_current()])
+            unload(module, device_current());
 }

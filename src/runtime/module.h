@@ -30,6 +30,7 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
 
 /* The highest architecture that a module of this dialect was built for, or 0. */
 unsigned modules_architecture(enum image_dialect dialect);
+bool modules_have_ptx(void); /* all of them */
 void modules_reset(void);
 
 #endif

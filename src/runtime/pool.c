@@ -8,6 +8,7 @@
 struct pool {
     struct pool *next;
     uint64_t figures[POOL_FIGURES];
+    int device;
     bool destroyed; /* it stays in the list, as its blocks may outlive it */
 };
 
@@ -18,11 +19,9 @@ struct spare {
     uint64_t stream;
 };
 
-#define NEW_POOL \
-    {.figures = {[POOL_FOLLOWS_EVENTS] = 1, [POOL_IS_OPPORTUNISTIC] = 1, [POOL_ADDS_DEPENDENCIES] = 1}}
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool default_pool = NEW_POOL, *pools = &default_pool, *_Atomic current = &default_pool;
+static struct pool defaults[MAX_DEVICES], *pools;
+static struct pool *_Atomic chosen[MAX_DEVICES]; /* null for the default */
 static struct spare *spares;
 static atomic_size_t spare_count;
 
@@ -32,6 +31,21 @@ static bool is_live(const struct pool *wanted)
         if (pool == wanted)
             return !pool->destroyed;
     return false;
+}
+
+static struct pool *add(struct pool *pool)
+{
+    *pool = (struct pool){
+        .figures = {[POOL_FOLLOWS_EVENTS] = 1, [POOL_IS_OPPORTUNISTIC] = 1, [POOL_ADDS_DEPENDENCIES] = 1},
+        .device = device_current()};
+    LL_PREPEND(pools, pool);
+    return pool;
+}
+
+static struct pool *find_default(void)
+{
+    struct pool *pool = &defaults[device_current()];
+    return is_live(pool) ? pool : add(pool);
 }
 
 /* Each amount is followed by its peak. */
@@ -72,38 +86,39 @@ enum status pool_create(struct pool **pool)
 {
     *pool = malloc(sizeof **pool);
     REQUIRE(*pool, MemoryAllocation);
-    **pool = (struct pool)NEW_POOL;
     HOLD(&lock);
-    LL_PREPEND(pools, *pool);
+    add(*pool);
     return STATUS_OK;
 }
 
 enum status pool_destroy(struct pool *pool)
 {
     HOLD(&lock);
-    REQUIRE(is_live(pool) && pool != &default_pool, InvalidValue);
+    REQUIRE(is_live(pool) && pool != &defaults[pool->device], InvalidValue);
     pool->destroyed = true;
     pool->figures[POOL_THRESHOLD] = 0;
-    if (current == pool)
-        current = &default_pool;
+    if (chosen[pool->device] == pool)
+        chosen[pool->device] = NULL;
     return STATUS_OK;
 }
 
 struct pool *pool_default(void)
 {
-    return &default_pool;
+    HOLD(&lock);
+    return find_default();
 }
 
 struct pool *pool_current(void)
 {
-    return current;
+    struct pool *pool = chosen[device_current()];
+    return pool ? pool : pool_default();
 }
 
 enum status pool_make_current(struct pool *pool)
 {
     HOLD(&lock);
-    REQUIRE(is_live(pool), InvalidValue);
-    current = pool;
+    REQUIRE(is_live(pool) && pool->device == device_current(), InvalidValue);
+    chosen[pool->device] = pool;
     return STATUS_OK;
 }
 
@@ -126,7 +141,8 @@ static enum status try_to_allocate(struct pool *pool, void **memory, size_t byte
 {
     HOLD(&lock);
     REQUIRE(is_live(pool), InvalidValue);
-    struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, 0, pool};
+    ON_DEVICE(pool->device);
+    struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, 0, pool, pool->device};
     REQUIRE(block.start, MemoryAllocation);
     if (memory_track(&block)) {
         account(pool, POOL_RESERVED, -(int64_t)bytes);
@@ -151,6 +167,7 @@ enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct
 
 static enum status shelve(struct spare *spare, void *memory, const struct stream *stream)
 {
+    ON_DEVICE(stream->handle.device);
     spare->freed = backend->create_marker();
     REQUIRE(spare->freed, MemoryAllocation);
     TRY(backend->place_marker(stream->queue, spare->freed));
@@ -161,7 +178,8 @@ static enum status shelve(struct spare *spare, void *memory, const struct stream
     if (block->pool) {
         account(block->pool, POOL_USED, -(int64_t)block->bytes);
     } else {
-        block->pool = &default_pool;
+        device_select(block->device);
+        block->pool = find_default();
         account(block->pool, POOL_RESERVED, (int64_t)block->bytes);
     }
     DL_PREPEND(spares, spare);
@@ -229,9 +247,10 @@ void pools_settle(void)
 void pools_reset(void)
 {
     HOLD(&lock);
-    for (struct pool *pool = pools; pool; pool = pool->next) {
-        pool->figures[POOL_THRESHOLD] = 0;
-        trim(pool, 0);
-    }
-    current = &default_pool;
+    for (struct pool *pool = pools; pool; pool = pool->next)
+        if (pool->device == device_current()) {
+            pool->figures[POOL_THRESHOLD] = 0;
+            trim(pool, 0);
+        }
+    chosen[device_current()] = NULL;
 }

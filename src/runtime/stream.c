@@ -7,8 +7,8 @@
 
 /* Default streams are not in the set: no program holds their addresses, and they survive a reset. */
 static struct handles created = HANDLES_INITIALIZER;
-static struct stream *legacy;
-static pthread_key_t thread_stream;
+static struct stream *legacy[MAX_DEVICES];
+static pthread_key_t thread_streams[MAX_DEVICES];
 
 static enum status make(struct stream **made, enum queue_kind kind, int priority)
 {
@@ -19,7 +19,11 @@ static enum status make(struct stream **made, enum queue_kind kind, int priority
         free(stream);
         return STATUS_MemoryAllocation;
     }
-    *stream = (struct stream){.queue = queue, .kind = kind, .priority = priority, .id = ++last_id};
+    *stream = (struct stream){.handle.device = device_current(),
+                              .queue = queue,
+                              .kind = kind,
+                              .priority = priority,
+                              .id = ++last_id};
     *made = stream;
     return STATUS_OK;
 }
@@ -32,13 +36,13 @@ static void discard(void *stream)
 
 enum status streams_open(void)
 {
-    REQUIRE(pthread_key_create(&thread_stream, discard) == 0, InitializationError);
-    return make(&legacy, QUEUE_LEGACY, 0);
+    REQUIRE(pthread_key_create(&thread_streams[device_current()], discard) == 0, InitializationError);
+    return make(&legacy[device_current()], QUEUE_LEGACY, 0);
 }
 
 void streams_reset(void)
 {
-    for (struct stream *stream; (stream = handles_take(&created));)
+    for (struct stream *stream; (stream = handles_take(&created, device_current()));)
         discard(stream);
 }
 
@@ -67,11 +71,11 @@ enum status stream_find(struct stream **stream, void *handle)
 
 enum status stream_of_thread(struct stream **stream)
 {
-    *stream = pthread_getspecific(thread_stream);
+    *stream = pthread_getspecific(thread_streams[device_current()]);
     if (*stream)
         return STATUS_OK;
     TRY(make(stream, QUEUE_BLOCKING, 0));
-    if (pthread_setspecific(thread_stream, *stream) == 0)
+    if (pthread_setspecific(thread_streams[device_current()], *stream) == 0)
         return STATUS_OK;
     discard(*stream);
     return STATUS_MemoryAllocation;
@@ -79,11 +83,12 @@ enum status stream_of_thread(struct stream **stream)
 
 struct stream *stream_legacy(void)
 {
-    return legacy;
+    return legacy[device_current()];
 }
 
 enum status stream_wait(struct stream *stream, enum patience patience)
 {
+    ON_DEVICE(stream->handle.device);
     TRY(device_notice(backend->wait(stream->queue, patience)));
     pools_settle();
     return STATUS_OK;

@@ -53,6 +53,8 @@ enum status transfer_submit(struct transfer transfer, unsigned flags, struct str
     transfer.returns = choose_return(to, from, flags & TRANSFER_ASYNCHRONOUS);
     log_print(LOG_MEMORY, "%s %zu bytes at %p", flags & TRANSFER_FILL ? "fill" : "copy to",
               transfer.width * transfer.height * transfer.depth, (void *)transfer.to.start);
+    ON_DEVICE(stream->handle.device);
     enum status status = backend->transfer(stream->queue, &transfer);
-    return status == STATUS_MemoryAllocation ? status : device_notice(status);
+    return status == STATUS_MemoryAllocation || status == STATUS_InvalidValue ? status
+                                                                              : device_notice(status);
 }

@@ -120,7 +120,8 @@ static void add_ptx(struct packing *packing)
     g_autofree char *problem = NULL;
     g_autofree char *ptx = ptx_generate(packing->module, &image, &problem);
     const char *text = ptx ? ptx : problem;
-    g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text, strlen(text) + 1);
+    g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text,
+                        strlen(text) + 1);
     if (!ptx && packing->header.dialect != IMAGE_BANG)
         fprintf(stderr, "%s: warning: this code will not run on NVIDIA GPUs: %s\n",
                 LLVMGetSourceFileName(packing->module, &(size_t){0}), problem);

@@ -1,7 +1,8 @@
 /* Runs LLVM's optimiser, with as much of the source's `restrict` as is safe.
  *
- * LLVM takes that to mean that no other thread writes, and would move loads across a barrier. So it stays only
- * on a kernel's parameters, and there only if the kernel never writes through it or never synchronises. */
+ * LLVM takes that to mean that no other thread writes, and would move loads across a barrier. So it stays
+ * only on a kernel's parameters, and there only if the kernel never writes through it or never synchronises.
+ */
 #include "compiler/ptx/translation.h"
 
 #include <string.h>
@@ -27,7 +28,8 @@ static void restore_promises(LLVMValueRef kernel)
             ir_add_attribute(kernel, i, "noalias", 0);
 }
 
-/* A call costs a GPU far more than a CPU: what it points to must live in memory, of no known address space. */
+/* A call costs a GPU far more than a CPU: what it points to must live in memory, of no known address space.
+ */
 static void encourage_inlining(LLVMValueRef function)
 {
     if (!LLVMIsDeclaration(function) && !translation_is_kernel(function))

@@ -3,10 +3,11 @@
 
 #define LOG2_10 3.32192809488736234787
 
-/* The compiler defines it: whether subnormal floats count as zero, which saves each instruction its scaling. */
+/* The compiler defines it: whether subnormal floats count as zero, which saves each instruction its scaling.
+ */
 extern const bool __heddle_flushes;
 
-#define APPROXIMATE(operation, ...)                                        \
+#define APPROXIMATE(operation, ...)                                    \
     (__heddle_flushes ? __nvvm_##operation##_approx_ftz_f(__VA_ARGS__) \
                       : __nvvm_##operation##_approx_f(__VA_ARGS__))
 
@@ -49,8 +50,12 @@ float __heddle_exp10f(float x)
 float __heddle_tanhf(float x)
 {
     float size = fabs(x), square = x * x;
-    float near = fma(size * square, POLYNOMIAL(square, -0.333332961f, 0.133318782f, -0.0537801969f, 0.0207844034f, -0.00588229904f), size);
-    float far = fma(__nvvm_rcp_approx_ftz_f(__nvvm_ex2_approx_ftz_f(size * HIGH(2 * LOG2_E)) + 1), -2.0f, 1.0f);
+    float near =
+        fma(size * square,
+            POLYNOMIAL(square, -0.333332961f, 0.133318782f, -0.0537801969f, 0.0207844034f, -0.00588229904f),
+            size);
+    float far =
+        fma(__nvvm_rcp_approx_ftz_f(__nvvm_ex2_approx_ftz_f(size * HIGH(2 * LOG2_E)) + 1), -2.0f, 1.0f);
     return copysign(size < 0.6f ? near : far, x);
 }
 

@@ -21,12 +21,12 @@
 #define CONVERSION(name, mode, operation, to, from) \
     INSTRUCTION(name, to, (from x), __nvvm_##operation##_##mode(x))
 
-#define ARITHMETIC(real, letter)                             \
+#define ARITHMETIC(real, letter)                              \
     IN_EVERY_MODE(BINARY, letter##add, add, 1, real, letter)  \
     IN_EVERY_MODE(BINARY, letter##sub, add, -1, real, letter) \
     IN_EVERY_MODE(BINARY, letter##mul, mul, 1, real, letter)  \
     IN_EVERY_MODE(BINARY, letter##div, div, 1, real, letter)  \
-    IN_EVERY_MODE(UNARY, letter##rcp, rcp, real, letter)     \
+    IN_EVERY_MODE(UNARY, letter##rcp, rcp, real, letter)      \
     IN_EVERY_MODE(UNARY, letter##sqrt, sqrt, real, letter)
 
 ARITHMETIC(float, f)

@@ -1,4 +1,5 @@
-/* What the CPU takes from SLEEF, a GPU takes from libclc. These are long or rare, so they stay out of line. */
+/* What the CPU takes from SLEEF, a GPU takes from libclc. These are long or rare, so they stay out of line.
+ */
 #include "device/real.h"
 
 #define PARAMETERS_1(real) (real x)
@@ -6,11 +7,11 @@
 #define ARGUMENTS_1 (x)
 #define ARGUMENTS_2 (x, y)
 
-#define BORROW(name, suffix, real, arity)                                               \
-    __attribute__((overloadable, const)) real name PARAMETERS_##arity(real);            \
+#define BORROW(name, suffix, real, arity)                                                 \
+    __attribute__((overloadable, const)) real name PARAMETERS_##arity(real);              \
     __attribute__((noinline)) real __heddle_sleef_##name##suffix PARAMETERS_##arity(real) \
-    {                                                                                   \
-        return name ARGUMENTS_##arity;                                                  \
+    {                                                                                     \
+        return name ARGUMENTS_##arity;                                                    \
     }
 
 #define SLEEF(name, arity, accuracy) BORROW(name, , double, arity) BORROW(name, f, float, arity)

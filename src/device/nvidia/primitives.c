@@ -1,5 +1,5 @@
-/* The primitives on an NVIDIA GPU. The compiler lowers the counting barrier, and the reductions where the card
- * has them; elsewhere those of ../warp.c serve. */
+/* The primitives on an NVIDIA GPU. The compiler lowers the counting barrier, and the reductions where the
+ * card has them; elsewhere those of ../warp.c serve. */
 #include <heddle/device/primitives.h>
 
 /* The driver supplies these. */
@@ -20,8 +20,9 @@ __attribute__((convergent)) unsigned __heddle_permute(unsigned mask, unsigned va
 #define AXES(name, special) \
     REGISTER(name##_x, special##_x) REGISTER(name##_y, special##_y) REGISTER(name##_z, special##_z)
 
-/* A shuffle's last operand holds the bits of a lane's number that name its segment, and the lane to stop at. */
-#define SHUFFLE(name, type, mode, last)                                             \
+/* A shuffle's last operand holds the bits of a lane's number that name its segment, and the lane to stop at.
+ */
+#define SHUFFLE(name, type, mode, last)                                              \
     PRIMITIVE(unsigned, name, (unsigned mask, unsigned value, type lane, int width), \
               return __nvvm_shfl_sync_##mode##_i32(mask, value, lane, (32 - width) << 8 | (last)))
 

@@ -1,0 +1,38 @@
+/* NVIDIA's GPUs as devices. */
+#include "runtime/nvidia/cards.h"
+#include "runtime/nvidia/code.h"
+#include "runtime/nvidia/queues.h"
+#include "runtime/nvidia/storage.h"
+
+const struct backend nvidia_backend = {
+    .open = cards_open,
+    .reset = card_reset,
+    .allocate = storage_allocate,
+    .release = storage_release,
+    .available = storage_available,
+    .load = code_load,
+    .unload = code_unload,
+    .create_queue = queue_create,
+    .destroy_queue = queue_destroy,
+    .launch = code_launch,
+    .transfer = storage_transfer,
+    .call = queue_call,
+    .wait = queue_wait,
+    .create_marker = queue_create_marker,
+    .destroy_marker = queue_destroy_marker,
+    .place_marker = queue_place_marker,
+    .follow_marker = queue_follow_marker,
+    .wait_for_marker = queue_wait_for_marker,
+    .seconds_between = queue_seconds_between,
+
+    .attribute = card_attribute,
+    .apply = card_apply,
+    .link_attribute = card_link_attribute,
+    .link = card_link,
+    .pin = storage_pin,
+    .unpin = storage_unpin,
+    .prefetch = storage_prefetch,
+    .advise = storage_advise,
+    .measure = code_measure,
+    .occupancy = code_occupancy,
+};

@@ -1,0 +1,211 @@
+#include "runtime/nvidia/code.h"
+
+#include "common/log.h"
+#include "runtime/device.h"
+#include "runtime/nvidia/cards.h"
+#include "runtime/nvidia/queues.h"
+#include "runtime/nvidia/storage.h"
+#include "runtime/support.h"
+
+#include <stdatomic.h>
+
+enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_BYTES = 6 };
+enum { MAX_THREADS = 0, LOCAL_BYTES = 3, REGISTERS = 4, MAX_DYNAMIC_SHARED_BYTES = 8 };
+
+struct entry {
+    struct card_function *_Atomic function; /* found on first use */
+    atomic_size_t shared_bytes;             /* the most dynamic shared memory that the driver was asked for */
+};
+
+struct program {
+    const struct image *image;
+    struct card_module *module;
+    void **variables;
+    struct entry entries[]; /* one for each kernel */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static enum status compile(struct program *program)
+{
+    const struct image *image = program->image;
+    if (!image->ptx_size) {
+        log_always("this program's device code cannot run on a GPU: %s; set HEDDLE_DEVICE=cpu",
+                   image->ptx_problem_size ? image->ptx_problem : "it has no PTX");
+        return STATUS_NoKernelImageForDevice;
+    }
+    char messages[2048] = "";
+    enum status status =
+        driver.ModuleLoadDataEx(&program->module, image->ptx, 2, (int[]){JIT_ERROR_LOG, JIT_ERROR_LOG_BYTES},
+                                (void *[]){messages, (void *)sizeof messages});
+    if (status && *messages)
+        log_always("the NVIDIA driver cannot compile this program's device code for the %s:\n%s",
+                   device_hardware()->name, messages);
+    return status;
+}
+
+static enum status find_symbol(void **address, const struct program *program, size_t index)
+{
+    AUTO_FREE char *name = image_ptx_name(program->image->strings + program->image->variables[index].name);
+    REQUIRE(name, MemoryAllocation);
+    return driver.ModuleGetGlobal(address, NULL, program->module, name);
+}
+
+/* A managed variable stays in the host's program. The card reaches it over the bus, through an address that
+ * its symbol holds. */
+static enum status share_variable(const struct program *program, size_t index)
+{
+    void *host = program->variables[index], *mapped, *holder;
+    enum status status = storage_pin(host, program->image->variables[index].size, 0);
+    if (status != STATUS_HostMemoryAlreadyRegistered) /* by another card */
+        TRY(status);
+    TRY(driver.MemHostGetDevicePointer(&mapped, host, 0));
+    TRY(find_symbol(&holder, program, index));
+    return driver.MemcpyHtoD(holder, &mapped, sizeof mapped);
+}
+
+static enum status place_variable(const struct program *program, size_t index)
+{
+    const struct image_variable *variable = &program->image->variables[index];
+    if (variable->size == 0)
+        return STATUS_OK;
+    return variable->space == IMAGE_MANAGED ? share_variable(program, index)
+                                            : find_symbol(&program->variables[index], program, index);
+}
+
+static uint64_t initial_word(const struct image *image, const struct image_relocation *relocation)
+{
+    const struct image_variable *variable = &image->variables[relocation->variable];
+    uint64_t word = 0;
+    if (variable->data != IMAGE_ZERO_FILLED)
+        memcpy(&word, image->data + variable->data + relocation->offset, sizeof word);
+    return word;
+}
+
+/* A variable's relocations lie together. The PTX may have left it empty, so the first one fills it. */
+static enum status relocate(const struct program *program, const struct image_relocation *relocation)
+{
+    const struct image *image = program->image;
+    const struct image_variable *variable = &image->variables[relocation->variable];
+    char *start = program->variables[relocation->variable];
+    uint64_t initial = initial_word(image, relocation);
+    uint64_t word = initial + (uintptr_t)program->variables[relocation->target];
+    if (variable->space == IMAGE_MANAGED) {
+        if (memcmp(start + relocation->offset, &initial, sizeof initial) ==
+            0) /* or the host has written it */
+            memcpy(start + relocation->offset, &word, sizeof word);
+        return STATUS_OK;
+    }
+    bool is_first = relocation == image->relocations || relocation[-1].variable != relocation->variable;
+    if (is_first && variable->data != IMAGE_ZERO_FILLED)
+        TRY(driver.MemcpyHtoD(start, image->data + variable->data, variable->size));
+    return driver.MemcpyHtoD(start + relocation->offset, &word, sizeof word);
+}
+
+static enum status prepare(struct program *program)
+{
+    TRY(card_enter(device_current()));
+    TRY(compile(program));
+    for (size_t i = 0; i < program->image->variable_count; i++)
+        TRY(place_variable(program, i));
+    for (size_t i = 0; i < program->image->relocation_count; i++)
+        TRY(relocate(program, &program->image->relocations[i]));
+    /* A small copy may still be on its way, and the first launch may be in any stream. */
+    return program->image->variable_count > 0 ? driver.StreamSynchronize(NULL) : STATUS_OK;
+}
+
+enum status code_load(struct program **program, const struct image *image, void **variables)
+{
+    struct program *made = calloc(1, sizeof *made + image->kernel_count * sizeof *made->entries);
+    REQUIRE(made, MemoryAllocation);
+    made->image = image;
+    made->variables = variables;
+    enum status status = prepare(made);
+    if (status)
+        code_unload(made);
+    else
+        *program = made;
+    return status;
+}
+
+void code_unload(struct program *program)
+{
+    for (size_t i = 0; i < program->image->variable_count; i++)
+        if (program->image->variables[i].space == IMAGE_MANAGED)
+            storage_unpin(program->variables[i]);
+        else
+            program->variables[i] = NULL;
+    if (program->module)
+        driver.ModuleUnload(program->module);
+    free(program);
+}
+
+static enum status look_up(struct entry *entry, const struct program *program,
+                           const struct image_kernel *kernel)
+{
+    const char *name = program->image->strings + kernel->name;
+    if (kernel->shared_bytes > IMAGE_PTX_SHARED_BYTES) {
+        log_always("%s has %u bytes of static shared memory, and the limit of the %s is %d; make it dynamic",
+                   name, kernel->shared_bytes, device_hardware()->name, IMAGE_PTX_SHARED_BYTES);
+        return STATUS_InvalidConfiguration;
+    }
+    AUTO_FREE char *spelled = image_ptx_name(name);
+    REQUIRE(spelled, MemoryAllocation);
+    struct card_function *function;
+    TRY(card_enter(device_current()));
+    TRY(driver.ModuleGetFunction(&function, program->module, spelled));
+    entry->function = function;
+    return STATUS_OK;
+}
+
+static enum status allow_shared_memory(struct entry *entry, size_t bytes)
+{
+    HOLD(&lock);
+    if (bytes > entry->shared_bytes) {
+        TRY(driver.FuncSetAttribute(entry->function, MAX_DYNAMIC_SHARED_BYTES, (int)bytes));
+        entry->shared_bytes = bytes;
+    }
+    return STATUS_OK;
+}
+
+/* The core has checked that the kernel may have `shared_bytes`. */
+static enum status find(struct card_function **function, struct program *program,
+                        const struct image_kernel *kernel, size_t shared_bytes)
+{
+    struct entry *entry = &program->entries[kernel - program->image->kernels];
+    if (!entry->function)
+        TRY(look_up(entry, program, kernel));
+    *function = entry->function;
+    return shared_bytes > entry->shared_bytes ? allow_shared_memory(entry, shared_bytes) : STATUS_OK;
+}
+
+enum status code_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
+                        const struct shape *shape, void *const *arguments)
+{
+    struct card_function *function;
+    struct card_stream *stream;
+    TRY(queue_enter(&stream, queue));
+    TRY(find(&function, program, kernel, shape->shared_bytes));
+    return driver.LaunchKernel(function, shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0],
+                               shape->block[1], shape->block[2], shape->shared_bytes, stream, arguments,
+                               NULL);
+}
+
+enum status code_measure(struct footprint *footprint, struct program *program,
+                         const struct image_kernel *kernel)
+{
+    struct card_function *function;
+    TRY(find(&function, program, kernel, 0));
+    TRY(driver.FuncGetAttribute(&footprint->registers, REGISTERS, function));
+    TRY(driver.FuncGetAttribute(&footprint->local_bytes, LOCAL_BYTES, function));
+    return driver.FuncGetAttribute(&footprint->max_threads, MAX_THREADS, function);
+}
+
+enum status code_occupancy(int *blocks, struct program *program, const struct image_kernel *kernel,
+                           int threads, size_t shared_bytes)
+{
+    struct card_function *function;
+    TRY(card_enter(device_current()));
+    TRY(find(&function, program, kernel, shared_bytes));
+    return driver.OccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
+}

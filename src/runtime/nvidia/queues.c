@@ -1,0 +1,126 @@
+#include "runtime/nvidia/queues.h"
+
+#include "runtime/device.h"
+#include "runtime/nvidia/cards.h"
+#include "runtime/support.h"
+
+struct queue {
+    enum queue_kind kind;
+    int device;
+    unsigned resets;            /* of the device, when the stream was made */
+    struct card_stream *stream; /* null for the legacy queue */
+};
+
+struct host_call {
+    void (*function)(void *data, enum status fault);
+    void *data;
+};
+
+static enum status make_stream(struct queue *queue)
+{
+    TRY(card_enter(queue->device));
+    TRY(driver.StreamCreate(&queue->stream, queue->kind == QUEUE_INDEPENDENT));
+    queue->resets = card_resets(queue->device);
+    return STATUS_OK;
+}
+
+/* A thread's default queue outlives a reset, and its stream does not. */
+static bool is_stale(const struct queue *queue)
+{
+    return queue->stream && queue->resets != card_resets(queue->device);
+}
+
+enum status queue_enter(struct card_stream **stream, struct queue *queue)
+{
+    TRY(is_stale(queue) ? make_stream(queue) : card_enter(queue->device));
+    *stream = queue->stream;
+    return STATUS_OK;
+}
+
+/* Declares `stream`. */
+#define ENTER(queue)            \
+    struct card_stream *stream; \
+    TRY(queue_enter(&stream, queue))
+
+struct queue *queue_create(enum queue_kind kind)
+{
+    struct queue *queue = malloc(sizeof *queue);
+    if (!queue)
+        return NULL;
+    *queue = (struct queue){.kind = kind, .device = device_current()};
+    if (kind == QUEUE_LEGACY || !make_stream(queue))
+        return queue;
+    free(queue);
+    return NULL;
+}
+
+void queue_destroy(struct queue *queue)
+{
+    if (queue->stream && !is_stale(queue))
+        driver.StreamDestroy(queue->stream);
+    free(queue);
+}
+
+static void run_call(struct card_stream *stream, enum status fault, void *data)
+{
+    (void)stream;
+    AUTO_FREE struct host_call *call = data;
+    call->function(call->data, fault);
+}
+
+enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data)
+{
+    ENTER(queue);
+    struct host_call *call = malloc(sizeof *call);
+    REQUIRE(call, MemoryAllocation);
+    *call = (struct host_call){function, data};
+    enum status status = driver.StreamAddCallback(stream, run_call, call, 0);
+    if (status)
+        free(call);
+    return status;
+}
+
+enum status queue_wait(struct queue *queue, enum patience patience)
+{
+    if (!queue) {
+        TRY(card_enter(device_current()));
+        return driver.CtxSynchronize();
+    }
+    ENTER(queue);
+    return patience == POLL ? driver.StreamQuery(stream) : driver.StreamSynchronize(stream);
+}
+
+struct marker *queue_create_marker(void)
+{
+    struct marker *marker = NULL;
+    return card_enter(device_current()) || driver.EventCreate(&marker, 0) ? NULL : marker;
+}
+
+void queue_destroy_marker(struct marker *marker)
+{
+    driver.EventDestroy(marker);
+}
+
+enum status queue_place_marker(struct queue *queue, struct marker *marker)
+{
+    ENTER(queue);
+    return driver.EventRecord(marker, stream);
+}
+
+enum status queue_follow_marker(struct queue *queue, struct marker *marker)
+{
+    ENTER(queue);
+    return driver.StreamWaitEvent(stream, marker, 0);
+}
+
+enum status queue_wait_for_marker(struct marker *marker, enum patience patience)
+{
+    return patience == POLL ? driver.EventQuery(marker) : driver.EventSynchronize(marker);
+}
+
+double queue_seconds_between(struct marker *start, struct marker *end)
+{
+    float milliseconds = 0;
+    driver.EventElapsedTime(&milliseconds, start, end);
+    return milliseconds / 1e3;
+}

@@ -1,0 +1,22 @@
+/* Queues and markers, as the driver's streams and events. */
+#ifndef HEDDLE_NVIDIA_QUEUES_H
+#define HEDDLE_NVIDIA_QUEUES_H
+
+#include "runtime/nvidia/driver.h"
+
+/* Enters the queue's device, and gives its stream. */
+enum status queue_enter(struct card_stream **stream, struct queue *queue);
+
+/* The back end's hooks. */
+struct queue *queue_create(enum queue_kind kind);
+void queue_destroy(struct queue *queue);
+enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
+enum status queue_wait(struct queue *queue, enum patience patience);
+struct marker *queue_create_marker(void);
+void queue_destroy_marker(struct marker *marker);
+enum status queue_place_marker(struct queue *queue, struct marker *marker);
+enum status queue_follow_marker(struct queue *queue, struct marker *marker);
+enum status queue_wait_for_marker(struct marker *marker, enum patience patience);
+double queue_seconds_between(struct marker *start, struct marker *end);
+
+#endif
