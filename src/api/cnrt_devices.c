@@ -8,6 +8,7 @@ enum status mlu_get_properties(cnrtDeviceProp_t *properties, int device)
 {
     REQUIRE(properties, InvalidValue);
     TRY(api_check_device(device));
+    ON_DEVICE(device);
     const struct hardware *about = device_hardware();
     int card = (int)modules_architecture(IMAGE_BANG);
     card = card ? card : BANG_DEFAULT_ARCHITECTURE;

@@ -35,6 +35,9 @@
  * older cards lacked. The parameter is no type, so that a call such as max<long>(a, b) passes it by. */
 #define __HEDDLE_YIELDING template <int = 0>
 
+/* Clang drops the scope of an atomic operation or a fence, so the function that holds it names it again. */
+#define __HEDDLE_IN_SCOPE(scope) __HEDDLE_ATTRIBUTE(__section__("heddle.scope." scope))
+
 #define __HEDDLE_UNSUPPORTED(what) __attribute__((__unavailable__("Heddle does not support " what)))
 
 #endif

@@ -5,6 +5,7 @@
  */
 #include "compiler/ptx/translation.h"
 
+#include <llvm-c/Support.h>
 #include <string.h>
 
 #define PROMISE "heddle-restrict"
@@ -36,6 +37,11 @@ static void encourage_inlining(LLVMValueRef function)
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "inlinehint", 0);
 }
 
+static void tune(const char *const *words, int count)
+{
+    LLVMParseCommandLineOptions(count, words, NULL);
+}
+
 void ptx_optimise(struct translation *t)
 {
     EACH_FUNCTION (function, t->module) {
@@ -46,5 +52,13 @@ void ptx_optimise(struct translation *t)
     EACH_FUNCTION (function, t->module)
         if (translation_is_kernel(function))
             restore_promises(function);
+
+    /* Unrolling gains a GPU far more than LLVM expects: loads overlap, and arrays become registers. But a
+     * loop of unknown length is often short, and must not spend all its turns in the remainder. */
+    tune(IR_LIST(const char *, "", "--unroll-threshold=2000", "--unroll-partial-threshold=400",
+                 "--unroll-runtime=false"));
     translation_optimise(t, "default<O3>");
+    tune(IR_LIST(const char *, "", "--unroll-threshold=0", "--unroll-partial-threshold=200",
+                 "--unroll-max-count=4"));
+    translation_optimise(t, "function(loop-unroll<O3;runtime>,instcombine<no-verify-fixpoint>)");
 }

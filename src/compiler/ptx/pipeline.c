@@ -1,5 +1,6 @@
 /* The way from an image's bitcode to its PTX. LLVM ends the process over code that a GPU cannot run, and that
  * code may still run on a CPU, so the work is done in a child. */
+#include "common/bang.h"
 #include "common/log.h"
 #include "compiler/cpu/compilation.h"
 #include "compiler/ptx/ptx.h"
@@ -8,7 +9,6 @@
 #include <errno.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <signal.h>
 #include <stdio.h>
@@ -34,9 +34,10 @@ static const struct {
     const char *name;
     void (*run)(struct translation *t);
 } passes[] = {
-    {"ptx-indirect-calls", resolve_calls},    {"ptx-symbols", ptx_export_symbols},
-    {"ptx-operations", ptx_lower_operations}, {"ptx-builtins", spell_builtins},
-    {"ptx-library", ptx_link_library},        {"ptx-optimise", ptx_optimise},
+    {"ptx-indirect-calls", resolve_calls}, {"ptx-symbols", ptx_export_symbols},
+    {"ptx-scopes", ptx_apply_scopes},      {"ptx-operations", ptx_lower_operations},
+    {"ptx-builtins", spell_builtins},      {"ptx-library", ptx_link_library},
+    {"ptx-optimise", ptx_optimise},        {"ptx-polish", ptx_polish},
 };
 
 void translation_fail(const char *format, ...)
@@ -84,10 +85,6 @@ static void read_settings(struct translation *t)
 
 static LLVMTargetMachineRef open_machine(const struct translation *t)
 {
-    /* A GPU gains far more from unrolling than LLVM expects: loads overlap, and arrays become registers. */
-    static const char *const tuning[] = {"", "--unroll-threshold=600", "--unroll-partial-threshold=200",
-                                         "--unroll-max-count=32"};
-    LLVMParseCommandLineOptions(G_N_ELEMENTS(tuning), tuning, NULL);
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
@@ -132,8 +129,20 @@ static char *take_text(int file)
     return text;
 }
 
+static bool has_bang_kernel(LLVMModuleRef module)
+{
+    EACH_FUNCTION (function, module)
+        if (g_strcmp0(LLVMGetSection(function), __BANG_KERNEL_SECTION) == 0)
+            return true;
+    return false;
+}
+
 char *ptx_generate(LLVMModuleRef module, const struct image *image, char **problem)
 {
+    if (has_bang_kernel(module)) {
+        *problem = g_strdup("BANG C runs only on the CPU");
+        return NULL;
+    }
     int output = memfd_create("ptx", 0), messages = memfd_create("messages", 0), status = -1;
     signal(SIGCHLD, SIG_DFL);
     pid_t child = fork();
@@ -148,7 +157,7 @@ char *ptx_generate(LLVMModuleRef module, const struct image *image, char **probl
     if (log_enabled(LOG_PASSES) || log_enabled(LOG_IR))
         fputs(said, stderr);
     if (status == 0)
-        return g_steal_pointer(&text);
+        return ptx_avoid_errata(g_steal_pointer(&text));
     *problem = *said ? g_strndup(said, strcspn(said, "\n")) : g_strdup("LLVM failed to make PTX of it");
     return NULL;
 }

@@ -30,8 +30,13 @@ const char *translation_setting(LLVMValueRef function, const char *name);
 
 /* The passes, in their order. */
 void ptx_export_symbols(struct translation *t);   /* symbols.c */
+void ptx_apply_scopes(struct translation *t);     /* scopes.c */
 void ptx_lower_operations(struct translation *t); /* operations.c */
 void ptx_link_library(struct translation *t);     /* library.c */
 void ptx_optimise(struct translation *t);         /* optimise.c */
+void ptx_polish(struct translation *t);           /* polish.c */
+
+/* errata.c. Takes over the finished text. */
+char *ptx_avoid_errata(char *text);
 
 #endif

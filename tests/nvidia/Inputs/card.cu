@@ -115,6 +115,27 @@ __global__ void use_subnormal(float tiny)
     EXPECT(fabsf(expf(tiny + 1) / sqrtf(tiny + 4) - 1.3591409f) < 1e-6f);
 }
 
+// NVIDIA's assembler misreads the plain forms of these.
+__global__ void use_narrow_operations(unsigned char *bytes, float x, short least)
+{
+    bytes[0] = __float_as_int(x + x);
+    bytes[1] = __double_as_longlong(x * 3.000000001);
+    ((short *)bytes)[1] = __float_as_int(x * x);
+    bytes[4] = (short)-least < 0;
+    bytes[5] = (short)abs(least) < 0;
+}
+
+static void test_errata()
+{
+    unsigned char *bytes = shared_with_device<unsigned char>(6);
+    float x = 1.7f;
+    use_narrow_operations<<<1, 1>>>(bytes, x, -32768);
+    wait_for_device();
+    EXPECT(bytes[0] == (unsigned char)__builtin_bit_cast(int, x + x));
+    EXPECT(bytes[1] == (unsigned char)__builtin_bit_cast(long long, x * 3.000000001));
+    EXPECT(((short *)bytes)[1] == (short)__builtin_bit_cast(int, x * x) && bytes[4] && bytes[5]);
+}
+
 int main()
 {
     for (int round = 0; round < 2; round++) {
@@ -122,6 +143,7 @@ int main()
         test_variables();
         test_host_memory();
         test_streams();
+        test_errata();
         test_resources();
         use_subnormal<<<1, 1>>>(1e-40f);
         wait_for_device();

@@ -3,26 +3,28 @@
 #ifndef HEDDLE_DEVICE_ATOMICS_H
 #define HEDDLE_DEVICE_ATOMICS_H
 
-#define __HEDDLE_IN_EACH_SCOPE(DEFINE, name, ...)            \
-    DEFINE(name, __MEMORY_SCOPE_DEVICE, __VA_ARGS__)         \
-    DEFINE(name##_block, __MEMORY_SCOPE_WRKGRP, __VA_ARGS__) \
-    DEFINE(name##_system, __MEMORY_SCOPE_SYSTEM, __VA_ARGS__)
+#define __HEDDLE_IN_EACH_SCOPE(DEFINE, name, ...)                     \
+    DEFINE(name, __MEMORY_SCOPE_DEVICE, "device", __VA_ARGS__)        \
+    DEFINE(name##_block, __MEMORY_SCOPE_WRKGRP, "block", __VA_ARGS__) \
+    DEFINE(name##_system, __MEMORY_SCOPE_SYSTEM, "system", __VA_ARGS__)
 
-#define __HEDDLE_UPDATE(name, scope, operation, type)                                \
-    __HEDDLE_YIELDING __HEDDLE_DEVICE type name(type *address, type value)           \
+#define __HEDDLE_UPDATE(name, scope, scope_name, operation, type)                    \
+    __HEDDLE_YIELDING __HEDDLE_DEVICE __HEDDLE_IN_SCOPE(scope_name)                  \
+    type name(type *address, type value)                                             \
     {                                                                                \
         return __scoped_atomic_##operation(address, value, __ATOMIC_RELAXED, scope); \
     }
 
-#define __HEDDLE_COMPARE_AND_SWAP(name, scope, type)                                           \
-    __HEDDLE_YIELDING __HEDDLE_DEVICE type name(type *address, type expected, type value)      \
+#define __HEDDLE_COMPARE_AND_SWAP(name, scope, scope_name, type)                               \
+    __HEDDLE_YIELDING __HEDDLE_DEVICE __HEDDLE_IN_SCOPE(scope_name)                            \
+    type name(type *address, type expected, type value)                                        \
     {                                                                                          \
         __scoped_atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, \
                                            __ATOMIC_RELAXED, scope);                           \
         return expected;                                                                       \
     }
 
-#define __HEDDLE_EXCHANGE_BITS(name, scope, type, bits)                                          \
+#define __HEDDLE_EXCHANGE_BITS(name, scope, scope_name, type, bits)                              \
     __HEDDLE_YIELDING __HEDDLE_DEVICE type name(type *address, type value)                       \
     {                                                                                            \
         return __builtin_bit_cast(type, name((bits *)address, __builtin_bit_cast(bits, value))); \
@@ -54,7 +56,7 @@ __HEDDLE_IN_EACH_SCOPE(__HEDDLE_COMPARE_AND_SWAP, atomicCAS, unsigned short)
 __HEDDLE_IN_EACH_SCOPE(__HEDDLE_COMPARE_AND_SWAP, atomicCAS, unsigned long long)
 
 /* A vector is atomic element by element, not as a whole. */
-#define __HEDDLE_ADD_VECTORS(name, scope, element)                                                  \
+#define __HEDDLE_ADD_VECTORS(name, scope, scope_name, element)                                      \
     __HEDDLE_YIELDING __HEDDLE_DEVICE element##2 name(element##2 * address, element##2 value)       \
     {                                                                                               \
         return {name(&address->x, value.x), name(&address->y, value.y)};                            \

@@ -32,15 +32,15 @@ __HEDDLE_DEVICE int __syncthreads_or(int predicate)
     return __heddle_barrier_count(predicate) != 0;
 }
 
-__HEDDLE_DEVICE void __threadfence_block()
+__HEDDLE_DEVICE __HEDDLE_IN_SCOPE("block") void __threadfence_block()
 {
     __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_WRKGRP);
 }
-__HEDDLE_DEVICE void __threadfence()
+__HEDDLE_DEVICE __HEDDLE_IN_SCOPE("device") void __threadfence()
 {
     __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_DEVICE);
 }
-__HEDDLE_DEVICE void __threadfence_system()
+__HEDDLE_DEVICE __HEDDLE_IN_SCOPE("system") void __threadfence_system()
 {
     __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM);
 }

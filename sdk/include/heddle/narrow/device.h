@@ -33,8 +33,9 @@ __HEDDLE_NARROW_MATH(tanh_approx, tanhf(x))
 __HEDDLE_SHUFFLES(__HEDDLE_ONE)
 __HEDDLE_SHUFFLES(__HEDDLE_TWO)
 
-#define __HEDDLE_NARROW_ATOMIC(name, scope, type, word, add)                                            \
-    __HEDDLE_YIELDING __HEDDLE_DEVICE type name(type *address, type value)                              \
+#define __HEDDLE_NARROW_ATOMIC(name, scope, scope_name, type, word, add)                                \
+    __HEDDLE_YIELDING __HEDDLE_DEVICE __HEDDLE_IN_SCOPE(scope_name)                                     \
+    type name(type *address, type value)                                                                \
     {                                                                                                   \
         word old = __scoped_atomic_load_n((word *)address, __ATOMIC_RELAXED, scope), sum;               \
         do                                                                                              \
