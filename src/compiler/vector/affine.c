@@ -54,16 +54,16 @@ struct affine affine_unknown(unsigned size, unsigned bits, unsigned depends)
 struct affine affine_constant(unsigned size, unsigned bits, int64_t number)
 {
     struct affine a = {.size = size, .bits = bits, .zeros = CONSTANT, .exact = true};
-    EACH_THREAD(t, a)
-    a.offsets[t] = number;
+    EACH_THREAD (t, a)
+        a.offsets[t] = number;
     return a;
 }
 
 struct affine affine_lanes(unsigned size)
 {
     struct affine a = affine_constant(size, 32, 0);
-    EACH_THREAD(t, a)
-    a.offsets[t] = t;
+    EACH_THREAD (t, a)
+        a.offsets[t] = t;
     return a;
 }
 
@@ -75,16 +75,15 @@ unsigned affine_varies(const struct affine *a)
 /* Then no carry leaves the low bits, and nothing wraps. */
 static bool offsets_fit_below_base(const struct affine *a)
 {
-    EACH_THREAD(t, *a)
-    if ((uint64_t)a->offsets[t] >> a->zeros != (uint64_t)a->offsets[t & a->depends] >> a->zeros)
-        return false;
+    EACH_THREAD (t, *a)
+        if ((uint64_t)a->offsets[t] >> a->zeros != (uint64_t)a->offsets[t & a->depends] >> a->zeros)
+            return false;
     return true;
 }
 
 void affine_normalise(struct affine *a)
 {
-    EACH_THREAD(t, *a)
-    {
+    EACH_THREAD (t, *a) {
         int64_t wrapped = wrap((uint64_t)a->offsets[t], a->bits);
         a->exact &= wrapped == a->offsets[t];
         a->offsets[t] = wrapped;
@@ -102,8 +101,7 @@ static struct affine split(struct affine a, unsigned count)
     if (count >= a.bits)
         return a;
     int64_t high[MAX_GANG];
-    EACH_THREAD(t, a)
-    {
+    EACH_THREAD (t, a) {
         high[t] = a.offsets[t] >> count;
         a.offsets[t] = (int64_t)low_bits(a.offsets[t], count);
     }
@@ -123,8 +121,7 @@ static struct affine opaque(const struct affine *a, const struct affine *b, unsi
 struct affine affine_meet(struct affine a, struct affine b)
 {
     int64_t difference[MAX_GANG] = {0};
-    EACH_THREAD(t, a)
-    {
+    EACH_THREAD (t, a) {
         difference[t] = wrap((uint64_t)b.offsets[t] - (uint64_t)a.offsets[t], a.bits);
         b.exact &= difference[t] == (int64_t)((uint64_t)b.offsets[t] - (uint64_t)a.offsets[t]);
     }
@@ -136,8 +133,8 @@ struct affine affine_meet(struct affine a, struct affine b)
 
 struct affine affine_add(struct affine a, struct affine b, bool never_wraps)
 {
-    EACH_THREAD(t, a)
-    never_wraps &= !__builtin_add_overflow(a.offsets[t], b.offsets[t], &a.offsets[t]);
+    EACH_THREAD (t, a)
+        never_wraps &= !__builtin_add_overflow(a.offsets[t], b.offsets[t], &a.offsets[t]);
     a.depends |= b.depends;
     a.zeros = MIN(a.zeros, b.zeros);
     a.exact &= b.exact && never_wraps;
@@ -149,8 +146,8 @@ struct affine affine_multiply(struct affine a, struct affine b, bool never_wraps
     if (!is_constant(&b))
         return is_constant(&a) ? affine_multiply(b, a, never_wraps)
                                : opaque(&a, &b, alignment(&a) + alignment(&b));
-    EACH_THREAD(t, a)
-    never_wraps &= !__builtin_mul_overflow(a.offsets[t], b.offsets[t], &a.offsets[t]);
+    EACH_THREAD (t, a)
+        never_wraps &= !__builtin_mul_overflow(a.offsets[t], b.offsets[t], &a.offsets[t]);
     a.depends |= is_constant(&a) ? 0 : affine_varies(&b);
     a.zeros = MIN(a.zeros + alignment(&b), CONSTANT);
     a.exact &= never_wraps;
@@ -159,9 +156,9 @@ struct affine affine_multiply(struct affine a, struct affine b, bool never_wraps
 
 static bool is_known_shift(const struct affine *amount)
 {
-    EACH_THREAD(t, *amount)
-    if (low_bits(amount->offsets[t], amount->bits) >= amount->bits)
-        return false;
+    EACH_THREAD (t, *amount)
+        if (low_bits(amount->offsets[t], amount->bits) >= amount->bits)
+            return false;
     return is_constant(amount);
 }
 
@@ -169,8 +166,8 @@ static struct affine shift_left(struct affine a, struct affine amount, bool neve
 {
     if (!is_known_shift(&amount))
         return opaque(&a, &amount, alignment(&a));
-    EACH_THREAD(t, a)
-    amount.offsets[t] = (int64_t)(UINT64_C(1) << amount.offsets[t]);
+    EACH_THREAD (t, a)
+        amount.offsets[t] = (int64_t)(UINT64_C(1) << amount.offsets[t]);
     return affine_multiply(a, amount, never_wraps);
 }
 
@@ -179,9 +176,9 @@ static struct affine shift_right(struct affine a, struct affine amount, bool is_
     if (!is_known_shift(&amount) || (!is_constant(&a) && affine_varies(&amount)))
         return opaque(&a, &amount, 0);
     a = split(a, a.zeros);
-    EACH_THREAD(t, a)
-    a.offsets[t] = is_signed ? a.offsets[t] >> amount.offsets[t]
-                             : (int64_t)(low_bits(a.offsets[t], a.bits) >> amount.offsets[t]);
+    EACH_THREAD (t, a)
+        a.offsets[t] = is_signed ? a.offsets[t] >> amount.offsets[t]
+                                 : (int64_t)(low_bits(a.offsets[t], a.bits) >> amount.offsets[t]);
     if (!is_constant(&a))
         a.zeros -= MIN(a.zeros, (unsigned)amount.offsets[0]);
     return a;
@@ -191,8 +188,8 @@ static struct affine shift_right(struct affine a, struct affine amount, bool is_
 static unsigned zeros_under_mask(const struct affine *mask, unsigned count)
 {
     int64_t high[MAX_GANG];
-    EACH_THREAD(t, *mask)
-    high[t] = mask->offsets[t] - (int64_t)low_bits(mask->offsets[t], count);
+    EACH_THREAD (t, *mask)
+        high[t] = mask->offsets[t] - (int64_t)low_bits(mask->offsets[t], count);
     return MAX(count, MIN(mask->zeros, common_zeros(high, mask->size)));
 }
 
@@ -203,8 +200,7 @@ static struct affine bitwise(LLVMOpcode opcode, struct affine a, struct affine b
         opcode == LLVMAnd ? MAX(zeros_under_mask(&a, count), zeros_under_mask(&b, count)) : count;
     a = split(a, count);
     b = split(b, count);
-    EACH_THREAD(t, a)
-    {
+    EACH_THREAD (t, a) {
         int64_t x = a.offsets[t], y = b.offsets[t];
         a.offsets[t] = opcode == LLVMAnd ? x & y : opcode == LLVMOr ? x | y : x ^ y;
     }
@@ -217,8 +213,7 @@ static struct affine bitwise(LLVMOpcode opcode, struct affine a, struct affine b
 static struct affine divide(struct affine a, struct affine b, bool gives_remainder)
 {
     if (is_constant(&a) && is_constant(&b)) {
-        EACH_THREAD(t, a)
-        {
+        EACH_THREAD (t, a) {
             uint64_t dividend = low_bits(a.offsets[t], a.bits),
                      divisor = MAX(low_bits(b.offsets[t], a.bits), 1);
             a.offsets[t] = (int64_t)(gives_remainder ? dividend % divisor : dividend / divisor);
@@ -232,9 +227,9 @@ static struct affine divide(struct affine a, struct affine b, bool gives_remaind
 
 static bool is_natural(const struct affine *a)
 {
-    EACH_THREAD(t, *a)
-    if (a->offsets[t] < 0)
-        return false;
+    EACH_THREAD (t, *a)
+        if (a->offsets[t] < 0)
+            return false;
     return is_constant(a);
 }
 
@@ -280,8 +275,8 @@ struct affine affine_compare(LLVMIntPredicate predicate, struct affine a, struct
     a = split(a, count);
     b = split(b, count);
     struct affine result = affine_constant(a.size, 1, 0);
-    EACH_THREAD(t, a)
-    result.offsets[t] = -(int64_t)holds(predicate, a.offsets[t], b.offsets[t]);
+    EACH_THREAD (t, a)
+        result.offsets[t] = -(int64_t)holds(predicate, a.offsets[t], b.offsets[t]);
     return count == CONSTANT ? result
                              : affine_unknown(a.size, 1, a.depends | b.depends | affine_varies(&result));
 }
@@ -293,8 +288,8 @@ struct affine affine_extend(struct affine a, unsigned bits, bool is_signed)
     if (!is_signed || !a.exact)
         a = split(a, a.zeros);
     if (!is_signed)
-        EACH_THREAD(t, a)
-    a.offsets[t] = (int64_t)low_bits(a.offsets[t], a.bits);
+        EACH_THREAD (t, a)
+            a.offsets[t] = (int64_t)low_bits(a.offsets[t], a.bits);
     a.bits = bits;
     return a;
 }

@@ -244,8 +244,7 @@ static void load_bundle(struct widener *w, const struct bundle *b)
     LLVMValueRef *parts[MAX_LANES], vectors[MAX_LANES];
     for (unsigned i = 0; i < b->count; i++)
         parts[i] = b->row && i > 0 ? parts[i - 1] + b->row : define(w, b->members[i]);
-    EACH_LEADER(first, shape_of(w->v, b->members[0])->depends & -w->lanes & ~((b->count - 1) * b->row))
-    {
+    EACH_LEADER (first, shape_of(w->v, b->members[0])->depends & -w->lanes & ~((b->count - 1) * b->row)) {
         load_piece(w, b, first, vectors);
         for (unsigned i = 0; i < b->count; i++)
             parts[i][first] = LLVMBuildBitCast(w->builder, vectors[i],
@@ -286,8 +285,7 @@ static void store_piece(struct widener *w, const struct bundle *b, unsigned firs
 
 static void store_bundle(struct widener *w, const struct bundle *b)
 {
-    EACH_LEADER(first, (w->size - w->lanes) & ~((b->count - 1) * b->row))
-    {
+    EACH_LEADER (first, (w->size - w->lanes) & ~((b->count - 1) * b->row)) {
         LLVMValueRef vectors[MAX_LANES];
         for (unsigned i = 0; i < b->count; i++)
             vectors[i] = LLVMBuildBitCast(

@@ -22,8 +22,8 @@ static Parts *arriving(struct widener *w, LLVMBasicBlockRef block, LLVMBasicBloc
 {
     Parts *parts = g_ptr_array_new();
     EACH_PHI (phi, block)
-        EACH_PART(t, w, shape_of(w->v, phi))
-    g_ptr_array_add(parts, part_value(w, ir_incoming(phi, from), shape_of(w->v, phi), t));
+        EACH_PART (t, w, shape_of(w->v, phi))
+            g_ptr_array_add(parts, part_value(w, ir_incoming(phi, from), shape_of(w->v, phi), t));
     return parts;
 }
 
@@ -31,8 +31,7 @@ static void blend_phis(struct widener *w, LLVMBasicBlockRef block, Parts *runnin
 {
     unsigned i = 0;
     EACH_PHI (phi, block)
-        EACH_PART(t, w, shape_of(w->v, phi))
-        {
+        EACH_PART (t, w, shape_of(w->v, phi)) {
             running->pdata[i] = blend(w, &w->mask, shape_of(w->v, phi), t, running->pdata[i], idle->pdata[i]);
             i++;
         }
@@ -43,8 +42,8 @@ static void define_phis(struct widener *w, LLVMBasicBlockRef block, const Parts 
     unsigned i = 0;
     EACH_PHI (phi, block) {
         LLVMValueRef *own = define(w, phi);
-        EACH_PART(t, w, shape_of(w->v, phi))
-        own[t] = parts->pdata[i++];
+        EACH_PART (t, w, shape_of(w->v, phi))
+            own[t] = parts->pdata[i++];
     }
 }
 
@@ -115,35 +114,44 @@ static bool is_cheaper_flat(const struct node *node)
            node->size <= (node->reads ? MAX_FLAT_READING : MAX_FLAT_ARITHMETIC);
 }
 
-static void widen_if(struct widener *w, const struct node *node)
+/* One way through the body of an if. The first whose test holds is taken. */
+struct arm {
+    LLVMValueRef test;
+    struct mask mask;
+    const Parts *skipped; /* the values of the threads that the mask leaves out */
+};
+
+enum { FULL, NARROWED, ARMS };
+
+static void plan_arms(struct widener *w, const struct node *node, const Parts *skipped, struct arm arms[ARMS])
 {
     LLVMValueRef condition = node_condition(node);
-    g_autoptr(Parts) skipped = arriving(w, node->after, node->before);
-    g_autoptr(Parts) results = NULL;
-    struct arm {
-        LLVMValueRef test;
-        struct mask mask;
-        const Parts *skipped;
-    } arms[2] = {{ir_bool(false), mask_full(w), NULL}, {NULL, w->mask, NULL}};
-
+    arms[FULL] = (struct arm){ir_bool(false), mask_full(w), NULL};
     if (!(shape_of(w->v, condition)->varies & BY_THREAD)) {
-        arms[1].test = lane_value(w, condition, 0);
-        if (!w->mask.occupied)
-            arms[1].test = LLVMBuildFreeze(w->builder, arms[1].test, "");
-    } else {
-        arms[1] = (struct arm){ir_bool(true), mask_where(w, condition), skipped};
-        LLVMValueRef all = w->mask.varies ? ir_bool(false) : mask_all(w, &arms[1].mask),
-                     any = mask_any(w, &arms[1].mask);
-        bool flat = is_cheaper_flat(node) && !LLVMIsAConstant(any);
-        arms[1].mask.occupied = !flat;
-        arms[1].test = flat ? ir_bool(true) : any;
-        if (is_true(all) || (!flat && !is_false(all) && claim_full_version(w, node)))
-            arms[0].test = all;
+        LLVMValueRef test = lane_value(w, condition, 0);
+        arms[NARROWED] =
+            (struct arm){w->mask.occupied ? test : LLVMBuildFreeze(w->builder, test, ""), w->mask, NULL};
+        return;
     }
+    struct mask mask = mask_where(w, condition);
+    LLVMValueRef all = w->mask.varies ? ir_bool(false) : mask_all(w, &mask);
+    LLVMValueRef any = mask_any(w, &mask);
+    bool flat = is_cheaper_flat(node) && !LLVMIsAConstant(any);
+    mask.occupied = !flat;
+    arms[NARROWED] = (struct arm){flat ? ir_bool(true) : any, mask, skipped};
+    if (LLVMIsAConstant(all) || (!flat && claim_full_version(w, node)))
+        arms[FULL].test = all;
+}
 
+static void widen_if(struct widener *w, const struct node *node)
+{
+    g_autoptr(Parts) skipped = arriving(w, node->after, node->before);
+    struct arm arms[ARMS];
+    plan_arms(w, node, skipped, arms);
     LLVMBasicBlockRef join = NULL;
-    g_autoptr(Parts) rest = NULL;
-    for (unsigned i = 0; i < 2 && !rest; i++) {
+    g_autoptr(Parts) results = NULL;
+    g_autoptr(Parts) rest = NULL; /* from an arm that needs no test */
+    for (unsigned i = 0; i < ARMS && !rest; i++) {
         struct guard guard;
         if (is_true(arms[i].test)) {
             rest = widen_arm(w, node, arms[i].mask, arms[i].skipped);
@@ -260,8 +268,9 @@ static void widen_loop(struct widener *w, const struct node *node)
     } else {
         turn.results = g_ptr_array_new();
         EACH_PHI (phi, node->after)
-            EACH_PART(t, w, shape_of(w->v, phi))
-        g_ptr_array_add(turn.results, part_value(w, LLVMGetPoison(LLVMTypeOf(phi)), shape_of(w->v, phi), t));
+            EACH_PART (t, w, shape_of(w->v, phi))
+                g_ptr_array_add(turn.results,
+                                part_value(w, LLVMGetPoison(LLVMTypeOf(phi)), shape_of(w->v, phi), t));
         loop_apart(w, node, &turn);
     }
     define_phis(w, node->after, turn.results);
@@ -277,8 +286,8 @@ static void widen_block(struct widener *w, const struct node *node)
             widen_instruction(w, instruction);
         const LLVMValueRef *parts = g_hash_table_lookup(w->parts, instruction);
         if (parts && g_hash_table_contains(w->v->kept, instruction))
-            EACH_PART(t, w, shape_of(w->v, instruction))
-        slot_store(w, instruction, t, parts[t]);
+            EACH_PART (t, w, shape_of(w->v, instruction))
+                slot_store(w, instruction, t, parts[t]);
     }
 }
 

@@ -94,8 +94,8 @@ LLVMValueRef mask_bits(struct widener *w, const struct mask *mask)
 LLVMValueRef mask_all(struct widener *w, const struct mask *mask)
 {
     LLVMValueRef common = lane_flags(~0U, w->lanes);
-    EACH_LEADER(first, mask->varies & -w->lanes)
-    common = both(w, common, mask->pieces[first / w->lanes]);
+    EACH_LEADER (first, mask->varies & -w->lanes)
+        common = both(w, common, mask->pieces[first / w->lanes]);
     return all_lanes(w, common);
 }
 
@@ -103,8 +103,8 @@ LLVMValueRef mask_of_pieces(struct widener *w, const struct mask *mask, unsigned
 {
     g_assert(w->lanes > 0);
     LLVMValueRef flags = lane_flags(0, w->lanes);
-    EACH_LEADER(other, mask->varies & ~depends & -w->lanes)
-    flags = either(w, flags, mask->pieces[(thread | other) / w->lanes]);
+    EACH_LEADER (other, mask->varies & ~depends & -w->lanes)
+        flags = either(w, flags, mask->pieces[(thread | other) / w->lanes]);
     return flags;
 }
 

@@ -8,13 +8,6 @@
  * that such code relies on, and kernels that poll run on fibers. */
 #include "compiler/vector/widener.h"
 
-enum { MAX_WINDOWS = 4 };
-
-static unsigned element_size(const struct widener *w, LLVMTypeRef type)
-{
-    return (unsigned)ir_size_of(w->c->module, ir_element_type(type));
-}
-
 LLVMValueRef load_lanes(struct widener *w, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef flags)
 {
     if (is_true(flags) || is_false(flags))
@@ -65,7 +58,7 @@ static void stream(struct widener *w, LLVMValueRef value, LLVMValueRef address, 
 
 /* Scratch memory is padded and only this core uses it, so a vector with one lane inside may be read and
  * written whole. Plain accesses are forwarded from a store to the next load, where masked ones stall. */
-static bool may_overhang(LLVMValueRef access, LLVMValueRef flags)
+bool may_overhang(LLVMValueRef access, LLVMValueRef flags)
 {
     return LLVMIsAConstant(flags) && !is_false(flags) && is_block_memory(ir_address(access));
 }
@@ -85,194 +78,6 @@ void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVM
     else if (!is_false(flags))
         ir_intrinsic(w->builder, "llvm.masked.store", TYPES(type, ir_pointer()),
                      VALUES(value, address, flags));
-}
-
-/* A stretch of memory, no longer than a vector, that some lanes of a piece access. */
-struct window {
-    unsigned lowest;                /* the lane at its start */
-    unsigned length;                /* in elements; a power of two */
-    unsigned lanes, elements;       /* which are used, as bits */
-    unsigned element_of[MAX_LANES]; /* for each lane */
-    unsigned lane_of[MAX_LANES];    /* for each element: the last lane that accesses it */
-};
-
-struct windows {
-    struct window at[MAX_WINDOWS];
-    unsigned count;
-};
-
-static struct window next_window(const struct widener *w, const struct shape *shape, unsigned first,
-                                 unsigned left, int64_t size)
-{
-    const int64_t *offsets = shape->offsets + first;
-    struct window window = {.lowest = (unsigned)__builtin_ctz(left), .length = 1};
-    for (unsigned lane = 0; lane < w->lanes; lane++)
-        if ((lane ^ window.lowest) & shape->depends)
-            left &= ~(1U << lane);
-        else if (left >> lane & 1 && offsets[lane] < offsets[window.lowest])
-            window.lowest = lane;
-    for (unsigned lane = 0; lane < w->lanes; lane++) {
-        uint64_t distance = (uint64_t)offsets[lane] - (uint64_t)offsets[window.lowest];
-        if (!(left >> lane & 1) || distance % size != 0 || distance / size >= w->lanes)
-            continue;
-        unsigned element = (unsigned)(distance / size);
-        window.lanes |= 1U << lane;
-        window.elements |= 1U << element;
-        window.element_of[lane] = element;
-        window.lane_of[element] = lane;
-        while (window.length <= element)
-            window.length *= 2;
-    }
-    return window;
-}
-
-/* Fails if it takes too many, or if a mask would have to be merged for lanes that share an element. */
-static bool find_windows(struct widener *w, LLVMValueRef access, unsigned first, LLVMValueRef flags,
-                         struct windows *windows)
-{
-    const struct shape *shape = shape_of(w->v, ir_address(access));
-    unsigned left = 0;
-    for (unsigned lane = 0; lane < w->lanes; lane++)
-        left |= (unsigned)(!LLVMIsAConstant(flags) || is_true(LLVMGetAggregateElement(flags, lane))) << lane;
-    for (windows->count = 0; left; windows->count++) {
-        if (shape->is_vector || windows->count == MAX_WINDOWS)
-            return false;
-        struct window window = next_window(w, shape, first, left, element_size(w, ir_accessed_type(access)));
-        if (!LLVMIsAConstant(flags) &&
-            __builtin_popcount(window.lanes) != __builtin_popcount(window.elements))
-            return false;
-        windows->at[windows->count] = window;
-        left &= ~window.lanes;
-    }
-    return true;
-}
-
-static LLVMValueRef window_flags(struct widener *w, const struct window *window, LLVMValueRef flags)
-{
-    LLVMValueRef used = lane_flags(window->elements, window->length);
-    return LLVMIsAConstant(flags)
-               ? used
-               : LLVMBuildAnd(w->builder, ir_shuffle(w->builder, flags, window->lane_of, window->length),
-                              used, "");
-}
-
-static LLVMValueRef load_windows(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags,
-                                 const struct windows *windows)
-{
-    LLVMValueRef result = LLVMConstNull(LLVMVectorType(LLVMTypeOf(load), w->lanes));
-    for (unsigned i = 0; i < windows->count; i++) {
-        const struct window *window = &windows->at[i];
-        LLVMValueRef start = lane_value(w, ir_address(load), first + window->lowest),
-                     wanted = window_flags(w, window, flags);
-        /* What lies between two elements of an array is in the array. */
-        if (may_overhang(load, wanted) ||
-            (LLVMIsAConstant(wanted) && window->elements >> (window->length - 1)))
-            wanted = lane_flags(~0U, window->length);
-        LLVMValueRef data = load_lanes(w, LLVMVectorType(LLVMTypeOf(load), window->length), start, wanted);
-        data = ir_shuffle(w->builder, data, window->element_of, w->lanes);
-        result = i == 0 ? data
-                        : LLVMBuildSelect(w->builder, lane_flags(window->lanes, w->lanes), data, result, "");
-    }
-    return result;
-}
-
-static void store_windows(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags,
-                          const struct windows *windows)
-{
-    LLVMValueRef value = piece_value(w, LLVMGetOperand(store, 0), first);
-    for (unsigned i = 0; i < windows->count; i++) {
-        const struct window *window = &windows->at[i];
-        LLVMValueRef start = lane_value(w, ir_address(store), first + window->lowest);
-        store_lanes(w, store, ir_shuffle(w->builder, value, window->lane_of, window->length), start,
-                    window_flags(w, window, flags), first);
-    }
-}
-
-/* Where an idle thread can read without harm. */
-static LLVMValueRef harmless_address(struct widener *w, LLVMTypeRef type)
-{
-    LLVMValueRef zero = LLVMAddGlobal(w->c->module, type, "heddle.nothing");
-    LLVMSetInitializer(zero, LLVMConstNull(type));
-    LLVMSetLinkage(zero, LLVMPrivateLinkage);
-    return zero;
-}
-
-static LLVMValueRef gather(struct widener *w, LLVMTypeRef type, struct addresses addresses,
-                           LLVMValueRef flags)
-{
-    LLVMValueRef pointers = addresses_as_pointers(w, addresses);
-    /* Small elements are loaded one by one, and under a mask each would take a branch. */
-    if (element_size(w, type) < sizeof(float) && !is_true(flags)) {
-        LLVMValueRef harmless = ir_splat(w->builder, harmless_address(w, LLVMGetElementType(type)), w->lanes);
-        pointers = LLVMBuildSelect(w->builder, flags, pointers, harmless, "");
-        flags = lane_flags(~0U, w->lanes);
-    }
-    LLVMValueRef call = ir_intrinsic(w->builder, "llvm.masked.gather", TYPES(type, LLVMTypeOf(pointers)),
-                                     VALUES(pointers, flags, LLVMConstNull(type)));
-    ir_add_attribute(call, 1, "align", element_size(w, type));
-    return call;
-}
-
-/* Whether the piece's addresses are `*stride` apart, if that is likely and would help. */
-static LLVMValueRef test_guess(struct widener *w, LLVMValueRef access, struct addresses addresses,
-                               LLVMValueRef flags, int64_t *stride, LLVMValueRef *start)
-{
-    bool likely = shape_of(w->v, ir_address(access))->is_vector &&
-                  guess_stride(w->c, ir_address(access), stride) &&
-                  (*stride == element_size(w, ir_accessed_type(access)) ||
-                   (*stride == 0 && LLVMIsALoadInst(access) && is_true(flags)));
-    const char *const remarks[2][2] = {
-        {"a store is a scatter", "a store is a scatter wherever a test finds it is not contiguous"},
-        {"a load is a gather", "a load is a gather wherever a test finds it is not contiguous"}};
-    compilation_remark(w->c, access, remarks[LLVMIsALoadInst(access) != NULL][likely]);
-    return likely ? addresses_in_step(w, addresses, *stride, start) : ir_bool(false);
-}
-
-static LLVMValueRef load_anywhere(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags)
-{
-    LLVMTypeRef type = LLVMVectorType(LLVMTypeOf(load), w->lanes);
-    struct addresses addresses = piece_addresses(w, ir_address(load), first);
-    int64_t stride = 0;
-    LLVMValueRef start = NULL;
-    struct guard guard;
-    if (!guard_open(w, &guard, test_guess(w, load, addresses, flags, &stride, &start)))
-        return gather(w, type, addresses, flags);
-    LLVMValueRef ways[2] = {
-        stride ? load_lanes(w, type, start, flags)
-               : ir_splat(w->builder, ir_load(w->builder, LLVMTypeOf(load), start, 1), w->lanes)};
-    LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(w->builder), guard.otherwise},
-                      done = new_block(w, "loaded");
-    guard_close(w, &guard, done);
-    ways[1] = gather(w, type, addresses, flags);
-    go_to(w, done);
-    LLVMValueRef result = LLVMBuildPhi(w->builder, type, "");
-    LLVMAddIncoming(result, ways, from, 2);
-    return result;
-}
-
-static void store_anywhere(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags)
-{
-    LLVMValueRef value = piece_value(w, LLVMGetOperand(store, 0), first), start = NULL;
-    struct addresses addresses = piece_addresses(w, ir_address(store), first);
-    int64_t stride = 0;
-    LLVMBasicBlockRef done = new_block(w, "stored");
-    struct guard guard;
-    if (guard_open(w, &guard, test_guess(w, store, addresses, flags, &stride, &start))) {
-        store_lanes(w, store, value, start, flags, first);
-        guard_close(w, &guard, done);
-    }
-    LLVMValueRef pointers = addresses_as_pointers(w, addresses);
-    unsigned size = element_size(w, LLVMTypeOf(value));
-    if (!LLVMIsAConstant(flags) && (!w->c->machine.has_masks || size < sizeof(float))) {
-        LLVMValueRef harmless = ir_local(w->function, LLVMGetElementType(LLVMTypeOf(value)), "nowhere");
-        pointers = LLVMBuildSelect(w->builder, flags, pointers, ir_splat(w->builder, harmless, w->lanes), "");
-        flags = lane_flags(~0U, w->lanes);
-    }
-    LLVMValueRef call =
-        ir_intrinsic(w->builder, "llvm.masked.scatter", TYPES(LLVMTypeOf(value), LLVMTypeOf(pointers)),
-                     VALUES(value, pointers, flags));
-    ir_add_attribute(call, 2, "align", size);
-    go_to(w, done);
 }
 
 static LLVMValueRef plain_copy(struct widener *w, LLVMValueRef access, const LLVMValueRef *operands)
@@ -299,9 +104,8 @@ static LLVMValueRef load_for_class(struct widener *w, LLVMValueRef load, unsigne
 static LLVMValueRef load_for_piece(struct widener *w, LLVMValueRef load, unsigned first)
 {
     LLVMValueRef flags = mask_of_pieces(w, &w->mask, shape_of(w->v, load)->depends, first);
-    struct windows windows;
-    return find_windows(w, load, first, flags, &windows) ? load_windows(w, load, first, flags, &windows)
-                                                         : load_anywhere(w, load, first, flags);
+    LLVMValueRef result = load_in_windows(w, load, first, flags);
+    return result ? result : load_anywhere(w, load, first, flags);
 }
 
 void widen_load(struct widener *w, LLVMValueRef load)
@@ -311,8 +115,8 @@ void widen_load(struct widener *w, LLVMValueRef load)
         widen_serially(w, load);
     } else if (!widen_in_bundle(w, load)) {
         LLVMValueRef *parts = define(w, load);
-        EACH_PART(t, w, shape)
-        parts[t] = (shape->is_vector ? load_for_piece : load_for_class)(w, load, t);
+        EACH_PART (t, w, shape)
+            parts[t] = (shape->is_vector ? load_for_piece : load_for_class)(w, load, t);
     }
 }
 
@@ -324,8 +128,7 @@ static LLVMValueRef last_value_in_class(struct widener *w, LLVMValueRef value, u
         return lane_value(w, value, leader);
     uint64_t members[MAX_GANG / 64] = {0};
     unsigned last = leader;
-    EACH_LEADER(other, ~depends & (w->size - 1))
-    {
+    EACH_LEADER (other, ~depends & (w->size - 1)) {
         unsigned t = leader | other;
         LLVMValueRef piece = w->mask.pieces[t / w->lanes];
         if (LLVMIsAConstant(piece) && is_false(LLVMGetAggregateElement(piece, t % w->lanes)))
@@ -346,8 +149,7 @@ static LLVMValueRef last_value_in_class(struct widener *w, LLVMValueRef value, u
 
 static void store_for_classes(struct widener *w, LLVMValueRef store, unsigned depends)
 {
-    EACH_LEADER(leader, depends)
-    {
+    EACH_LEADER (leader, depends) {
         struct guard guard;
         if (!guard_open(w, &guard, mask_any_of(w, &w->mask, depends, leader)))
             continue;
@@ -365,14 +167,10 @@ void widen_store(struct widener *w, LLVMValueRef store)
     } else if (ir_is_atomic(store) || !packs_in_memory(ir_accessed_type(store))) {
         widen_serially(w, store);
     } else if (!widen_in_bundle(w, store)) {
-        EACH_LEADER(first,
-                    (depends | shape_of(w->v, LLVMGetOperand(store, 0))->varies | w->mask.varies) & -w->lanes)
-        {
+        EACH_LEADER (first, (depends | shape_of(w->v, LLVMGetOperand(store, 0))->varies | w->mask.varies) &
+                                -w->lanes) {
             LLVMValueRef flags = w->mask.pieces[first / w->lanes];
-            struct windows windows;
-            if (find_windows(w, store, first, flags, &windows))
-                store_windows(w, store, first, flags, &windows);
-            else
+            if (!store_in_windows(w, store, first, flags))
                 store_anywhere(w, store, first, flags);
         }
     }

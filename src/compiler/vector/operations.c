@@ -200,10 +200,10 @@ static void widen_arithmetic(struct widener *w, LLVMValueRef instruction)
         return;
     bool rebuilds = works_on_lanes(instruction) && (shape->is_vector || !LLVMIsACallInst(instruction));
     LLVMValueRef *parts = define(w, instruction);
-    EACH_PART(t, w, shape)
-    parts[t] = (rebuilds           ? build_part
-                : shape->is_vector ? clone_for_piece
-                                   : clone_for_thread)(w, instruction, t);
+    EACH_PART (t, w, shape)
+        parts[t] = (rebuilds           ? build_part
+                    : shape->is_vector ? clone_for_piece
+                                       : clone_for_thread)(w, instruction, t);
 }
 
 static void widen_primitive(struct widener *w, LLVMValueRef call)

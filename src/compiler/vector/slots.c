@@ -24,8 +24,7 @@ static LLVMValueRef slot_address(struct widener *w, LLVMValueRef value, unsigned
 {
     const struct shape *shape = shape_of(w->v, value);
     unsigned count = 0, index = 0;
-    EACH_PART(t, w, shape)
-    {
+    EACH_PART (t, w, shape) {
         index += t < thread;
         count++;
     }

@@ -23,8 +23,8 @@ static LLVMValueRef part_of(struct widener *w, LLVMValueRef value, unsigned lead
     if (!g_hash_table_contains(w->parts, value)) {
         if (g_hash_table_contains(w->v->kept, value)) {
             LLVMValueRef *parts = define(w, value);
-            EACH_PART(t, w, shape_of(w->v, value))
-            parts[t] = slot_load(w, value, t);
+            EACH_PART (t, w, shape_of(w->v, value))
+                parts[t] = slot_load(w, value, t);
         } else {
             g_assert(!LLVMIsAPHINode(value) && !ir_address(value));
             widen_instruction(w, value);
@@ -91,8 +91,7 @@ LLVMValueRef piece_value(struct widener *w, LLVMValueRef value, unsigned first)
 
     LLVMValueRef vector = NULL;
     unsigned lane_bits = shape->depends & (w->lanes - 1);
-    EACH_LEADER(leader, lane_bits)
-    {
+    EACH_LEADER (leader, lane_bits) {
         unsigned members = 0;
         for (unsigned lane = 0; lane < w->lanes; lane++)
             members |= (unsigned)((lane & lane_bits) == leader) << lane;
@@ -118,6 +117,11 @@ LLVMValueRef gang_value(struct widener *w, LLVMValueRef value)
     EACH_PIECE (first, w)
         pieces[first / w->lanes] = piece_value(w, value, first);
     return ir_concatenate(w->builder, pieces, w->pieces);
+}
+
+unsigned element_size(const struct widener *w, LLVMTypeRef type)
+{
+    return (unsigned)ir_size_of(w->c->module, ir_element_type(type));
 }
 
 LLVMBasicBlockRef new_block(struct widener *w, const char *name)
@@ -152,8 +156,7 @@ void define_from_spill(struct widener *w, LLVMValueRef value, LLVMValueRef array
 {
     const struct shape *shape = shape_of(w->v, value);
     LLVMValueRef *parts = define(w, value);
-    EACH_PART(t, w, shape)
-    {
+    EACH_PART (t, w, shape) {
         LLVMTypeRef vector = shape->is_vector ? LLVMVectorType(LLVMTypeOf(value), w->lanes) : NULL;
         parts[t] = vector ? ir_load(w->builder, vector, element_address(w, array, ir_int32(t)), 1)
                           : spilled_value(w, array, ir_int32(t));

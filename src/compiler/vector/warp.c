@@ -39,8 +39,7 @@ void widen_permute(struct widener *w, LLVMValueRef call)
         pieces[first / w->lanes] = offered(w, call, first);
     LLVMValueRef warp = ir_concatenate(w->builder, pieces, w->pieces), *parts = define(w, call);
     const struct shape *shape = shape_of(w->v, call);
-    EACH_PART(t, w, shape)
-    {
+    EACH_PART (t, w, shape) {
         LLVMValueRef source = part_value(w, LLVMGetOperand(call, 2), shape, t);
         if (!shape->is_vector)
             parts[t] = LLVMBuildExtractElement(w->builder, warp, source, "");

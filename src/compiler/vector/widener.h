@@ -41,8 +41,17 @@ struct widener {
     for (unsigned t##_bits = (bits) & BY_THREAD, (t) = 0, t##_more = 1; t##_more; \
          t##_more = (t) = ((t) - t##_bits) & t##_bits)
 #define EACH_PART(t, w, shape) \
-    EACH_LEADER(t, (shape)->is_vector ? (shape)->depends & -(w)->lanes : (shape)->depends)
-#define EACH_PIECE(first, w) EACH_LEADER(first, (w)->size - (w)->lanes)
+    EACH_LEADER (t, (shape)->is_vector ? (shape)->depends & -(w)->lanes : (shape)->depends)
+#define EACH_PIECE(first, w) EACH_LEADER (first, (w)->size - (w)->lanes)
+
+/* team.c */
+struct team {
+    struct widener w;
+    LLVMValueRef members, columns; /* how many to loop over */
+    LLVMValueRef locals;
+    bool keeps_locals; /* each gang needs local arrays of its own */
+};
+void widen_team(struct team *team);
 
 /* values.c */
 LLVMValueRef *define(struct widener *w, LLVMValueRef value); /* returns the parts, to be filled */
@@ -53,6 +62,7 @@ LLVMValueRef part_value(struct widener *w, LLVMValueRef value, const struct shap
 LLVMValueRef gang_value(struct widener *w, LLVMValueRef value);
 LLVMValueRef lane_constants(LLVMTypeRef type, const int64_t *numbers, unsigned count);
 LLVMValueRef lane_flags(unsigned bits, unsigned count);
+unsigned element_size(const struct widener *w, LLVMTypeRef type);
 LLVMBasicBlockRef new_block(struct widener *w, const char *name);
 
 /* An array on the stack with an element for each thread. */
@@ -97,27 +107,25 @@ bool guard_open(struct widener *w, struct guard *guard, LLVMValueRef condition);
 void guard_close(struct widener *w, const struct guard *guard,
                  LLVMBasicBlockRef next); /* NULL: `otherwise` */
 
-/* operations.c, memory.c, bundles.c, serial.c, atomics.c and warp.c */
+/* operations.c */
 void widen_instruction(struct widener *w, LLVMValueRef instruction);
 LLVMValueRef clone_with(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands);
+
+/* memory.c. `along` is how many elements of the gang's row come before these. */
 void widen_load(struct widener *w, LLVMValueRef load);
 void widen_store(struct widener *w, LLVMValueRef store);
 void widen_prefetch(struct widener *w, LLVMValueRef call);
 LLVMValueRef load_lanes(struct widener *w, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef flags);
-/* `along` is how many elements of the gang's row come before these. */
 void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVMValueRef address,
                  LLVMValueRef flags, unsigned along);
-bool widen_in_bundle(struct widener *w, LLVMValueRef access);
-void widen_serially(struct widener *w, LLVMValueRef instruction);
-typedef LLVMValueRef thread_action(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands,
-                                   void *data);
-void run_serially(struct widener *w, LLVMValueRef instruction, thread_action *act, void *data);
-void widen_atomic(struct widener *w, LLVMValueRef atomic);
-void settle_tallies(struct widener *w); /* at the end of the run */
-void widen_permute(struct widener *w, LLVMValueRef call);
-void widen_vote(struct widener *w, LLVMValueRef call);
+bool may_overhang(LLVMValueRef access, LLVMValueRef flags);
 
-/* addresses.c. Lane i of a piece is at base + index[i] * unit; with no base, `index` is a vector of pointers.
+/* bundles.c and windows.c. Each returns false or NULL if the access is not of its kind. */
+bool widen_in_bundle(struct widener *w, LLVMValueRef access);
+LLVMValueRef load_in_windows(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);
+bool store_in_windows(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags);
+
+/* gathers.c. Lane i of a piece is at base + index[i] * unit; with no base, `index` is a vector of pointers.
  */
 struct addresses {
     LLVMValueRef base, index;
@@ -125,8 +133,22 @@ struct addresses {
 };
 struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsigned first);
 LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses);
-/* Whether the lanes lie `stride` bytes apart from `*start` on. */
-LLVMValueRef addresses_in_step(struct widener *w, struct addresses addresses, int64_t stride,
-                               LLVMValueRef *start);
+LLVMValueRef harmless_address(struct widener *w, LLVMTypeRef type);
+LLVMValueRef load_anywhere(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);
+void store_anywhere(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags);
+
+/* serial.c */
+typedef LLVMValueRef thread_action(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands,
+                                   void *data);
+void run_serially(struct widener *w, LLVMValueRef instruction, thread_action *act, void *data);
+void widen_serially(struct widener *w, LLVMValueRef instruction);
+
+/* atomics.c */
+void widen_atomic(struct widener *w, LLVMValueRef atomic);
+void settle_tallies(struct widener *w); /* at the end of the run */
+
+/* warp.c */
+void widen_permute(struct widener *w, LLVMValueRef call);
+void widen_vote(struct widener *w, LLVMValueRef call);
 
 #endif
