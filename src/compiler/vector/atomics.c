@@ -63,15 +63,22 @@ static bool is_blind_update(LLVMValueRef access, LLVMValueRef like)
            !LLVMGetFirstUse(access);
 }
 
+static LLVMValueRef named_object(LLVMValueRef pointer)
+{
+    LLVMValueRef base = ir_base_object(pointer);
+    return base && (LLVMIsAArgument(base) || primitive_of(base) == PRIMITIVE_variable) ? base : NULL;
+}
+
 static bool can_tally(struct widener *w, LLVMValueRef atomic)
 {
-    LLVMValueRef base = ir_base_object(ir_address(atomic));
-    if (!base || !(LLVMIsAArgument(base) || primitive_of(base) == PRIMITIVE_variable) ||
-        !kernel_owns_arguments(w->c))
+    LLVMValueRef object = named_object(ir_address(atomic));
+    if (!object || !kernel_owns_arguments(w->c))
         return false;
     EACH_INSTRUCTION_OF (access, w->c->kernel) {
-        LLVMValueRef other = ir_address(access) ? ir_base_object(ir_address(access)) : NULL;
-        if (ir_address(access) && (!other || other == base) && !is_blind_update(access, atomic))
+        if (!ir_address(access) || is_block_memory(ir_address(access)))
+            continue;
+        LLVMValueRef other = named_object(ir_address(access));
+        if ((!other || other == object) && !is_blind_update(access, atomic))
             return false;
     }
     return true;
