@@ -4,6 +4,7 @@
 bench:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/compare $(HOME_DIR)/cuda/bin/nvcc --markdown $(BUILD)/bench.md --svg $(BUILD)/bench.svg $(BENCH_FLAGS)
+	bench/targets $(HOME_DIR)/cuda/bin/nvcc --checking --rounds 2
 	@$(MAKE) -s bench-bang
 
 bench-bang:

@@ -304,7 +304,11 @@ EXPORT unsigned __cnrtPushCallConfiguration(cnrtDim3_t tasks, cnrtFunctionType_t
 {
     dim3 grid, block;
     enum status status = shape_jobs(&grid, &block, tasks, type);
-    return status ? finish(status) : __cudaPushCallConfiguration(grid, block, 0, stream_of(queue));
+    if (!status)
+        return __cudaPushCallConfiguration(grid, block, 0, stream_of(queue));
+    caller.spelling = "cnrtLaunchKernel";
+    OBSERVE(configure);
+    return finish(status);
 }
 
 EXPORT void cnrtCheck(cnrtRet_t result, const char *call, const char *file, int line)

@@ -3,6 +3,7 @@
 #include "check/run.h"
 
 #include "check/calls.h"
+#include "check/cores.h"
 #include "check/guards.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/services.h"
@@ -114,11 +115,28 @@ SELDOM static void report_stray(const struct touch *touch, const char *base)
         runner_abandon(STATUS_IllegalAddress);
 }
 
+/* WRAM's variables lie side by side in each lane. */
+static bool holds(const struct region *region, const char *address, size_t bytes)
+{
+    return region_holds(region, address, bytes) &&
+           (!region->lane_bytes ||
+            (address - region->start) % region->lane_stride + bytes <= region->lane_bytes);
+}
+
+/* A copy reaches another cluster's SRAM from the variable in its own. */
+static struct region *find_twin(struct region *region, const char *address)
+{
+    for (unsigned i = 0; region->kind == REGION_SHARED && i < run->shared_count; i++)
+        if (run->shared[i]->name == region->name && region_holds(run->shared[i], address, 1))
+            return run->shared[i];
+    return region;
+}
+
 static struct region *find_shared(const char *address)
 {
     for (size_t bytes = 2; bytes-- > 0;) /* the end of one may be the start of the next */
         for (unsigned i = 0; i < run->shared_count; i++)
-            if (region_holds(run->shared[i], address, bytes))
+            if (holds(run->shared[i], address, bytes))
                 return run->shared[i];
     return NULL;
 }
@@ -130,14 +148,14 @@ static bool is_on_stack(const char *address)
     return (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < depth;
 }
 
-static struct region *find_region(const char *base, const char *address)
+struct region *run_find_region(const char *base, const char *address)
 {
     static struct region stack = {.bytes = SIZE_MAX, .kind = REGION_PRIVATE};
     const char *const clues[] = {base, address};
     for (size_t i = 0; i < COUNT_OF(clues); i++) {
         struct region *region = find_shared(clues[i]);
         if (region || (region = region_find(clues[i])))
-            return region;
+            return find_twin(region, address);
         if (is_on_stack(clues[i]))
             return &stack;
     }
@@ -146,15 +164,15 @@ static struct region *find_region(const char *base, const char *address)
 
 static struct region *locate_slowly(const struct touch *touch, const char *base)
 {
-    struct region *region = find_region(base, touch->address);
+    struct region *region = run_find_region(base, touch->address);
     if (!region) {
         report_stray(touch, base);
     } else if (region->is_freed && (calls_are_in_step() || !region->cells)) {
         report_freed(touch, region);
-    } else if (!region_holds(region, touch->address, touch->bytes)) {
+    } else if (!holds(region, touch->address, touch->bytes)) {
         report_overrun(touch, region);
     } else {
-        if (region->start)
+        if (region->start && !region->lane_bytes)
             run->memos[touch->site].region = region;
         return region;
     }
@@ -182,6 +200,8 @@ static inline struct region *locate(const struct touch *touch, const char *base)
 
 static void record(const struct touch *touch, struct region *region, unsigned kind, enum effect effect)
 {
+    if (run->cores)
+        cores_check_access(touch->site, touch->thread, touch->address, touch->bytes, kind & ACCESS_WRITES);
     if (!region->cells)
         return;
     size_t offset = touch->address - region->start;
@@ -241,6 +261,10 @@ static void define(const struct touch *touch, struct region *region, uint32_t ta
     static uint8_t no_states[SINK_BYTES / WORD];
     static const struct region nothing_written = {.states = no_states};
     size_t offset = touch->address - region->start;
+    if (!taint && touch->bytes == WORD && offset % WORD == 0 && region->states) {
+        region->states[offset / WORD] |= WORD_DEFINED;
+        return;
+    }
     if (taint & TAINT_COMPUTED)
         use(taint, touch->thread);
     if (taint && !(taint & TAINT_COMPUTED) && touch->bytes <= SINK_BYTES)
@@ -249,30 +273,59 @@ static void define(const struct touch *touch, struct region *region, uint32_t ta
         region_define(region, offset, touch->bytes, true);
 }
 
-static struct probe_loaded load_slowly(uint32_t site, uint32_t thread, char *address, char *base)
+static void open_window(const struct touch *touch, const struct region *region)
+{
+    if (touch->bytes % WORD || !region->cells || region->is_guarded || run->cores ||
+        site_of(touch)->flags & SITE_GUESS || (uintptr_t)region->start % site_of(touch)->alignment ||
+        site_of(touch)->alignment % touch->bytes)
+        return;
+    run->memos[touch->site].window = (struct window){
+        .start = (uintptr_t)region->start,
+        .bytes = region->bytes - region->bytes % touch->bytes,
+        .alignment_mask = site_of(touch)->alignment - 1,
+        .words = touch->bytes / WORD,
+        .cells = region->cells,
+        .states = region->states,
+        .floor = races_floor(run->team, region),
+        .shift = region->shift,
+    };
+}
+
+__attribute__((noinline)) static struct probe_loaded load_slowly(uint32_t site, uint32_t thread,
+                                                                 char *address, char *base)
 {
     struct touch touch = {site, thread, address, run->table->sites[site].bytes};
     struct region *region = locate(&touch, base);
     if (!region)
         return (struct probe_loaded){run->sink, 0};
+    open_window(&touch, region);
     record(&touch, region, site_of(&touch)->flags & SITE_GUESS ? ACCESS_STRONG : 0, EFFECT_NONE);
     return (struct probe_loaded){address + region->shift, taint_of(&touch, region)};
 }
 
-/* Most of a checked run is spent here, on plain reads of whole words. */
+__attribute__((noinline)) static struct probe_loaded load_words(uint32_t site, uint32_t thread, char *address,
+                                                                char *base)
+{
+    const struct window *window = &run->memos[site].window;
+    size_t word = ((uintptr_t)address - window->start) / WORD;
+    for (size_t end = word + window->words; word < end; word++)
+        if (window->states[word] != WORD_DEFINED ||
+            !races_read_word(run->team, &window->cells[word], *window->floor, thread, site))
+            return load_slowly(site, thread, address, base);
+    return (struct probe_loaded){address + window->shift, 0};
+}
+
+/* Most of a checked run is spent here. */
 static struct probe_loaded load(uint32_t site, uint32_t thread, char *address, char *base)
 {
-    const struct probe_site *about = &run->table->sites[site];
-    const struct region *region = run->memos[site].region;
-    if (about->bytes == WORD && !(about->flags & SITE_GUESS) && is_as_before(region, address, base, WORD) &&
-        region->cells && !region->is_guarded && !((uintptr_t)address & (about->alignment - 1))) {
-        size_t offset = address - region->start;
-        if (offset % WORD == 0 && region->states[offset / WORD] == WORD_DEFINED &&
-            races_read_word(run->team, &region->cells[offset / WORD], races_floor(run->team, region),
-                            (struct access){epoch, 0, thread, site}))
-            return (struct probe_loaded){address + region->shift, 0};
-    }
-    return load_slowly(site, thread, address, base);
+    const struct window *window = &run->memos[site].window;
+    size_t offset = (uintptr_t)address - window->start;
+    if (offset >= window->bytes || (uintptr_t)base - window->start >= window->bytes ||
+        offset & window->alignment_mask)
+        return load_slowly(site, thread, address, base);
+    if (window->words > 1 || window->cells[offset / WORD].sated != epoch)
+        return load_words(site, thread, address, base);
+    return (struct probe_loaded){address + window->shift, 0};
 }
 
 static void *store(uint32_t site, uint32_t thread, char *address, char *base, uint64_t value, uint32_t taint)
@@ -281,7 +334,9 @@ static void *store(uint32_t site, uint32_t thread, char *address, char *base, ui
     struct region *region = locate(&touch, base);
     if (!region)
         return run->sink;
-    bool repeats = touch.bytes <= sizeof value && memcmp(address + region->shift, &value, touch.bytes) == 0;
+    const char *old = address + region->shift;
+    bool repeats = touch.bytes == WORD ? memcmp(old, &value, WORD) == 0
+                                       : touch.bytes <= sizeof value && memcmp(old, &value, touch.bytes) == 0;
     record(&touch, region, ACCESS_WRITES, repeats ? EFFECT_REPEATS : EFFECT_CHANGES);
     define(&touch, region, taint);
     return address + region->shift;
@@ -304,7 +359,7 @@ static uint32_t accessed(uint32_t site, uint32_t thread, char *address, char *ba
     uint32_t flags = site_of(&touch)->flags;
     struct region *region = run->memos[site].region;
     if (!is_as_before(region, address, base, touch.bytes))
-        region = find_region(base, address);
+        region = run_find_region(base, address);
     if (!region || !region->cells || region->is_freed || !region_holds(region, address, touch.bytes))
         return 0;
     bool is_atomic = flags & SITE_ATOMIC || run->waits,
@@ -362,7 +417,7 @@ static void fill(uint32_t site, uint32_t thread, char *to, char *base, uint32_t 
     memset(to + region->shift, value, bytes);
 }
 
-static void copy(uint32_t site, uint32_t thread, char *to, char *to_base, char *from, char *from_base,
+static void move(uint32_t site, uint32_t thread, char *to, char *to_base, char *from, char *from_base,
                  uint64_t bytes)
 {
     struct touch read = {site, thread, from, bytes}, write = {site + 1, thread, to, bytes};
@@ -381,20 +436,22 @@ static void copy(uint32_t site, uint32_t thread, char *to, char *to_base, char *
     memmove(to + target->shift, from + source->shift, bytes);
 }
 
+static void copy(uint32_t site, uint32_t thread, char *to, char *to_base, char *from, char *from_base,
+                 uint64_t bytes)
+{
+    move(site, thread, to, to_base, from, from_base, bytes);
+    if (run->cores)
+        cores_finish_copy(thread);
+}
+
 static void declare(uint32_t site, char *address)
 {
     if (run->memos[site].region)
         return;
-    const struct probe_site *about = &run->table->sites[site];
-    struct region *region = run->memos[site].region = or_give_up(malloc(sizeof *region));
-    *region =
-        (struct region){.start = address,
-                        .bytes = about->bytes ? about->bytes : run->team->operation->dynamic_shared_bytes,
-                        .kind = REGION_SHARED,
-                        .name = about->bytes ? probe_string(run->table, about->object) : NULL};
-    region_reset_cells(region, false);
-    run->shared = or_give_up(reallocarray(run->shared, run->shared_count + 1, sizeof *run->shared));
-    run->shared[run->shared_count++] = region;
+    uint32_t bytes = run->table->sites[site].bytes;
+    run->memos[site].region =
+        run_add_region(site, address, bytes ? bytes : run->team->operation->dynamic_shared_bytes);
+    region_reset_cells(run->memos[site].region, false);
 }
 
 static void *allocate(uint32_t site, uint32_t thread, uint64_t bytes)
@@ -420,6 +477,7 @@ static void release(uint32_t site, uint32_t thread, char *memory)
     region->is_freed = true;
     region->freed = origin;
     region_drop_cells(region);
+    run_close_windows();
 }
 
 void add_memory_probes(struct probes *probes)

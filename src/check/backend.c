@@ -9,6 +9,7 @@
 #include "check/baton.h"
 #include "check/guards.h"
 #include "check/run.h"
+#include "runtime/cpu/output.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -40,7 +41,7 @@ bool calls_are_in_step(void)
 }
 
 /* Returns whether all work is done. */
-static bool settle(bool may_wait)
+static bool wait_a_while(bool may_wait)
 {
     if (!may_wait && !is_out_of_step)
         return inner->wait(NULL, BLOCK) != STATUS_NotPermitted;
@@ -49,6 +50,14 @@ static bool settle(bool may_wait)
         usleep(POLL_MICROSECONDS);
     is_out_of_step = inner->wait(NULL, POLL) == STATUS_NotReady;
     return !is_out_of_step;
+}
+
+static bool settle(bool may_wait)
+{
+    output_is_held = true;
+    bool is_done = wait_a_while(may_wait);
+    output_is_held = false;
+    return is_done;
 }
 
 static void host_join(const struct clock *clock)
@@ -130,6 +139,7 @@ static enum status load(struct program **program, const struct image *image, voi
             continue;
         struct region *region = region_add(REGION_VARIABLE, variables[i], variable->size, variables[i]);
         region->name = or_give_up(strdup(image->strings + variable->name));
+        region->is_guarded = variable->space == IMAGE_MANAGED;
         region_reset_cells(region, true);
     }
     return STATUS_OK;
@@ -172,6 +182,7 @@ static enum status launch_kernel(struct queue *queue, struct program *program,
 {
     struct operation *operation = submit_kernel(queue, calls_kernel_name());
     run_set_submitting(operation);
+    guards_lend();
     enum status status = inner->launch(queue->inner, program, kernel, shape, arguments);
     if (status) {
         HOLD_BATON;
@@ -179,6 +190,7 @@ static enum status launch_kernel(struct queue *queue, struct program *program,
     } else if (settle(operation->code->flags & ABI_WAITS)) {
         finish(operation);
     }
+    guards_take_back();
     return status;
 }
 
@@ -281,9 +293,12 @@ static enum status submit_transfer(struct queue *queue, const struct transfer *t
     if (is_stray(transfer->to.start) || is_stray(transfer->from.start))
         return STATUS_OK; /* it has been reported, and an error would stick */
     struct transfer real = *transfer;
+    guards_lend();
     record_transfer(queue, &real);
-    TRY(inner->transfer(queue->inner, &real));
+    enum status status = inner->transfer(queue->inner, &real);
     settle(false);
+    guards_take_back();
+    TRY(status);
     return transfer->returns == RETURN_WHEN_DONE ? wait_for_queue(queue, BLOCK) : STATUS_OK;
 }
 

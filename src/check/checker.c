@@ -1,6 +1,7 @@
 /* The checker as an observer of the runtime. It is at work only in a process that `heddle check` started. */
 #include "check/baton.h"
 #include "check/calls.h"
+#include "check/guards.h"
 #include "check/run.h"
 
 #include <unistd.h>
@@ -20,13 +21,18 @@ static void track(const struct allocation *allocation)
     region->is_freed = false;
     region->freed = NULL;
     region->allocated = origin_of_caller();
-    region_reset_cells(region, allocation->kind != MEMORY_DEVICE);
+    region->is_guarded = allocation->kind != MEMORY_DEVICE;
+    region_reset_cells(region, allocation->kind == MEMORY_REGISTERED);
+    if (region->is_guarded && region->shift)
+        guards_watch_first_touches(region);
 }
 
 static void untrack(const struct allocation *allocation)
 {
     HOLD_BATON;
     struct region *region = region_find(allocation->start);
+    if (allocation->kind >= MEMORY_REGISTERED)
+        guards_forget(region);
     region->is_freed = true;
     region->freed = origin_of_caller();
     if (allocation->kind >= MEMORY_REGISTERED)

@@ -1,6 +1,7 @@
 #include "check/guards.h"
 
 #include "check/baton.h"
+#include "check/calls.h"
 #include "check/races.h"
 #include "runtime/support.h"
 
@@ -14,7 +15,6 @@ enum {
     TRAP_FLAG = 0x100,
     WRITE_FAULT = 0x2,
     MAX_STEPS = 4096, /* between two changes to the claims; a page then stays open */
-    MAX_OPEN_PAGES = 16,
 };
 
 /* Pages that an operation uses. */
@@ -22,17 +22,66 @@ struct claim {
     struct claim *prev, *next;
     const struct operation *operation;
     struct region *region;
-    struct extent extent;
+    char *begin, *end;
     bool writes;
+};
+
+/* A region with pages that nothing has touched yet. */
+struct newcomer {
+    struct newcomer *next;
+    struct region *region;
+    size_t pages, pages_left;
+    bool is_touched[];
 };
 
 static struct claim *claims;
 static struct region **touched;
 static size_t touched_count, page_bytes;
-static unsigned steps;
+static unsigned steps, borrowers;
+static struct newcomer *newcomers;
 static struct sigaction earlier_fault_action, earlier_trap_action;
-static _Thread_local char *open_pages[MAX_OPEN_PAGES];
-static _Thread_local unsigned open_page_count;
+static _Thread_local bool is_stepping;
+
+static char *page_of(char *address)
+{
+    return address - (uintptr_t)address % page_bytes;
+}
+
+void guards_watch_first_touches(struct region *region)
+{
+    size_t pages = howmany(region->bytes, page_bytes);
+    struct newcomer *newcomer = or_give_up(calloc(1, sizeof *newcomer + pages));
+    *newcomer = (struct newcomer){newcomers, region, pages, pages};
+    newcomers = newcomer;
+}
+
+static void note_touches(struct newcomer *newcomer, bool all)
+{
+    struct region *region = newcomer->region;
+    AUTO_FREE unsigned char *resident = or_give_up(malloc(newcomer->pages));
+    all = all || mincore(region->start + region->shift, region->bytes, resident) != 0;
+    for (size_t page = 0; page < newcomer->pages; page++)
+        if (!newcomer->is_touched[page] && (all || resident[page] & 1)) {
+            region_define(region, page * page_bytes, MIN(page_bytes, region->bytes - page * page_bytes),
+                          true);
+            newcomer->is_touched[page] = true;
+            newcomer->pages_left--;
+        }
+}
+
+void guards_note_first_touches(bool all)
+{
+    for (struct newcomer **link = &newcomers, *newcomer; (newcomer = *link);) {
+        if (!newcomer->region->is_freed)
+            note_touches(newcomer, all);
+        if (newcomer->pages_left > 0 && !newcomer->region->is_freed) {
+            link = &newcomer->next;
+        } else {
+            *link = newcomer->next;
+            free(newcomer);
+        }
+    }
+}
 
 void guards_touch(struct region *region, size_t offset, size_t bytes, bool writes)
 {
@@ -47,9 +96,9 @@ void guards_touch(struct region *region, size_t offset, size_t bytes, bool write
 
 static void protect(const struct claim *claim, int protection)
 {
+    bool is_lent = claim->region->shift == 0 && (borrowers > 0 || !calls_are_in_step());
     if (!claim->region->is_freed)
-        mprotect(claim->region->start + claim->extent.begin, claim->extent.end - claim->extent.begin,
-                 protection);
+        mprotect(claim->begin, claim->end - claim->begin, is_lent ? PROT_READ | PROT_WRITE : protection);
 }
 
 /* Writers come last, as they close a page further. */
@@ -63,17 +112,22 @@ static void enforce(const struct region *region)
 
 static void add_claim(const struct operation *operation, struct region *region, bool writes)
 {
-    struct extent extent = region->touched[writes];
-    extent = (struct extent){extent.begin - extent.begin % page_bytes, roundup(extent.end, page_bytes)};
+    char *begin = page_of(region->start + region->touched[writes].begin);
+    char *end = page_of(region->start + region->touched[writes].end - 1) + page_bytes;
+    if (region->kind == REGION_REGISTERED) { /* its neighbours may be the C library's own data */
+        begin = MAX(begin, page_of(region->start + page_bytes - 1));
+        end = MIN(end, page_of(region->start + region->bytes));
+    }
+    if (begin >= end)
+        return;
     struct claim *claim;
     DL_FOREACH (claims, claim)
         if (claim->region == region && claim->writes == writes &&
-            claim->operation->stream == operation->stream && claim->extent.begin == extent.begin &&
-            claim->extent.end == extent.end)
+            claim->operation->stream == operation->stream && claim->begin == begin && claim->end == end)
             break;
     if (!claim) {
         claim = or_give_up(malloc(sizeof *claim));
-        *claim = (struct claim){.region = region, .extent = extent, .writes = writes};
+        *claim = (struct claim){.region = region, .begin = begin, .end = end, .writes = writes};
         DL_APPEND(claims, claim);
     }
     claim->operation = operation;
@@ -90,6 +144,37 @@ void guards_close_touched(const struct operation *operation)
         enforce(region);
         steps = 0;
     }
+}
+
+static void enforce_in_own_pages(void)
+{
+    const struct claim *claim = claims;
+    while (claim && claim->region->shift)
+        claim = claim->next;
+    if (claim)
+        enforce(NULL);
+}
+
+void guards_lend(void)
+{
+    HOLD_BATON;
+    borrowers++;
+    enforce_in_own_pages();
+    guards_note_first_touches(!calls_are_in_step());
+}
+
+void guards_take_back(void)
+{
+    HOLD_BATON;
+    borrowers--;
+    enforce_in_own_pages();
+}
+
+void guards_forget(const struct region *region)
+{
+    for (const struct claim *claim = claims; claim; claim = claim->next)
+        if (claim->region == region)
+            protect(claim, PROT_READ | PROT_WRITE);
 }
 
 void guards_update(void)
@@ -206,11 +291,11 @@ static bool judge(const struct fault *fault, const struct region *region)
 /* After a harmless access the page closes again, one instruction later. */
 static void let_through(const struct fault *fault, bool for_good)
 {
-    char *page = fault->address - (uintptr_t)fault->address % page_bytes;
+    char *page = page_of(fault->address);
     mprotect(page, page_bytes, PROT_READ | PROT_WRITE);
-    if (for_good || ++steps > MAX_STEPS || open_page_count == MAX_OPEN_PAGES)
+    if (for_good || ++steps > MAX_STEPS)
         return;
-    open_pages[open_page_count++] = page;
+    is_stepping = true;
     fault->registers[REG_EFL] |= TRAP_FLAG;
 }
 
@@ -219,6 +304,23 @@ static void pass_on(int number, const struct sigaction *action, const siginfo_t 
     sigaction(number, action, NULL);
     if (info->si_code <= 0 || number == SIGTRAP)
         raise(number); /* a real fault happens again by itself */
+}
+
+/* Returns whether the page is one of the program's own that a claim has closed. */
+static bool handle_own_page(const struct fault *fault)
+{
+    HOLD_BATON;
+    const struct claim *claim = claims;
+    while (claim &&
+           (claim->region->is_freed || fault->address < claim->begin || fault->address >= claim->end))
+        claim = claim->next;
+    if (!claim)
+        return false;
+    mprotect(page_of(fault->address), page_bytes, PROT_READ | PROT_WRITE); /* the C library may need it */
+    const struct region *region = region_find(fault->address);
+    let_through(fault, region && region->is_guarded && region_holds(region, fault->address, 1) &&
+                           judge(fault, region));
+    return true;
 }
 
 static void handle_fault(int number, siginfo_t *info, void *context)
@@ -234,27 +336,29 @@ static void handle_fault(int number, siginfo_t *info, void *context)
             return;
         }
         report_trespass(&fault, region);
+    } else if (info->si_code == SEGV_ACCERR && handle_own_page(&fault)) {
+        return;
     }
     pass_on(number, &earlier_fault_action, info);
 }
 
 static void handle_step(int number, siginfo_t *info, void *context)
 {
-    if (open_page_count == 0) {
+    if (!is_stepping) {
         pass_on(number, &earlier_trap_action, info);
         return;
     }
     ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
     HOLD_BATON;
-    while (open_page_count > 0)
-        enforce(region_find(open_pages[--open_page_count]));
+    is_stepping = false;
+    enforce(NULL);
 }
 
 void guards_open(void)
 {
     page_bytes = sysconf(_SC_PAGESIZE);
     struct sigaction action = {.sa_sigaction = handle_fault,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
     sigaction(SIGSEGV, &action, &earlier_fault_action);
     action.sa_sigaction = handle_step;
     sigaction(SIGTRAP, &action, &earlier_trap_action);

@@ -12,6 +12,17 @@ void guards_open(void);
 void guards_touch(struct region *region, size_t offset, size_t bytes, bool writes);
 void guards_close_touched(const struct operation *operation);
 
+/* Managed variables and registered buffers lie in the program's own pages, and have no second view. Those
+ * pages are open between these two calls, which surround each operation. */
+void guards_lend(void);
+void guards_take_back(void);
+void guards_forget(const struct region *region);
+
+/* A page that is not resident has never been written. The second defines those that have become resident, or
+ * all. */
+void guards_watch_first_touches(struct region *region);
+void guards_note_first_touches(bool all);
+
 /* Opens the pages of the work that the host now knows to be done. */
 void guards_update(void);
 

@@ -45,7 +45,7 @@ struct span {
     uint64_t block;
 };
 
-extern uint32_t epoch;
+__attribute__((visibility("hidden"))) extern uint32_t epoch;
 uint32_t history_tick(void);
 uint32_t history_begin_span(const struct operation *operation, uint64_t block);
 const struct span *history_span(uint32_t when);

@@ -23,10 +23,22 @@ static struct phrase describe_index(uint64_t number, const uint32_t *size)
     return size[1] > 1 ? phrase("(%" PRIu64 ", %" PRIu64 ")", x, y) : phrase("%" PRIu64, x);
 }
 
+static struct phrase describe_core(const struct operation *operation, uint64_t job, uint32_t core)
+{
+    struct phrase index = describe_index(job, operation->grid);
+    uint32_t place = core % __BANG_CLUSTER_CORES;
+    if (operation->block[0] == 1)
+        return phrase("task %s", index.text);
+    return phrase("%s of cluster %u in job %s", place ? phrase("core %u", place - 1).text : "the memory core",
+                  core / __BANG_CLUSTER_CORES, index.text);
+}
+
 struct phrase describe_thread(const struct operation *operation, uint64_t block, uint32_t thread)
 {
     if (operation->kind != OPERATION_KERNEL)
         return phrase("this %s", operation->kind == OPERATION_COPY ? "copy" : "fill");
+    if (operation->code->flags & ABI_TASKS)
+        return describe_core(operation, block, thread);
     return phrase("thread %s of block %s", describe_index(thread, operation->block).text,
                   describe_index(block, operation->grid).text);
 }
@@ -65,17 +77,17 @@ static bool met_in_block(const struct team *team, struct access earlier, uint32_
 {
     if (earlier.epoch < team->barrier || earlier.thread == thread)
         return true;
+    if (team->cores_met)
+        return earlier.epoch < team->cores_met[thread][earlier.thread];
     return earlier.thread / ABI_WARP_SIZE == thread / ABI_WARP_SIZE &&
            (earlier.epoch < team->warp_met[thread / ABI_WARP_SIZE] ||
             earlier.epoch < team->members[thread].met[earlier.thread % ABI_WARP_SIZE]);
 }
 
-static bool precedes(const struct trial *trial, struct access earlier)
+static bool is_ordered(const struct trial *trial, struct access earlier)
 {
     const struct team *team = trial->team;
     uint32_t thread = trial->access.thread;
-    if (earlier.epoch < trial->floor)
-        return true;
     const struct span *span = earlier.epoch < team->resumed ? history_span(earlier.epoch) : NULL;
     if (!span || (span->operation == team->operation->number && span->block == team->block))
         return met_in_block(team, earlier, thread) ||
@@ -92,11 +104,22 @@ static bool precedes(const struct trial *trial, struct access earlier)
            is_published(other->publications[span->block], earlier, horizon_of(team, thread));
 }
 
+static inline bool precedes(const struct trial *trial, struct access earlier)
+{
+    return earlier.epoch < trial->floor ||
+           (earlier.epoch >= trial->team->resumed && earlier.epoch < trial->team->barrier) ||
+           is_ordered(trial, earlier);
+}
+
 static const char *cure_for(const struct trial *trial, struct access earlier)
 {
     const struct span *span = history_span(earlier.epoch);
     if (span->operation != trial->team->operation->number)
         return "use one stream for both, or record an event after the first and make the second's stream wait for it";
+    if (trial->team->cores_met)
+        return span->block == trial->team->block
+                   ? "give each core its own part, or put a barrier such as __sync_cluster() between the two"
+                   : "jobs run in any order: give each task its own part, or use an atomic operation";
     if (span->block != trial->team->block)
         return "blocks run in any order: update the value with an atomic operation, or read it in a later kernel; "
                "data passed through a flag or a lock needs __threadfence() before the flag is set";
@@ -118,7 +141,8 @@ static void report(struct trial *trial, struct access earlier, size_t offset)
     if (!finding)
         return;
     const struct operation *operation = trial->team->operation, *other = operation_of(earlier);
-    const char *sides = other != operation                                         ? "two streams"
+    const char *sides = other == operation && trial->team->cores_met               ? "two cores"
+                        : other != operation                                       ? "two streams"
                         : history_span(earlier.epoch)->block != trial->team->block ? "two blocks"
                                                                                    : "two threads of a block";
     finding_say(finding, "%s use byte %zu of %s, and nothing orders them", sides, offset,
@@ -159,6 +183,7 @@ static void remember(const struct trial *trial, struct access *others)
 static void check_cell(struct trial *trial, struct cell *cell, size_t offset)
 {
     struct access access = trial->access;
+    cell->sated = 0;
     bool stores = trial->effect != EFFECT_NONE;
     if ((stores || conflict(access.kind, cell->write.kind)) && !precedes(trial, cell->write)) {
         if (trial->effect == EFFECT_REPEATS) {
@@ -179,7 +204,7 @@ static void check_cell(struct trial *trial, struct cell *cell, size_t offset)
 void races_check(struct team *team, struct region *region, size_t offset, size_t bytes, struct access access,
                  enum effect effect)
 {
-    struct trial trial = {team, region, access, effect, races_floor(team, region), false};
+    struct trial trial = {team, region, access, effect, *races_floor(team, region), false};
     for (size_t end = offset + bytes; offset < end;) {
         size_t word = offset / WORD;
         if (!(region->states[word] & WORD_SPLIT)) {

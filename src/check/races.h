@@ -10,7 +10,9 @@
 
 #include "check/regions.h"
 
-enum { MAX_WARPS = ABI_MAX_THREADS / ABI_WARP_SIZE };
+#include <neuware/bang/cores.h>
+
+enum { MAX_WARPS = ABI_MAX_THREADS / ABI_WARP_SIZE, MAX_CORES = __BANG_CLUSTERS * __BANG_CLUSTER_CORES };
 enum scope_of_fence { WITHIN_BLOCK, WITHIN_DEVICE, FENCE_SCOPES };
 
 /* For each thread of a block, its accesses before this epoch are covered by a fence. */
@@ -27,7 +29,8 @@ struct team {
     uint32_t began, resumed; /* epochs: the block's first, and the first since another block ran */
     uint32_t barrier, horizon;
     uint32_t warp_met[MAX_WARPS];
-    bool has_acquired, has_fenced;
+    uint32_t (*cores_met)[MAX_CORES]; /* for BANG C alone, in place of the members' */
+    bool warps_meet, has_acquired, has_fenced;
     struct publication *fenced[FENCE_SCOPES], *published_in_block;
     struct member {
         uint32_t horizon; /* it has read a flag at this epoch */
@@ -58,29 +61,31 @@ void races_check(struct team *team, struct region *region, size_t offset, size_t
 /* The usual case of races_check, inline: a plain read of a whole word that is already known to be safe.
  * Returns false, having done nothing, in any other. */
 static inline bool races_read_word(const struct team *team, struct cell *cell, uint32_t floor,
-                                   struct access read)
+                                   uint32_t thread, uint32_t site)
 {
-    uint32_t written = cell->write.epoch;
+    uint32_t written = cell->write.epoch, first = cell->others[0].epoch;
     if (written >= floor &&
-        (written < team->resumed || (written >= team->barrier && cell->write.thread != read.thread)))
+        (written < team->resumed || (written >= team->barrier && cell->write.thread != thread)))
         return false;
-    struct access first = cell->others[0];
-    if (first.epoch >= floor && (first.kind | cell->others[1].kind))
+    if (cell->others[0].kind | cell->others[1].kind)
         return false;
-    bool is_covered = first.epoch < floor || (first.epoch >= team->resumed &&
-                                              (first.epoch < team->barrier || first.thread == read.thread ||
-                                               ((first.thread ^ read.thread) < ABI_WARP_SIZE &&
-                                                first.epoch < team->warp_met[read.thread / ABI_WARP_SIZE])));
-    if (first.epoch < floor && cell->others[1].epoch >= floor && cell->others[1].kind)
-        return false;
-    cell->others[!is_covered] = read;
+    uint32_t apart = cell->others[0].thread ^ thread;
+    bool is_covered =
+        first < floor || (first >= team->resumed &&
+                          (first < team->barrier || apart == 0 ||
+                           (first < team->warp_met[thread / ABI_WARP_SIZE] && apart < ABI_WARP_SIZE)));
+    cell->others[!is_covered] = (struct access){epoch, 0, thread, site};
+    /* Whoever writes next differs from one of two readers, unless a warp operation can join them. */
+    if (!is_covered && (written < floor || written < team->barrier) &&
+        (apart >= ABI_WARP_SIZE || !team->warps_meet))
+        cell->sated = epoch;
     return true;
 }
 
 /* Accesses to the region before this epoch need no thought. */
-static inline uint32_t races_floor(const struct team *team, const struct region *region)
+static inline const uint32_t *races_floor(const struct team *team, const struct region *region)
 {
-    return region->kind == REGION_SHARED ? team->began : team->operation->settled;
+    return region->kind == REGION_SHARED ? &team->began : &team->operation->settled;
 }
 
 /* Who made an access, and where. */

@@ -140,6 +140,7 @@ void region_split_word(struct region *region, size_t word)
 {
     if (!region->byte_cells)
         region->byte_cells = allocate_zeroed(word_count(region) * WORD * sizeof(struct cell), false);
+    region->cells[word].sated = 0;
     for (size_t byte = 0; byte < WORD; byte++)
         region->byte_cells[word * WORD + byte] = region->cells[word];
     region->states[word] |= WORD_SPLIT;
@@ -176,18 +177,20 @@ static bool all_defined(const struct region *region, size_t offset, size_t bytes
     return true;
 }
 
-/* The host's own writes cannot be seen, so what it can reach always counts as defined. */
-static bool is_always_defined(const struct region *region)
+/* Whether it counts as defined whatever is copied there. The host's own writes cannot be seen, and BANG C
+ * computes on padding by design. */
+static bool stays_defined(const struct region *region)
 {
-    return region->kind != REGION_DEVICE && region->kind != REGION_HEAP && region->kind != REGION_SHARED;
+    return region->space ||
+           (region->kind != REGION_DEVICE && region->kind != REGION_HEAP && region->kind != REGION_SHARED);
 }
 
 void region_copy_definedness(struct region *to, size_t to_offset, const struct region *from,
                              size_t from_offset, size_t bytes)
 {
-    if (!to || is_always_defined(to))
+    if (!to)
         return;
-    if (!from || all_defined(from, from_offset, bytes)) {
+    if (!from || stays_defined(to) || all_defined(from, from_offset, bytes)) {
         region_define(to, to_offset, bytes, true);
         return;
     }
@@ -203,9 +206,15 @@ struct phrase region_describe(const struct region *region)
         [REGION_DEVICE] = "a device buffer",     [REGION_MANAGED] = "a managed buffer",
         [REGION_PINNED] = "a pinned buffer",     [REGION_REGISTERED] = "a registered buffer",
         [REGION_VARIABLE] = "the variable",      [REGION_HEAP] = "a block from the device's malloc",
-        [REGION_SHARED] = "the shared variable", [REGION_PRIVATE] = "the array",
+        [REGION_SHARED] = "the shared variable", [REGION_ON_CHIP] = "the variable",
+        [REGION_PRIVATE] = "the array",
     };
     struct phrase size = phrase_bytes(region->bytes);
+    if (region->lane_bytes)
+        return phrase("the WRAM variable '%s' (%s in each lane)", region->name,
+                      phrase_bytes(region->lane_bytes).text);
+    if (region->space)
+        return phrase("the %s variable '%s' (%s)", region->space, region->name, size.text);
     if (region->name && *region->name)
         return phrase("%s '%s' (%s)", nouns[region->kind], region->name, size.text);
     return phrase("%s of %s",
@@ -219,6 +228,8 @@ struct phrase region_describe_overrun(const struct region *region, const char *a
 {
     struct phrase object = region_describe(region);
     size_t offset = (uintptr_t)address - (uintptr_t)region->start;
+    if (region->lane_bytes)
+        return phrase("falls outside %s", object.text);
     if (offset > PTRDIFF_MAX)
         return phrase("starts %s before %s", phrase_bytes(-offset).text, object.text);
     if (offset == region->bytes)

@@ -15,7 +15,8 @@ enum region_kind {
     REGION_REGISTERED = MEMORY_REGISTERED,
     REGION_VARIABLE = MEMORY_VARIABLE,
     REGION_HEAP,
-    REGION_SHARED,
+    REGION_SHARED,  /* or SRAM */
+    REGION_ON_CHIP, /* of one BANG core; it has no cells */
     REGION_PRIVATE, /* a local array, or a kernel's read-only data; it has no cells */
 };
 
@@ -29,6 +30,7 @@ struct access {
 /* The last write to a word, and two of the reads and atomic operations since then. */
 struct cell {
     struct access write, others[2];
+    uint32_t sated; /* an epoch in which it is safe to read, and one more read would tell nothing new */
 };
 
 enum {
@@ -49,9 +51,10 @@ struct region {
     uint8_t *states; /* of its words */
     enum region_kind kind;
     bool is_freed;
-    bool is_guarded;          /* the host may use it, but only when the device does not */
-    struct extent touched[2]; /* read and written by the running operation, if it is guarded */
-    const char *name;
+    bool is_guarded;                /* the host may use it, but only when the device does not */
+    struct extent touched[2];       /* read and written by the running operation, if it is guarded */
+    const char *name, *space;       /* the second is for on-chip memory */
+    size_t lane_bytes, lane_stride; /* in WRAM, it has only a part of each lane */
     const struct origin *allocated, *freed;
 };
 

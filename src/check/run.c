@@ -2,6 +2,7 @@
 
 #include "check/baton.h"
 #include "check/calls.h"
+#include "check/cores.h"
 #include "check/guards.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/services.h"
@@ -21,12 +22,32 @@ void run_set_submitting(struct operation *operation)
     submitting = operation;
 }
 
+void run_close_windows(void)
+{
+    for (uint32_t site = 0; site < run->table->site_count; site++)
+        run->memos[site].window.bytes = 0;
+}
+
+static void let_others_run(void)
+{
+    USE_LIBRARY;
+    if (!baton_pass())
+        return;
+    run->team->resumed = history_begin_span(run->team->operation, run->team->block);
+    run_close_windows();
+}
+
 static void pause_thread(void)
 {
     services.pause();
-    USE_LIBRARY;
-    if (baton_pass())
-        run->team->resumed = history_begin_span(run->team->operation, run->team->block);
+    let_others_run();
+}
+
+static void sync_cores(uint32_t whom)
+{
+    services.sync_cores(whom);
+    if (!whom)
+        let_others_run();
 }
 
 /* Strings and constant tables are in the kernel's own file. */
@@ -45,10 +66,14 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
     if (!probed.pause) {
         probed = services;
         probed.pause = pause_thread;
+        probed.sync_cores = sync_cores;
         add_memory_probes(&probed.probes);
+        add_core_probes(&probed.probes);
         add_meeting_probes(&probed.probes);
     }
     launch->services = &probed;
+    if (code->flags & ABI_WAITS)
+        guards_note_first_touches(true);
     admit_constants(code);
     submitting->code = code;
     memcpy(submitting->grid, launch->grid, sizeof launch->grid);
@@ -69,11 +94,17 @@ void run_begin(void *binding)
         .memos = or_give_up(calloc(operation->code->sites->site_count + 1, sizeof(struct memo))),
         .waits = operation->code->flags & ABI_WAITS,
     };
+    for (uint32_t site = 0; site < run->table->site_count; site++)
+        run->team->warps_meet |= (run->table->sites[site].flags & SITE_MEETS) != 0;
+    if (run->team->cores_met)
+        run->cores = cores_create();
 }
 
 void run_end(enum status outcome)
 {
     baton_take(); /* a fault may have come while another block had it */
+    if (outcome == STATUS_LaunchFailure && run->cores)
+        cores_report_deadlock();
     if (outcome)
         calls_note_fault(run->team->operation, outcome);
     /* The host may have to write what a waiting kernel polls. */
@@ -84,6 +115,7 @@ void run_end(enum status outcome)
         free(run->shared[i]);
     }
     free(run->shared);
+    free(run->cores);
     free(run->memos);
     team_destroy(run->team);
     free(run);
@@ -120,9 +152,23 @@ uint64_t run_begin_block(uint64_t turn, uint8_t *warp_turns)
 
     team_begin(team, block);
     run->has_diverged = false;
-    for (unsigned i = 0; i < run->shared_count; i++)
+    if (run->cores)
+        cores_begin_job();
+    for (unsigned i = 0; !run->cores && i < run->shared_count; i++)
         region_define(run->shared[i], 0, run->shared[i]->bytes, false);
     return block;
+}
+
+struct region *run_add_region(uint32_t site, char *address, size_t bytes)
+{
+    const struct probe_site *about = &run->table->sites[site];
+    struct region *region = or_give_up(malloc(sizeof *region));
+    *region = (struct region){.start = address,
+                              .bytes = bytes,
+                              .kind = REGION_SHARED,
+                              .name = about->bytes ? probe_string(run->table, about->object) : NULL};
+    run->shared = or_give_up(reallocarray(run->shared, run->shared_count + 1, sizeof *run->shared));
+    return run->shared[run->shared_count++] = region;
 }
 
 struct journal_finding *run_finding(enum finding_kind kind, uint32_t site, uint32_t thread, const char *what)

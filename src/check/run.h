@@ -11,6 +11,14 @@ enum { SINK_BYTES = 256 };
 /* What a site met last. */
 struct memo {
     struct region *region;
+    /* A copy of what a plain read of whole words needs, if `bytes` is not 0. */
+    struct window {
+        uintptr_t start, bytes, alignment_mask, words;
+        struct cell *cells;
+        const uint8_t *states;
+        const uint32_t *floor;
+        ptrdiff_t shift;
+    } window;
     struct region *undefined_in; /* where it last read what nothing had written */
     size_t undefined_offset;
 };
@@ -21,7 +29,8 @@ struct run {
     struct memo *memos;
     struct region **shared;
     unsigned shared_count;
-    bool waits; /* volatile accesses may then be flags */
+    struct core *cores; /* null unless it is BANG C */
+    bool waits;         /* volatile accesses may then be flags */
 
     uint32_t at_barrier[ABI_MAX_THREADS]; /* a site, plus 1 */
     bool has_diverged, is_gathering;
@@ -41,6 +50,13 @@ uint64_t run_begin_block(uint64_t turn, uint8_t *warp_turns);
 /* Opens a finding at a site of the running kernel; `what` is what the thread does there. */
 struct journal_finding *run_finding(enum finding_kind kind, uint32_t site, uint32_t thread, const char *what);
 void run_explain_launch(struct journal_finding *finding);
+
+/* For when a region may have been freed. */
+void run_close_windows(void);
+
+/* A shared or on-chip variable, which lasts as long as the run. */
+struct region *run_add_region(uint32_t site, char *address, size_t bytes);
+struct region *run_find_region(const char *base, const char *address);
 
 void add_memory_probes(struct probes *probes);
 void add_meeting_probes(struct probes *probes);

@@ -21,6 +21,8 @@ struct team *team_create(struct operation *operation)
         or_give_up(calloc(1, sizeof *team + roundup(threads, ABI_WARP_SIZE) * sizeof(struct member)));
     team->operation = operation;
     team->threads = threads;
+    if (operation->code && operation->code->flags & ABI_TASKS)
+        team->cores_met = or_give_up(calloc(threads, sizeof *team->cores_met));
     for (int scope = 0; scope < FENCE_SCOPES; scope++)
         team->fenced[scope] = create_publication(team);
     team->published_in_block = create_publication(team);
@@ -32,6 +34,7 @@ void team_destroy(struct team *team)
     for (int scope = 0; scope < FENCE_SCOPES; scope++)
         free(team->fenced[scope]);
     free(team->published_in_block);
+    free(team->cores_met);
     free(team);
 }
 
@@ -118,7 +121,7 @@ void team_acquire(struct team *team, uint32_t thread, const struct region *regio
     const struct access earlier[] = {cell->write, cell->others[0], cell->others[1]};
     for (size_t i = 0; i < COUNT_OF(earlier); i++)
         if (earlier[i].kind == (ACCESS_STRONG | ACCESS_WRITES) &&
-            earlier[i].epoch >= races_floor(team, region)) {
+            earlier[i].epoch >= *races_floor(team, region)) {
             team->members[thread].horizon = epoch;
             team->has_acquired = true;
         }

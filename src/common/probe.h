@@ -26,12 +26,15 @@ enum site_flag {
     SITE_OBSERVES = 1 << 5, /* the program looks at what it read */
     SITE_SHUFFLE = 1 << 6,
     SITE_BLOCK_SCOPE = 1 << 7,
+    SITE_MEETS = 1 << 8, /* a warp operation */
 };
 
 struct probe_site {
     uint32_t file, function, object; /* offsets into the table's strings; the object may be "" */
     uint32_t line, column;
     uint32_t bytes, alignment, flags;
+    uint32_t
+        space; /* for an on-chip variable: an enum bang_space; in WRAM, `alignment` is the lanes' stride */
     uint32_t dominator; /* for a barrier: the last that every path to it passes, or else itself */
 };
 
@@ -76,6 +79,14 @@ struct probes {
     void (*barrier)(uint32_t site, uint32_t thread);
     void (*meet)(uint32_t site, uint32_t thread, uint32_t mask);
     void (*fence)(uint32_t site, uint32_t thread);
+
+    /* For BANG C. `arrive` and `depart` surround a barrier, and `begin_copy` precedes `copy`. */
+    void (*declare_on_chip)(uint32_t site, uint32_t thread, char *address, uint64_t cluster_bytes);
+    void (*arrive)(uint32_t site, uint32_t thread, uint32_t whom);
+    void (*depart)(uint32_t thread);
+    void (*begin_copy)(uint32_t site, uint32_t thread, char *to, char *from, uint64_t bytes,
+                       uint32_t direction, uint32_t is_asynchronous);
+    void (*drain)(uint32_t thread, uint32_t pipelines);
 };
 
 #endif

@@ -221,6 +221,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
 
     if (side == SIDE_DEVICE) {
         words_add_list(command, device_code);
+        if (job->device_debug)
+            words_add(command, "-g", "-Xclang", "-default-function-attr", "-Xclang", "heddle-debug");
         words_append(command, job->device_flags);
     } else {
         g_autofree char *runtime = process_home("libheddle.so.1");

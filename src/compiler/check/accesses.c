@@ -50,11 +50,17 @@ static bool is_struct_argument(const struct prober *p, LLVMValueRef pointer)
     return false;
 }
 
+/* Whether it leads to what the launch supplies: a struct argument, or threadIdx and its kin. */
+static bool is_given(const struct prober *p, LLVMValueRef pointer)
+{
+    LLVMValueRef object = private_object(pointer);
+    return object ? LLVMIsAGlobalVariable(object) && LLVMIsDeclaration(object)
+                  : is_struct_argument(p, ir_base_object(pointer));
+}
+
 static LLVMValueRef bound(struct prober *p, uint32_t site, LLVMValueRef address, LLVMValueRef object,
                           LLVMValueRef bytes)
 {
-    if (LLVMIsAGlobalVariable(object) && LLVMIsDeclaration(object))
-        return address; /* threadIdx and its kin */
     LLVMTypeRef type =
         LLVMIsAAllocaInst(object) ? LLVMGetAllocatedType(object) : LLVMGlobalGetValueType(object);
     return PROBE(p, bound, ir_pointer(), ir_int32(site), p->thread, generic(p->builder, address), object,
@@ -164,7 +170,7 @@ void probe_access(struct prober *p, LLVMValueRef access)
     LLVMBuilderRef b = p->builder;
     LLVMValueRef address = ir_address(access), object = private_object(address);
     uint32_t bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(p->c->module), ir_accessed_type(access));
-    if (object && LLVMIsAGlobalVariable(object) && LLVMIsDeclaration(object))
+    if (is_given(p, address))
         return;
     uint32_t site =
         sites_add(p->c, access, object,
@@ -237,10 +243,8 @@ static struct end prepare_end(struct prober *p, LLVMValueRef call, unsigned oper
 
 void probe_block_operation(struct prober *p, LLVMValueRef call)
 {
-    LLVMValueRef source = LLVMGetOperand(call, 1), object = ir_base_object(LLVMGetOperand(call, 1));
-    if (!LLVMIsAMemSetInst(call) &&
-        (is_struct_argument(p, object) || (object && object == private_object(source) &&
-                                           LLVMIsAGlobalVariable(object) && LLVMIsDeclaration(object))))
+    LLVMValueRef source = LLVMGetOperand(call, 1);
+    if (!LLVMIsAMemSetInst(call) && is_given(p, source))
         return;
     LLVMValueRef bytes = LLVMBuildZExtOrBitCast(p->builder, LLVMGetOperand(call, 2), ir_int(64), "");
     if (LLVMIsAMemSetInst(call)) {

@@ -5,6 +5,8 @@
  * library is linked afterwards, and so is not probed. */
 #include "compiler/check/prober.h"
 
+#include "common/bang.h"
+
 #include <string.h>
 
 enum { LOCAL_ALIGNMENT = 16 };
@@ -54,6 +56,23 @@ static void declare_shared_memory(struct prober *p)
         }
 }
 
+static void declare_on_chip_memory(struct prober *p)
+{
+    uint32_t lane_stride = (bang_capacity(BANG_WRAM, p->c->architecture) << 10) / __BANG_WRAM_LANES;
+    for (enum bang_space space = 0; space < BANG_SPACES; space++) {
+        g_autofree char *section = g_strconcat("heddle.", bang_section(space), NULL);
+        EACH_GLOBAL (global, p->c->module) {
+            if (g_strcmp0(LLVMGetSection(global), section) != 0)
+                continue;
+            struct probe_site site = {.bytes = ir_size_of(p->c->module, LLVMGlobalGetValueType(global)),
+                                      .alignment = lane_stride,
+                                      .space = space};
+            PROBE(p, declare_on_chip, ir_void(), ir_int32(sites_add(p->c, NULL, global, site)), p->thread,
+                  global, primitive_call(p->builder, PRIMITIVE_cluster_bytes, ir_int(64), NULL, 0));
+        }
+    }
+}
+
 static LLVMValueRef add_site(struct prober *p, LLVMValueRef instruction, uint32_t flags)
 {
     return ir_int32(sites_add(p->c, instruction, NULL, (struct probe_site){.flags = flags}));
@@ -63,7 +82,7 @@ static void probe_warp_operation(struct prober *p, LLVMValueRef call)
 {
     enum primitive primitive = primitive_of(call);
     bool shuffles = primitive >= PRIMITIVE_shuffle && primitive <= PRIMITIVE_shuffle_xor;
-    LLVMValueRef site = add_site(p, call, shuffles ? SITE_SHUFFLE : 0);
+    LLVMValueRef site = add_site(p, call, SITE_MEETS | (shuffles ? SITE_SHUFFLE : 0));
     PROBE(p, meet, ir_void(), site, p->thread, LLVMGetOperand(call, 0));
     if (shuffles)
         taint_shuffle(p, call, LLVMConstIntGetZExtValue(site));
@@ -71,6 +90,25 @@ static void probe_warp_operation(struct prober *p, LLVMValueRef call)
         LLVMInstructionEraseFromParent(call);
     else
         taint_propagate(p, call);
+}
+
+/* Returns whether it is one of the calls with which BANG C copies and waits. */
+static bool probe_task_call(struct prober *p, LLVMValueRef call)
+{
+    if (ir_calls(call, "__heddle_note_copy")) {
+        PROBE(p, begin_copy, ir_void(), add_site(p, call, 0), p->thread, LLVMGetOperand(call, 0),
+              LLVMGetOperand(call, 1), LLVMGetOperand(call, 2), LLVMGetOperand(call, 3),
+              LLVMGetOperand(call, 4));
+    } else if (ir_calls(call, "__heddle_note_sync")) {
+        PROBE(p, drain, ir_void(), p->thread, LLVMGetOperand(call, 0));
+    } else if (primitive_of(call) == PRIMITIVE_sync_cores) {
+        PROBE(p, arrive, ir_void(), add_site(p, call, 0), p->thread, LLVMGetOperand(call, 0));
+        LLVMPositionBuilderBefore(p->builder, LLVMGetNextInstruction(call));
+        PROBE(p, depart, ir_void(), p->thread);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static bool has_block_scope(LLVMValueRef fence)
@@ -99,7 +137,7 @@ static void probe_instruction(struct prober *p, LLVMValueRef instruction)
     } else if (LLVMIsAAllocaInst(instruction)) {
         /* A GPU's compiler aligns local arrays well enough for the casts that programs make. */
         LLVMSetAlignment(instruction, MAX(LOCAL_ALIGNMENT, LLVMGetAlignment(instruction)));
-    } else {
+    } else if (!probe_task_call(p, instruction)) {
         if (!primitive && ir_calls(instruction, "__heddle_") && LLVMGetNumArgOperands(instruction) > 1 &&
             !ir_is(LLVMGetOperand(instruction, 0), LLVMPointerTypeKind))
             probe_results(p, instruction);
@@ -112,7 +150,7 @@ static void probe_barriers(struct prober *p, const struct cfg *cfg)
 {
     g_autoptr(GHashTable) last = g_hash_table_new(NULL, NULL);
     EACH_INSTRUCTION_OF (call, p->function) {
-        if (primitive_kind(call) != KIND_BLOCK)
+        if (primitive_of(call) != PRIMITIVE_barrier && primitive_of(call) != PRIMITIVE_barrier_count)
             continue;
         LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
         uint32_t before = 0, site = p->c->sites->records->len;
@@ -141,8 +179,10 @@ static void probe_function(struct compilation *c, LLVMValueRef function)
 
     LLVMPositionBuilderBefore(builder, ir_first_instruction(function));
     struct prober p = {c, function, number_thread(builder), builder, bases, taints, shadows};
-    if (function == c->kernel)
+    if (function == c->kernel) {
         declare_shared_memory(&p);
+        declare_on_chip_memory(&p);
+    }
     taint_open_phis(&p);
     for (unsigned i = 0; i < original->len; i++) {
         ir_before(builder, original->pdata[i]);
@@ -156,8 +196,6 @@ void add_probes(struct compilation *c)
 {
     if (!c->wants_probes)
         return;
-    if (c->runs_tasks)
-        compilation_fail(c, "BANG C is not checked");
     c->choice = CHOOSE_FIBER;
     c->facts.disjoint = false;
     c->sites = sites_new();

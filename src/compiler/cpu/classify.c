@@ -94,6 +94,17 @@ static LLVMValueRef find_wait(const struct loop_scan *loop)
     return poll;
 }
 
+/* With its variables in memory, a loop's exit cannot be traced, so any access that could poll is taken to. */
+static LLVMValueRef find_possible_wait(const struct loop_scan *loop)
+{
+    for (unsigned n = loop->header->number; n < loop->cfg->blocks->len; n++)
+        if (cfg_in_loop(cfg_at(loop->cfg, n), loop->header))
+            EACH_INSTRUCTION (access, cfg_at(loop->cfg, n)->llvm)
+                if ((ir_is_atomic(access) || ir_is_volatile(access)) && LLVMGetFirstUse(access))
+                    return access;
+    return NULL;
+}
+
 bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header)
 {
     for (unsigned n = header->number; n < cfg->blocks->len; n++)
@@ -109,7 +120,9 @@ static void find_waits(struct compilation *c, LLVMValueRef function)
     g_autoptr(Cfg) cfg = cfg_new(function, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
         const struct loop_scan loop = {cfg, cfg_at(cfg, n)};
-        LLVMValueRef poll = loop.header->loop == loop.header ? find_wait(&loop) : NULL;
+        LLVMValueRef poll = loop.header->loop != loop.header ? NULL
+                            : c->is_debugged                 ? find_possible_wait(&loop)
+                                                             : find_wait(&loop);
         if (!poll)
             continue;
         /* A barrier lets the rest of the block run, so a flag in shared memory will change in time. */

@@ -28,6 +28,7 @@ struct compilation {
     LLVMModuleRef module;
     LLVMValueRef kernel;
     struct traits traits;
+    bool is_debugged;      /* it was built with -G */
     bool runs_tasks;       /* it is BANG C */
     uint64_t shared_bytes; /* where dynamic shared memory begins */
     struct vectoriser *vectoriser;
@@ -59,6 +60,8 @@ void pipeline_log_time(const char *name, gint64 start);
 /* The passes that both executors share, in order. Each file introduces its own. */
 void resolve_indirect_calls(struct compilation *c);
 void isolate_kernel(struct compilation *c);
+void describe_variables(struct compilation *c);
+void forbid_optimisation(struct compilation *c);
 void add_probes(struct compilation *c);
 void link_library(struct compilation *c);
 void expand_builtins(struct compilation *c);

@@ -30,7 +30,8 @@ static uint64_t measure(struct compilation *c, GHashTable *callees, LLVMValueRef
         }
     }
     self->open = false;
-    if (recursive || function_is_bulk(function) || self->size > MAX_INLINED_INSTRUCTIONS) {
+    if (recursive || (function_is_bulk(function) && !c->wants_probes) ||
+        self->size > MAX_INLINED_INSTRUCTIONS) {
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
         self->size = 1;
     } else if (function != c->kernel) {

@@ -17,7 +17,9 @@ static const size_t service_offsets[PRIMITIVE_COUNT] = {
     PROBE(accessed),     PROBE(bound),        PROBE(copy),
     PROBE(fill),         PROBE(use),          PROBE(declare),
     PROBE(allocate),     PROBE(release),      PROBE(barrier),
-    PROBE(meet),         PROBE(fence),
+    PROBE(meet),         PROBE(fence),        PROBE(declare_on_chip),
+    PROBE(arrive),       PROBE(depart),       PROBE(begin_copy),
+    PROBE(drain),
 };
 
 static LLVMValueRef load_field(LLVMBuilderRef builder, LLVMValueRef launch, size_t field, unsigned index)
@@ -88,6 +90,10 @@ LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigne
     ir_add_attribute(successor, LLVMAttributeFunctionIndex, "nounwind", 0);
     LLVMAddTargetDependentFunctionAttr(successor, "probe-stack",
                                        "inline-asm"); /* never leap over a stack's guard */
+    if (ir_get_attribute(function, LLVMAttributeFunctionIndex, "optnone")) {
+        ir_add_attribute(successor, LLVMAttributeFunctionIndex, "noinline", 0);
+        ir_add_attribute(successor, LLVMAttributeFunctionIndex, "optnone", 0);
+    }
     LLVMSetSubprogram(successor, LLVMGetSubprogram(function));
     LLVMSetSubprogram(function, NULL);
 

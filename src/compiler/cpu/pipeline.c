@@ -15,6 +15,7 @@ static const struct pass {
 } passes[] = {
     {"indirect-calls", SHARED, resolve_indirect_calls},
     {"tasks", SHARED, recognise_tasks},
+    {"describe", SHARED, describe_variables},
     {"isolate", SHARED, isolate_kernel},
     {"task-variables", SHARED, expand_task_variables},
     {"probes", SHARED, add_probes},
@@ -23,6 +24,7 @@ static const struct pass {
     {"builtins", SHARED, expand_builtins},
     {"inline", SHARED, inline_calls},
     {"fuse", SHARED, fuse_multiply_adds},
+    {"unoptimised", SHARED, forbid_optimisation},
     {"specialise", SHARED, specialise},
     {"place-on-chip", SHARED, place_on_chip_variables},
     {"variables", SHARED, place_variables},

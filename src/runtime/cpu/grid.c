@@ -116,11 +116,16 @@ static void run_observed(void *data)
         uint8_t warp_turns[ABI_MAX_THREADS / ABI_WARP_SIZE];
         struct abi_thread thread = {
             &run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, {0}, {0}};
-        spread(thread.block, observer->begin_block(turn, warp_turns), size);
-        if (code->executor == ABI_FIBERS)
+        uint64_t block = observer->begin_block(turn, warp_turns);
+        spread(thread.block, block, size);
+        if (code->flags & ABI_TASKS) {
+            unsigned units = cores_units_per_job(code, thread.launch);
+            run_jobs(&(struct run){run->grid, run->runner, block * units, units});
+        } else if (code->executor == ABI_FIBERS) {
             fibers_run_block(run->runner->fibers, code, &thread, warp_turns);
-        else
+        } else {
             loop_over_warps(code, &thread, warp_turns);
+        }
     }
 }
 

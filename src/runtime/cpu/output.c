@@ -86,8 +86,12 @@ static int compare(const struct piece *a, const struct piece *b)
     return a->first_block < b->first_block ? -1 : a->first_block > b->first_block;
 }
 
+_Thread_local bool output_is_held;
+
 void output_flush(void)
 {
+    if (output_is_held)
+        return;
     if (held_bytes == 0)
         return;
     HOLD(&lock);
