@@ -19,6 +19,19 @@ static unsigned count_waiting(uint32_t site)
     return count;
 }
 
+static struct journal_finding *report_partial(uint32_t site, uint32_t thread)
+{
+    struct journal_finding *finding = run_finding(FINDING_BARRIER, site, thread, "reached");
+    if (!finding)
+        return NULL;
+    finding_say(finding, "only %u of a block's %u threads reach this barrier", count_waiting(site),
+                run->team->threads);
+    finding_help(finding,
+                 "move the barrier out of the condition, and give every thread the same number of turns in a "
+                 "loop that holds one");
+    return finding;
+}
+
 /* The conditional barrier is the one that the other threads went past: the earlier, unless they went round a
  * loop to one that all must pass first. */
 static void report_divergence(uint32_t thread, uint32_t other_thread)
@@ -28,17 +41,35 @@ static void report_divergence(uint32_t thread, uint32_t other_thread)
         report_divergence(other_thread, thread);
         return;
     }
-    struct journal_finding *finding = run_finding(FINDING_BARRIER, site, thread, "reached");
-    if (!finding)
+    struct journal_finding *finding = report_partial(site, thread);
+    if (finding)
+        finding_point(finding, origin_of_site(run->table, other), "while %u wait here, such as %s",
+                      count_waiting(other),
+                      describe_thread(run->team->operation, run->team->block, other_thread).text);
+}
+
+static void detour(uint32_t site, uint32_t thread, uint32_t is_taken)
+{
+    if (!is_taken)
         return;
-    finding_say(finding, "only %u of a block's %u threads reach this barrier", count_waiting(site),
-                run->team->threads);
-    finding_point(finding, origin_of_site(run->table, other), "while %u wait here, such as %s",
-                  count_waiting(other),
-                  describe_thread(run->team->operation, run->team->block, other_thread).text);
-    finding_help(finding,
-                 "move the barrier out of the condition, and give every thread the same number of turns "
-                 "in a loop that holds one");
+    struct skippers **skippers = &run->memos[site].skippers;
+    if (!*skippers)
+        *skippers = or_give_up(calloc(1, sizeof **skippers));
+    if ((*skippers)->since != run->team->barrier)
+        **skippers = (struct skippers){.since = run->team->barrier};
+    (*skippers)->lanes[thread / ABI_WARP_SIZE] |= 1U << thread % ABI_WARP_SIZE;
+}
+
+/* If one of those that wait has skipped it too, then that was in an earlier turn of a loop, and all did. */
+static bool was_skipped(uint32_t site)
+{
+    const struct skippers *skippers = run->memos[site].skippers;
+    if (!skippers || skippers->since != run->team->barrier)
+        return false;
+    for (uint32_t thread = 0; thread < run->team->threads; thread++)
+        if (run->at_barrier[thread] && skippers->lanes[thread / ABI_WARP_SIZE] >> thread % ABI_WARP_SIZE & 1)
+            return false;
+    return true;
 }
 
 /* The first thread to leave a barrier does the bookkeeping for all. */
@@ -54,6 +85,10 @@ static void barrier(uint32_t site, uint32_t thread)
             report_divergence(thread, other);
             run->has_diverged = true;
         }
+    if (!run->has_diverged && was_skipped(site)) {
+        report_partial(site, thread);
+        run->has_diverged = true;
+    }
     memset(run->at_barrier, 0, run->team->threads * sizeof *run->at_barrier);
     run->is_gathering = false;
     team_pass_barrier(run->team);
@@ -101,6 +136,7 @@ static void fence(uint32_t site, uint32_t thread)
 void add_meeting_probes(struct probes *probes)
 {
     probes->barrier = barrier;
+    probes->detour = detour;
     probes->meet = meet;
     probes->fence = fence;
 }

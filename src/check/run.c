@@ -116,6 +116,8 @@ void run_end(enum status outcome)
     }
     free(run->shared);
     free(run->cores);
+    for (uint32_t site = 0; site < run->table->site_count; site++)
+        free(run->memos[site].skippers);
     free(run->memos);
     team_destroy(run->team);
     free(run);

@@ -21,6 +21,9 @@ struct memo {
     } window;
     struct region *undefined_in; /* where it last read what nothing had written */
     size_t undefined_offset;
+    struct skippers { /* of a barrier, since the block last met */
+        uint32_t since, lanes[MAX_WARPS];
+    } *skippers;
 };
 
 struct run {

@@ -79,6 +79,8 @@ struct probes {
     void (*barrier)(uint32_t site, uint32_t thread);
     void (*meet)(uint32_t site, uint32_t thread, uint32_t mask);
     void (*fence)(uint32_t site, uint32_t thread);
+    /* At a branch that may lead around the barrier of this site, and on to more work. */
+    void (*detour)(uint32_t site, uint32_t thread, uint32_t is_taken);
 
     /* For BANG C. `arrive` and `depart` surround a barrier, and `begin_copy` precedes `copy`. */
     void (*declare_on_chip)(uint32_t site, uint32_t thread, char *address, uint64_t cluster_bytes);

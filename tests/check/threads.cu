@@ -54,6 +54,28 @@ __global__ void disagreeing(int *out)
     }
 }
 
+__global__ void skipping(int *out, int turns)
+{
+    int t = threadIdx.x;
+    for (int turn = 0; turn < turns; turn++) {
+        if (turn == 1)
+            __syncthreads();
+        if (t >= 48)
+            return;
+    }
+    if (t < 8)
+        __syncthreads(); // BUG: barrier
+    out[t] = 1;
+}
+
+__global__ void guarded(int *out)
+{
+    if (threadIdx.x < 8) {
+        __syncthreads();
+        out[threadIdx.x] = 1;
+    }
+}
+
 // Locks, flags, guesses and groups are all sound.
 __global__ void orderly(int *state, int *out)
 {
@@ -104,6 +126,8 @@ int main()
     racy<<<1, 64>>>(out);
     unfenced<<<4, 1>>>(out, state + 60, state + 61);
     disagreeing<<<2, 64>>>(out);
+    skipping<<<1, 64>>>(out, 2);
+    guarded<<<1, 64>>>(out);
     orderly<<<4, 64>>>(state, out);
     cudaFree(out);
     cudaFree(state);

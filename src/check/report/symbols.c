@@ -121,7 +121,7 @@ static void add_lines(GPtrArray *places, Dwfl_Module *module, Dwarf_Addr address
 
 static bool is_systems(const char *path)
 {
-    return g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
+    return g_regex_match_simple("^(/usr)?/lib(64)?/", path, G_REGEX_RAW, 0);
 }
 
 struct place *symbols_locate(const struct journal *journal, const struct journal_place *stack)

@@ -30,6 +30,9 @@ void probe_access(struct prober *p, LLVMValueRef access);
 void probe_results(struct prober *p, LLVMValueRef call);         /* of a maths function, through pointers */
 void probe_block_operation(struct prober *p, LLVMValueRef call); /* memcpy, memmove or memset */
 
+/* barriers.c */
+void probe_barriers(struct prober *p, const struct cfg *cfg);
+
 /* taint.c */
 LLVMValueRef taint_of(const struct prober *p, LLVMValueRef value);
 void taint_set(struct prober *p, LLVMValueRef value, LLVMValueRef taint);

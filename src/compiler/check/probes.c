@@ -145,26 +145,6 @@ static void probe_instruction(struct prober *p, LLVMValueRef instruction)
     }
 }
 
-/* Barriers are numbered in the order of the source. `last` maps a block to its last one's site, plus 1. */
-static void probe_barriers(struct prober *p, const struct cfg *cfg)
-{
-    g_autoptr(GHashTable) last = g_hash_table_new(NULL, NULL);
-    EACH_INSTRUCTION_OF (call, p->function) {
-        if (primitive_of(call) != PRIMITIVE_barrier && primitive_of(call) != PRIMITIVE_barrier_count)
-            continue;
-        LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
-        uint32_t before = 0, site = p->c->sites->records->len;
-        for (const struct cfg_block *up = cfg_find(cfg, block); up && !before; up = up->dominator)
-            before = GPOINTER_TO_UINT(g_hash_table_lookup(last, up->llvm));
-        sites_add(p->c, call, NULL, (struct probe_site){.dominator = before ? before - 1 : site});
-        g_hash_table_insert(last, block, GUINT_TO_POINTER(site + 1));
-        ir_before(p->builder, call);
-        PROBE(p, barrier, ir_void(), ir_int32(site), p->thread);
-        if (primitive_of(call) == PRIMITIVE_barrier)
-            LLVMInstructionEraseFromParent(call);
-    }
-}
-
 static void probe_function(struct compilation *c, LLVMValueRef function)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();

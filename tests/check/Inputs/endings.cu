@@ -24,7 +24,7 @@ int main(int, char **arguments)
         abort();
     if (how == "exit")
         _exit(0);
-    if (how == "interrupt" && kill(getppid(), SIGINT) == 0)
+    if (how == "interrupt" && kill(getppid(), SIGTERM) == 0)
         sleep(60);
     if (how == "peek")
         *winner = 0;
