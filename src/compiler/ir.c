@@ -242,16 +242,25 @@ static char *file_of(LLVMMetadataRef location)
     return ir_source_path(folder, folder_length, file, file_length);
 }
 
-char *ir_place(LLVMValueRef instruction)
+/* Code from the SDK's headers is charged to the line that called it. */
+static char *own_place(LLVMValueRef instruction)
 {
-    /* Code from the SDK's headers is charged to the line that called it. */
     for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction); at;
          at = LLVMDILocationGetInlinedAt(at)) {
         g_autofree char *file = file_of(at);
         if (LLVMDILocationGetLine(at) && !strstr(file, "lib/heddle/"))
             return g_strdup_printf("%s:%u", file, LLVMDILocationGetLine(at));
     }
-    return g_strdup("an unknown line");
+    return NULL;
+}
+
+/* What the optimiser has merged from several lines has none, and takes that of what follows. */
+char *ir_place(LLVMValueRef instruction)
+{
+    char *place = NULL;
+    for (; instruction && !place; instruction = ir_next_instruction(instruction))
+        place = own_place(instruction);
+    return place ? place : g_strdup("an unknown line");
 }
 
 struct ir_step ir_gep_step(LLVMModuleRef module, LLVMValueRef gep, unsigned operand)

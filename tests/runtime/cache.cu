@@ -6,7 +6,7 @@
 // RUN: env HEDDLE_LOG=cache,compile,launch %t 1 2>&1 | FileCheck %s --check-prefix=WARM
 // WARM: heddle: launch _Z4markPi<<<(1, 1, 1), (1, 1, 1), 0>>>
 // WARM-NEXT: heddle: hit for _Z4markPi
-// WARM-NEXT: heddle: _Z4markPi, for blocks of 1x1x1: {{vector|fiber}} executor
+// WARM-NEXT: heddle: mark(int*), for blocks of 1x1x1: {{vector|fiber}} executor
 // WARM: processes started: no
 
 // A file cut short is made again.

@@ -1,5 +1,6 @@
 /* The kernel's side of common/abi.h: how it reads its launch, and the struct that it exports. */
 #include "compiler/cpu/compilation.h"
+#include "compiler/image/packing.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
@@ -166,15 +167,24 @@ static LLVMValueRef add_constant(struct compilation *c, const char *name, LLVMVa
     return global;
 }
 
+static LLVMValueRef report_text(const struct compilation *c)
+{
+    const uint16_t *block = c->facts.block;
+    g_autofree char *name = packing_source_name(c->kernel);
+    g_autofree char *blocks = block[0] ? g_strdup_printf("blocks of %ux%ux%u", block[0], block[1], block[2])
+                                       : g_strdup("any block");
+    g_autofree char *text = g_strchomp(g_strdup_printf("%s, for %s: %s", name, blocks, c->report->str));
+    return LLVMConstStringInContext2(ir_context(), text, strlen(text), false);
+}
+
 void export_kernel(struct compilation *c)
 {
     const struct abi_kernel *k = &c->result;
-    LLVMValueRef text = LLVMConstStringInContext2(ir_context(), c->report->str, c->report->len, false);
     LLVMValueRef sites = LLVMGetNamedGlobal(c->module, SITES_SYMBOL);
     LLVMValueRef fields[] = {
         entry_point(c, "heddle.run_blocks"),
         entry_point(c, "heddle.run_thread"),
-        add_constant(c, "heddle.report", text, LLVMPrivateLinkage),
+        add_constant(c, "heddle.report", report_text(c), LLVMPrivateLinkage),
         sites ? sites : LLVMConstNull(ir_pointer()),
         ir_int64((int64_t)k->scratch_bytes),
         ir_int64((int64_t)stack_bytes(c)),

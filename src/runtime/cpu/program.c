@@ -101,19 +101,6 @@ static const struct variant *choose(const struct variant *variants, const struct
     return is_full(variants) ? adequate : NULL;
 }
 
-static void log_report(const char *name, const struct variant *variant)
-{
-    const uint16_t *block = variant->facts.block;
-    const char *report = variant->code->report;
-    int length = strlen(report);
-    length -= length > 0 && report[length - 1] == '\n';
-    if (block[0])
-        log_print(LOG_COMPILE, "%s, for blocks of %ux%ux%u: %.*s", name, block[0], block[1], block[2], length,
-                  report);
-    else
-        log_print(LOG_COMPILE, "%s, for any block: %.*s", name, length, report);
-}
-
 static const struct variant *add_variant(struct program *program, size_t index, const struct abi_facts *facts)
 {
     HOLD(&program->lock);
@@ -132,7 +119,7 @@ static const struct variant *add_variant(struct program *program, size_t index, 
     variant->code = cache_load(program->image, name, &variant->facts);
     marker_restart_clock(stopped);
     if (variant->code)
-        log_report(name, variant);
+        log_print(LOG_COMPILE, "%s", variant->code->report);
     return program->variants[index] = variant;
 }
 
