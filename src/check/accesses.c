@@ -141,23 +141,29 @@ static struct region *find_shared(const char *address)
     return NULL;
 }
 
-static bool is_on_stack(const char *address)
+/* Locals that the compiler could not trace are checked only against the stack as a whole. */
+static struct region *find_stack(const char *address)
 {
+    static struct region stack = {.kind = REGION_PRIVATE};
+    char *top = __builtin_frame_address(0);
     size_t depth =
         run->team->operation->code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
-    return (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < depth;
+    if ((uintptr_t)address - (uintptr_t)top >= depth)
+        return NULL;
+    stack.start = top;
+    stack.bytes = depth;
+    return &stack;
 }
 
 struct region *run_find_region(const char *base, const char *address)
 {
-    static struct region stack = {.bytes = SIZE_MAX, .kind = REGION_PRIVATE};
     const char *const clues[] = {base, address};
     for (size_t i = 0; i < COUNT_OF(clues); i++) {
         struct region *region = find_shared(clues[i]);
-        if (region || (region = region_find(clues[i])))
-            return find_twin(region, address);
-        if (is_on_stack(clues[i]))
-            return &stack;
+        region = region ? find_twin(region, address) : region_find(clues[i]);
+        region = region ? region : find_stack(clues[i]);
+        if (region)
+            return region;
     }
     return region_nearest(address);
 }
@@ -172,7 +178,7 @@ static struct region *locate_slowly(const struct touch *touch, const char *base)
     } else if (!holds(region, touch->address, touch->bytes)) {
         report_overrun(touch, region);
     } else {
-        if (region->start && !region->lane_bytes)
+        if (!region->lane_bytes)
             run->memos[touch->site].region = region;
         return region;
     }

@@ -8,17 +8,20 @@
 
 #include "check/history.h"
 
+/* It begins as enum memory_kind does. */
 enum region_kind {
-    REGION_DEVICE = MEMORY_DEVICE,
-    REGION_MANAGED = MEMORY_MANAGED,
-    REGION_PINNED = MEMORY_PINNED,
-    REGION_REGISTERED = MEMORY_REGISTERED,
-    REGION_VARIABLE = MEMORY_VARIABLE,
+    REGION_DEVICE,
+    REGION_MANAGED,
+    REGION_PINNED,
+    REGION_REGISTERED,
+    REGION_VARIABLE,
     REGION_HEAP,
     REGION_SHARED,  /* or SRAM */
     REGION_ON_CHIP, /* of one BANG core; it has no cells */
     REGION_PRIVATE, /* a local array, or a kernel's read-only data; it has no cells */
 };
+
+_Static_assert((int)REGION_VARIABLE == (int)MEMORY_VARIABLE, "the kinds of memory have changed");
 
 enum { ACCESS_WRITES = 1, ACCESS_STRONG = 2 /* atomic or volatile */ };
 

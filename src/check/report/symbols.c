@@ -15,9 +15,11 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status
 static char *find_parameters(char *name)
 {
     int depth = 0;
-    for (char *at = name + strlen(name); at-- > name;)
-        if ((depth += (*at == ')') - (*at == '(')) == 0)
+    for (char *at = name + strlen(name); at-- > name;) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0)
             return at;
+    }
     return name;
 }
 
