@@ -88,6 +88,9 @@ static bool is_ordered(const struct trial *trial, struct access earlier)
 {
     const struct team *team = trial->team;
     uint32_t thread = trial->access.thread;
+    /* A flag needs no fence of its own: the last block to take a ticket may reset the counter. */
+    if (earlier.kind == (ACCESS_STRONG | ACCESS_WRITES) && earlier.epoch < horizon_of(team, thread))
+        return true;
     const struct span *span = earlier.epoch < team->resumed ? history_span(earlier.epoch) : NULL;
     if (!span || (span->operation == team->operation->number && span->block == team->block))
         return met_in_block(team, earlier, thread) ||

@@ -21,7 +21,7 @@ enum region_kind {
     REGION_PRIVATE, /* a local array, or a kernel's read-only data; it has no cells */
 };
 
-_Static_assert((int)REGION_VARIABLE == (int)MEMORY_VARIABLE, "the kinds of memory have changed");
+_Static_assert(REGION_VARIABLE == (unsigned)MEMORY_VARIABLE, "the kinds of memory have changed");
 
 enum { ACCESS_WRITES = 1, ACCESS_STRONG = 2 /* atomic or volatile */ };
 

@@ -122,8 +122,9 @@ void team_acquire(struct team *team, uint32_t thread, const struct region *regio
     for (size_t i = 0; i < COUNT_OF(earlier); i++)
         if (earlier[i].kind == (ACCESS_STRONG | ACCESS_WRITES) &&
             earlier[i].epoch >= *races_floor(team, region)) {
-            team->members[thread].horizon = epoch;
+            team->members[thread].horizon = history_tick();
             team->has_acquired = true;
+            return;
         }
 }
 

@@ -36,6 +36,8 @@ __global__ void unfenced(int *parts, int *tickets, int *total)
     __threadfence();
     if (is_last)
         *total = parts[0]; // BUG: race
+    if (is_last)
+        *tickets = 0;
 }
 
 __global__ void disagreeing(int *out)

@@ -1,4 +1,4 @@
-"""Usage: expect.py SOURCE REPORT. The findings must be exactly those that the source marks with "// BUG: kind".
+"""Usage: expect.py SOURCE REPORT. The findings must be those that the source marks with "// BUG: kind".
 
 A race or a repeat may be marked at any of its places, and each mark must be among some finding's places."""
 
