@@ -111,6 +111,11 @@ uint64_t image_function_id(const char *name);
 /* The PTX leaves out any kernel with more static shared memory than this, which no NVIDIA card allows. */
 enum { IMAGE_PTX_SHARED_BYTES = 48 << 10 };
 
+/* A kernel in the PTX may have a twin with this suffix, whose every block does the work of so many along one
+ * axis. It takes four more arguments of 32 bits: the sides of the true grid, and the number of that axis. */
+#define IMAGE_MERGED_SUFFIX "$merged"
+enum { IMAGE_MERGED_BLOCKS = 4 };
+
 /* What the PTX calls a kernel or a variable, as it allows fewer characters. The caller frees the result,
  * which is null if there is too little memory. */
 char *image_ptx_name(const char *name);

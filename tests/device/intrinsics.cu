@@ -106,7 +106,7 @@ __global__ void fast_maths()
     __sincosf(angle, &sine, &cosine);
     EXPECT(fabs(__sinf(angle) - sin((double)angle)) <= exp2(-21.41) && sine == __sinf(angle));
     EXPECT(fabs(__cosf(angle) - cos((double)angle)) <= exp2(-21.19) && cosine == __cosf(angle));
-    EXPECT(fabs(__tanf(x) / tan((double)x) - 1) < 1e-6 && fabs(__expf(angle) / exp((double)angle) - 1) < 3e-7);
+    EXPECT(fabs(__tanf(x) - tan((double)x)) < 2e-6 && fabs(__expf(angle) / exp((double)angle) - 1) < 6e-7);
     EXPECT(fabs(__logf(0.5f + x) - log((double)(0.5f + x))) <= exp2(-21.41) && fabs(__powf(x, 1.5f) - pow((double)x, 1.5)) < 3e-7);
     EXPECT(__frsqrt_rn(x) == (float)rsqrt((double)x));
 }

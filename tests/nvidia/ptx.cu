@@ -92,4 +92,16 @@ __global__ void chosen_test(int *p, int a, int b)
 // CHECK-LABEL: .entry errata
 // CHECK: cvt.u16.u32 low, %r{{[0-9]+}}; st.global.b8 {{.*}}, low;
 __global__ void errata(char *p, float x) { *p = __float_as_int(x + x); }
+
+// Four threads load before any stores, though the arrays may overlap.
+// EXACT-LABEL: .entry twice$merged
+// EXACT-NOT: st.global
+// EXACT-COUNT-4: ld.global
+// EXACT-COUNT-4: st.global
+__global__ void twice(int *out, const int *in, int count)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count)
+        out[i] = 2 * in[i];
+}
 }

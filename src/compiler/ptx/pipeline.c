@@ -38,6 +38,7 @@ static const struct {
     {"ptx-scopes", ptx_apply_scopes},      {"ptx-operations", ptx_lower_operations},
     {"ptx-builtins", spell_builtins},      {"ptx-library", ptx_link_library},
     {"ptx-optimise", ptx_optimise},        {"ptx-polish", ptx_polish},
+    {"ptx-merge", ptx_merge_blocks},
 };
 
 void translation_fail(const char *format, ...)

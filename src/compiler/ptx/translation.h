@@ -35,6 +35,7 @@ void ptx_lower_operations(struct translation *t); /* operations.c */
 void ptx_link_library(struct translation *t);     /* library.c */
 void ptx_optimise(struct translation *t);         /* optimise.c */
 void ptx_polish(struct translation *t);           /* polish.c */
+void ptx_merge_blocks(struct translation *t);     /* merge.c */
 
 /* errata.c. Takes over the finished text. */
 char *ptx_avoid_errata(char *text);

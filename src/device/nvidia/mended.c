@@ -44,3 +44,15 @@ double __heddle_tgamma(double x)
     double reduced = __heddle_exp(__heddle_sleef_lgamma(x - steps));
     return steps > 0 ? reduced * product.high / scale : reduced / product.high * scale;
 }
+
+/* The common library's forms of these two have libclc's inlined. */
+float __heddle_tgammaf(float x)
+{
+    return (float)__heddle_tgamma(x);
+}
+
+void __heddle_sincos(double x, double *sine, double *cosine)
+{
+    *sine = __heddle_sin(x);
+    *cosine = __heddle_cos(x);
+}

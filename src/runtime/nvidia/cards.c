@@ -103,6 +103,7 @@ enum status cards_open(struct hardware *about)
 {
     for (struct card *card = cards; card < cards + count; card++, about++) {
         card->limits = limits_of(card->handle);
+        about->processors = ask(card->handle, ATTRIBUTE_MultiProcessorCount);
         about->limits = &card->limits;
         TRY(driver.DeviceGetName(about->name, sizeof about->name, card->handle));
         TRY(driver.DeviceGetUuid(about->uuid, card->handle));

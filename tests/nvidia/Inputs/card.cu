@@ -136,6 +136,38 @@ static void test_errata()
     EXPECT(((short *)bytes)[1] == (short)__builtin_bit_cast(int, x * x) && bytes[4] && bytes[5]);
 }
 
+struct Box {
+    unsigned x, y, z;
+};
+
+// It is short enough to have a twin that merges blocks.
+__global__ void add_own_index(unsigned *cells, Box box, unsigned *sides)
+{
+    unsigned x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y, z = blockIdx.z;
+    if (x >= box.x || y >= box.y || z >= box.z)
+        return;
+    unsigned cell = (z * box.y + y) * box.x + x;
+    cells[cell] += cell + 1;
+    *sides = gridDim.x + 3 * gridDim.y + 5 * gridDim.z;
+}
+
+// The grids are ragged, and some are larger or smaller than the box.
+static void test_merged_blocks()
+{
+    const struct {
+        dim3 grid;
+        Box box;
+    } launches[] = {{{50001, 1, 1}, {100001, 1, 1}}, {{50001, 1, 1}, {100020, 1, 1}}, {{203, 250, 1}, {405, 247, 1}}, {{9, 70, 81}, {17, 70, 83}}};
+    for (auto [grid, box] : launches) {
+        unsigned count = box.x * box.y * box.z, wrong = 0, *cells = shared_with_device<unsigned>(count + 1);
+        add_own_index<<<grid, 2>>>(cells, box, cells + count);
+        wait_for_device();
+        for (unsigned cell = 0; cell < count; cell++)
+            wrong += cells[cell] != (cell % box.x < 2 * grid.x && cell / box.x / box.y < grid.z ? cell + 1 : 0);
+        EXPECT(wrong == 0 && cells[count] == grid.x + 3 * grid.y + 5 * grid.z);
+    }
+}
+
 int main()
 {
     for (int round = 0; round < 2; round++) {
@@ -144,6 +176,7 @@ int main()
         test_host_memory();
         test_streams();
         test_errata();
+        test_merged_blocks();
         test_resources();
         use_subnormal<<<1, 1>>>(1e-40f);
         wait_for_device();
