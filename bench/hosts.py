@@ -57,7 +57,7 @@ class Host:
             done = subprocess.run(
                 [self.program, "--scale", str(scale), name],
                 cwd=self.program.parent,
-                env=os.environ | self.settings,
+                env=os.environ | {"HEDDLE_DEVICE": "cpu"} | self.settings,
                 stdout=subprocess.PIPE,
                 text=True,
                 timeout=TIMEOUT_S * scale,

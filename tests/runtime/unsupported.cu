@@ -7,7 +7,7 @@
 
 // The library needs nothing but libc, and exports only the vendors' names.
 // RUN: llvm-readelf --needed-libs %home/libheddle.so.1 | grep '\.so' | not grep -v -e libc.so -e ld-linux
-// RUN: llvm-nm -D --defined-only -j %home/libheddle.so.1 | not grep -Ev '^(__cuda|cuda|musa|cnrt)'
+// RUN: llvm-nm -D --defined-only -j %home/libheddle.so.1 | not grep -Ev '^(__cuda|__cnrt|cuda|musa|cnrt)'
 #include "Inputs/check.h"
 
 int main()

@@ -12,7 +12,13 @@
 
 #include <string.h>
 
-enum { COPIES = IMAGE_MERGED_BLOCKS, MAX_TESTS = 6, MAX_BODY = 64, MAX_PARAMETER_BYTES = 1024 };
+enum {
+    COPIES = IMAGE_MERGED_BLOCKS,
+    MAX_TESTS = 6,
+    MAX_BODY = 40,
+    MAX_STORES = 2,
+    MAX_PARAMETER_BYTES = 1024
+};
 
 struct chain {
     LLVMBasicBlockRef tests[MAX_TESTS], body;
@@ -78,18 +84,46 @@ static bool is_test(LLVMBasicBlockRef block)
            is_exit(LLVMGetSuccessor(branch, 0)) != is_exit(LLVMGetSuccessor(branch, 1));
 }
 
+/* Threads that take the fields of a struct one by one rely on the cache, which four times as many would
+ * flood. */
+static bool is_whole_element(LLVMModuleRef module, LLVMValueRef access)
+{
+    int64_t size = (int64_t)ir_size_of(module, ir_accessed_type(access));
+    for (LLVMValueRef gep = ir_address(access); LLVMIsAGetElementPtrInst(gep); gep = LLVMGetOperand(gep, 0))
+        for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+            struct ir_step step = ir_gep_step(module, gep, i);
+            if (step.index && step.scale != size)
+                return false;
+        }
+    return true;
+}
+
+static bool is_plain_access(LLVMModuleRef module, LLVMValueRef instruction)
+{
+    return ir_address(instruction) && !ir_is_atomic(instruction) && !ir_is_volatile(instruction) &&
+           is_whole_element(module, instruction);
+}
+
+/* A GPU expands these into many instructions, so a kernel that has them does not wait on memory alone. */
+static bool is_long(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = ir_opcode(instruction);
+    return (opcode >= LLVMUDiv && opcode <= LLVMFRem) || ir_calls(instruction, "llvm.sqrt");
+}
+
 static bool is_body(LLVMBasicBlockRef block)
 {
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(block));
     LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
     unsigned count = 0, stores = 0;
     for (LLVMValueRef i = LLVMGetFirstInstruction(block); i != end; i = LLVMGetNextInstruction(i), count++) {
-        if (!is_pure(i) && (!ir_address(i) || ir_is_atomic(i) || ir_is_volatile(i)))
+        if (is_long(i) || (!is_pure(i) && !is_plain_access(module, i)))
             return false;
         stores += LLVMIsAStoreInst(i) != NULL;
     }
     bool returns =
         LLVMIsAReturnInst(end) || (LLVMGetNumSuccessors(end) == 1 && is_exit(LLVMGetSuccessor(end, 0)));
-    return returns && stores > 0 && count <= MAX_BODY;
+    return returns && stores > 0 && stores <= MAX_STORES && count <= MAX_BODY;
 }
 
 static bool find_chain(struct chain *chain, LLVMValueRef kernel)

@@ -123,9 +123,9 @@ static void translate(struct translation *t, int output)
 /* Closes the file too. */
 static char *take_text(int file)
 {
-    size_t size = MAX(lseek(file, 0, SEEK_END), 0);
-    char *text = g_malloc(size + 1);
-    text[MAX(pread(file, text, size, 0), 0)] = '\0';
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(file, false, NULL);
+    size_t size = mapped ? g_mapped_file_get_length(mapped) : 0;
+    char *text = g_strndup(size ? g_mapped_file_get_contents(mapped) : "", size);
     close(file);
     return text;
 }
