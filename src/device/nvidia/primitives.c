@@ -9,7 +9,9 @@ void free(void *memory);
 void __assertfail(const char *expression, const char *file, unsigned line, const char *function,
                   unsigned long character_bytes);
 
-__attribute__((convergent)) unsigned __heddle_permute(unsigned mask, unsigned value, unsigned lane);
+#define PRIMITIVE(name, kind, result, parameters) __HEDDLE_KIND_##kind result __heddle_##name parameters;
+#include "compiler/internal.def"
+#undef PRIMITIVE
 
 #define PRIMITIVE(result, name, parameters, body)                    \
     __attribute__((always_inline)) result __heddle_##name parameters \

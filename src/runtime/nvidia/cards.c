@@ -130,10 +130,12 @@ bool card_attribute(int device, int number, int *value)
 
 static enum status find_context(struct context **context, struct card *card)
 {
-    if ((*context = card->context))
+    *context = card->context;
+    if (*context)
         return STATUS_OK;
     HOLD(&lock);
-    if (!(*context = card->context))
+    *context = card->context;
+    if (!*context)
         TRY(driver.DevicePrimaryCtxRetain(context, card->handle));
     card->context = *context;
     return STATUS_OK;

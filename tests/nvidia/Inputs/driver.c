@@ -52,7 +52,7 @@ CALL(CtxEnablePeerAccess, (intptr_t peer), printf("card %d: reach %d\n", (int)ca
 CALL(MemAlloc_v2, (void **memory, size_t bytes), SAY("allocate"); *memory = malloc(bytes))
 CALL(MemFree_v2, (void *memory), SAY("free"); free(memory))
 CALL(ModuleLoadDataEx, (void **module, char *text), SAY("load"); *module = text)
-CALL(ModuleGetFunction, (void **function, char *text, char *name), if (!(*function = strstr(text, name))) return 500)
+CALL(ModuleGetFunction, (void **function, char *text, char *name), *function = strstr(text, name); if (!*function) return 500)
 CALL(FuncGetAttribute, (int *value), *value = 1024)
 CALL(LaunchKernel, (void), SAY("launch"))
 // clang-format on
