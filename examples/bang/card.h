@@ -13,13 +13,29 @@ inline std::vector<float> random_vector(size_t count)
     return values;
 }
 
-inline float *upload(const std::vector<float> &values)
+// A vector's copy on the card.
+class Buffer
 {
+  public:
+    explicit Buffer(const std::vector<float> &values)
+    {
+        CNRT_CHECK(cnrtMalloc(&memory, values.size() * sizeof(float)));
+        CNRT_CHECK(
+            cnrtMemcpy(memory, (void *)values.data(), values.size() * sizeof(float), cnrtMemcpyHostToDev));
+    }
+    Buffer(const Buffer &) = delete;
+    ~Buffer()
+    {
+        cnrtFree(memory);
+    }
+    operator float *() const
+    {
+        return (float *)memory;
+    }
+
+  private:
     void *memory;
-    CNRT_CHECK(cnrtMalloc(&memory, values.size() * sizeof(float)));
-    CNRT_CHECK(cnrtMemcpy(memory, (void *)values.data(), values.size() * sizeof(float), cnrtMemcpyHostToDev));
-    return (float *)memory;
-}
+};
 
 // Returns the exit status.
 inline int compare(float *memory, const std::vector<float> &expected, double kernel_ms, double loop_ms)

@@ -223,6 +223,8 @@ static uint32_t taint_of(const struct touch *touch, struct region *region)
     size_t offset = touch->address - region->start;
     if (region_any_defined(region, offset, touch->bytes))
         return 0;
+    if (region->taints && region->taints[offset / WORD])
+        return region->taints[offset / WORD];
     run->memos[touch->site].undefined_in = region;
     run->memos[touch->site].undefined_offset = offset;
     return touch->site << TAINT_SITE_SHIFT | TAINTED;
@@ -262,6 +264,17 @@ SELDOM static void use(uint32_t taint, uint32_t thread)
                        "that the size given is in bytes");
 }
 
+/* Shared memory is a block's scratch paper: garbage there matters only if it gets further. */
+static void keep_taint(const struct touch *touch, struct region *region, uint32_t taint)
+{
+    size_t offset = touch->address - region->start;
+    region_define(region, offset, touch->bytes, false);
+    if (!region->taints)
+        region->taints = or_give_up(calloc(region->bytes / WORD + 1, sizeof *region->taints));
+    for (size_t word = offset / WORD; word * WORD < offset + touch->bytes; word++)
+        region->taints[word] = taint;
+}
+
 static void define(const struct touch *touch, struct region *region, uint32_t taint)
 {
     static uint8_t no_states[SINK_BYTES / WORD];
@@ -269,6 +282,11 @@ static void define(const struct touch *touch, struct region *region, uint32_t ta
     size_t offset = touch->address - region->start;
     if (!taint && touch->bytes == WORD && offset % WORD == 0 && region->states) {
         region->states[offset / WORD] |= WORD_DEFINED;
+        return;
+    }
+    if (taint & TAINT_COMPUTED && region->kind == REGION_SHARED && !region->space &&
+        !(site_of(touch)->flags & SITE_ATOMIC)) {
+        keep_taint(touch, region, taint);
         return;
     }
     if (taint & TAINT_COMPUTED)
@@ -433,6 +451,9 @@ static void move(uint32_t site, uint32_t thread, char *to, char *to_base, char *
         return;
     }
     record(&read, source, 0, EFFECT_NONE);
+    uint32_t taint = source->taints ? taint_of(&read, source) : 0;
+    if (taint & TAINT_COMPUTED)
+        use(taint, thread);
     struct region *target = locate_range(&write, to_base);
     if (!target)
         return;

@@ -124,6 +124,8 @@ void region_drop_cells(struct region *region)
     release_zeroed(region->byte_cells, word_count(region) * WORD * sizeof(struct cell));
     release_zeroed(region->states, word_count(region));
     region->cells = region->byte_cells = NULL;
+    free(region->taints);
+    region->taints = NULL;
     region->states = NULL;
 }
 
@@ -154,6 +156,9 @@ static unsigned bits_in_word(size_t offset, size_t end)
 
 void region_define(struct region *region, size_t offset, size_t bytes, bool is_defined)
 {
+    if (region->taints && bytes > 0)
+        memset(region->taints + offset / WORD, 0,
+               ((offset + bytes - 1) / WORD - offset / WORD + 1) * sizeof *region->taints);
     uint8_t *states = region->states;
     for (size_t end = offset + bytes; states && offset < end; offset = (offset | (WORD - 1)) + 1) {
         unsigned bits = bits_in_word(offset, end);

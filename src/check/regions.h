@@ -51,7 +51,8 @@ struct region {
     size_t bytes;
     ptrdiff_t shift;
     struct cell *cells, *byte_cells;
-    uint8_t *states; /* of its words */
+    uint8_t *states;  /* of its words */
+    uint32_t *taints; /* in shared memory, of undefined words that a computation stored; or null */
     enum region_kind kind;
     bool is_freed;
     bool is_guarded;                /* the host may use it, but only when the device does not */

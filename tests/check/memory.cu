@@ -62,6 +62,14 @@ __global__ void unwritten(float *fresh, int *counter, Record *records, float *ou
     out[t] += kept[0];
     atomicAdd(counter, 1); // BUG: uninitialized
 
+    __syncthreads();
+    tile[t] += 1;
+    tile[t] = t < 8 ? 1 : 3 * fresh[t]; // BUG: uninitialized
+    __syncthreads();
+    if (t == 0)
+        out[0] = tile[9];
+    __syncthreads();
+
     float unused = fresh[t] + 1;
     out[t] = zero ? unused : 0;
     records[t].count = t;

@@ -92,9 +92,10 @@ static bool confirms(LLVMValueRef atomic)
     if (!LLVMIsAAtomicRMWInst(atomic))
         return LLVMIsAAtomicCmpXchgInst(atomic) != NULL;
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(atomic);
-    return operation == LLVMAtomicRMWBinOpMax || operation == LLVMAtomicRMWBinOpMin ||
-           operation == LLVMAtomicRMWBinOpUMax || operation == LLVMAtomicRMWBinOpUMin ||
-           operation == LLVMAtomicRMWBinOpOr || operation == LLVMAtomicRMWBinOpXchg;
+    return LLVMGetFirstUse(atomic) || operation == LLVMAtomicRMWBinOpMax ||
+           operation == LLVMAtomicRMWBinOpMin || operation == LLVMAtomicRMWBinOpUMax ||
+           operation == LLVMAtomicRMWBinOpUMin || operation == LLVMAtomicRMWBinOpOr ||
+           operation == LLVMAtomicRMWBinOpXchg;
 }
 
 /* As in `old = *p` before a loop of atomicCAS, or `if (x > *p) atomicMax(p, x)`: a stale value does no harm.
