@@ -1,7 +1,8 @@
 // A kernel built with -G can be stepped, with its variables in view.
 // RUN: %nvcc -G %s -o %t && %t
+// RUN: %heddle check --ignore leak %t
 // RUN: env HEDDLE_THREADS=1 gdb -nx -batch -ex 'set breakpoint pending on' \
-// RUN:   -ex 'break debugger.cu:18 -force-condition if threadIdx.x == 3 && blockIdx.x == 1' -ex run -ex 'print threadIdx' \
+// RUN:   -ex 'break debugger.cu:19 -force-condition if threadIdx.x == 3 && blockIdx.x == 1' -ex run -ex 'print threadIdx' \
 // RUN:   -ex 'print mine' -ex 'print scale' -ex 'print tile[4]' -ex next -ex 'print other' -ex step -ex 'print value' \
 // RUN:   -ex backtrace %t | FileCheck %s
 __device__ int twice(int value)
@@ -19,7 +20,8 @@ __global__ void mirror(int *out, int scale, int *lock)
     int result = twice(other);
     for (bool done = false; !done;)
         if (atomicCAS(lock, 0, 1) == 0) {
-            *out += result;
+            int (*scaled)(int) = twice;
+            *out += scaled(result) / 2;
             __threadfence();
             done = atomicExch(lock, 0);
         }

@@ -40,6 +40,7 @@ static void expand_call(LLVMBuilderRef builder, LLVMValueRef call, const GPtrArr
 {
     LLVMBasicBlockRef before = ir_split_before(call), after = LLVMGetInstructionParent(call);
     ir_before(builder, call);
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, call); /* a phi must not take over those of -G */
     LLVMValueRef result = ir_is(call, LLVMVoidTypeKind) ? NULL : LLVMBuildPhi(builder, LLVMTypeOf(call), "");
 
     LLVMBasicBlockRef unknown = LLVMInsertBasicBlockInContext(ir_context(), after, "bad_call");
