@@ -223,6 +223,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
         words_add_list(command, device_code);
         if (job->device_debug)
             words_add(command, "-g", "-Xclang", "-default-function-attr", "-Xclang", "heddle-debug");
+        if (job->fast_math)
+            words_add(command, "-fgpu-flush-denormals-to-zero");
         words_append(command, job->device_flags);
     } else {
         g_autofree char *runtime = process_home("libheddle.so.1");

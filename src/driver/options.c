@@ -201,6 +201,17 @@ ACTION(set_contraction)
               choose(parser, value, LIST("false", "true")) ? "-ffp-contract=fast" : "-ffp-contract=off");
 }
 
+ACTION(flush_denormals)
+{
+    words_add(parser->job->device_flags, "-fgpu-flush-denormals-to-zero");
+}
+
+ACTION(set_flushing)
+{
+    words_format(parser->job->device_flags, "-f%sgpu-flush-denormals-to-zero",
+                 choose(parser, value, LIST("false", "true")) ? "" : "no-");
+}
+
 ACTION(limit_registers)
 {
     guint64 count = 0;

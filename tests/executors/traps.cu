@@ -4,6 +4,7 @@
 // RUN: %both %t
 // RUN: env HEDDLE_CPU=x86-64-v3 HEDDLE_EXECUTOR=vector %t
 // RUN: %nvcc -fmad=false -DUNFUSED %s -o %t.unfused && %both %t.unfused
+// RUN: %nvcc -ftz=true -DFLUSHED %s -o %t.flushed && %both %t.flushed
 #include "../device/Inputs/check.h"
 #include <climits>
 
@@ -79,10 +80,14 @@ __global__ void arithmetic(const float *reals, const int *numbers, int *out)
 #else
         near_one * near_one - 0x1.002p0f == 0x1p-24f,
 #endif
-        (reals[t] + 0x1p-126f) * 0.25f == 0x1p-128f,
     };
     for (int i = 0; i < sizeof results / sizeof *results; i++)
         out[t] |= !results[i] << i;
+}
+
+__global__ void quarter(float *x)
+{
+    x[threadIdx.x] *= 0.25f;
 }
 
 __global__ void subnormal_sums(float *global, float tiny)
@@ -134,9 +139,14 @@ int main()
     for (int t = 0; t < 40; t++)
         EXPECT(out[t] == 0);
 
-    float *sums = shared_with_device<float>(2);
-    subnormal_sums<<<1, 32>>>(sums, 0x1p-140f), wait_for_device();
-    EXPECT(sums[0] == 0 && sums[1] == 0x1p-135f);
+    float *sums = shared_with_device<float>(3);
+    sums[2] = 0x1p-126f;
+    subnormal_sums<<<1, 32>>>(sums, 0x1p-140f), quarter<<<1, 1>>>(sums + 2), wait_for_device();
+#ifdef FLUSHED
+    EXPECT(sums[2] == 0 && opaque(0x1p-126f) / 4 > 0);
+#else
+    EXPECT(sums[0] == 0 && sums[1] == 0x1p-135f && sums[2] == 0x1p-128f);
+#endif
 
     int *parts;
     cudaMalloc(&parts, 1000 * sizeof *parts);

@@ -29,7 +29,7 @@ static void adopt(const struct translation *t, LLVMValueRef function)
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, foreign[i]);
     LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "ieee,ieee");
     LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32",
-                                       t->fast_math ? "preserve-sign,preserve-sign" : "ieee,ieee");
+                                       t->flushes ? "preserve-sign,preserve-sign" : "ieee,ieee");
     if (!translation_is_kernel(function))
         LLVMSetLinkage(function, LLVMInternalLinkage);
 }
@@ -41,7 +41,7 @@ void ptx_link_library(struct translation *t)
         translation_fail("cannot link the device library; install Heddle again");
     LLVMValueRef flushes = LLVMGetNamedGlobal(t->module, "__heddle_flushes");
     if (flushes) {
-        LLVMSetInitializer(flushes, ir_constant(ir_int(8), t->fast_math));
+        LLVMSetInitializer(flushes, ir_constant(ir_int(8), t->flushes));
         LLVMSetLinkage(flushes, LLVMPrivateLinkage);
     }
     EACH_FUNCTION (function, t->module)

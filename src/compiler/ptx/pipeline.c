@@ -73,12 +73,13 @@ const char *translation_setting(LLVMValueRef function, const char *name)
 static void read_settings(struct translation *t)
 {
     t->architecture = G_MAXINT;
-    t->fast_math = true;
+    t->fast_math = t->flushes = true;
     EACH_FUNCTION (function, t->module)
         if (translation_is_kernel(function)) {
             const char *named = translation_setting(function, "heddle-architecture");
             t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
             t->fast_math &= translation_setting(function, "heddle-fast-math") != NULL;
+            t->flushes &= translation_setting(function, "denormal-fp-math-f32") != NULL;
         }
     if (t->architecture == G_MAXINT)
         t->architecture = TURING;

@@ -14,7 +14,7 @@ struct translation {
     const struct image *image;
     LLVMTargetMachineRef machine;
     int architecture; /* of the oldest card that must load it */
-    bool fast_math;
+    bool fast_math, flushes;
 };
 
 G_GNUC_PRINTF(1, 2) G_NORETURN void translation_fail(const char *format, ...);
