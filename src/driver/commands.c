@@ -46,6 +46,11 @@ static const char *const nvcc_silence[] = {
     "-Wno-c99-designator",     "-Wno-deprecated-literal-operator",
     "-Wno-nontrivial-memcall", NULL};
 
+/* cncc is an older clang with pragmas of its own, and its users build with -Wall -Werror. */
+static const char *const cncc_silence[] = {"-Wno-unknown-pragmas", "-Wno-unused-but-set-variable",
+                                           "-Wno-unused-but-set-parameter", "-Wno-duplicate-decl-specifier",
+                                           NULL};
+
 /* Optimisable code that is not yet optimised, with line tables. Kernels pun types freely. */
 static const char *const device_code[] = {"--cuda-device-only",      "-O2",
                                           "-gline-tables-only",      "--cuda-noopt-device-debug",
@@ -151,9 +156,7 @@ static void add_bang_macros(const struct job *job, enum side side, Words *comman
 {
     int card = job_architecture(job);
     words_add(command, "-U__CUDA__", "-U__CUDA_ARCH__", "-D__BANG__");
-    /* cncc is an older clang, with pragmas of its own, and its users build with -Wall -Werror. */
-    words_add(command, "-Wno-unknown-pragmas", "-Wno-unused-but-set-variable",
-              "-Wno-unused-but-set-parameter", "-Wno-duplicate-decl-specifier");
+    words_add(command, "-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns");
     if (side == SIDE_DEVICE)
         words_format(command, "-D__BANG_ARCH__=%d", card);
     words_format(command, "-D__MLU_NRAM_SIZE__=%d", bang_capacity(BANG_NRAM, card));
@@ -166,6 +169,9 @@ static const char *cxx_standard(const struct job *job)
     if (!job->standard || !strstr(job->standard, "++"))
         return "gnu++17";
     bool too_old = g_str_has_suffix(job->standard, "98") || g_str_has_suffix(job->standard, "03");
+    /* BANG C's kernels call std::min and its kin, which the device has only where they are constexpr. */
+    if (job_is(job, IMAGE_BANG) && (too_old || g_str_has_suffix(job->standard, "11")))
+        return "gnu++14";
     return too_old ? "gnu++11" : job->standard;
 }
 
@@ -239,6 +245,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
     words_add(command,
               "-fno-lto"); /* any linker must be able to read the object, and a device link its image */
     words_add_list(command, lenience);
+    if (job_is(job, IMAGE_BANG))
+        words_add_list(command, cncc_silence);
     return command;
 }
 

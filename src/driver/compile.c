@@ -11,6 +11,7 @@
 #include "driver/constructors.h"
 #include "driver/dependencies.h"
 #include "driver/diagnostics.h"
+#include "driver/plain_names.h"
 #include "driver/precompiled.h"
 #include "driver/process.h"
 #include "driver/rewrite/rewrite.h"
@@ -254,6 +255,8 @@ static bool compile_device_source(struct job *job, const char *source, const cha
         dependencies_merge(job, target, host_rule, device_rule);
     if (sound && job->goal <= GOAL_OBJECT && !job->dry_run)
         constructors_register_first(output);
+    if (sound && job->goal == GOAL_OBJECT && job->plain_names && !job->dry_run)
+        sound = plain_names_give(job, output);
     /* The host pass may have written an object with no device code, which make would take for a good one. */
     if (!sound && output && g_file_test(output, G_FILE_TEST_IS_REGULAR))
         g_unlink(output);

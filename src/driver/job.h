@@ -77,7 +77,7 @@ struct job {
     const char *dependency_file;
     Words *dependency_flags; /* -MT, -MQ, -MP and -MG */
 
-    bool relocatable, fast_math, shared, no_runtime, no_device_link, run;
+    bool relocatable, fast_math, shared, no_runtime, no_device_link, run, plain_names;
     bool extended_lambda, relaxed_constexpr, device_debug, verbose, dry_run;
 };
 

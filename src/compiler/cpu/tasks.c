@@ -52,11 +52,30 @@ static LLVMValueRef make_task_variable(LLVMBuilderRef builder, LLVMValueRef glob
     return copy;
 }
 
+static bool only_gives_way(LLVMValueRef sync)
+{
+    return LLVMIsAConstantInt(LLVMGetOperand(sync, 0)) && LLVMIsNull(LLVMGetOperand(sync, 0));
+}
+
+/* Without a barrier, cores have no step to keep, and are better run apart. */
+static void drop_needless_turns(struct compilation *c)
+{
+    LLVMValueRef sync = LLVMGetNamedFunction(c->module, "__heddle_sync_cores");
+    if (!sync)
+        return;
+    EACH_USE (use, sync)
+        if (!only_gives_way(LLVMGetUser(use)))
+            return;
+    EACH_USE (use, sync)
+        LLVMInstructionEraseFromParent(LLVMGetUser(use));
+}
+
 /* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
 void expand_task_variables(struct compilation *c)
 {
     if (!c->runs_tasks)
         return;
+    drop_needless_turns(c);
     g_autoptr(GHashTable) getters = g_hash_table_new(NULL, NULL);
     EACH_GLOBAL (global, c->module) {
         if (!g_str_has_prefix(ir_name(global), VARIABLE_PREFIX))

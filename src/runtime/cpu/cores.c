@@ -3,6 +3,7 @@
  * after which none does is a deadlock, and is reported as one. */
 #include "runtime/cpu/cores.h"
 
+#include "common/log.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/support.h"
@@ -186,6 +187,16 @@ static void run_core(const struct abi_thread *thread)
     job->running = thread;
     job->code->run_thread(thread);
     core->state = ENDED;
+}
+
+bool cores_accept(const struct abi_launch *launch)
+{
+    const uint32_t *block = launch->block;
+    if (block[2] == 1 &&
+        (block[0] * block[1] == 1 || (block[0] == __BANG_CLUSTER_CORES && block[1] <= __BANG_CLUSTERS)))
+        return true;
+    log_always("a __mlu_global__ kernel must be launched as tasks: use <<<...>>> or cnrtInvokeKernel");
+    return false;
 }
 
 unsigned cores_units_per_job(const struct abi_kernel *code, const struct abi_launch *launch)

@@ -5,6 +5,9 @@
 #include "common/abi.h"
 #include "runtime/cpu/fibers.h"
 
+/* Whether the launch's blocks are shaped as jobs; if not, says so. */
+bool cores_accept(const struct abi_launch *launch);
+
 /* How many units of work a job is. It is one if its cores have anything to do with each other. */
 unsigned cores_units_per_job(const struct abi_kernel *code, const struct abi_launch *launch);
 

@@ -192,6 +192,10 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
     }
     uint64_t blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
     bool has_tasks = grid->code->flags & ABI_TASKS;
+    if (has_tasks && !cores_accept(&grid->launch)) {
+        free(grid);
+        return STATUS_InvalidValue;
+    }
     bool is_large = has_tasks || blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
     grid->task = (struct task){
         .run = run_blocks,

@@ -4,6 +4,14 @@
 
 namespace __bang
 {
+/* Cores that leave a barrier together reach an atomic together too, and published programs read its outcome
+ * with no further barrier. So the others get a turn here. */
+__HEDDLE_DEVICE void give_way()
+{
+    if (in_union())
+        __heddle_sync_cores(0);
+}
+
 template <class Operation, class T> __HEDDLE_DEVICE T update(T *target, wide<T> operand)
 {
     bits_of<T> seen = __atomic_load_n(as_bits(target), __ATOMIC_RELAXED), wanted;
@@ -25,6 +33,7 @@ __HEDDLE_DEVICE void update_all(T *old, T *targets, Operand operands, long n)
         if (old)
             old[i] = seen;
     }
+    give_way();
 }
 
 template <class Operation, class T>

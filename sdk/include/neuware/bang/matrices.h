@@ -16,6 +16,14 @@ template <class T> __HEDDLE_DEVICE long slot_bytes(long length)
     return (length * sizeof(T) + 63) & -64;
 }
 
+template <class Vector> __HEDDLE_DEVICE Vector multiply_add(Vector x, Vector y, Vector sum)
+{
+    if constexpr (is_real<__remove_cvref(decltype(x[0]))>)
+        return __builtin_elementwise_fma(x, y, sum);
+    else
+        return x * y + sum;
+}
+
 /* sums[p][0..64) += pixels[p][0..depth) times the panel */
 template <int Lanes, int Vectors, class Sum>
 __HEDDLE_DEVICE void multiply_strips(Sum *sums, const Sum *const *pixels, const Sum *panel, long depth)
@@ -31,8 +39,9 @@ __HEDDLE_DEVICE void multiply_strips(Sum *sums, const Sum *const *pixels, const 
         for (long k = 0; k < depth; k++)
 #pragma unroll
             for (int i = 0; i < pixels_at_once * Vectors; i++)
-                held[i] += pixels[i / Vectors][k] *
-                           ((const Vector *)(panel + k * panel_width + column))[i % Vectors];
+                held[i] = multiply_add<Vector>(
+                    pixels[i / Vectors][k], ((const Vector *)(panel + k * panel_width + column))[i % Vectors],
+                    held[i]);
 #pragma unroll
         for (int i = 0; i < pixels_at_once * Vectors; i++)
             ((Vector *)(sums + i / Vectors * panel_width + column))[i % Vectors] = held[i];

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_BANG_NUMBERS_H
 #define HEDDLE_BANG_NUMBERS_H
 
-typedef _Float16 half;
+typedef __fp16 half; /* unlike _Float16, it becomes a double when it is passed to printf */
 typedef int8_t int8, fix8;
 typedef int16_t int16;
 
@@ -102,6 +102,23 @@ template <class T> __HEDDLE_ANYWHERE __bang::only_if<__is_same(T, half), bool> i
 {
     return __builtin_isinf((float)x);
 }
+
+using ::abs;
+using ::ceil;
+using ::cos;
+using ::exp;
+using ::fabs;
+using ::floor;
+using ::fmax;
+using ::fmin;
+using ::log;
+using ::log2;
+using ::pow;
+using ::round;
+using ::sin;
+using ::sqrt;
+using ::tanh;
+using ::trunc;
 
 /* Programs use these, which libstdc++ lacks. */
 using ::ceilf;

@@ -126,13 +126,15 @@ __BANG_BULK void pool(T *d, const T *a, long channels, sweep down, sweep across)
     long rows = down.places(), columns = across.places();
     if (d > a) /* a result is never further on than the first element that it needs */
         a = apart(d, rows * columns * channels, a, channels * down.size * across.size);
+    bool rows_adjoin = across.window == across.size;
+    long runs = rows_adjoin ? 1 : down.window, run = across.window * (rows_adjoin ? down.window : 1L);
     Total *totals = room<Total>(1, channels);
     for (long row = 0; row < rows; row++)
         for (long column = 0; column < columns; column++, d += channels) {
-            for (long y = 0; y < down.window; y++)
+            for (long y = 0; y < runs; y++)
                 pool_row<Operation>(totals,
                                     a + (down.at(row, y) * across.size + across.at(column, 0)) * channels,
-                                    channels, across.window, y == 0);
+                                    channels, run, y == 0);
             __BANG_EACH(c, channels)
             d[c] = (T)(Averages ? totals[c] / (Total)(down.window * across.window) : totals[c]);
         }
