@@ -131,7 +131,7 @@ static bool matches(const struct function *function, cnrtKernelParamsBuffer_t bu
 
 static enum status check_buffer(const void *kernel, cnrtKernelParamsBuffer_t buffer)
 {
-    REQUIRE(handles_contain(&buffers, buffer), InvalidResourceHandle);
+    REQUIRE(buffer && handles_contain(&buffers, buffer), InvalidResourceHandle);
     struct function *function;
     TRY(module_find_function(&function, kernel));
     if (matches(function, buffer))

@@ -3,6 +3,8 @@
 #include <heddle/device/primitives.h>
 #include <neuware/bang/cores.h>
 
+// NOLINTBEGIN(misc-use-internal-linkage): no C header declares what only kernels call
+
 #define VARIABLE(name, value)      \
     int __heddle_task_##name(void) \
     {                              \
@@ -51,3 +53,5 @@ void __heddle_note_sync(int pipelines)
 {
     (void)pipelines;
 }
+
+// NOLINTEND(misc-use-internal-linkage)

@@ -139,6 +139,13 @@ __BANG_BULK void pool(T *d, const T *a, long channels, sweep down, sweep across)
             d[c] = (T)(Averages ? totals[c] / (Total)(down.window * across.window) : totals[c]);
         }
 }
+
+/* The order of these four is not published, and matters unless all are 1. */
+__HEDDLE_DEVICE void refuse_dilation(int a, int b, int c, int d)
+{
+    require(a == 1 && b == 1 && c == 1 && d == 1,
+            "Heddle does not support pooling with a dilation other than 1");
+}
 } // namespace __bang
 
 template <class T>
@@ -170,7 +177,12 @@ __BANG_EXTREME(__bang_argmax, maximum_operation) __BANG_EXTREME(__bang_argmin, m
                      __bang::pool<__bang::operation, averages>(d, a, c, {h, kh, sy}, {w, kw, sx}))      \
     template <class T>                                                                                  \
     __BANG_INTRINSIC(name, (T * d, __bang::source<T> a, int c, int h, int w, int kh, int kw),           \
-                     name(d, a, c, h, w, kh, kw, kw, kh))
+                     name(d, a, c, h, w, kh, kw, kw, kh))                                               \
+    template <class T>                                                                                  \
+    __BANG_INTRINSIC(name,                                                                              \
+                     (T * d, __bang::source<T> a, int c, int h, int w, int kh, int kw, int sx, int sy,  \
+                      int d0, int d1, int d2, int d3),                                                  \
+                     __bang::refuse_dilation(d0, d1, d2, d3), name(d, a, c, h, w, kh, kw, sx, sy))
                     __BANG_POOL(__bang_sumpool, add_operation, false)
                         __BANG_POOL(__bang_avgpool, add_operation, true)
                             __BANG_POOL(__bang_maxpool, maximum_operation, false)
