@@ -1,21 +1,12 @@
-/* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory, or a fence
- * within a block, concerns one thread of the host; everything else concerns the whole system. */
+/* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory concerns one
+ * thread of the host. Everything else, fences included, concerns the whole system. */
 #include "compiler/cpu/compilation.h"
 
 #include <float.h>
-#include <string.h>
 
 bool atomic_is_private(LLVMValueRef atomic)
 {
     return LLVMIsAtomicSingleThread(atomic);
-}
-
-static bool stays_in_block(LLVMValueRef atomic)
-{
-    if (LLVMIsAFenceInst(atomic))
-        return LLVMIsAtomicSingleThread(atomic) ||
-               LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(ir_context(), "block", strlen("block"));
-    return is_block_memory(ir_address(atomic));
 }
 
 void scope_atomics(struct compilation *c)
@@ -23,7 +14,8 @@ void scope_atomics(struct compilation *c)
     EACH_FUNCTION (function, c->module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (ir_is_atomic(instruction) || LLVMIsAFenceInst(instruction))
-                LLVMSetAtomicSingleThread(instruction, stays_in_block(instruction));
+                LLVMSetAtomicSingleThread(instruction, ir_address(instruction) &&
+                                                           is_block_memory(ir_address(instruction)));
 }
 
 static LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)
