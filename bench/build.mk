@@ -4,8 +4,8 @@
 bench:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/compare $(HOME_DIR)/cuda/bin/nvcc --markdown $(BUILD)/bench.md --svg $(BUILD)/bench.svg $(BENCH_FLAGS)
-	bench/targets $(HOME_DIR)/cuda/bin/nvcc --checking --rounds 2
 	@$(MAKE) -s bench-bang
+	bench/targets $(HOME_DIR)/cuda/bin/nvcc --checking --rounds 2
 
 bench-bang:
 	@$(MAKE) $(IN_PARALLEL) -s all

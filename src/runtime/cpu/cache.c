@@ -136,7 +136,7 @@ static bool run_compiler(const struct request *request, const char *output)
     pid_t child = 0;
     int error = start_compiler(request, output, &child), status = 0;
     if (error) {
-        log_always("cannot run %s: %s; run 'heddle doctor'", request->compiler, strerror(error));
+        log_always("cannot run %s: %s; install Heddle again", request->compiler, strerror(error));
         return false;
     }
     /* If the program ignores SIGCHLD or reaps children itself there is no status, and the file must tell. */
