@@ -70,7 +70,9 @@ static enum status open_device(struct hardware *about)
 {
     REQUIRE(regions_open(), InitializationError);
     guards_open();
-    return inner->open(about);
+    enum status status = inner->open(about);
+    about->shares_host_memory = false; /* a program that asks must not be told to do what is then reported */
+    return status;
 }
 
 static void retire(struct region *region)

@@ -263,8 +263,14 @@ static void report_haste(const struct fault *fault, const struct region *region,
     finding_help(finding, "synchronize the device, the stream or an event before the host uses the memory");
 }
 
-/* Returns whether the host is at fault. It may poll what a kernel writes as a flag, and then knows as much as
- * if it had waited. */
+static bool is_atomic(const struct fault *fault)
+{
+    enum { LOCK_PREFIX = 0xf0 };
+    return *(const uint8_t *)fault->registers[REG_RIP] == LOCK_PREFIX;
+}
+
+/* Returns whether the host is at fault. It may poll what a kernel writes as a flag, or join in the kernel's
+ * atomic operations, and then knows as much as if it had waited. */
 static bool judge(const struct fault *fault, const struct region *region)
 {
     size_t offset = fault->address - region->start;
@@ -278,7 +284,8 @@ static bool judge(const struct fault *fault, const struct region *region)
         const struct operation *operation = history_operation(history_span(access.epoch)->operation);
         if (clock_covers(&host_clock, operation))
             continue;
-        if (!operation->code || !(operation->code->sites->sites[access.site].flags & SITE_VOLATILE)) {
+        uint32_t deliberate = SITE_VOLATILE | (is_atomic(fault) ? SITE_ATOMIC : 0);
+        if (!operation->code || !(operation->code->sites->sites[access.site].flags & deliberate)) {
             report_haste(fault, region, access, operation);
             return true;
         }
