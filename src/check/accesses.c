@@ -7,7 +7,6 @@
 #include "check/guards.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/services.h"
-#include "runtime/device.h"
 #include "runtime/support.h"
 
 #include <sys/mman.h>
@@ -146,8 +145,7 @@ static struct region *find_stack(const char *address)
 {
     static struct region stack = {.kind = REGION_PRIVATE};
     char *top = __builtin_frame_address(0);
-    size_t depth =
-        run->team->operation->code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
+    size_t depth = runner_stack_bytes(run->team->operation->code);
     if ((uintptr_t)address - (uintptr_t)top >= depth)
         return NULL;
     stack.start = top;

@@ -8,7 +8,6 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
-#include "runtime/device.h"
 #include "runtime/observer.h"
 #include "runtime/support.h"
 
@@ -135,8 +134,7 @@ static enum status try_run(struct run *run)
     const struct abi_launch *launch = &run->grid->launch;
     struct runner *runner = run->runner = runner_get();
     size_t scratch_bytes = abi_scratch_bytes(code, launch->dynamic_shared_bytes) + 2 * SCRATCH_MARGIN;
-    /* Recursion has what the program asked for, in our larger frames, and the C library has the rest. */
-    size_t stack_bytes = code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
+    size_t stack_bytes = runner_stack_bytes(code);
     REQUIRE(runner && pages_reserve(&runner->scratch, scratch_bytes, SMALL_PAGES), LaunchOutOfResources);
     if (code->executor == ABI_FIBERS)
         REQUIRE(

@@ -2,6 +2,7 @@
 
 #include "runtime/cpu/context.h"
 #include "runtime/cpu/fibers.h"
+#include "runtime/device.h"
 #include "runtime/support.h"
 
 #include <signal.h>
@@ -147,6 +148,12 @@ static void enter(struct arrival arrival)
     set_float_mode(call->flush_denormals);
     call->body(call->data);
     runner_abandon(STATUS_OK);
+}
+
+/* Recursion has what the program asked for, in our larger frames, and the C library has the rest. */
+size_t runner_stack_bytes(const struct abi_kernel *code)
+{
+    return code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
 }
 
 enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_denormals, void (*body)(void *),

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_RUNNER_H
 #define HEDDLE_RUNNER_H
 
+#include "common/abi.h"
 #include "runtime/cpu/pages.h"
 #include "runtime/status.h"
 
@@ -37,5 +38,7 @@ void runner_leave_library(struct runner **runner);
 enum status runner_fault(void);
 void runner_set_fault(enum status fault);
 void runner_clear_fault(void);
+
+size_t runner_stack_bytes(const struct abi_kernel *code); /* for one thread of the kernel */
 
 #endif
