@@ -1,15 +1,20 @@
 # make bench compares kernels' speed with the peers'; make bench-targets measures the other targets.
 # BENCH_FLAGS go to the script. See bench/README.md.
-.PHONY: bench bench-bang bench-targets
+.PHONY: bench bench-bang bench-blas bench-targets
 bench:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/compare $(HOME_DIR)/cuda/bin/nvcc --markdown $(BUILD)/bench.md --svg $(BUILD)/bench.svg $(BENCH_FLAGS)
 	@$(MAKE) -s bench-bang
+	@$(MAKE) -s bench-blas
 	bench/targets $(HOME_DIR)/cuda/bin/nvcc --checking --rounds 2
 
 bench-bang:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/bang $(HOME_DIR)/neuware/bin/cncc
+
+bench-blas:
+	@$(MAKE) $(IN_PARALLEL) -s all
+	bench/blas $(HOME_DIR)/cuda/bin/nvcc
 
 bench-targets:
 	@$(MAKE) $(IN_PARALLEL) -s all

@@ -1,6 +1,7 @@
 """Builds the benchmark's host programs, and runs one case on one of them."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -29,6 +30,18 @@ def split_command(text: str) -> list[str]:
     """Splits a compiler's command into words that mean the same in any folder."""
     program, *flags = shlex.split(text) or fail("the compiler's command is empty")
     return [str(Path(program).absolute()) if os.sep in program else program, *flags]
+
+
+def output_of(*command: str | Path, **settings: str) -> str:
+    try:
+        return subprocess.check_output(command, env=os.environ | settings, text=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        fail(str(error))
+
+
+def milliseconds(*command: str | Path, **settings: str) -> float:
+    match = re.search(r"^kernel +([\d.]+) ms", output_of(*command, **settings), re.MULTILINE)
+    return float(match[1]) if match else fail(f"{command[0]} printed no time")
 
 
 def find_cases(folders: list[Path], names: list[str] | None) -> dict[str, Path]:

@@ -4,7 +4,7 @@ CLANG_FORMAT ?= clang-format-$(LLVM_VERSION)
 CLANG_TIDY ?= clang-tidy-$(LLVM_VERSION)
 VENV := $(BUILD)/venv
 
-ONLY := .ci bench examples scripts sdk src tests
+ONLY := .ci bench examples packaging scripts sdk src tests
 FILES := $(sort $(shell find $(ONLY) -type f -not -path '*/__pycache__/*' 2>/dev/null))
 # $(call scripts_for,INTERPRETER): the files whose first line names it.
 scripts_for = $(shell awk '/^\#!.*$1/ { print FILENAME } { nextfile }' $(FILES) </dev/null)
@@ -12,7 +12,7 @@ scripts_for = $(shell awk '/^\#!.*$1/ { print FILENAME } { nextfile }' $(FILES) 
 # Tests in the device languages keep their layout: it is often the thing tested.
 FORMATTED_FILES := $(sort $(filter %.c %.h,$(FILES)) \
                      $(filter-out tests/%,$(filter %.cpp %.hpp %.cu %.cuh %.mu %.mlu,$(FILES))))
-SHELL_FILES = $(call scripts_for,sh$$)
+SHELL_FILES = $(filter %.bash,$(FILES)) $(call scripts_for,sh$$)
 PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call scripts_for,python))
 TYPED_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 TIDY_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c,$(FILES)))
@@ -30,7 +30,7 @@ lint-format:
 	@$(if $(FORMATTED_FILES),$(CLANG_FORMAT) --dry-run -Werror $(FORMATTED_FILES))
 
 lint-shell:
-	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+	@$(if $(strip $(SHELL_FILES)),shellcheck $(SHELL_FILES))
 
 lint-python: $(VENV)/installed
 	@$(if $(PYTHON_FILES),$(VENV)/bin/ruff check -q $(PYTHON_FILES))

@@ -3,12 +3,15 @@ CUDA := $(HOME_DIR)/cuda
 MUSA := $(HOME_DIR)/musa
 NEUWARE := $(HOME_DIR)/neuware
 
+include sdk/cccl.mk
+
 # Headers. MUSA's are CUDA's renamed, and then those of its own. The prelude is written last: the driver takes its time
 # for that of all the headers.
 $(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find sdk/include)
 	@rm -rf $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	@mkdir -p $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	cp -r sdk/include/cuda/* sdk/include/heddle $(CUDA)/include
+	ln -s ../../cccl $(addprefix ../../cccl/,$(CCCL_PARTS)) $(CUDA)/include
 	@cd sdk/include/cuda && find . -type f | while read -r header; do \
 	    renamed="$(abspath $(MUSA))"/include/$$(echo "$$header" | sed -E -f ../../rename.sed); \
 	    mkdir -p "$${renamed%/*}" && sed -E -f ../../rename.sed "$$header" >"$$renamed" || exit; \
@@ -35,20 +38,21 @@ $(BUILD)/obj/sdk/exports.def: $(HOME_DIR)/libheddle.so.1
 	nm -D --defined-only --without-symbol-versions $< | awk '$$2 ~ /^[TW]$$/ { print "EXPORT(" $$3 ")" }' >$@
 
 STATIC_STUB := $(BUILD)/obj/src/driver/support/static_stub.o
-$(STATIC_STUB): CFLAGS += -I$(BUILD)/obj/sdk
+$(STATIC_STUB): PART_FLAGS = -I$(BUILD)/obj/sdk
 $(STATIC_STUB) $(BUILD)/lint/src/driver/support/static_stub.c.ok: $(BUILD)/obj/sdk/exports.def
 
-STATIC_RUNTIMES := $(CUDA)/lib64/libcudart_static.a $(MUSA)/lib/libmusart_static.a
+# The driver API and run-time compilation are only archives: a libcuda.so on the library path would hide a real one.
+STATIC_RUNTIMES := $(patsubst %,$(CUDA)/lib64/%.a,libcudart_static libcuda stubs/libcuda libnvrtc libnvrtc_static) \
+                   $(patsubst %,$(MUSA)/lib/%.a,libmusart_static libmusa libmtrtc)
 $(STATIC_RUNTIMES): $(STATIC_STUB)
 	@mkdir -p $(@D)
 	$(AR) rcsD $@ $<
 
 # Makefiles link more than their programs call. An empty archive satisfies them, and needs nothing at run time.
 EMPTY_LIBRARIES := \
-    $(patsubst %,$(CUDA)/lib64/lib%.a,cuda cudadevrt culibos nvidia-ml nvToolsExt nvrtc cublas cublasLt cufft curand \
-                                      cusolver cusparse) \
-    $(patsubst %,$(CUDA)/lib64/stubs/lib%.a,cuda nvidia-ml) \
-    $(patsubst %,$(MUSA)/lib/lib%.a,musa mtrtc mublas mublasLt mufft murand musolver musparse) \
+    $(patsubst %,$(CUDA)/lib64/lib%.a,cudadevrt culibos nvidia-ml cusolver cusparse) \
+    $(patsubst %,$(CUDA)/lib64/stubs/lib%.a,nvidia-ml) \
+    $(patsubst %,$(MUSA)/lib/lib%.a,musolver musparse) \
     $(patsubst %,$(NEUWARE)/lib64/lib%.a,cndrv cndev)
 $(EMPTY_LIBRARIES):
 	@mkdir -p $(@D)

@@ -5,12 +5,16 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 LIT = $(LLVM_BIN)/lit -sv --no-progress-bar -Dbuild=$(BUILD) -Dllvm_bin=$(LLVM_BIN) $(LIT_FLAGS)
 RESULTS := $(BUILD)/results.json
 
+include tests/fuzz/build.mk tests/sanitizers/build.mk
+
 .PHONY: check test
 check: all
 	@$(LIT) $(T)
 
+test: LIT += -Dsanitized
 test:
 	@$(MAKE) $(IN_PARALLEL) -s all
+	@$(MAKE) $(IN_PARALLEL) -s runtime-address runtime-thread $(FUZZERS)
 	@rm -f $(RESULTS)
 	@$(MAKE) $(IN_PARALLEL) -k lint; lint=$$?; $(LIT) -o $(RESULTS) $(T); scripts/summarise $$lint $(RESULTS)
 
@@ -20,3 +24,15 @@ gpu-tests:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	@python3 tests/nvidia/Inputs/gather.py $(HOME_DIR) $(BUILD)/gpu-tests
 	@echo "On a machine with an NVIDIA GPU, start $(BUILD)/gpu-tests/run"
+
+# make proof compares the executors on random kernels. CPUS="x86-64 x86-64-v3" takes turns at those processors.
+FIRST := 0
+KERNELS := 2000
+.PHONY: proof
+proof: all
+	@python3 -B tests/proof/prove.py $(FIRST) $(KERNELS) --nvcc $(CUDA)/bin/nvcc --failures tests/proof --cpus $(CPUS)
+
+.PHONY: endurance
+endurance: all
+	$(CUDA)/bin/nvcc -O2 tests/faults/endurance.cu -o $(BUILD)/endurance
+	$(BUILD)/endurance 1000000

@@ -38,10 +38,37 @@ def command(*words):
     return shlex.join(map(str, words))
 
 
+def watched_by(sanitizer):
+    """The flags that link a program to the runtime of tests/sanitizers/build.mk."""
+    library = {"address": "-lasan", "thread": "-ltsan"}[sanitizer]
+    flags = ["--no-as-needed", library, "--disable-new-dtags", f"-rpath={build / sanitizer}/root/lib/heddle"]
+    return [word for flag in flags for word in ("-Xlinker", flag)]
+
+
+if "sanitized" in lit_config.params:
+    config.available_features.add("sanitized")
+linking = []
+if sanitizer := lit_config.params.get("sanitizer"):
+    linking = watched_by(sanitizer)
+    config.available_features |= {"sanitizer", f"{sanitizer}-sanitizer"}
+    config.test_exec_root = str(build / sanitizer / "tests")
+    options = f"log_path={build / sanitizer}/reports/log"
+    options += ":allocator_may_return_null=1:handle_segv=0:use_sigaltstack=0"
+    config.environment |= {
+        "ASAN_OPTIONS": options,
+        "UBSAN_OPTIONS": options,
+        "TSAN_OPTIONS": f"{options}:report_signal_unsafe=0",  # our handler does not return
+    }
+    config.environment["HEDDLE_SANITIZER"] = sanitizer
+if sanitizer == "thread":  # it leaves the checker too little address space
+    config.substitutions.append((r"(?<=\) ).*%heddle check.*", "true"))
+
 config.substitutions += [
-    ("%nvcc", command(home / "cuda/bin/nvcc")),
-    ("%mcc", command(home / "musa/bin/mcc")),
-    ("%cncc", command(home / "neuware/bin/cncc")),
+    ("%nvcc", command(home / "cuda/bin/nvcc", *linking)),
+    ("%mcc", command(home / "musa/bin/mcc", *linking)),
+    ("%cncc", command(home / "neuware/bin/cncc", *linking)),
+    ("%address", command(*watched_by("address"))),
+    ("%thread", command(*watched_by("thread"))),
     ("%heddle", command(root / "bin/heddle")),
     ("%compile", command(home / "heddle-compile")),
     ("%root", command(root)),

@@ -15,6 +15,7 @@ struct caller {
     enum image_dialect dialect;
     bool per_thread; /* stream 0 is the thread's own */
     const char *spelling;
+    struct work *draft; /* if set, a copy or a fill is described here and not done */
 };
 
 extern _Thread_local struct caller caller;
@@ -31,6 +32,8 @@ extern _Thread_local struct caller caller;
 
 /* Keeps an error as the thread's last. */
 cudaError_t api_finish(enum status status);
+/* Only the build in which allocations fail on purpose has this. */
+__attribute__((weak, visibility("hidden"))) void api_note_error(enum status status);
 enum status api_check_device(int device);
 enum status api_find_stream(struct stream **stream, cudaStream_t handle);
 

@@ -35,7 +35,7 @@ EXPORT void __cudaUnregisterFatBinary(struct module *module)
     module_remove(module);
 }
 
-/* Clang passes more arguments to these two, which say nothing that the image does not. */
+/* Clang passes more arguments to these four, which say nothing that the image does not. */
 EXPORT int __cudaRegisterFunction(struct module *module, const void *stub, const char *name)
 {
     module_add_function(module, stub, name);
@@ -43,6 +43,16 @@ EXPORT int __cudaRegisterFunction(struct module *module, const void *stub, const
 }
 
 EXPORT void __cudaRegisterVar(struct module *module, void *shadow, const char *name)
+{
+    module_add_variable(module, shadow, name);
+}
+
+EXPORT void __cudaRegisterTexture(struct module *module, void *shadow, const char *name)
+{
+    module_add_variable(module, shadow, name);
+}
+
+EXPORT void __cudaRegisterSurface(struct module *module, void *shadow, const char *name)
 {
     module_add_variable(module, shadow, name);
 }

@@ -282,12 +282,12 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 
 #define CHECK_PLAIN device_open
 #define CHECK_DEVICE device_check
-#define CALL(kind, name, parameters, arguments)                    \
-    EXPORT cnrtRet_t cnrt##name parameters                         \
-    {                                                              \
-        caller = (struct caller){IMAGE_BANG, false, "cnrt" #name}; \
-        enum status checked = CHECK_##kind();                      \
-        return finish(checked ? checked : DO_##name);              \
+#define CALL(kind, name, parameters, arguments)                          \
+    EXPORT cnrtRet_t cnrt##name parameters                               \
+    {                                                                    \
+        caller = (struct caller){IMAGE_BANG, false, "cnrt" #name, NULL}; \
+        enum status checked = CHECK_##kind();                            \
+        return finish(checked ? checked : DO_##name);                    \
     }
 #include <neuware/tables/cnrt_calls.def>
 

@@ -1,5 +1,7 @@
 /* Copies and fills, of ranges, planes, volumes and symbols. Each becomes one struct transfer. */
-#include "api/api.h"
+#include "api/arrays.h"
+#include "runtime/graph/capture.h"
+#include "runtime/memory.h"
 #include "runtime/module.h"
 #include "runtime/transfer.h"
 
@@ -7,6 +9,8 @@ enum { SYNCHRONOUS = 0, ASYNCHRONOUS = TRANSFER_ASYNCHRONOUS };
 
 static enum status submit(struct transfer transfer, unsigned flags, cudaStream_t stream)
 {
+    if (caller.draft)
+        return transfer_describe(caller.draft, transfer, flags);
     struct stream *found;
     TRY(api_find_stream(&found, stream));
     return transfer_submit(transfer, flags, found);
@@ -36,17 +40,52 @@ enum status api_MemcpyAsync(void *to, const void *from, size_t bytes, enum cudaM
     return copy(transfer_of_bytes(to, from, bytes), kind, ASYNCHRONOUS, stream);
 }
 
+/* Each attribute serves the copies from its index to the next one's. */
+enum status api_MemcpyBatchAsync(void *const *to, const void *const *from, const size_t *bytes, size_t count,
+                                 struct cudaMemcpyAttributes *attributes, size_t *firsts,
+                                 size_t attribute_count, cudaStream_t stream)
+{
+    REQUIRE(to && from && bytes && attributes && firsts && attribute_count > 0 && firsts[0] == 0,
+            InvalidValue);
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    REQUIRE(found->kind != QUEUE_LEGACY, InvalidValue);
+    bool must_read_now = false;
+    for (size_t i = 0; i < attribute_count; i++) {
+        enum cudaMemcpySrcAccessOrder order = attributes[i].srcAccessOrder;
+        REQUIRE(order >= cudaMemcpySrcAccessOrderStream && order <= cudaMemcpySrcAccessOrderAny &&
+                    firsts[i] < count && (i == 0 || firsts[i] > firsts[i - 1]),
+                InvalidValue);
+        must_read_now |= order == cudaMemcpySrcAccessOrderDuringApiCall;
+    }
+    for (size_t i = 0, next = 0; i < count; i++) {
+        next += next < attribute_count && firsts[next] == i;
+        /* A pageable source is read at once, so the stream must have got this far. */
+        if (attributes[next - 1].srcAccessOrder == cudaMemcpySrcAccessOrderStream &&
+            !memory_find(from[i], &(struct allocation){0}))
+            TRY(stream_wait(found, BLOCK));
+        TRY(api_MemcpyAsync(to[i], from[i], bytes[i], cudaMemcpyDefault, stream));
+    }
+    return must_read_now ? stream_wait(found, BLOCK) : STATUS_OK;
+}
+
 enum status api_MemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes,
                                 cudaStream_t stream)
 {
     TRY(api_check_device(to_device));
     TRY(api_check_device(from_device));
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    if (capture_concerns(found)) /* CUDA captures a copy between devices only under its plain name */
+        return capture_refuse(found);
     return api_MemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream);
 }
 
 enum status api_MemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes)
 {
-    return api_MemcpyPeerAsync(to, to_device, from, from_device, bytes, NULL);
+    TRY(api_check_device(to_device));
+    TRY(api_check_device(from_device));
+    return api_Memcpy(to, from, bytes, cudaMemcpyDeviceToDevice);
 }
 
 static enum status copy_plane(struct box to, struct box from, size_t width, size_t height,
@@ -91,7 +130,10 @@ static enum status find_box(struct box *box, struct cudaPitchedPtr volume, struc
 
 static enum status copy_volume(const struct cudaMemcpy3DParms *what, unsigned flags, cudaStream_t stream)
 {
-    REQUIRE(what && !what->srcArray && !what->dstArray, InvalidValue);
+    REQUIRE(what, InvalidValue);
+    struct cudaMemcpy3DParms plain = *what;
+    TRY(api_replace_arrays(&plain));
+    what = &plain;
     struct cudaExtent extent = what->extent;
     struct transfer transfer = {.width = extent.width, .height = extent.height, .depth = extent.depth};
     TRY(find_box(&transfer.to, what->dstPtr, what->dstPos, extent));
@@ -109,19 +151,25 @@ enum status api_Memcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t
     return copy_volume(copy, ASYNCHRONOUS, stream);
 }
 
-enum status api_Memcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream)
+static enum status copy_peer_volume(const struct cudaMemcpy3DPeerParms *copy, unsigned flags,
+                                    cudaStream_t stream)
 {
     REQUIRE(copy, InvalidValue);
     TRY(api_check_device(copy->srcDevice));
     TRY(api_check_device(copy->dstDevice));
     struct cudaMemcpy3DParms local = {copy->srcArray, copy->srcPos, copy->srcPtr, copy->dstArray,
                                       copy->dstPos,   copy->dstPtr, copy->extent, cudaMemcpyDeviceToDevice};
-    return api_Memcpy3DAsync(&local, stream);
+    return copy_volume(&local, flags, stream);
+}
+
+enum status api_Memcpy3DPeerAsync(const struct cudaMemcpy3DPeerParms *copy, cudaStream_t stream)
+{
+    return copy_peer_volume(copy, ASYNCHRONOUS, stream);
 }
 
 enum status api_Memcpy3DPeer(const struct cudaMemcpy3DPeerParms *copy)
 {
-    return api_Memcpy3DPeerAsync(copy, NULL);
+    return copy_peer_volume(copy, SYNCHRONOUS, NULL);
 }
 
 static enum status fill(struct cudaPitchedPtr to, int value, struct cudaExtent extent, unsigned flags,

@@ -1,5 +1,6 @@
 /* Choosing and describing devices, and letting them reach each other. */
-#include "api/api.h"
+#include "api/arrays.h"
+#include "runtime/graph/capture.h"
 
 #include <musa/musart_version.h>
 #include <stdio.h>
@@ -68,7 +69,7 @@ enum status api_GetDeviceProperties(struct cudaDeviceProp *properties, int devic
 #undef ATTRIBUTE
     };
     memcpy(properties->name, about->name, sizeof properties->name);
-    XXH128_hash_t uuid = XXH3_128bits(about->name, strlen(about->name));
+    XXH128_hash_t uuid = XXH3_128bits_withSeed(about->name, strlen(about->name), device);
     memcpy(&properties->uuid, about->limits ? (const void *)about->uuid : &uuid, sizeof properties->uuid);
     return STATUS_OK;
 }
@@ -97,7 +98,7 @@ static struct slot slot_of(int device)
 {
     ON_DEVICE(device);
     return (struct slot){device_attribute(cudaDevAttrPciDomainId, 0),
-                         device_attribute(cudaDevAttrPciBusId, 0),
+                         device_attribute(cudaDevAttrPciBusId, device),
                          device_attribute(cudaDevAttrPciDeviceId, 0)};
 }
 
@@ -141,12 +142,15 @@ enum status api_GetDeviceFlags(unsigned *flags)
 
 enum status api_DeviceSynchronize(void)
 {
+    TRY(capture_check_device_wait());
     return device_synchronise();
 }
 
 enum status api_DeviceReset(void)
 {
-    return device_reset();
+    TRY(device_reset());
+    api_forget_references();
+    return STATUS_OK;
 }
 
 enum status api_DeviceSetLimit(enum cudaLimit limit, size_t value)
@@ -178,7 +182,7 @@ enum status api_DeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
     REQUIRE(value, InvalidValue);
     TRY(api_check_device(device));
     TRY(api_check_device(peer));
-    REQUIRE(device != peer && backend->link_attribute, InvalidDevice);
+    REQUIRE(device != peer, InvalidDevice);
     return backend->link_attribute(value, attribute, device, peer);
 }
 
@@ -194,13 +198,13 @@ enum status api_DeviceEnablePeerAccess(int peer, unsigned flags)
 {
     REQUIRE(flags == 0, InvalidValue);
     TRY(api_check_device(peer));
-    REQUIRE(peer != device_current() && backend->link, PeerAccessUnsupported);
-    return backend->link(peer, true);
+    REQUIRE(peer != device_current(), PeerAccessUnsupported);
+    return device_link(peer, true);
 }
 
 enum status api_DeviceDisablePeerAccess(int peer)
 {
     TRY(api_check_device(peer));
-    REQUIRE(peer != device_current() && backend->link, PeerAccessNotEnabled);
-    return backend->link(peer, false);
+    REQUIRE(peer != device_current(), PeerAccessNotEnabled);
+    return device_link(peer, false);
 }

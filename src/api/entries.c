@@ -12,6 +12,8 @@ cudaError_t api_finish(enum status status)
 {
     if (status != STATUS_OK && status != STATUS_NotReady) {
         last_error = status;
+        if (api_note_error)
+            api_note_error(status);
         OBSERVE(fail, caller.spelling, status);
     }
     return (cudaError_t)status;
@@ -20,7 +22,7 @@ cudaError_t api_finish(enum status status)
 #define ENTRY(symbol, dialect, per_thread, check, name, parameters, arguments) \
     EXPORT cudaError_t symbol parameters                                       \
     {                                                                          \
-        caller = (struct caller){dialect, per_thread, #symbol};                \
+        caller = (struct caller){dialect, per_thread, #symbol, NULL};          \
         enum status checked = check;                                           \
         return api_finish(checked ? checked : api_##name arguments);           \
     }

@@ -1,5 +1,7 @@
 /* Calls that tune a GPU and cannot change a result. Each is checked, and kept if it can be read back. */
 #include "api/api.h"
+#include "runtime/advice.h"
+#include "runtime/graph/capture.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
 
@@ -31,6 +33,13 @@ static bool can_migrate(const void *pointer)
     return memory_find(pointer, &known) && known.kind == MEMORY_MANAGED;
 }
 
+static enum status note(const void *pointer, size_t bytes, enum topic topic, unsigned removed, unsigned added)
+{
+    struct allocation known;
+    return memory_find(pointer, &known) ? advice_change(&known, pointer, bytes, topic, removed, added)
+                                        : STATUS_OK;
+}
+
 static enum status check_stream(cudaStream_t stream)
 {
     return api_find_stream(&(struct stream *){0}, stream);
@@ -49,6 +58,9 @@ enum status api_MemPrefetchAsync(const void *pointer, size_t bytes, struct cudaM
     TRY(check_range(pointer, bytes));
     struct stream *found;
     TRY(api_find_stream(&found, stream));
+    if (capture_concerns(found))
+        return capture_refuse(found);
+    TRY(note(pointer, bytes, TOPIC_PREFETCHED, ~0U, advice_place(place_of(location))));
     if (!backend->prefetch || !can_migrate(pointer))
         return STATUS_OK;
     return backend->prefetch(found->queue, pointer, bytes, place_of(location));
@@ -62,9 +74,59 @@ enum status api_MemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvi
     if (has_place)
         TRY(check_location(location));
     TRY(check_range(pointer, bytes));
+    /* Each topic has one advice that sets it, and then one that unsets it. */
+    enum topic topic = (advice - cudaMemAdviseSetReadMostly) / 2;
+    int place = has_place ? place_of(location) : THE_HOST;
+    TRY(note(pointer, bytes, topic, topic == TOPIC_ACCESSED_BY ? advice_place(place) : ~0U,
+             advice % 2 ? advice_place(place) : 0));
     if (!backend->advise || !can_migrate(pointer))
         return STATUS_OK;
-    return backend->advise(pointer, bytes, advice, has_place ? place_of(location) : THE_HOST);
+    return backend->advise(pointer, bytes, advice, place);
+}
+
+/* Removes the first of a set of places, and returns its number. */
+static int take_place(unsigned *places)
+{
+    if (!*places)
+        return cudaInvalidDeviceId;
+    int first = __builtin_ctz(*places);
+    *places &= *places - 1;
+    return first == MAX_DEVICES ? cudaCpuDeviceId : first;
+}
+
+enum status api_MemRangeGetAttribute(void *data, size_t data_bytes, enum cudaMemRangeAttribute attribute,
+                                     const void *pointer, size_t bytes)
+{
+    static const enum topic topics[] = {TOPIC_READ_MOSTLY, TOPIC_PREFERRED, TOPIC_ACCESSED_BY,
+                                        TOPIC_PREFETCHED,  TOPIC_PREFERRED, TOPIC_PREFERRED,
+                                        TOPIC_PREFETCHED,  TOPIC_PREFETCHED};
+    struct allocation known;
+    size_t count = attribute == cudaMemRangeAttributeAccessedBy ? MAX(data_bytes / sizeof(int), 1) : 1;
+    REQUIRE(data && data_bytes == count * sizeof(int) && (unsigned)attribute - 1 < COUNT_OF(topics),
+            InvalidValue);
+    TRY(check_range(pointer, bytes));
+    REQUIRE(memory_find(pointer, &known), InvalidValue);
+    unsigned places = advice_common(&known, pointer, bytes, topics[attribute - 1]);
+    int *values = data;
+    if (attribute == cudaMemRangeAttributeReadMostly)
+        RETURN_THROUGH(values, places != 0);
+    if (attribute == cudaMemRangeAttributePreferredLocationType ||
+        attribute == cudaMemRangeAttributeLastPrefetchLocationType)
+        RETURN_THROUGH(values, !places                            ? cudaMemLocationTypeInvalid
+                               : places == advice_place(THE_HOST) ? cudaMemLocationTypeHost
+                                                                  : cudaMemLocationTypeDevice);
+    for (size_t i = 0; i < count; i++)
+        values[i] = take_place(&places);
+    return STATUS_OK;
+}
+
+enum status api_MemRangeGetAttributes(void **data, size_t *data_bytes, enum cudaMemRangeAttribute *attributes,
+                                      size_t count, const void *pointer, size_t bytes)
+{
+    REQUIRE(data && data_bytes && attributes, InvalidValue);
+    for (size_t i = 0; i < count; i++)
+        TRY(api_MemRangeGetAttribute(data[i], data_bytes[i], attributes[i], pointer, bytes));
+    return STATUS_OK;
 }
 
 enum status api_StreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes, unsigned flags)
@@ -73,15 +135,6 @@ enum status api_StreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t 
             InvalidValue);
     TRY(check_stream(stream));
     return check_range(pointer, MAX(bytes, 1));
-}
-
-enum status api_StreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
-                                   const cudaStreamAttrValue *value)
-{
-    REQUIRE(value && (attribute == cudaStreamAttributeAccessPolicyWindow ||
-                      attribute == cudaStreamAttributeSynchronizationPolicy),
-            InvalidValue);
-    return check_stream(stream);
 }
 
 enum status api_FuncSetCacheConfig(const void *function, enum cudaFuncCache preference)

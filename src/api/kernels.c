@@ -1,6 +1,5 @@
 /* Launching kernels, and asking about them. */
-#include "api/api.h"
-#include "common/abi.h"
+#include "api/arrays.h"
 #include "runtime/launch.h"
 
 /* Declares `found`, the kernel that a host function stands for. */
@@ -8,14 +7,28 @@
     struct function *found; \
     TRY(module_find_function(&found, stub))
 
-enum status api_LaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes, cudaStream_t stream)
+static enum status launch_stub(const void *function, const struct shape *shape, void **arguments,
+                               cudaStream_t stream)
 {
     FIND(function);
     struct stream *target;
     TRY(api_find_stream(&target, stream));
-    struct shape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
-    return launch(found, &shape, arguments, target);
+    TRY(api_refresh_references());
+    return launch(found, shape, arguments, target);
+}
+
+enum status api_LaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream)
+{
+    struct shape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, false};
+    return launch_stub(function, &shape, arguments, stream);
+}
+
+enum status api_LaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t stream)
+{
+    struct shape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, true};
+    return launch_stub(function, &shape, arguments, stream);
 }
 
 static size_t constant_bytes(const struct image *image)
@@ -33,31 +46,25 @@ enum status api_FuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     const struct limits *limits = function_limits(found);
     struct footprint footprint;
     TRY(function_footprint(&footprint, found));
-    int capability = limits->major * 10 + limits->minor;
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = found->kernel->shared_bytes,
         .constSizeBytes = constant_bytes(found->image),
         .maxThreadsPerBlock = footprint.max_threads,
         .localSizeBytes = footprint.local_bytes,
         .numRegs = footprint.registers,
-        .ptxVersion = MIN(found->image->header->architecture, capability),
-        .binaryVersion = capability,
+        .ptxVersion = found->image->header->architecture, /* CUB seeks it in __CUDA_ARCH_LIST__ */
+        .binaryVersion = limits->major * 10 + limits->minor,
         .maxDynamicSharedSizeBytes = function_max_dynamic_shared_bytes(found),
         .preferredShmemCarveout = found->carveout,
     };
     return STATUS_OK;
 }
 
-static int shared_bytes_left(const struct function *function)
-{
-    return function_limits(function)->shared_bytes_on_request - (int)function->kernel->shared_bytes;
-}
-
 enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value)
 {
     FIND(function);
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-        REQUIRE(value >= 0 && value <= shared_bytes_left(found), InvalidValue);
+        REQUIRE(value >= 0 && value <= function_shared_bytes_left(found), InvalidValue);
         found->dynamic_shared_limit = value;
     } else {
         REQUIRE(attribute == cudaFuncAttributePreferredSharedMemoryCarveout, InvalidValue);
@@ -68,24 +75,21 @@ enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute at
     return STATUS_OK;
 }
 
+enum status api_FuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *bytes)
+{
+    FIND(function);
+    REQUIRE(index < found->kernel->parameter_count, InvalidValue);
+    const struct image_parameter *parameter =
+        &found->image->parameters[found->kernel->first_parameter + index];
+    if (bytes)
+        *bytes = parameter->size;
+    RETURN_THROUGH(offset, parameter->offset);
+}
+
 enum status api_FuncGetName(const char **name, const void *function)
 {
     FIND(function);
     RETURN_THROUGH(name, found->name);
-}
-
-/* Occupancy follows from the limits that the device reports, as programs check one against the other. */
-static int blocks_by_threads(const struct function *function, int threads)
-{
-    const struct limits *limits = function_limits(function);
-    if (threads > function_max_threads(function))
-        return 0;
-    return MIN(limits->processor_blocks, limits->processor_threads / roundup(threads, ABI_WARP_SIZE));
-}
-
-static int fixed_shared_bytes(const struct function *function)
-{
-    return function_limits(function)->processor_shared_bytes - shared_bytes_left(function);
 }
 
 enum status api_OccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *function,
@@ -94,14 +98,8 @@ enum status api_OccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
 {
     REQUIRE(threads > 0 && flags <= cudaOccupancyDisableCachingOverride, InvalidValue);
     FIND(function);
-    if (shared_bytes > (size_t)function_max_dynamic_shared_bytes(found))
-        RETURN_THROUGH(blocks, 0);
     REQUIRE(blocks, InvalidValue);
-    if (backend->occupancy)
-        return backend->occupancy(blocks, found->program, found->kernel, threads, shared_bytes);
-    int each = MAX(1, fixed_shared_bytes(found) + (int)shared_bytes);
-    RETURN_THROUGH(blocks, MIN(blocks_by_threads(found, threads),
-                               function_limits(found)->processor_shared_bytes / each));
+    return function_occupancy(blocks, found, threads, shared_bytes);
 }
 
 enum status api_OccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function, int threads,
@@ -115,7 +113,7 @@ enum status api_OccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
                                                       int threads)
 {
     FIND(function);
-    REQUIRE(blocks > 0 && threads > 0 && blocks <= blocks_by_threads(found, threads), InvalidValue);
-    int share = function_limits(found)->processor_shared_bytes / blocks - fixed_shared_bytes(found);
+    REQUIRE(blocks > 0 && threads > 0 && blocks <= function_blocks_by_threads(found, threads), InvalidValue);
+    int share = function_limits(found)->processor_shared_bytes / blocks - function_fixed_shared_bytes(found);
     RETURN_THROUGH(shared_bytes, MAX(0, MIN(share, function_max_dynamic_shared_bytes(found))));
 }

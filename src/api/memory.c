@@ -2,6 +2,7 @@
 #include "runtime/memory.h"
 #include "api/api.h"
 #include "common/log.h"
+#include "runtime/graph/capture.h"
 #include "runtime/pool.h"
 
 enum {
@@ -14,12 +15,14 @@ enum {
 enum status api_Malloc(void **pointer, size_t bytes)
 {
     REQUIRE(pointer, InvalidValue);
+    TRY(capture_check_unsafe_call());
     return memory_allocate(pointer, MEMORY_DEVICE, bytes, 0);
 }
 
 enum status api_MallocManaged(void **pointer, size_t bytes, unsigned flags)
 {
     REQUIRE(pointer && (flags == cudaMemAttachGlobal || flags == cudaMemAttachHost), InvalidValue);
+    TRY(capture_check_unsafe_call());
     return memory_allocate(pointer, MEMORY_MANAGED, bytes, flags);
 }
 
@@ -43,12 +46,14 @@ enum status api_Malloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent exten
 
 enum status api_Free(void *pointer)
 {
+    TRY(capture_check_unsafe_call());
     return memory_free(pointer, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
 }
 
 enum status api_HostAlloc(void **pointer, size_t bytes, unsigned flags)
 {
     REQUIRE(pointer && !(flags & ~HOST_ALLOC_FLAGS), InvalidValue);
+    TRY(capture_check_unsafe_call());
     return memory_allocate(pointer, MEMORY_PINNED, bytes, flags);
 }
 
@@ -59,6 +64,7 @@ enum status api_MallocHost(void **pointer, size_t bytes)
 
 enum status api_FreeHost(void *pointer)
 {
+    TRY(capture_check_unsafe_call());
     return memory_free(pointer, MEMORY_KIND(PINNED));
 }
 
@@ -68,6 +74,7 @@ enum status api_HostRegister(void *pointer, size_t bytes, unsigned flags)
     REQUIRE(bytes <= device_hardware()->memory_bytes, MemoryAllocation);
     struct allocation known;
     REQUIRE(!memory_find(pointer, &known) || known.kind == MEMORY_REGISTERED, InvalidValue);
+    TRY(capture_check_unsafe_call());
     return memory_register(pointer, bytes, flags);
 }
 
@@ -76,6 +83,7 @@ enum status api_HostUnregister(void *pointer)
     REQUIRE(pointer, InvalidValue);
     struct allocation known;
     REQUIRE(memory_find(pointer, &known), HostMemoryNotRegistered);
+    TRY(capture_check_unsafe_call());
     return memory_free(pointer, MEMORY_KIND(REGISTERED));
 }
 
@@ -155,15 +163,14 @@ enum status api_FreeAsync(void *pointer, cudaStream_t stream)
 enum status api_MemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
 {
     REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned, InvalidValue);
-    if (properties->location.type != cudaMemLocationTypeDevice || properties->handleTypes ||
-        properties->maxSize) {
-        log_always("memory pools that are shared, bounded or on the host are not supported");
+    if (properties->location.type != cudaMemLocationTypeDevice || properties->handleTypes) {
+        log_always("memory pools that are shared or on the host are not supported");
         return STATUS_NotSupported;
     }
     TRY(api_check_device(properties->location.id));
     ON_DEVICE(properties->location.id);
     struct pool *made;
-    TRY(pool_create(&made));
+    TRY(pool_create(&made, properties->maxSize));
     RETURN_THROUGH(pool, (cudaMemPool_t)made);
 }
 
@@ -216,4 +223,61 @@ enum status api_MemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr att
 enum status api_MemPoolTrimTo(cudaMemPool_t pool, size_t bytes)
 {
     return pool_trim((struct pool *)pool, bytes);
+}
+
+static enum status check_guest(struct cudaMemLocation location)
+{
+    REQUIRE(location.type == cudaMemLocationTypeDevice, InvalidValue);
+    return api_check_device(location.id);
+}
+
+enum status api_MemPoolSetAccess(cudaMemPool_t pool, const struct cudaMemAccessDesc *list, size_t count)
+{
+    REQUIRE(list || count == 0, InvalidValue);
+    for (size_t i = 0; i < count; i++) {
+        TRY(check_guest(list[i].location));
+        REQUIRE(!list[i].flags || list[i].flags == cudaMemAccessFlagsProtReadWrite, InvalidValue);
+        TRY(pool_set_access((struct pool *)pool, list[i].location.id, list[i].flags));
+    }
+    return STATUS_OK;
+}
+
+enum status api_MemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                                 struct cudaMemLocation *location)
+{
+    REQUIRE(location, InvalidValue);
+    TRY(check_guest(*location));
+    bool is_open;
+    TRY(pool_get_access((struct pool *)pool, location->id, &is_open));
+    RETURN_THROUGH(flags, is_open ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone);
+}
+
+static enum status check_pool_place(const struct cudaMemLocation *location, enum cudaMemAllocationType type)
+{
+    REQUIRE(location && type == cudaMemAllocationTypePinned, InvalidValue);
+    if (location->type == cudaMemLocationTypeDevice)
+        return STATUS_OK;
+    log_always("memory pools on the host are not supported");
+    return STATUS_NotSupported;
+}
+
+enum status api_MemGetDefaultMemPool(cudaMemPool_t *pool, struct cudaMemLocation *location,
+                                     enum cudaMemAllocationType type)
+{
+    TRY(check_pool_place(location, type));
+    return api_DeviceGetDefaultMemPool(pool, location->id);
+}
+
+enum status api_MemGetMemPool(cudaMemPool_t *pool, struct cudaMemLocation *location,
+                              enum cudaMemAllocationType type)
+{
+    TRY(check_pool_place(location, type));
+    return api_DeviceGetMemPool(pool, location->id);
+}
+
+enum status api_MemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllocationType type,
+                              cudaMemPool_t pool)
+{
+    TRY(check_pool_place(location, type));
+    return api_DeviceSetMemPool(location->id, pool);
 }

@@ -1,6 +1,7 @@
 /* Streams, the host functions that run in them, and events. */
 #include "api/api.h"
 #include "runtime/event.h"
+#include "runtime/graph/capture.h"
 
 enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
 
@@ -51,23 +52,37 @@ enum status api_StreamDestroy(cudaStream_t stream)
     return stream_destroy(stream);
 }
 
-enum status api_StreamSynchronize(cudaStream_t stream)
+static enum status wait_for_stream(cudaStream_t stream, enum patience patience)
 {
     FIND(stream);
-    return stream_wait(found, BLOCK);
+    if (!capture_concerns(found))
+        TRY(capture_check_unsafe_call());
+    return stream_wait(found, patience);
+}
+
+enum status api_StreamSynchronize(cudaStream_t stream)
+{
+    return wait_for_stream(stream, BLOCK);
 }
 
 enum status api_StreamQuery(cudaStream_t stream)
 {
-    FIND(stream);
-    return stream_wait(found, POLL);
+    return wait_for_stream(stream, POLL);
+}
+
+/* An external record or wait is a node of the graph, where an ordinary one only shapes it. */
+static enum status capture_event(enum work_kind kind, cudaEvent_t event, struct stream *stream)
+{
+    REQUIRE(event_is_live((struct event *)event), InvalidResourceHandle);
+    REQUIRE(capture_concerns(stream), IllegalState);
+    return capture_add(stream, &(struct work){kind, stream->handle.device, .event = (struct event *)event});
 }
 
 enum status api_StreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
     FIND(stream);
     REQUIRE(flags <= cudaEventWaitExternal, InvalidValue);
-    return event_follow((struct event *)event, found);
+    return flags ? capture_event(WORK_WAIT, event, found) : event_follow((struct event *)event, found);
 }
 
 enum status api_StreamGetFlags(cudaStream_t stream, unsigned *flags)
@@ -79,7 +94,7 @@ enum status api_StreamGetFlags(cudaStream_t stream, unsigned *flags)
 enum status api_StreamGetPriority(cudaStream_t stream, int *priority)
 {
     FIND(stream);
-    RETURN_THROUGH(priority, found->priority);
+    RETURN_THROUGH(priority, found->tuning.priority);
 }
 
 enum status api_StreamGetId(cudaStream_t stream, unsigned long long *id)
@@ -91,13 +106,9 @@ enum status api_StreamGetId(cudaStream_t stream, unsigned long long *id)
 enum status api_StreamGetDevice(cudaStream_t stream, int *device)
 {
     FIND(stream);
+    if (capture_concerns(found) && found->kind != QUEUE_LEGACY)
+        return capture_refuse(found);
     RETURN_THROUGH(device, found->handle.device);
-}
-
-enum status api_StreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
-{
-    FIND(stream);
-    RETURN_THROUGH(status, cudaStreamCaptureStatusNone);
 }
 
 enum status api_DeviceGetStreamPriorityRange(int *least, int *greatest)
@@ -121,9 +132,14 @@ static void run_callback(void *data, enum status fault)
 static enum status add_callback(struct callback callback)
 {
     FIND(callback.stream);
+    if (capture_concerns(found)) {
+        struct work work = {WORK_HOST, found->handle.device, .host = {callback.plain, callback.data}};
+        return callback.plain ? capture_add(found, &work) : capture_refuse(found);
+    }
     struct callback *kept = malloc(sizeof *kept);
     REQUIRE(kept, MemoryAllocation);
     *kept = callback;
+    ON_DEVICE(found->handle.device);
     enum status status = backend->call(found->queue, run_callback, kept);
     if (status)
         free(kept);
@@ -167,7 +183,7 @@ enum status api_EventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 {
     FIND(stream);
     REQUIRE(flags <= cudaEventRecordExternal, InvalidValue);
-    return event_record((struct event *)event, found);
+    return flags ? capture_event(WORK_RECORD, event, found) : event_record((struct event *)event, found);
 }
 
 enum status api_EventRecord(cudaEvent_t event, cudaStream_t stream)

@@ -86,6 +86,30 @@ SELDOM static void report_misalignment(const struct touch *touch, const struct r
                  "pad rows and offsets to the size of the wider type, or access the elements one by one");
 }
 
+static bool is_out_of_reach(const struct region *region)
+{
+    bool is_devices = region->kind == REGION_DEVICE || region->kind == REGION_HEAP ||
+                      (region->kind == REGION_VARIABLE && !region->is_guarded);
+    struct allocation memory = {
+        .kind = MEMORY_DEVICE, .pool = (struct pool *)region->pool, .device = region->device};
+    return is_devices && !allocation_is_reachable(&memory, device_current());
+}
+
+SELDOM static void report_foreign(const struct touch *touch, const struct region *region)
+{
+    struct journal_finding *finding = open_finding(FINDING_PEER_ACCESS, touch);
+    if (!finding)
+        return;
+    finding_say(finding, "%s on device %d goes to %s on device %d, to which it has no access",
+                describe(touch).text, device_current(), region_describe(region).text, region->device);
+    region_explain(region, finding);
+    run_explain_launch(finding);
+    finding_help(finding, region->pool
+                              ? "set the pool's access for this device: peer access does not cover pools"
+                              : "make the buffer's device current before the launch, or enable peer "
+                                "access from the kernel's device");
+}
+
 static bool is_mapped(const char *address)
 {
     unsigned char resident;
@@ -176,6 +200,8 @@ static struct region *locate_slowly(const struct touch *touch, const char *base)
     } else if (!holds(region, touch->address, touch->bytes)) {
         report_overrun(touch, region);
     } else {
+        if (is_out_of_reach(region))
+            report_foreign(touch, region);
         if (!region->lane_bytes)
             run->memos[touch->site].region = region;
         return region;

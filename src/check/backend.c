@@ -8,6 +8,7 @@
 
 #include "check/baton.h"
 #include "check/guards.h"
+#include "check/routines.h"
 #include "check/run.h"
 #include "runtime/cpu/output.h"
 
@@ -71,7 +72,9 @@ static enum status open_device(struct hardware *about)
     REQUIRE(regions_open(), InitializationError);
     guards_open();
     enum status status = inner->open(about);
-    about->shares_host_memory = false; /* a program that asks must not be told to do what is then reported */
+    for (int i = 0; i < MAX_DEVICES; i++)
+        about[i].shares_host_memory =
+            false; /* a program that asks must not be told to do what is then reported */
     return status;
 }
 
@@ -89,9 +92,10 @@ static void reset(void)
     HOLD_BATON;
     struct region *region;
     for (size_t i = 0; (region = region_at(i));) {
-        if (region->kind == REGION_HEAP)
+        bool is_ours = region->device == device_current();
+        if (is_ours && region->kind == REGION_HEAP)
             retire(region);
-        if (region->kind == REGION_REGISTERED)
+        if (is_ours && region->kind == REGION_REGISTERED)
             region_remove(region);
         else
             i++;
@@ -137,7 +141,8 @@ static enum status load(struct program **program, const struct image *image, voi
     HOLD_BATON;
     for (size_t i = 0; i < image->variable_count; i++) {
         const struct image_variable *variable = &image->variables[i];
-        if (variable->size == 0)
+        const struct region *known = region_find(variables[i]); /* a managed one, from another device */
+        if (variable->size == 0 || (known && known->start == variables[i]))
             continue;
         struct region *region = region_add(REGION_VARIABLE, variables[i], variable->size, variables[i]);
         region->name = or_give_up(strdup(image->strings + variable->name));
@@ -228,7 +233,8 @@ static bool repeats(const struct transfer *transfer, const char *to, const char 
 {
     if (from)
         return memcmp(to, from, transfer->width) == 0;
-    return (unsigned char)*to == transfer->value && memcmp(to, to + 1, transfer->width - 1) == 0;
+    return !transfer->pattern_bytes && (unsigned char)*to == transfer->value &&
+           memcmp(to, to + 1, transfer->width - 1) == 0;
 }
 
 static void record_rows(struct team *team, const struct transfer *transfer, struct end to, struct end from)
@@ -286,7 +292,7 @@ static enum status wait_for_queue(struct queue *queue, enum patience patience)
     HOLD_BATON;
     if (queue && queue->timeline.kind == QUEUE_LEGACY)
         timeline_catch_up(&queue->timeline);
-    host_join(queue ? &queue->timeline.clock : &submitted_clock);
+    host_join(queue ? &queue->timeline.clock : &device_clocks[device_current()]);
     return status;
 }
 
@@ -332,6 +338,16 @@ static enum status call_host(struct queue *queue, void (*function)(void *data, e
     TRY(inner->call(queue->inner, run_host_call, call));
     settle(true);
     return STATUS_OK;
+}
+
+static enum status run_routine(struct queue *queue, const struct heddle_routine *routine)
+{
+    routines_note_call(routine->name);
+    guards_lend();
+    enum status status = inner->run(queue->inner, routine);
+    settle(false);
+    guards_take_back();
+    return status;
 }
 
 static struct marker *create_marker(void)
@@ -392,6 +408,8 @@ const struct backend *checked_backend(const struct backend *cpu)
     checked.launch = launch_kernel;
     checked.transfer = submit_transfer;
     checked.call = call_host;
+    checked.run = run_routine;
+    checked.reach = routines_reach;
     checked.wait = wait_for_queue;
     checked.create_marker = create_marker;
     checked.destroy_marker = destroy_marker;

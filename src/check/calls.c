@@ -1,6 +1,7 @@
 #include "check/calls.h"
 
 #include "check/baton.h"
+#include "runtime/graph/blocks.h"
 #include "runtime/transfer.h"
 
 #include <stdio.h>
@@ -259,7 +260,8 @@ void calls_report_leaks(void)
     HOLD_BATON;
     const struct region *region;
     for (size_t i = 0; !has_faulted && (region = region_at(i)); i++) {
-        if (region->is_freed || region->freed || !region->allocated || region->kind == REGION_REGISTERED)
+        if (region->is_freed || region->freed || !region->allocated || region->kind == REGION_REGISTERED ||
+            block_is_idle(region->start))
             continue;
         struct journal_finding *finding = finding_open(FINDING_LEAK, region->allocated, NULL);
         if (!finding)

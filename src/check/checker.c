@@ -20,9 +20,11 @@ static void track(const struct allocation *allocation)
                                 : region_find(start);
     region->is_freed = false;
     region->freed = NULL;
+    region->pool = allocation->pool;
     region->allocated = origin_of_caller();
     region->is_guarded = allocation->kind != MEMORY_DEVICE;
-    region_reset_cells(region, allocation->kind == MEMORY_REGISTERED);
+    region_reset_cells(region, allocation->kind == MEMORY_REGISTERED ||
+                                   allocation->mipmap); /* surfaces are not probed */
     if (region->is_guarded && region->shift)
         guards_watch_first_touches(region);
 }
@@ -46,6 +48,7 @@ static const void *resolve(const void *address)
 }
 
 static const struct observer checker = {
+    .instrumentation = "--probes",
     .wrap = checked_backend,
     .configure = calls_configure,
     .launch = calls_launch,
@@ -56,6 +59,7 @@ static const struct observer checker = {
     .fail = calls_fail,
     .read_error = calls_read_error,
     .bind = run_bind,
+    .bind_child = run_bind_child,
     .begin_run = run_begin,
     .end_run = run_end,
     .begin_block = run_begin_block,

@@ -1,13 +1,10 @@
 #include "check/findings.h"
 
-#include "common/log.h"
+#include "check/loaded.h"
+#include "common/shared_file.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <execinfo.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <link.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -29,18 +26,7 @@ static void *origins, *known_causes;
 
 bool journal_open(const char *folder)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%010d-XXXXXX", folder, getpid());
-    int file = mkostemp(path, O_CLOEXEC);
-    void *mapped = file >= 0 && ftruncate(file, sizeof *journal) == 0
-                       ? mmap(NULL, sizeof *journal, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                       : MAP_FAILED;
-    if (mapped == MAP_FAILED)
-        log_always("cannot write findings to %s: %s", folder, strerror(errno));
-    else
-        journal = mapped;
-    if (file >= 0)
-        close(file);
+    journal = shared_file_create(folder, sizeof *journal);
     return journal;
 }
 
@@ -78,19 +64,16 @@ static const struct origin *intern(const struct origin *origin)
     return *node;
 }
 
-static const struct link_map *object_at(void *address)
-{
-    struct dl_find_object found;
-    return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map : NULL;
-}
-
 /* Frames are kept as addresses within the instruction that was running. */
 static const struct origin *capture(void *instruction)
 {
     void *frames[OWN_FRAMES + MAX_FRAMES];
     int count = backtrace(frames, OWN_FRAMES + MAX_FRAMES), first = 0;
-    const struct link_map *own = object_at(&journal);
-    while (first < count && (instruction ? frames[first] != instruction : object_at(frames[first]) == own))
+    static struct loaded_file own;
+    if (!own.path)
+        loaded_file_find(&own, (const void *)&journal);
+    while (first < count &&
+           (instruction ? frames[first] != instruction : loaded_file_holds(&own, frames[first])))
         first++;
     struct origin origin = {.frames = {instruction}};
     for (int i = instruction != NULL; i < MAX_FRAMES && first + i < count; i++)
@@ -164,9 +147,9 @@ void finding_help(struct journal_finding *finding, const char *help)
 
 static void add_frame(struct journal_place *place, void *address)
 {
-    const struct link_map *object = object_at(address);
+    struct loaded_file object;
     char path[PATH_MAX];
-    if (!object || !realpath(*object->l_name ? object->l_name : "/proc/self/exe", path))
+    if (!loaded_file_find(&object, address) || !realpath(object.path, path))
         return;
     uint32_t index = 0;
     while (index < journal->object_count && strcmp(journal->objects[index], path) != 0)
@@ -175,7 +158,7 @@ static void add_frame(struct journal_place *place, void *address)
         return;
     if (index == journal->object_count)
         memcpy(journal->objects[journal->object_count++], path, strlen(path) + 1);
-    place->frames[place->frame_count++] = (struct journal_frame){index, (uintptr_t)address - object->l_addr};
+    place->frames[place->frame_count++] = (struct journal_frame){index, (uintptr_t)address - object.bias};
 }
 
 void finding_point(struct journal_finding *finding, const struct origin *origin, const char *label, ...)

@@ -3,6 +3,7 @@
 #include "check/baton.h"
 #include "check/calls.h"
 #include "check/races.h"
+#include "common/processor.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
@@ -11,11 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum {
-    TRAP_FLAG = 0x100,
-    WRITE_FAULT = 0x2,
-    MAX_STEPS = 4096, /* between two changes to the claims; a page then stays open */
-};
+enum { MAX_STEPS = 4096 }; /* between two changes to the claims; a page then stays open */
 
 /* Pages that an operation uses. */
 struct claim {
@@ -197,12 +194,12 @@ void guards_update(void)
 struct fault {
     char *address;
     bool writes;
-    greg_t *registers;
+    ucontext_t *context;
 };
 
 static const struct origin *origin_of(const struct fault *fault)
 {
-    return origin_of_fault((void *)fault->registers[REG_RIP]);
+    return origin_of_fault(processor_fault_instruction(fault->context));
 }
 
 static const char *verb_of(const struct fault *fault)
@@ -213,7 +210,7 @@ static const char *verb_of(const struct fault *fault)
 static bool is_in_free(const struct fault *fault)
 {
     Dl_info found;
-    return dladdr((void *)fault->registers[REG_RIP], &found) &&
+    return dladdr(processor_fault_instruction(fault->context), &found) &&
            found.dli_saddr == dlsym(RTLD_DEFAULT, "free");
 }
 
@@ -263,12 +260,6 @@ static void report_haste(const struct fault *fault, const struct region *region,
     finding_help(finding, "synchronize the device, the stream or an event before the host uses the memory");
 }
 
-static bool is_atomic(const struct fault *fault)
-{
-    enum { LOCK_PREFIX = 0xf0 };
-    return *(const uint8_t *)fault->registers[REG_RIP] == LOCK_PREFIX;
-}
-
 /* Returns whether the host is at fault. It may poll what a kernel writes as a flag, or join in the kernel's
  * atomic operations, and then knows as much as if it had waited. */
 static bool judge(const struct fault *fault, const struct region *region)
@@ -284,7 +275,7 @@ static bool judge(const struct fault *fault, const struct region *region)
         const struct operation *operation = history_operation(history_span(access.epoch)->operation);
         if (clock_covers(&host_clock, operation))
             continue;
-        uint32_t deliberate = SITE_VOLATILE | (is_atomic(fault) ? SITE_ATOMIC : 0);
+        uint32_t deliberate = SITE_VOLATILE | (processor_fault_is_atomic(fault->context) ? SITE_ATOMIC : 0);
         if (!operation->code || !(operation->code->sites->sites[access.site].flags & deliberate)) {
             report_haste(fault, region, access, operation);
             return true;
@@ -295,15 +286,14 @@ static bool judge(const struct fault *fault, const struct region *region)
     return false;
 }
 
-/* After a harmless access the page closes again, one instruction later. */
+/* After a harmless access the page closes again, one instruction later, if the processor can step. */
 static void let_through(const struct fault *fault, bool for_good)
 {
     char *page = page_of(fault->address);
     mprotect(page, page_bytes, PROT_READ | PROT_WRITE);
     if (for_good || ++steps > MAX_STEPS)
         return;
-    is_stepping = true;
-    fault->registers[REG_EFL] |= TRAP_FLAG;
+    is_stepping = processor_step(fault->context, true);
 }
 
 static void pass_on(int number, const struct sigaction *action, const siginfo_t *info)
@@ -332,8 +322,7 @@ static bool handle_own_page(const struct fault *fault)
 
 static void handle_fault(int number, siginfo_t *info, void *context)
 {
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    struct fault fault = {info->si_addr, registers[REG_ERR] & WRITE_FAULT, registers};
+    struct fault fault = {info->si_addr, processor_fault_writes(context), context};
     if (info->si_code > 0 && arena_holds(fault.address)) {
         HOLD_BATON;
         const struct region *region = region_nearest(fault.address);
@@ -355,7 +344,7 @@ static void handle_step(int number, siginfo_t *info, void *context)
         pass_on(number, &earlier_trap_action, info);
         return;
     }
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+    processor_step(context, false);
     HOLD_BATON;
     is_stepping = false;
     enforce(NULL);

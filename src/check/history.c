@@ -1,12 +1,13 @@
 #include "check/history.h"
 
+#include "runtime/device.h"
 #include "runtime/support.h"
 
 #include <unistd.h>
 
 uint32_t epoch = 1;
-struct clock submitted_clock, host_clock;
-static struct clock legacy_clock, blocking_clock;
+struct clock device_clocks[MAX_DEVICES], host_clock;
+static struct clock submitted_clock, legacy_clocks[MAX_DEVICES], blocking_clocks[MAX_DEVICES];
 
 static struct span *spans;
 static struct operation **operations; /* from 1 */
@@ -81,28 +82,30 @@ void clock_clear(struct clock *clock)
 
 bool clock_covers(const struct clock *clock, const struct operation *operation)
 {
-    return operation->number <= clock_read(clock, operation->stream);
+    return operation->root <= clock_read(clock, operation->stream);
 }
 
 void host_learn(const struct operation *operation)
 {
-    clock_raise(&host_clock, operation->stream, operation->number);
+    clock_raise(&host_clock, operation->stream, operation->root);
 }
 
 void timeline_open(struct timeline *timeline, enum queue_kind kind)
 {
     static uint32_t count;
-    *timeline = (struct timeline){.index = count++, .kind = kind};
+    *timeline = (struct timeline){.index = count++, .kind = kind, .device = device_current()};
 }
 
 void timeline_catch_up(struct timeline *timeline)
 {
     clock_join(&timeline->clock, &host_clock);
+    clock_join(&device_clocks[timeline->device], &timeline->clock);
     if (timeline->kind == QUEUE_INDEPENDENT)
         return;
+    struct clock *legacy = &legacy_clocks[timeline->device], *blocking = &blocking_clocks[timeline->device];
     bool is_legacy = timeline->kind == QUEUE_LEGACY;
-    clock_join(&timeline->clock, is_legacy ? &blocking_clock : &legacy_clock);
-    clock_join(is_legacy ? &legacy_clock : &blocking_clock, &timeline->clock);
+    clock_join(&timeline->clock, is_legacy ? blocking : legacy);
+    clock_join(is_legacy ? legacy : blocking, &timeline->clock);
 }
 
 static uint32_t settled_epoch(const struct clock *clock)
@@ -121,6 +124,7 @@ struct operation *timeline_submit(struct timeline *timeline, enum operation_kind
 {
     struct operation *operation = or_give_up(malloc(sizeof *operation));
     *operation = (struct operation){.number = operation_count,
+                                    .root = operation_count,
                                     .stream = timeline->index,
                                     .kind = kind,
                                     .submitted = history_tick(),
@@ -133,4 +137,15 @@ struct operation *timeline_submit(struct timeline *timeline, enum operation_kind
     clock_join(&operation->clock, &timeline->clock);
     operation->settled = settled_epoch(&operation->clock);
     return operation;
+}
+
+struct operation *history_add_child(const struct operation *parent)
+{
+    struct operation *child = or_give_up(malloc(sizeof *child));
+    *child = *parent;
+    child->number = operation_count;
+    child->rounds = child->synced = 0;
+    child->publications = NULL;
+    operations = with_room(operations, operation_count, sizeof *operations);
+    return operations[operation_count++] = child;
 }

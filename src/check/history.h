@@ -19,6 +19,7 @@ struct clock {
 struct timeline {
     uint32_t index;
     enum queue_kind kind;
+    int device;
     struct clock clock;
 };
 
@@ -27,6 +28,7 @@ enum operation_kind { OPERATION_KERNEL, OPERATION_COPY, OPERATION_FILL };
 /* It is never freed. */
 struct operation {
     uint32_t number, stream;
+    uint32_t root; /* the number of its ancestor that the host submitted, or its own */
     enum operation_kind kind;
     uint32_t submitted; /* an epoch */
     uint32_t settled;   /* whatever has an earlier epoch comes before it */
@@ -36,6 +38,7 @@ struct operation {
     const char *name;
     const struct abi_kernel *code;
     uint32_t grid[3], block[3], dynamic_shared_bytes;
+    uint32_t rounds, synced;           /* how often the grid's barrier has opened, and at which epoch last */
     struct publication **publications; /* for each block; null until one of them publishes */
 };
 
@@ -54,14 +57,17 @@ struct operation *history_operation(uint32_t number);
 void timeline_open(struct timeline *timeline, enum queue_kind kind);
 struct operation *timeline_submit(struct timeline *timeline, enum operation_kind kind,
                                   const struct origin *origin);
+/* A kernel that another launched. It follows all that its family has done, and ends with its root. */
+struct operation *history_add_child(const struct operation *parent);
 /* Brings its clock up to what work submitted now would wait for. */
 void timeline_catch_up(struct timeline *timeline);
 
 void clock_join(struct clock *into, const struct clock *other);
 void clock_clear(struct clock *clock);
 bool clock_covers(const struct clock *clock, const struct operation *operation);
-/* All operations so far, and those that the host has waited for. Its threads count as one. */
-extern struct clock submitted_clock, host_clock;
+/* Each device's operations so far with all that they follow, and those that the host has waited for. Its
+ * threads count as one. */
+extern struct clock device_clocks[MAX_DEVICES], host_clock;
 void host_learn(const struct operation *operation);
 
 #endif

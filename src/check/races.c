@@ -99,12 +99,13 @@ static bool is_ordered(const struct trial *trial, struct access earlier)
      */
     const struct operation *other = history_operation(span->operation);
     if (other != team->operation &&
-        (other->number > team->operation->number || clock_covers(&team->operation->clock, other)))
+        (other->root >= team->operation->root || clock_covers(&team->operation->clock, other)))
         return true;
     if (other != team->operation)
         return other->kind == OPERATION_KERNEL && earlier.epoch < horizon_of(team, thread);
-    return other->publications &&
-           is_published(other->publications[span->block], earlier, horizon_of(team, thread));
+    return earlier.epoch < other->synced ||
+           (other->publications &&
+            is_published(other->publications[span->block], earlier, horizon_of(team, thread)));
 }
 
 static inline bool precedes(const struct trial *trial, struct access earlier)

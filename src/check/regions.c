@@ -1,6 +1,7 @@
 #include "check/regions.h"
 
 #include "common/log.h"
+#include "runtime/device.h"
 #include "runtime/support.h"
 
 #include <errno.h>
@@ -54,7 +55,8 @@ static size_t count_up_to(const void *address)
 struct region *region_add(enum region_kind kind, char *start, size_t bytes, char *storage)
 {
     struct region *region = or_give_up(malloc(sizeof *region));
-    *region = (struct region){.start = start, .bytes = bytes, .shift = storage - start, .kind = kind};
+    *region = (struct region){
+        .start = start, .bytes = bytes, .shift = storage - start, .kind = kind, .device = device_current()};
     if (region_count == region_capacity) {
         region_capacity = 2 * region_capacity + 1;
         regions = or_give_up(reallocarray(regions, region_capacity, sizeof *regions));

@@ -4,11 +4,11 @@
 #include "check/calls.h"
 #include "check/cores.h"
 #include "check/guards.h"
+#include "check/loaded.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/services.h"
 #include "runtime/support.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 #define XXH_INLINE_ALL
@@ -28,13 +28,40 @@ void run_close_windows(void)
         run->memos[site].window.bytes = 0;
 }
 
+static void resume(void)
+{
+    run->team->resumed = history_begin_span(run->team->operation, run->team->block);
+    run_close_windows();
+}
+
 static void let_others_run(void)
 {
     USE_LIBRARY;
-    if (!baton_pass())
-        return;
-    run->team->resumed = history_begin_span(run->team->operation, run->team->block);
-    run_close_windows();
+    if (baton_pass())
+        resume();
+}
+
+static void leave_baton(void)
+{
+    USE_LIBRARY;
+    baton_release(&(bool){true});
+}
+
+/* The first block to leave the grid's barrier does the bookkeeping for all. */
+static void grid_wait(uint32_t token)
+{
+    leave_baton();
+    services.grid_wait(token);
+    USE_LIBRARY;
+    baton_take();
+    struct operation *operation = run->team->operation;
+    if (++run->rounds > operation->rounds) {
+        operation->rounds = run->rounds;
+        operation->synced = history_tick();
+        if (operation->settled >= operation->submitted) /* no other stream is at work */
+            operation->settled = operation->synced;
+    }
+    resume();
 }
 
 static void pause_thread(void)
@@ -53,10 +80,9 @@ static void sync_cores(uint32_t whom)
 /* Strings and constant tables are in the kernel's own file. */
 static void admit_constants(const struct abi_kernel *code)
 {
-    struct dl_find_object file;
-    if (!region_find(code) && _dl_find_object((void *)code, &file) == 0)
-        region_add(REGION_PRIVATE, file.dlfo_map_start,
-                   (char *)file.dlfo_map_end - (char *)file.dlfo_map_start, file.dlfo_map_start);
+    struct loaded_file file;
+    if (!region_find(code) && loaded_file_find(&file, code))
+        region_add(REGION_PRIVATE, (char *)file.start, file.end - file.start, (char *)file.start);
 }
 
 void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
@@ -66,6 +92,7 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
     if (!probed.pause) {
         probed = services;
         probed.pause = pause_thread;
+        probed.grid_wait = grid_wait;
         probed.sync_cores = sync_cores;
         add_memory_probes(&probed.probes);
         add_core_probes(&probed.probes);
@@ -83,12 +110,22 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
     return submitting;
 }
 
+void *run_bind_child(void *parent, const char *name, struct abi_launch *launch, const struct abi_kernel *code)
+{
+    HOLD_BATON;
+    submitting = history_add_child(parent);
+    submitting->name = name;
+    return run_bind(launch, code);
+}
+
 void run_begin(void *binding)
 {
     struct operation *operation = binding;
     baton_take();
+    struct run *outer = run;
     run = or_give_up(aligned_alloc(alignof(struct run), sizeof *run));
     *run = (struct run){
+        .outer = outer,
         .team = team_create(operation),
         .table = operation->code->sites,
         .memos = or_give_up(calloc(operation->code->sites->site_count + 1, sizeof(struct memo))),
@@ -120,9 +157,15 @@ void run_end(enum status outcome)
         free(run->memos[site].skippers);
     free(run->memos);
     team_destroy(run->team);
+    struct run *outer = run->outer;
     free(run);
-    run = NULL;
-    baton_release(&(bool){true});
+    run = outer;
+    if (!run)
+        baton_release(&(bool){true});
+    else if (outcome)
+        run_end(outcome);
+    else
+        resume();
 }
 
 /* The place of `index` in a shuffle of `count` things that `key` chooses. Each round is a bijection on the

@@ -27,6 +27,7 @@ struct memo {
 };
 
 struct run {
+    struct run *outer; /* the parent that waits for it */
     struct team *team;
     const struct probe_table *table;
     struct memo *memos;
@@ -36,6 +37,7 @@ struct run {
     bool waits;         /* volatile accesses may then be flags */
 
     uint32_t at_barrier[ABI_MAX_THREADS]; /* a site, plus 1 */
+    uint32_t rounds;                      /* of the grid's barrier, that the block has passed */
     bool has_diverged, is_gathering;
     uint32_t meeting[MAX_WARPS];
     alignas(64) char sink[SINK_BYTES]; /* takes the place of memory that must not be touched */
@@ -46,6 +48,8 @@ extern _Thread_local struct run *run;
 /* The hooks of runtime/observer.h. The first binds the operation that run_set_submitting named. */
 void run_set_submitting(struct operation *operation);
 void *run_bind(struct abi_launch *launch, const struct abi_kernel *code);
+void *run_bind_child(void *parent, const char *name, struct abi_launch *launch,
+                     const struct abi_kernel *code);
 void run_begin(void *binding);
 void run_end(enum status outcome);
 uint64_t run_begin_block(uint64_t turn, uint8_t *warp_turns);

@@ -1,14 +1,24 @@
 CLI_COMMON := $(call objects,src/cli) $(COMMON) $(HOME_DIR)/libheddle.so.1
+STAND_INS := $(addprefix $(HOME_DIR)/cuda/bin/,compute-sanitizer ncu nsys)
 QUERY_LINKS := $(addprefix $(HOME_DIR)/,cuda/bin/nvidia-smi cuda/bin/deviceQuery cuda/extras/demo_suite/deviceQuery \
                musa/bin/mthreads-gmi musa/bin/musaInfo musa/bin/musa_version_query musa/bin/musa_toolkits_version \
                musa/bin/musa_runtime_version neuware/bin/cnmon)
 
-$(BUILD)/obj/src/cli/%.o $(BUILD)/obj/src/check/report/%.o: PART_FLAGS = $(GLIB_FLAGS) -Isdk/include/cuda
+$(BUILD)/obj/src/cli/%.o $(BUILD)/obj/src/check/report/%.o $(BUILD)/obj/src/profile/report/%.o: \
+    PART_FLAGS = $(GLIB_FLAGS) -Isdk/include/cuda
+
+DOCTOR_FLAGS = $(CLANG_NAME) -DHEDDLE_CCCL_PACKAGE='"$(CCCL_PACKAGE)"'
+$(BUILD)/obj/src/cli/heddle/doctor.o: BASE_FLAGS += $(DOCTOR_FLAGS)
+$(BUILD)/lint/src/cli/heddle/doctor.c.ok: TIDY_EXTRA = $(DOCTOR_FLAGS)
+
+$(HOME_DIR)/doctor.cu: src/cli/heddle/doctor.cu
+	install -D -m 644 $< $@
 
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to another installation.
-$(ROOT)/bin/heddle: $(call objects,src/cli/heddle src/check/report) $(CLI_COMMON)
+$(ROOT)/bin/heddle: $(call objects,src/cli/heddle src/check/report src/profile/report) \
+                    $(addprefix $(BUILD)/obj/src/profile/,ledger.o metrics.o) $(CLI_COMMON)
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -ljansson -ldw -lstdc++ \
+	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -ljansson -ldw -lstdc++ -lm \
 	    -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/heddle' -o $@
 
 $(HOME_DIR)/heddle-query: $(call objects,src/cli/query) $(CLI_COMMON)
@@ -18,8 +28,8 @@ $(QUERY_LINKS): | $(HOME_DIR)/heddle-query
 	@mkdir -p $(@D)
 	ln -sfr $| $@
 
-$(HOME_DIR)/cuda/bin/compute-sanitizer: | $(ROOT)/bin/heddle
+$(STAND_INS): | $(ROOT)/bin/heddle
 	@mkdir -p $(@D)
 	ln -sfr $| $@
 
-PRODUCTS += $(ROOT)/bin/heddle $(HOME_DIR)/cuda/bin/compute-sanitizer $(QUERY_LINKS)
+PRODUCTS += $(ROOT)/bin/heddle $(HOME_DIR)/doctor.cu $(STAND_INS) $(QUERY_LINKS)

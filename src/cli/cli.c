@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 G_GNUC_PRINTF(1, 0) static void write_message(const char *format, va_list arguments)
 {
@@ -53,6 +54,33 @@ char *cli_home(const char *name)
     if (!path)
         cli_fail(EXIT_FAILURE, "cannot find the installation: %s", g_strerror(errno));
     return path;
+}
+
+/* Heddle's tool from any installation does not count, or two would hand over to each other for ever. */
+static bool is_real_tool(const char *path)
+{
+    g_autofree char *file = realpath(path, NULL);
+    return file && !g_str_has_suffix(file, "/heddle-query") && !g_str_has_suffix(file, "/heddle") &&
+           g_file_test(file, G_FILE_TEST_IS_REGULAR) && access(file, X_OK) == 0;
+}
+
+char *cli_find_real_tool(const char *name)
+{
+    const char *search = g_getenv("PATH");
+    g_auto(GStrv) folders = g_strsplit(search ? search : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, name, NULL);
+        if (g_path_is_absolute(path) && is_real_tool(path))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+void cli_hand_over(const char *path, char **arguments)
+{
+    arguments[0] = (char *)path; /* a tool may look for its other files beside itself */
+    execv(path, arguments);
+    cli_fail(EXIT_FAILURE, "cannot run %s: %s", path, g_strerror(errno));
 }
 
 int cli_finish(int status)

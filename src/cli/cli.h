@@ -19,6 +19,10 @@ void cli_parse(char **arguments, const char *summary, const GOptionEntry *entrie
 /* home_path, or an exit. */
 char *cli_home(const char *name);
 
+/* The vendor's own tool of this name on PATH, or NULL; and the call that runs it in our place. */
+char *cli_find_real_tool(const char *name);
+G_NORETURN void cli_hand_over(const char *path, char **arguments);
+
 /* What main returns: `status`, or a failure if standard output could not be written. */
 int cli_finish(int status);
 

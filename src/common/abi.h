@@ -4,13 +4,14 @@
  * The runtime asks for a kernel with
  *
  *     heddle-compile cpu IMAGE KERNEL -o FILE.so [--executor=vector|fiber] [--block=X,Y,Z] [--disjoint]
- *                    [--streaming] [--span-bits=N] [--probes]
+ *                    [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER] [--probes | --counters]
  *
  * where IMAGE may be "-" for standard input, and the options spell out a struct abi_facts. The compiler exits
  * with 0, or says why not on standard error. The shared object exports one struct abi_kernel. */
 #ifndef HEDDLE_ABI_H
 #define HEDDLE_ABI_H
 
+#include "common/count.h"
 #include "common/probe.h"
 
 #include <stdbool.h>
@@ -25,6 +26,11 @@ enum {
     ABI_MIN_SPAN_BITS = 30,
 };
 
+/* Sets of the traits in common/texture.h. */
+struct abi_textures {
+    uint32_t always, never;
+};
+
 /* What a launch promises. Code compiled for one set of facts serves every launch that keeps them. */
 struct abi_facts {
     uint16_t block[3]; /* the block's shape; 0 leaves a side open, and x must be open if the grid is more than
@@ -33,9 +39,10 @@ struct abi_facts {
     bool disjoint;     /* each pointer argument is null, or points into an allocation that no other argument
                         * (a pointer, or a word within a struct) points into and that holds no module variable */
     bool streaming;    /* the arguments' allocations together are well beyond the last-level cache */
+    struct abi_textures textures; /* what every texture has, and what none has */
 };
 
-enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL };
+enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL, ABI_FAULT_BAD_ADDRESS, ABI_FAULT_MISALIGNED };
 
 /* The runtime's functions that device code calls, on the worker that runs the block. Each serves the
  * primitive of the same name; primitives.def says what they mean. */
@@ -44,11 +51,22 @@ struct abi_services {
     void *(*allocate)(uint64_t bytes);
     void (*release)(void *memory);
     uint64_t (*clock)(void);
+    uint64_t (*nanoseconds)(void);
     void (*sleep)(uint32_t nanoseconds);
     void (*fail_assertion)(const char *expression, const char *file, uint32_t line, const char *function,
                            uint32_t block_x, uint32_t block_y, uint32_t block_z, uint32_t thread_x,
                            uint32_t thread_y, uint32_t thread_z);
     void (*fault)(uint32_t kind);
+    int (*is_cooperative)(void);
+    uint32_t (*grid_arrive)(void);
+    void (*grid_wait)(uint32_t token);
+    int (*launch)(uint64_t thread, const void *kernel, const void *arguments, uint32_t grid_x,
+                  uint32_t grid_y, uint32_t grid_z, uint32_t block_x, uint32_t block_y, uint32_t block_z,
+                  uint32_t shared_bytes, void *stream);
+    int (*request)(uint32_t kind, uint64_t *answer, uint64_t thread, uint64_t a, uint64_t b, uint64_t c);
+    int (*await_children)(uint64_t thread);
+
+    void (*yield)(void); /* for ABI_VECTOR with ABI_WAITS: other blocks of this worker get a turn */
 
     /* For ABI_FIBERS alone. They act on the running fiber. */
     void (*barrier)(void);
@@ -62,7 +80,9 @@ struct abi_services {
     int (*claim_copy)(void *to, const void *from, uint64_t bytes);
     void (*fail_task)(const char *reason);
 
-    struct probes probes; /* an observer supplies these */
+    /* An observer supplies these. */
+    struct probes probes;
+    struct counters counters;
 };
 
 /* One launch. Nothing in it changes while the kernel runs. */
@@ -91,6 +111,8 @@ enum abi_flag {
     ABI_WAITS = 1 << 0,           /* it may spin on another block: start blocks one by one, in rising order */
     ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
     ABI_PRINTS = 1 << 2,          /* it calls printf */
+    ABI_SAMPLES = 1 << 6,         /* it reads textures */
+    ABI_LAUNCHES = 1 << 7,        /* it uses the runtime API */
     ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
     ABI_MEMORY_CORE = 1 << 9,     /* it has SRAM or reads coreId; no other kernel runs on memory cores */
     ABI_SHARES_SRAM = 1 << 10,
@@ -104,7 +126,7 @@ struct abi_kernel {
                        uint32_t count);
     void (*run_thread)(const struct abi_thread *thread);
     const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
-    const struct probe_table *sites; /* null without --probes */
+    const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */
     uint32_t team;        /* how many blocks have shared memory at once */

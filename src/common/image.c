@@ -53,6 +53,7 @@ static bool kernel_is_sound(const struct image *image, const struct image_kernel
 static bool variable_is_sound(const struct image *image, const struct image_variable *variable)
 {
     return variable->name < image->strings_size && variable->alignment_log2 < 32 &&
+           variable->space <= IMAGE_MANAGED &&
            (variable->data == IMAGE_ZERO_FILLED || within(variable->data, variable->size, image->data_size));
 }
 
@@ -73,8 +74,10 @@ static bool records_are_sound(const struct image *image)
                  is_text(image->ptx_problem, image->ptx_problem_size);
     for (size_t i = 0; sound && i < image->kernel_count; i++)
         sound = kernel_is_sound(image, &image->kernels[i]);
-    for (size_t i = 0; sound && i < image->variable_count; i++)
-        sound = variable_is_sound(image, &image->variables[i]);
+    uint64_t total = 0; /* which must not wrap when the runtime lays them out */
+    for (size_t i = 0; sound && i < image->variable_count; total += image->variables[i++].size)
+        sound = variable_is_sound(image, &image->variables[i]) &&
+                within(total, image->variables[i].size, INT64_MAX / 2);
     for (size_t i = 0; sound && i < image->relocation_count; i++)
         sound = relocation_is_sound(image, &image->relocations[i]);
     return sound;
@@ -85,7 +88,7 @@ const char *image_open(struct image *image, const void *bytes, size_t limit)
     const struct image_header *header = bytes;
     if (limit < sizeof *header || memcmp(header->magic, IMAGE_MAGIC, sizeof header->magic) != 0)
         return "Heddle did not build it";
-    if (header->version > IMAGE_VERSION)
+    if (header->version > IMAGE_VERSION || header->dialect > IMAGE_BANG)
         return "a newer release of Heddle built it";
 
     const struct image_section *sections = (const struct image_section *)(header + 1);
@@ -99,6 +102,13 @@ const char *image_open(struct image *image, const void *bytes, size_t limit)
         attach_section(image, &sections[i]);
     }
     return records_are_sound(image) ? NULL : damaged;
+}
+
+bool image_is_intact(const struct image *image)
+{
+    const struct image_header *header = image->header;
+    XXH128_hash_t hash = XXH3_128bits(header + 1, header->size - sizeof *header);
+    return hash.low64 == header->hash[0] && hash.high64 == header->hash[1];
 }
 
 const struct image_kernel *image_find_kernel(const struct image *image, const char *name)

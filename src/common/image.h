@@ -27,7 +27,7 @@ struct image_header {
     uint64_t hash[2]; /* XXH3-128 of everything after the header */
     uint32_t flags;
     uint16_t dialect;
-    uint16_t architecture; /* as requested: 80 for sm_80, 21 for mp_21, 372 for mtp_372 */
+    uint16_t architecture; /* as compiled: 80 for sm_80, 21 for mp_21, 372 for mtp_372 */
 };
 
 enum image_section_kind {
@@ -99,6 +99,9 @@ struct image {
 /* Checks the image at `bytes`, which are aligned to 8, and fills `image`. Reads at most `limit` bytes; pass
  * SIZE_MAX to trust the header's size. Returns NULL, or a phrase that says what is wrong. */
 const char *image_open(struct image *image, const void *bytes, size_t limit);
+
+/* Whether it has the hash that its header gives. This reads all of it, so it is for those who compile it. */
+bool image_is_intact(const struct image *image);
 
 /* Both return NULL if there is none of that name. */
 const struct image_kernel *image_find_kernel(const struct image *image, const char *name);

@@ -35,7 +35,8 @@ struct probe_site {
     uint32_t bytes, alignment, flags;
     uint32_t
         space; /* for an on-chip variable: an enum bang_space; in WRAM, `alignment` is the lanes' stride */
-    uint32_t dominator; /* for a barrier: the last that every path to it passes, or else itself */
+    uint32_t dominator;    /* for a barrier: the last that every path to it passes, or else itself */
+    uint32_t kind, weight; /* for counters: see count.h */
 };
 
 struct probe_table {

@@ -224,45 +224,6 @@ LLVMValueRef ir_base_object(LLVMValueRef pointer)
     return find_base_object(pointer, seen, &base) ? base : NULL;
 }
 
-char *ir_source_path(const char *folder, unsigned folder_length, const char *file, unsigned file_length)
-{
-    g_autofree char *name = g_strndup(file_length ? file : "", file_length);
-    g_autofree char *start = g_strndup(folder, folder_length), *current = g_get_current_dir();
-    if (folder_length == 0 || g_path_is_absolute(name) || strcmp(start, current) == 0)
-        return g_steal_pointer(&name);
-    return g_build_filename(start, name, NULL);
-}
-
-static char *file_of(LLVMMetadataRef location)
-{
-    LLVMMetadataRef source = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-    unsigned folder_length = 0, file_length = 0;
-    const char *folder = LLVMDIFileGetDirectory(source, &folder_length),
-               *file = LLVMDIFileGetFilename(source, &file_length);
-    return ir_source_path(folder, folder_length, file, file_length);
-}
-
-/* Code from the SDK's headers is charged to the line that called it. */
-static char *own_place(LLVMValueRef instruction)
-{
-    for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction); at;
-         at = LLVMDILocationGetInlinedAt(at)) {
-        g_autofree char *file = file_of(at);
-        if (LLVMDILocationGetLine(at) && !strstr(file, "lib/heddle/"))
-            return g_strdup_printf("%s:%u", file, LLVMDILocationGetLine(at));
-    }
-    return NULL;
-}
-
-/* What the optimiser has merged from several lines has none, and takes that of what follows. */
-char *ir_place(LLVMValueRef instruction)
-{
-    char *place = NULL;
-    for (; instruction && !place; instruction = ir_next_instruction(instruction))
-        place = own_place(instruction);
-    return place ? place : g_strdup("an unknown line");
-}
-
 struct ir_step ir_gep_step(LLVMModuleRef module, LLVMValueRef gep, unsigned operand)
 {
     LLVMTypeRef outer = NULL, type = LLVMGetGEPSourceElementType(gep);

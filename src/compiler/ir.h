@@ -67,11 +67,6 @@ bool ir_is_atomic(LLVMValueRef value); /* an atomic access of any kind */
 bool ir_is_volatile(LLVMValueRef value);
 bool ir_never_wraps(LLVMValueRef value);           /* as a signed number: LLVM's nsw */
 LLVMValueRef ir_base_object(LLVMValueRef pointer); /* the one object it is derived from, or NULL */
-char *ir_place(LLVMValueRef instruction);          /* "file:line" in the user's source */
-
-/* Clang stores a path as what it shares with the current folder, and the rest. This joins them where needed.
- */
-char *ir_source_path(const char *folder, unsigned folder_length, const char *file, unsigned file_length);
 
 /* One index of a getelementptr adds `index * scale + constant` bytes; `index` is NULL if it is constant. */
 struct ir_step {

@@ -9,18 +9,24 @@ $(BUILD)/obj/src/device/%.bc: src/device/%.c
 	$(CLANG) $(DEVICE_FLAGS) -MMD -MP -emit-llvm -c $< -o $@
 
 NVIDIA_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/nvidia/*.c))
-COMMON_BITCODE := $(filter-out $(NVIDIA_BITCODE),$(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/*/*.c)))
+ASSEMBLY_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/assembly/*.c))
+COMMON_BITCODE := $(filter-out $(NVIDIA_BITCODE) $(ASSEMBLY_BITCODE),$(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/*/*.c)))
+
+# With LIBCLC=none, a file whose kernels need it runs only on the CPU.
 LIBCLC ?= /usr/lib/clc/nvptx64--.bc
+WITHOUT_LIBCLC := $(if $(filter none,$(LIBCLC)),%/libclc.bc)
 
 $(HOME_DIR)/device-cpu.bc: $(COMMON_BITCODE)
+$(HOME_DIR)/device-assembly.bc: $(ASSEMBLY_BITCODE)
+$(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-assembly.bc:
 	@mkdir -p $(@D)
 	$(shell $(LLVM_CONFIG) --bindir)/llvm-link $^ -o $@
 
 # The GPU's library is the same, but for what nvidia/ defines anew, and with the part of libclc that this calls.
 $(HOME_DIR)/device-nvidia.bc: $(HOME_DIR)/device-cpu.bc $(NVIDIA_BITCODE)
-	$(LLVM_BIN)/llvm-link $< $(addprefix --override=,$(NVIDIA_BITCODE)) | \
-	    $(LLVM_BIN)/llvm-link --suppress-warnings - --only-needed --internalize $(LIBCLC) -o $@
+	$(LLVM_BIN)/llvm-link $< $(addprefix --override=,$(filter-out $(WITHOUT_LIBCLC),$(NVIDIA_BITCODE))) | \
+	    $(LLVM_BIN)/llvm-link --suppress-warnings - --only-needed --internalize $(filter-out none,$(LIBCLC)) -o $@
 
-PRODUCTS += $(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-nvidia.bc
+PRODUCTS += $(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-assembly.bc $(HOME_DIR)/device-nvidia.bc
 
 $(BUILD)/lint/src/device/%: TIDY_FLAGS = $(DEVICE_FLAGS)

@@ -1,11 +1,13 @@
 #include "driver/commands.h"
 
 #include "common/bang.h"
+#include "driver/host_compiler.h"
 #include "driver/process.h"
 
 #include <string.h>
 
-/* Clang's CUDA mode, with no toolkit. The version selects the launch sequence that the runtime expects. */
+/* Clang's CUDA mode, with no toolkit. The version selects the launch sequence that the runtime expects. Its
+ * device pass takes char as signed on any host, and the two passes must agree. */
 static const char *const cuda_mode[] = {"-nocudainc",
                                         "-nocudalib",
                                         "--cuda-path=/nonexistent",
@@ -14,6 +16,7 @@ static const char *const cuda_mode[] = {"-nocudainc",
                                         "-Xclang",
                                         "-target-sdk-version=12.4",
                                         "-Qunused-arguments",
+                                        "-fsigned-char",
                                         "-D__HEDDLE__",
                                         NULL};
 
@@ -123,6 +126,8 @@ static void add_nvcc_identity(Words *command)
 {
     words_add(command, "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
               "-D__CUDACC_VER_BUILD__=0");
+    /* CCCL looks for headers that Heddle lacks, and would find those of a toolkit in /usr/include. */
+    words_add(command, "-DCCCL_DISABLE_NVFP8_SUPPORT");
 }
 
 static void add_cuda_macros(const struct job *job, enum side side G_GNUC_UNUSED, Words *command)
@@ -237,11 +242,12 @@ Words *command_for_prelude(const struct job *job, enum side side)
         add_string_macro(command, "__HEDDLE_RUNTIME_PATH", runtime);
         words_add(command, "--cuda-host-only", "-gline-tables-only"); /* for the checker; -g overrides it */
     }
+    words_append(command, host_compiler_flags(job));
     add_host_flags(job, side, command);
     if (uses_gcc_openmp(job))
         add_gcc_openmp(job, side, command);
     else if (side == SIDE_DEVICE && job_has_host_flag(job, "-fopenmp"))
-        words_add(command, "-D_OPENMP=202011");
+        words_add(command, "-D_OPENMP=201511"); /* for a later one, omp.h needs the pragmas to work */
     words_add(command,
               "-fno-lto"); /* any linker must be able to read the object, and a device link its image */
     words_add_list(command, lenience);
@@ -266,10 +272,8 @@ Words *command_for_host_compiler(const struct job *job)
     Words *command = words_new();
     if (!job_is(job, IMAGE_CUDA))
         words_add(command, process_clang(), "--driver-mode=g++", "-Qunused-arguments");
-    else if (job->host_compiler && g_file_test(job->host_compiler, G_FILE_TEST_IS_DIR))
-        words_format(command, "%s/g++", job->host_compiler);
     else
-        words_add(command, job->host_compiler && *job->host_compiler ? job->host_compiler : "g++");
+        words_add(command, host_compiler_path(job));
     words_add(command, "-g1"); /* line tables for the checker; -g overrides it */
     words_append(command, job->host_flags);
     return command;

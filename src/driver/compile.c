@@ -7,6 +7,7 @@
  * from a pipe, so it simply waits there. */
 #include "driver/compile.h"
 
+#include "common/image_text.h"
 #include "driver/commands.h"
 #include "driver/constructors.h"
 #include "driver/dependencies.h"
@@ -74,7 +75,8 @@ static bool pack(const struct unit *unit, const char *bitcode, const char *image
     g_autofree char *compiler = process_home("heddle-compile");
     g_autoptr(Words) command = words_new();
     words_add(command, compiler, "pack", bitcode, "-o", image, "--dialect", job->vendor->dialect_name);
-    words_format(command, "--architecture=%d", job_architecture(job));
+    words_format(command, "--architecture=%d",
+                 job_is(job, IMAGE_CUDA) ? command_architecture(job) : job_architecture(job));
     if (job->relocatable && job->goal != GOAL_PTX)
         words_add(command, "--relocatable");
     return process_wait(process_start(job, command, log, -1));
@@ -115,8 +117,9 @@ static bool extract_ptx(const char *path, const char *output)
     struct image image;
     if (!g_file_get_contents(path, &bytes, &size, NULL) || image_open(&image, bytes, size) || !image.ptx_size)
         return false;
+    g_autofree char *text = image_to_text(&image);
     FILE *file = strcmp(output, "-") == 0 ? stdout : fopen(output, "w");
-    if (!file || fputs(image.ptx, file) < 0 || (file == stdout ? fflush(file) : fclose(file)) != 0)
+    if (!file || fputs(text, file) < 0 || (file == stdout ? fflush(file) : fclose(file)) != 0)
         fail("cannot write '%s': %s", output, g_strerror(errno));
     return true;
 }

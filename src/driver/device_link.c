@@ -4,6 +4,7 @@
  * through a function with a name of its own, which it leaves undefined. A device link makes one image of all
  * those in its inputs, and an object, from support/linked_image.c, that holds that image and defines every
  * such name. */
+#include "driver/host_compiler.h"
 #include "driver/link.h"
 #include "driver/process.h"
 
@@ -90,5 +91,6 @@ bool device_link(const struct job *job, const Words *names, const char *output)
     g_autofree char *source = scratch_write("device-link.c", text->str, -1);
     g_autoptr(Words) command = words_new();
     words_add(command, process_clang(), "-w", "-fPIC", "-c", source, "-o", output);
+    words_append(command, host_compiler_flags(job));
     return process_run(job, command);
 }

@@ -120,11 +120,10 @@ static const char *find_hint(const struct remark *error)
     static const struct {
         const char *pattern, *hint;
     } hints[] = {
-        {"cudaLaunchDevice|^kernel launch from __device__",
-         "Heddle does not support launching a kernel from a kernel"},
-        {"^(use of undeclared|no template|unknown type).*'(texture|(tex|surf)[123]D\\w*|(cu|mu)\\wa(ReadMode|Texture|Surface)\\w+)'",
-         "Heddle does not support textures and surfaces"},
-        {"^'((cu|mu)(blas|rand|fft|sparse|solver|dnn)|[nm]ccl|npp|nvrtc|mtrtc|nvtx|nvTools|thrust/|cub/|cuda/).*' file not found",
+        {"^kernel launch from __device__", "nvcc spells that flag -rdc=true"},
+        {"^'(thrust|cub|cuda|nv)/.*' file not found",
+         "Thrust, CUB and libcu++ are for CUDA, and come from the PyPI package nvidia-cuda-cccl; docs/ptx.md says how to add it"},
+        {"^'((cu|mu)(blas|rand|fft|sparse|solver|dnn)|[nm]ccl|npp|nvtx|nvTools).*' file not found",
          "that header belongs to a vendor's library, which Heddle does not have"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)

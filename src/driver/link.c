@@ -1,5 +1,6 @@
 #include "driver/link.h"
 
+#include "common/home.h"
 #include "driver/commands.h"
 #include "driver/process.h"
 
@@ -50,6 +51,10 @@ bool link_program(const struct job *job, const char *output)
         if (job_is(job, IMAGE_CUDA))
             words_add(command, "-lrt", "-lpthread", "-ldl");
         words_add(command, "-Xlinker", "-rpath", "-Xlinker", job->library_folder);
+        g_autofree char *tools =
+            home_tool("."); /* with the libraries of a compiler that is not the system's */
+        if (g_path_is_absolute(tools))
+            words_add(command, "-Xlinker", "-rpath", "-Xlinker", tools);
     }
     words_add(command, "-o", output);
     return process_run(job, command);
@@ -58,7 +63,8 @@ bool link_program(const struct job *job, const char *output)
 bool link_archive(const struct job *job, const char *output)
 {
     g_autoptr(Words) command = words_new();
-    words_add(command, "ar", "qcsD", output);
+    g_autofree char *archiver = home_tool("ar");
+    words_add(command, archiver, "qcsD", output);
     add_inputs(job, command, INPUT_OBJECT);
     if (!job->dry_run)
         g_unlink(output);

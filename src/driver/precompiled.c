@@ -1,36 +1,21 @@
 #include "driver/precompiled.h"
 
+#include "common/cached.h"
 #include "common/home.h"
 #include "driver/commands.h"
 #include "driver/process.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <utime.h>
+#include <unistd.h>
 
-enum { KEPT_HEADERS = 48 }; /* each takes a few megabytes */
+enum { FOLDER_BYTES = 256 << 20 }; /* a header takes a few megabytes */
 
 static time_t modified(const char *path)
 {
     GStatBuf status;
     return g_stat(path, &status) == 0 ? status.st_mtime : 0;
-}
-
-static int newest_first(const void *a, const void *b)
-{
-    time_t first = modified(*(const char *const *)a), second = modified(*(const char *const *)b);
-    return (first < second) - (first > second);
-}
-
-static void evict(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autoptr(Words) paths = words_new();
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        words_format(paths, "%s/%s", folder, name);
-    g_ptr_array_sort(paths, newest_first);
-    for (unsigned i = KEPT_HEADERS; i < paths->len; i++)
-        g_unlink(paths->pdata[i]);
 }
 
 /* The build touches the prelude whenever any header of the SDK changes. */
@@ -41,7 +26,7 @@ static char *key_of(const Words *command, const char *prelude)
         g_checksum_update(sum, (const guchar *)*word, (gssize)strlen(*word) + 1);
     time_t times[] = {modified(process_clang()), modified(prelude)};
     g_checksum_update(sum, (const guchar *)times, sizeof times);
-    return g_strndup(g_checksum_get_string(sum), 32);
+    return g_strndup(g_checksum_get_string(sum), CACHED_KEY_DIGITS);
 }
 
 /* Flags from -Xcompiler may name files, which the key does not cover; and -v must show the prelude's folders.
@@ -61,11 +46,10 @@ struct precompiled precompiled_start(const struct job *job, const Words *command
     g_autofree char *prelude = command_prelude_path();
     g_autofree char *key = key_of(command, prelude);
     header.path = g_strdup_printf("%s/%s.pch", folder, key);
-    if (g_utime(header.path, NULL) == 0)
+    if (cached_is_sound(header.path))
         return header;
 
-    evict(folder);
-    header.partial = g_strdup_printf("%s.%08x", header.path, g_random_int());
+    header.partial = scratch_path("prelude.pch");
     g_autoptr(Words) making = words_new();
     words_append(making, command);
     words_add(making, "-S", "-Xclang", "-emit-pch", "-x", "cuda", prelude, "-o", header.partial);
@@ -73,10 +57,20 @@ struct precompiled precompiled_start(const struct job *job, const Words *command
     return header;
 }
 
+static bool keep(const struct precompiled *header)
+{
+    int file = open(header->partial, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool kept = cached_keep(file, header->path, FOLDER_BYTES);
+    close(file);
+    return kept;
+}
+
 void precompiled_finish(struct precompiled *header, Words *command)
 {
     /* If that failed, the pass itself will meet the same fault and report it. */
-    if (header->partial && !(process_wait(header->process) && g_rename(header->partial, header->path) == 0))
+    if (header->partial && !(process_wait(header->process) && keep(header)))
         g_clear_pointer(&header->path, g_free);
     g_clear_pointer(&header->partial, g_free);
 

@@ -117,9 +117,10 @@ const char *process_clang(void)
 {
     static char *path;
     const char *chosen = g_getenv("HEDDLE_CLANG");
-    const char *name = chosen && *chosen ? chosen : HEDDLE_CLANG;
-    if (!path)
-        path = process_find(name);
+    if (path)
+        return path;
+    g_autofree char *name = chosen && *chosen ? g_strdup(chosen) : home_tool(HEDDLE_CLANG);
+    path = process_find(name);
     if (!path)
         fail("cannot find %s; install clang 22 (apt install clang-22), or set HEDDLE_CLANG to its path",
              name);

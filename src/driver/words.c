@@ -2,11 +2,15 @@
 
 Words *words_new(void)
 {
-    return g_ptr_array_new_null_terminated(1, g_free, true);
+    return g_ptr_array_new_with_free_func(g_free);
 }
 
+/* The NULL lies just past the end, where it is no part of the list. */
 const char *const *words_list(const Words *words)
 {
+    Words *growing = (Words *)words;
+    g_ptr_array_add(growing, NULL);
+    growing->len--;
     return (const char *const *)words->pdata;
 }
 

@@ -1,4 +1,4 @@
-/* Argument vectors. A list owns copies of its words, and always ends in NULL. */
+/* Argument vectors. A list owns copies of its words, and words_list ends it with NULL. */
 #ifndef HEDDLE_DRIVER_WORDS_H
 #define HEDDLE_DRIVER_WORDS_H
 

@@ -7,10 +7,16 @@
 #include "common/image.h"
 #include "runtime/status.h"
 
+#include <heddle/routines.h>
+
 /* The back end defines these. */
-struct queue;   /* runs its work in order */
-struct marker;  /* a point in a queue, and the time at which it was passed */
-struct program; /* an image, loaded */
+struct queue;     /* runs its work in order */
+struct marker;    /* a point in a queue, and the time at which it was passed */
+struct program;   /* an image, loaded */
+struct recording; /* work that can be submitted again and again */
+
+struct mipmap;
+struct view;
 
 enum { MAX_DEVICES = 16, THE_HOST = -1 };
 
@@ -52,12 +58,15 @@ struct transfer {
     struct box to, from;
     size_t width, height, depth;
     unsigned char value;
+    unsigned char pattern_bytes; /* 2 or 4 if the fill repeats `pattern` instead */
+    uint32_t pattern;
     enum transfer_return returns;
 };
 
 struct shape {
     uint32_t grid[3], block[3];
     size_t shared_bytes; /* dynamic */
+    bool is_cooperative; /* its blocks must all be resident at once */
 };
 
 /* What a compiled kernel takes of the hardware. */
@@ -97,20 +106,38 @@ struct backend {
     enum status (*wait_for_marker)(struct marker *marker, enum patience patience);
     double (*seconds_between)(struct marker *start, struct marker *end); /* both have been passed */
 
+    enum status (*link_attribute)(int *value, int number, int device, int peer);
+
     /* The rest are optional: without them the core's own answers stand, and a request needs no action.
      * Numbers of attributes, settings, flags and advice are the vendors'. */
     bool (*attribute)(int device, int number, int *value);
+    enum status (*run)(struct queue *queue, const struct heddle_routine *routine); /* a CPU has this, */
+    enum status (*native_stream)(void **stream, struct queue *queue);              /* and a GPU this */
+    void *(*reach)(const struct heddle_patch *patch);                              /* called by a routine */
     enum status (*apply)(int setting, size_t value);
-    enum status (*link_attribute)(int *value, int number, int device, int peer);
     enum status (*link)(int peer, bool enable); /* lets kernels reach the peer's memory */
     enum status (*pin)(void *memory, size_t bytes, unsigned flags);
     void (*unpin)(void *memory);
     enum status (*prefetch)(struct queue *queue, const void *memory, size_t bytes, int device_or_host);
     enum status (*advise)(const void *memory, size_t bytes, int advice, int device_or_host);
+    enum status (*create_array)(struct mipmap *mipmap); /* fills in every `native` */
+    void (*destroy_array)(struct mipmap *mipmap);
+    enum status (*create_view)(struct view *view); /* sets handle.self to the object */
+    void (*destroy_view)(unsigned long long object, bool is_surface);
     enum status (*measure)(struct footprint *footprint, struct program *program,
                            const struct image_kernel *kernel);
     enum status (*occupancy)(int *blocks, struct program *program, const struct image_kernel *kernel,
                              int threads, size_t shared_bytes);
+
+    /* These go together. The queue keeps the launches, routines and transfers that it is given, none of which
+     * may wait; what it cannot keep gives STATUS_StreamCaptureUnsupported. Ending destroys it, and replaces
+     * `*recording` if there is one. With `records_branches`, other queues may fork from it and join it again,
+     * through markers. Replays of one recording never overlap. */
+    enum status (*begin_recording)(struct queue **queue);
+    enum status (*end_recording)(struct queue *queue, struct recording **recording);
+    enum status (*replay)(struct queue *queue, struct recording *recording);
+    void (*discard)(struct recording *recording); /* its replays still run */
+    bool records_branches;
 };
 
 extern const struct backend cpu_backend, nvidia_backend;

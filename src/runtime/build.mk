@@ -1,6 +1,6 @@
 # The library lives inside users' programs: it exports the vendors' names alone, and is never unloaded, because its
 # threads and signal handlers outlast any dlclose. Its signal handler reads thread-local data, hence the TLS model.
-$(BUILD)/obj/src/runtime/%.o $(BUILD)/obj/src/api/%.o $(BUILD)/obj/src/check/%.o: \
+$(BUILD)/obj/src/runtime/%.o $(BUILD)/obj/src/api/%.o $(BUILD)/obj/src/check/%.o $(BUILD)/obj/src/profile/%.o: \
     PART_FLAGS = -ftls-model=initial-exec
 
 MUSA_STATUSES := $(BUILD)/obj/src/api/musa_statuses.o
@@ -10,7 +10,8 @@ $(MUSA_STATUSES): src/api/statuses.c sdk/include/cuda/tables/statuses.def sdk/re
 	sed -E -f sdk/rename.sed $(@:.o=.cuda.i) >$(@:.o=.i)
 	$(CC) $(BASE_FLAGS) $(CFLAGS) -c $(@:.o=.i) -o $@
 
-$(HOME_DIR)/libheddle.so.1: $(call objects,src/runtime src/runtime/* src/api src/check) $(MUSA_STATUSES) $(COMMON)
+$(HOME_DIR)/libheddle.so.1: $(call objects,src/runtime src/runtime/* src/api src/api/* src/check src/profile) \
+                            $(MUSA_STATUSES) $(COMMON)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F),-Bsymbolic,-z,defs,-z,nodelete,-z,noexecstack,--exclude-libs,ALL $^ \
 	    -l:libboost_context.a -o $@

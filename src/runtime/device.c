@@ -3,11 +3,14 @@
 #include "common/abi.h"
 #include "common/log.h"
 #include "runtime/event.h"
+#include "runtime/graph/blocks.h"
+#include "runtime/graph/executable.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
 #include "runtime/observer.h"
 #include "runtime/pool.h"
 #include "runtime/support.h"
+#include "runtime/view.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -18,6 +21,7 @@ const struct observer *observer;
 static struct hardware hardware[MAX_DEVICES];
 static _Atomic enum status sticky[MAX_DEVICES];
 static atomic_size_t settings[MAX_DEVICES][SETTINGS];
+static atomic_uint peers[MAX_DEVICES]; /* a bit for each device whose memory its kernels may use */
 static int count;
 static _Thread_local int current;
 static bool launches_block;
@@ -63,7 +67,9 @@ static enum status choose_backend(void)
     if (observer) {
         backend = observer->wrap(&cpu_backend);
     } else if (!choice || !*choice) {
-        backend = modules_have_ptx() && nvidia_find(true) == STATUS_OK ? &nvidia_backend : &cpu_backend;
+        const char *several = getenv("HEDDLE_CPU_DEVICES");
+        bool may_use_gpu = !(several && *several) && modules_have_ptx();
+        backend = may_use_gpu && nvidia_find(true) == STATUS_OK ? &nvidia_backend : &cpu_backend;
     } else if (strcmp(choice, "cpu") == 0) {
         backend = &cpu_backend;
     } else if (strcmp(choice, "nvidia") == 0) {
@@ -190,6 +196,21 @@ enum status device_set(enum setting setting, size_t value)
     return STATUS_OK;
 }
 
+bool device_reaches(int device, int peer)
+{
+    return device == peer || peers[device] >> peer & 1;
+}
+
+enum status device_link(int peer, bool enable)
+{
+    if (device_reaches(current, peer) == enable)
+        return enable ? STATUS_PeerAccessAlreadyEnabled : STATUS_PeerAccessNotEnabled;
+    if (backend->link)
+        TRY(backend->link(peer, enable));
+    peers[current] ^= 1U << peer;
+    return STATUS_OK;
+}
+
 bool device_launches_block(void)
 {
     return launches_block;
@@ -212,13 +233,19 @@ enum status device_synchronise(void)
 enum status device_reset(void)
 {
     REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
+    blocks_reset();
+    executables_reset();
     events_reset();
     streams_reset();
     pools_reset();
     modules_reset();
+    views_reset();
+    arrays_reset();
     memory_reset();
     backend->reset();
     restore_settings();
+    for (int device = 0; device < count; device++)
+        peers[device] &= device == current ? 0 : ~(1U << current);
     sticky[current] = STATUS_OK;
     return STATUS_OK;
 }

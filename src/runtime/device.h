@@ -54,6 +54,10 @@ size_t device_setting(enum setting setting);
 enum status device_set(enum setting setting, size_t value);
 bool device_launches_block(void);
 
+/* Peer access goes one way, and ends when either device is reset. */
+enum status device_link(int peer, bool enable);
+bool device_reaches(int device, int peer);
+
 /* Passes on what a wait returned. A fault sticks from here on, not from when it happened, so the call that
  * first reports it does not depend on timing. */
 enum status device_notice(enum status status);

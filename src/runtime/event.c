@@ -1,6 +1,7 @@
 #include "runtime/event.h"
 
 #include "runtime/device.h"
+#include "runtime/graph/capture.h"
 
 #include <stdatomic.h>
 
@@ -9,6 +10,7 @@ struct event {
     struct marker *marker;
     bool timed;
     atomic_bool recorded;
+    struct captured_point point;
 };
 
 static struct handles events = HANDLES_INITIALIZER;
@@ -17,6 +19,7 @@ static void discard(struct event *event)
 {
     if (event->marker)
         backend->destroy_marker(event->marker);
+    nodes_clear(&event->point.frontier);
     free(event);
 }
 
@@ -34,6 +37,11 @@ enum status event_create(struct event **event, bool timed)
     return STATUS_OK;
 }
 
+bool event_is_live(const struct event *event)
+{
+    return handles_contain(&events, event);
+}
+
 enum status event_destroy(struct event *event)
 {
     REQUIRE(handles_remove(&events, event), InvalidResourceHandle);
@@ -45,7 +53,10 @@ enum status event_record(struct event *event, struct stream *stream)
 {
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
     REQUIRE(event->handle.device == stream->handle.device, InvalidResourceHandle);
+    if (capture_concerns(stream))
+        return capture_mark(stream, &event->point);
     TRY(backend->place_marker(stream->queue, event->marker));
+    event->point.capture = 0;
     event->recorded = true;
     return STATUS_OK;
 }
@@ -53,27 +64,38 @@ enum status event_record(struct event *event, struct stream *stream)
 enum status event_follow(struct event *event, struct stream *stream)
 {
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
+    if (event->point.capture || (event->recorded && capture_concerns(stream)))
+        return capture_follow(stream, &event->point);
     return backend->follow_marker(stream->queue, event->marker);
+}
+
+static enum status reach(struct event *event, enum patience patience)
+{
+    ON_DEVICE(event->handle.device);
+    return device_notice(backend->wait_for_marker(event->marker, patience));
 }
 
 enum status event_wait(struct event *event, enum patience patience)
 {
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    ON_DEVICE(event->handle.device);
-    return device_notice(backend->wait_for_marker(event->marker, patience));
+    if (event->point.capture)
+        return capture_refuse_point(&event->point);
+    TRY(capture_check_unsafe_call());
+    return reach(event, patience);
 }
 
 static bool has_time(const struct event *event)
 {
-    return handles_contain(&events, event) && event->timed && event->recorded;
+    return handles_contain(&events, event) && event->timed && (event->recorded || event->point.capture);
 }
 
 enum status event_seconds_between(double *seconds, struct event *start, struct event *end)
 {
     REQUIRE(has_time(start) && has_time(end) && start->handle.device == end->handle.device,
             InvalidResourceHandle);
-    TRY(event_wait(start, POLL));
-    TRY(event_wait(end, POLL));
+    REQUIRE(!start->point.capture && !end->point.capture, CapturedEvent);
+    TRY(reach(start, POLL));
+    TRY(reach(end, POLL));
     *seconds = backend->seconds_between(start->marker, end->marker);
     return STATUS_OK;
 }

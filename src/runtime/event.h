@@ -6,8 +6,9 @@
 
 struct event;
 
-/* Each function but the first checks that it was given a live event. */
+/* Each function but the first two checks that it was given a live event. */
 enum status event_create(struct event **event, bool timed);
+bool event_is_live(const struct event *event);
 enum status event_destroy(struct event *event);
 enum status event_record(struct event *event, struct stream *stream);
 /* Makes the stream's later work wait for the event's latest record. */

@@ -1,6 +1,7 @@
 #include "runtime/launch.h"
 
 #include "common/log.h"
+#include "runtime/graph/capture.h"
 #include "runtime/observer.h"
 
 static bool is_musa(const struct function *function)
@@ -37,6 +38,38 @@ enum status function_footprint(struct footprint *footprint, const struct functio
     return backend->measure ? backend->measure(footprint, function->program, function->kernel) : STATUS_OK;
 }
 
+int function_shared_bytes_left(const struct function *function)
+{
+    return function_limits(function)->shared_bytes_on_request - (int)function->kernel->shared_bytes;
+}
+
+int function_fixed_shared_bytes(const struct function *function)
+{
+    return function_limits(function)->processor_shared_bytes - function_shared_bytes_left(function);
+}
+
+int function_blocks_by_threads(const struct function *function, int threads)
+{
+    const struct limits *limits = function_limits(function);
+    if (threads > function_max_threads(function))
+        return 0;
+    return MIN(limits->processor_blocks, limits->processor_threads / roundup(threads, ABI_WARP_SIZE));
+}
+
+/* On the CPU it follows from the limits that the device reports, as programs check one against the other. */
+enum status function_occupancy(int *blocks, const struct function *function, int threads, size_t shared_bytes)
+{
+    *blocks = 0;
+    if (shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
+        return STATUS_OK;
+    if (backend->occupancy)
+        return backend->occupancy(blocks, function->program, function->kernel, threads, shared_bytes);
+    int each = MAX(1, function_fixed_shared_bytes(function) + (int)shared_bytes);
+    *blocks = MIN(function_blocks_by_threads(function, threads),
+                  function_limits(function)->processor_shared_bytes / each);
+    return STATUS_OK;
+}
+
 static bool exceeds(const struct function *function, const char *what, size_t asked, size_t limit)
 {
     if (asked > limit)
@@ -67,7 +100,7 @@ static enum status refuse(const struct function *function, const struct shape *s
     return status;
 }
 
-static bool fits(const struct function *function, const struct shape *shape)
+bool function_fits(const struct function *function, const struct shape *shape)
 {
     const struct limits *limits = function_limits(function);
     for (int axis = 0; axis < 3; axis++)
@@ -79,23 +112,67 @@ static bool fits(const struct function *function, const struct shape *shape)
            !__builtin_mul_overflow((uint64_t)shape->grid[0] * shape->grid[1], shape->grid[2], &blocks);
 }
 
+static enum status check_residence(const struct function *function, const struct shape *shape)
+{
+    int each;
+    TRY(function_occupancy(&each, function, (int)(shape->block[0] * shape->block[1] * shape->block[2]),
+                           shape->shared_bytes));
+    REQUIRE((uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2] <=
+                (uint64_t)each * device_hardware()->processors,
+            CooperativeLaunchTooLarge);
+    return STATUS_OK;
+}
+
+enum status launch_check(const struct function *function, const struct shape *shape, void *const *arguments)
+{
+    /* CUDA gave up the more telling code in release 13. */
+    if (!function_fits(function, shape))
+        return refuse(function, shape, is_musa(function) ? STATUS_InvalidConfiguration : STATUS_InvalidValue);
+    if (shape->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
+        return refuse(function, shape, STATUS_InvalidValue);
+    REQUIRE(arguments || function->kernel->parameter_count == 0, InvalidValue);
+    if (shape->is_cooperative)
+        TRY(check_residence(function, shape));
+    return STATUS_OK;
+}
+
+static enum status submit(const struct function *function, const struct shape *shape, void *const *arguments,
+                          struct queue *queue)
+{
+    if (log_enabled(LOG_LAUNCH))
+        log_always("launch %s<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", function->name, shape->grid[0],
+                   shape->grid[1], shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
+                   shape->shared_bytes);
+    enum status status = backend->launch(queue, function->program, function->kernel, shape, arguments);
+    return status == STATUS_LaunchOutOfResources ? refuse(function, shape, status) : status;
+}
+
+enum status launch_again(const struct function *function, const struct shape *shape, void *const *arguments,
+                         struct queue *queue)
+{
+    if (!function->program) /* the device has been reset since */
+        TRY(module_find_function(&(struct function *){0}, function->stub));
+    OBSERVE(configure);
+    OBSERVE(launch, function, shape);
+    return submit(function, shape, arguments, queue);
+}
+
+static enum status capture(const struct function *function, const struct shape *shape, void *const *arguments,
+                           struct stream *stream)
+{
+    struct work work = {WORK_KERNEL, device_current(), .kernel = {function, *shape, (void **)arguments}};
+    enum status status = launch_check(function, shape, arguments);
+    return status ? capture_fail(stream, status) : capture_add(stream, &work);
+}
+
 enum status launch(struct function *function, const struct shape *shape, void *const *arguments,
                    struct stream *stream)
 {
     OBSERVE(launch, function, shape);
     REQUIRE(stream->handle.device == device_current(), InvalidResourceHandle);
-    /* CUDA gave up the more telling code in release 13. */
-    if (!fits(function, shape))
-        return refuse(function, shape, is_musa(function) ? STATUS_InvalidConfiguration : STATUS_InvalidValue);
-    if (shape->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
-        return refuse(function, shape, STATUS_InvalidValue);
-    REQUIRE(arguments || function->kernel->parameter_count == 0, InvalidValue);
-    if (log_enabled(LOG_LAUNCH))
-        log_always("launch %s<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", function->name, shape->grid[0],
-                   shape->grid[1], shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
-                   shape->shared_bytes);
-    enum status status =
-        backend->launch(stream->queue, function->program, function->kernel, shape, arguments);
-    TRY(status == STATUS_LaunchOutOfResources ? refuse(function, shape, status) : status);
+    if (capture_concerns(stream))
+        return capture(function, shape, arguments, stream);
+    TRY(launch_check(function, shape, arguments));
+    TRY(submit(function, shape, arguments, stream->queue));
     return device_launches_block() ? stream_wait(stream, BLOCK) : STATUS_OK;
 }

@@ -1,7 +1,9 @@
 #include "runtime/memory.h"
 
 #include "common/log.h"
+#include "runtime/advice.h"
 #include "runtime/device.h"
+#include "runtime/graph/blocks.h"
 #include "runtime/observer.h"
 #include "runtime/pool.h"
 #include "runtime/support.h"
@@ -61,6 +63,8 @@ bool memory_untrack(const void *start, unsigned kinds, struct allocation *remove
         return false;
     *removed = *record;
     OBSERVE(untrack, record);
+    if (allocation_is_managed(record))
+        advice_forget(record);
     tdelete(record, &tree, compare);
     free(record);
     return true;
@@ -87,12 +91,21 @@ bool allocation_is_managed(const struct allocation *allocation)
            (allocation->kind == MEMORY_VARIABLE && allocation->flags == IMAGE_MANAGED);
 }
 
+bool allocation_is_reachable(const struct allocation *allocation, int device)
+{
+    if (allocation->pool)
+        return pool_admits(allocation->pool, device);
+    bool is_private = allocation->kind == MEMORY_DEVICE ||
+                      (allocation->kind == MEMORY_VARIABLE && !allocation_is_managed(allocation));
+    return !is_private || device_reaches(device, allocation->device);
+}
+
 enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, unsigned flags)
 {
     *memory = NULL;
     if (bytes == 0)
         return STATUS_OK;
-    struct allocation allocation = {backend->allocate(kind, bytes), bytes, kind, flags, NULL, 0};
+    struct allocation allocation = {backend->allocate(kind, bytes), bytes, kind, .flags = flags};
     REQUIRE(allocation.start, MemoryAllocation);
     if (memory_track(&allocation)) {
         backend->release(kind, allocation.start, bytes);
@@ -133,6 +146,9 @@ enum status memory_free(void *memory, unsigned kinds)
     REQUIRE(memory_find(memory, &allocation), InvalidValue);
     ON_DEVICE(allocation.device);
     TRY(device_synchronise());
+    enum status outcome;
+    if (allocation.flags & ALLOCATION_OF_GRAPH && block_take_back(memory, &outcome))
+        return outcome;
     REQUIRE(memory_untrack(memory, kinds, &allocation), InvalidValue);
     release(&allocation);
     log_print(LOG_MEMORY, "free %zu bytes at %p", allocation.bytes, memory);
@@ -144,34 +160,54 @@ size_t memory_largest(void)
     return largest;
 }
 
-static void note_if_current(const void *node, VISIT visit, void *found)
+struct census {
+    struct doomed *list;
+    const void *unlisted; /* one for which the list had no room */
+};
+
+static void note_if_current(const void *node, VISIT visit, void *data)
 {
     const struct allocation *record = *(struct allocation *const *)node;
-    if ((visit == postorder || visit == leaf) && record->device == device_current()) {
+    struct census *census = data;
+    if (record->device != device_current()) {
+        largest = MAX(largest, record->bytes);
+    } else if (visit == postorder || visit == leaf) {
         struct doomed *doomed = malloc(sizeof *doomed);
         if (doomed) {
             doomed->start = record->start;
-            LL_PREPEND(*(struct doomed **)found, doomed);
+            LL_PREPEND(census->list, doomed);
+        } else {
+            census->unlisted = record->start;
         }
     }
 }
 
-static struct doomed *list_current(void)
+static struct census list_current(void)
 {
     HOLD(&lock);
-    struct doomed *list = NULL;
-    twalk_r(tree, note_if_current, &list);
+    struct census census = {0};
     largest = 0;
-    return list;
+    twalk_r(tree, note_if_current, &census);
+    return census;
+}
+
+static void take_away(const void *start)
+{
+    struct allocation allocation;
+    if (memory_untrack(start, ~0U, &allocation))
+        release(&allocation);
 }
 
 void memory_reset(void)
 {
-    struct doomed *list = list_current(), *doomed, *next;
-    LL_FOREACH_SAFE (list, doomed, next) {
-        struct allocation allocation;
-        if (memory_untrack(doomed->start, ~0U, &allocation))
-            release(&allocation);
-        free(doomed);
-    }
+    struct census census;
+    do {
+        census = list_current();
+        struct doomed *doomed, *next;
+        LL_FOREACH_SAFE (census.list, doomed, next) {
+            take_away(doomed->start);
+            free(doomed);
+        }
+        take_away(census.unlisted);
+    } while (census.unlisted);
 }

@@ -8,10 +8,13 @@ struct allocation {
     char *start;
     size_t bytes;
     enum memory_kind kind;
-    unsigned flags;    /* the program's, or the enum image_space of a variable */
-    struct pool *pool; /* that owns it, or null */
-    int device;        /* that was current when it was tracked */
+    unsigned flags;              /* the program's, or the enum image_space of a variable */
+    struct pool *pool;           /* that owns it, or null */
+    int device;                  /* that was current when it was tracked */
+    const struct mipmap *mipmap; /* whose range it is, or null */
 };
+
+enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */
 
 #define MEMORY_KIND(name) (1U << MEMORY_##name)
 
@@ -28,6 +31,7 @@ bool memory_untrack(const void *start, unsigned kinds, struct allocation *remove
 bool memory_find(const void *address, struct allocation *found);
 bool allocation_holds(const struct allocation *allocation, const void *address, size_t bytes);
 bool allocation_is_managed(const struct allocation *allocation);
+bool allocation_is_reachable(const struct allocation *allocation, int device); /* by its kernels */
 
 /* The size of the largest range since the last reset. */
 size_t memory_largest(void);

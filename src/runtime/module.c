@@ -29,7 +29,8 @@ struct symbol {
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static struct module *modules;
+static struct module *modules, *retired;
+static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
 
@@ -41,13 +42,16 @@ static void **variables_on(const struct module *module, int device)
 struct module *module_add(const void *bytes)
 {
     struct module *module = calloc(1, sizeof *module);
-    if (!module)
+    if (module) {
+        module->problem = image_open(&module->image, bytes, SIZE_MAX);
+        module->variables =
+            calloc(module->problem ? 1 : module->image.variable_count * MAX_DEVICES + 1, sizeof(void *));
+    }
+    if (!module || !module->variables) {
+        lost_some = true;
+        free(module);
         return NULL;
-    module->problem = image_open(&module->image, bytes, SIZE_MAX);
-    module->variables =
-        calloc(module->problem ? 1 : module->image.variable_count * MAX_DEVICES + 1, sizeof(void *));
-    if (!module->variables)
-        module->problem = "there is too little memory";
+    }
     HOLD(&lock);
     DL_APPEND(modules, module);
     const struct image_header *header = module->image.header;
@@ -59,14 +63,16 @@ struct module *module_add(const void *bytes)
 static void add_symbol(struct module *module, const void *host, const char *name, bool is_function)
 {
     struct symbol *symbol = malloc(sizeof *symbol);
-    if (!symbol)
-        return;
-    *symbol = (struct symbol){.host = host, .module = module, .name = name, .is_function = is_function};
-    HASH_ADD_PTR(symbols, host, symbol);
-    if (symbol->hh.tbl)
+    if (symbol) {
+        *symbol = (struct symbol){.host = host, .module = module, .name = name, .is_function = is_function};
+        HASH_ADD_PTR(symbols, host, symbol);
+    }
+    if (symbol && symbol->hh.tbl) {
         LL_PREPEND(module->symbols, symbol);
-    else
+    } else {
+        lost_some = true;
         free(symbol);
+    }
 }
 
 void module_add_function(struct module *module, const void *stub, const char *name)
@@ -128,10 +134,21 @@ void module_remove(struct module *module)
         if (!was_loaded)
             free(symbol);
     }
-    if (!was_loaded) {
-        free(module->variables);
-        free(module);
+    if (was_loaded) {
+        DL_APPEND(retired, module);
+        return;
     }
+    free(module->variables);
+    free(module);
+}
+
+static void unload(struct module *module, int device)
+{
+    untrack_variables(module, device);
+    backend->unload(module->programs[device]);
+    module->programs[device] = NULL;
+    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+        symbol->functions[device].program = NULL;
 }
 
 static enum status load(struct module *module)
@@ -145,12 +162,17 @@ static enum status load(struct module *module)
     }
     void **variables = variables_on(module, device_current());
     TRY(backend->load(program, &module->image, variables));
-    for (size_t i = 0; i < module->image.variable_count; i++)
-        if (module->image.variables[i].size > 0)
-            memory_track(&(struct allocation){.start = variables[i],
-                                              .bytes = module->image.variables[i].size,
-                                              .kind = MEMORY_VARIABLE,
-                                              .flags = module->image.variables[i].space});
+    for (size_t i = 0; i < module->image.variable_count; i++) {
+        const struct image_variable *variable = &module->image.variables[i];
+        struct allocation allocation = {.start = variables[i],
+                                        .bytes = variable->size,
+                                        .kind = MEMORY_VARIABLE,
+                                        .flags = variable->space};
+        if (variable->size > 0 && memory_track(&allocation) == STATUS_MemoryAllocation) {
+            unload(module, device_current());
+            return STATUS_MemoryAllocation;
+        }
+    }
     return STATUS_OK;
 }
 
@@ -166,6 +188,7 @@ enum status module_find_function(struct function **function, const void *stub)
     REQUIRE(stub, InvalidDeviceFunction);
     HOLD(&lock);
     struct symbol *symbol = find(stub, true);
+    REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidResourceHandle);
     struct function *found = &symbol->functions[device_current()];
     if (!found->program) {
@@ -174,7 +197,7 @@ enum status module_find_function(struct function **function, const void *stub)
         const struct image_kernel *kernel = image_find_kernel(&module->image, symbol->name);
         REQUIRE(kernel, InvalidDeviceFunction);
         *found = (struct function){
-            symbol->name, &module->image, kernel, module->programs[device_current()], -1, -1};
+            symbol->name, &module->image, kernel, module->programs[device_current()], -1, -1, stub};
     }
     *function = found;
     return STATUS_OK;
@@ -184,6 +207,7 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
 {
     HOLD(&lock);
     const struct symbol *symbol = find(shadow, false);
+    REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidSymbol);
     struct module *module = symbol->module;
     TRY(load(module));
@@ -208,13 +232,27 @@ bool modules_have_ptx(void)
     return true;
 }
 
-static void unload(struct module *module, int device)
+enum status module_load(struct module *module)
 {
-    untrack_variables(module, device);
-    backend->unload(module->programs[device]);
-    module->programs[device] = NULL;
-    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-        symbol->functions[device].program = NULL;
+    HOLD(&lock);
+    return load(module);
+}
+
+bool module_is_loaded(const struct module *module)
+{
+    HOLD(&lock);
+    return module->programs[device_current()] != NULL;
+}
+
+void module_discard(struct module *module)
+{
+    for (int device = 0; module && device < device_count(); device++) {
+        ON_DEVICE(device);
+        HOLD(&lock);
+        if (module->programs[device])
+            unload(module, device);
+    }
+    module_remove(module);
 }
 
 void modules_reset(void)

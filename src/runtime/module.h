@@ -17,6 +17,7 @@ struct function {
     struct program *program;
     atomic_int dynamic_shared_limit; /* negative until the program sets it */
     atomic_int carveout;
+    const void *stub;
 };
 
 /* The bytes and the names must stay until the module is removed. What goes wrong here is reported on use. */
@@ -24,6 +25,11 @@ struct module *module_add(const void *bytes);
 void module_add_function(struct module *module, const void *stub, const char *name);
 void module_add_variable(struct module *module, void *shadow, const char *name);
 void module_remove(struct module *module);
+
+/* For a module that the program loads itself. The first two concern the current device. */
+enum status module_load(struct module *module);
+bool module_is_loaded(const struct module *module);
+void module_discard(struct module *module); /* none of its work is pending */
 
 enum status module_find_function(struct function **function, const void *stub);
 enum status module_find_variable(void **address, size_t *bytes, const void *shadow);

@@ -1,5 +1,6 @@
-/* How a tool watches a run. With an observer, kernels run on the CPU and carry the probes of common/probe.h.
- * Any thread may call a hook, and none is optional. */
+/* How a tool watches a run. With an observer, kernels run on the CPU and carry the probes of common/probe.h
+ * or the counters of common/count.h.
+ * Any thread may call a hook. All are optional but `wrap` and those that bind. */
 #ifndef HEDDLE_OBSERVER_H
 #define HEDDLE_OBSERVER_H
 
@@ -7,7 +8,11 @@
 #include "runtime/launch.h"
 #include "runtime/memory.h"
 
+enum annotation { ANNOTATE_NAME, ANNOTATE_MARK, ANNOTATE_BEGIN, ANNOTATE_END };
+
 struct observer {
+    const char *instrumentation; /* the compiler's option */
+
     /* Returns a back end that passes its work on to `inner`, and so sees all of it. */
     const struct backend *(*wrap)(const struct backend *inner);
 
@@ -22,12 +27,28 @@ struct observer {
     void (*fail)(const char *call, enum status status);
     void (*read_error)(void);
 
+    /* NVTX. A name is for `queue`, or else for the thread `subject`. A range has a `subject` unless it nests.
+     */
+    void (*annotate)(enum annotation kind, const struct queue *queue, uint64_t subject, const char *text);
+
+    /* Under the scheduler's lock. The first is called as work is submitted, and returns what the others get:
+     * the second whenever a thread takes part in it, and the third once it is done. */
+    void *(*note_task)(void);
+    void (*begin_task)(void *note);
+    void (*end_task)(void *note);
+
     /* Within the inner back end's `launch`. It may change the services, and returns what begin_run gets. */
     void *(*bind)(struct abi_launch *launch, const struct abi_kernel *code);
+    /* Likewise for a launch that a kernel made, on any thread. If the parent waits for it, the child's run
+     * begins and ends within the parent's; after a fault only one end_run comes for them all. */
+    void *(*bind_child)(void *parent, const char *name, struct abi_launch *launch,
+                        const struct abi_kernel *code);
+    void (*unbind_child)(void *binding); /* once it is done */
     /* A worker runs some of a launch's blocks between these two. */
     void (*begin_run)(void *binding);
     void (*end_run)(enum status outcome);
-    /* Returns the block that has this turn, and gives the turn of each of its warps. */
+    /* Returns the block that has this turn, and gives the turn of each of its warps. An observer that has
+     * this hook gets a grid's blocks one by one. */
     uint64_t (*begin_block)(uint64_t turn, uint8_t *warp_turns);
     /* Where the runtime can read what a kernel's pointer leads to. */
     const void *(*resolve)(const void *address);
@@ -36,10 +57,11 @@ struct observer {
 /* Null, or set by a constructor before the device is opened. */
 extern const struct observer *observer;
 
-#define OBSERVE(hook, ...)                         \
-    do {                                           \
-        if (__builtin_expect(observer != NULL, 0)) \
-            observer->hook(__VA_ARGS__);           \
+#define IS_OBSERVED(hook) (__builtin_expect(observer != NULL, 0) && observer->hook)
+#define OBSERVE(hook, ...)               \
+    do {                                 \
+        if (IS_OBSERVED(hook))           \
+            observer->hook(__VA_ARGS__); \
     } while (0)
 
 #endif

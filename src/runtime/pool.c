@@ -1,6 +1,8 @@
 #include "runtime/pool.h"
 
 #include "runtime/device.h"
+#include "runtime/graph/blocks.h"
+#include "runtime/graph/capture.h"
 #include "runtime/observer.h"
 
 #include <stdatomic.h>
@@ -8,8 +10,10 @@
 struct pool {
     struct pool *next;
     uint64_t figures[POOL_FIGURES];
+    size_t most_bytes; /* in use at once, or 0 */
     int device;
-    bool destroyed; /* it stays in the list, as its blocks may outlive it */
+    atomic_uint guests; /* a bit for each other device that may use its blocks */
+    bool destroyed;     /* it stays in the list, as its blocks may outlive it */
 };
 
 struct spare {
@@ -82,12 +86,12 @@ static void trim(struct pool *pool, size_t bytes)
     }
 }
 
-enum status pool_create(struct pool **pool)
+enum status pool_create(struct pool **pool, size_t most_bytes)
 {
     *pool = malloc(sizeof **pool);
     REQUIRE(*pool, MemoryAllocation);
     HOLD(&lock);
-    add(*pool);
+    add(*pool)->most_bytes = most_bytes;
     return STATUS_OK;
 }
 
@@ -122,6 +126,33 @@ enum status pool_make_current(struct pool *pool)
     return STATUS_OK;
 }
 
+bool pool_admits(const struct pool *pool, int device)
+{
+    return device == pool->device || pool->guests >> device & 1;
+}
+
+enum status pool_set_access(struct pool *pool, int device, bool is_open)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool), InvalidValue);
+    if (device == pool->device)
+        return is_open ? STATUS_OK : STATUS_InvalidDevice;
+    if (is_open && backend->link && !device_reaches(device, pool->device)) {
+        ON_DEVICE(device); /* on a card, blocks are plain allocations */
+        TRY(device_link(pool->device, true));
+    }
+    pool->guests = (pool->guests & ~(1U << device)) | (unsigned)is_open << device;
+    return STATUS_OK;
+}
+
+enum status pool_get_access(struct pool *pool, int device, bool *is_open)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool), InvalidValue);
+    *is_open = pool_admits(pool, device);
+    return STATUS_OK;
+}
+
 static char *obtain(struct pool *pool, size_t bytes, const struct stream *stream)
 {
     struct spare *spare;
@@ -141,8 +172,10 @@ static enum status try_to_allocate(struct pool *pool, void **memory, size_t byte
 {
     HOLD(&lock);
     REQUIRE(is_live(pool), InvalidValue);
+    REQUIRE(!pool->most_bytes || bytes <= pool->most_bytes - pool->figures[POOL_USED], MemoryAllocation);
     ON_DEVICE(pool->device);
-    struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, 0, pool, pool->device};
+    struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, .pool = pool,
+                               .device = pool->device};
     REQUIRE(block.start, MemoryAllocation);
     if (memory_track(&block)) {
         account(pool, POOL_RESERVED, -(int64_t)bytes);
@@ -157,7 +190,12 @@ static enum status try_to_allocate(struct pool *pool, void **memory, size_t byte
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream)
 {
     *memory = NULL;
-    enum status status = bytes ? try_to_allocate(pool, memory, bytes, stream) : STATUS_OK;
+    if (bytes == 0)
+        return STATUS_OK;
+    if (capture_concerns(stream))
+        return capture_allocate(stream, memory, bytes);
+    TRY(capture_check_unsafe_call());
+    enum status status = try_to_allocate(pool, memory, bytes, stream);
     if (status != STATUS_MemoryAllocation || spare_count == 0)
         return status;
     TRY(device_synchronise());
@@ -191,7 +229,13 @@ enum status pool_free(void *memory, struct stream *stream)
 {
     if (!memory)
         return STATUS_OK;
+    if (capture_concerns(stream))
+        return capture_free(stream, memory);
+    TRY(capture_check_unsafe_call());
     OBSERVE(free, memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
+    enum status outcome;
+    if (block_take_back(memory, &outcome))
+        return outcome;
     struct spare *spare = calloc(1, sizeof *spare);
     REQUIRE(spare, MemoryAllocation);
     enum status status = shelve(spare, memory, stream);

@@ -20,11 +20,16 @@ enum pool_figure {
 };
 
 /* Each function that takes a pool checks that it is a live one. */
-enum status pool_create(struct pool **pool);
+enum status pool_create(struct pool **pool, size_t most_bytes); /* 0 for no bound */
 enum status pool_destroy(struct pool *pool);
 struct pool *pool_default(void);
 struct pool *pool_current(void);
 enum status pool_make_current(struct pool *pool);
+
+/* Peer access does not extend to pools: each has its own list of devices. */
+enum status pool_set_access(struct pool *pool, int device, bool is_open);
+enum status pool_get_access(struct pool *pool, int device, bool *is_open);
+bool pool_admits(const struct pool *pool, int device); /* it need not be live */
 
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream);
 enum status pool_free(void *memory, struct stream *stream);

@@ -1,6 +1,7 @@
 #include "runtime/stream.h"
 
 #include "runtime/device.h"
+#include "runtime/graph/capture.h"
 #include "runtime/pool.h"
 
 #include <stdatomic.h>
@@ -22,14 +23,16 @@ static enum status make(struct stream **made, enum queue_kind kind, int priority
     *stream = (struct stream){.handle.device = device_current(),
                               .queue = queue,
                               .kind = kind,
-                              .priority = priority,
+                              .tuning = DEFAULT_TUNING,
                               .id = ++last_id};
+    stream->tuning.priority = priority;
     *made = stream;
     return STATUS_OK;
 }
 
 static void discard(void *stream)
 {
+    capture_forget_stream(stream);
     backend->destroy_queue(((struct stream *)stream)->queue);
     free(stream);
 }
@@ -86,8 +89,21 @@ struct stream *stream_legacy(void)
     return legacy[device_current()];
 }
 
+enum status stream_follow(struct stream *stream, struct stream *other)
+{
+    ON_DEVICE(other->handle.device);
+    struct marker *marker = backend->create_marker();
+    REQUIRE(marker, MemoryAllocation);
+    enum status status = backend->place_marker(other->queue, marker);
+    status = status ? status : backend->follow_marker(stream->queue, marker);
+    backend->destroy_marker(marker);
+    return status;
+}
+
 enum status stream_wait(struct stream *stream, enum patience patience)
 {
+    if (capture_concerns(stream))
+        return capture_refuse(stream);
     ON_DEVICE(stream->handle.device);
     TRY(device_notice(backend->wait(stream->queue, patience)));
     pools_settle();

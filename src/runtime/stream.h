@@ -5,12 +5,27 @@
 #include "runtime/backend.h"
 #include "runtime/handles.h"
 
+/* Hints that streams and kernel nodes keep for the program. They change nothing. */
+struct tuning {
+    int priority, policy, carveout, domain;
+    unsigned char domain_map[2];
+    struct {
+        void *start;
+        size_t bytes;
+        float ratio;
+        int hit, miss;
+    } window;
+};
+
+#define DEFAULT_TUNING {.policy = -1, .carveout = -1, .domain_map = {0, 1}}
+
 struct stream {
     struct handle handle;
     struct queue *queue;
     enum queue_kind kind;
-    int priority; /* kept for the program; it does not change the order of work */
-    uint64_t id;  /* never used again */
+    struct tuning tuning;
+    uint64_t id;           /* never used again */
+    struct strand *strand; /* its part in a capture, or null */
 };
 
 enum status streams_open(void);
@@ -23,6 +38,8 @@ enum status stream_find(struct stream **stream, void *handle);
 enum status stream_of_thread(struct stream **stream);
 struct stream *stream_legacy(void);
 
+/* Makes the stream's later work wait for what the other has been given so far. */
+enum status stream_follow(struct stream *stream, struct stream *other);
 enum status stream_wait(struct stream *stream, enum patience patience);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "runtime/device.h"
+#include "runtime/graph/capture.h"
 #include "runtime/memory.h"
 #include "runtime/observer.h"
 
@@ -17,7 +18,7 @@ static bool measure(const struct transfer *transfer, const struct box *box, size
 }
 
 static enum status locate(const struct transfer *transfer, const struct box *box, bool on_device,
-                          enum place *place)
+                          enum place *place, unsigned *owners)
 {
     size_t bytes;
     REQUIRE(box->start && measure(transfer, box, &bytes), InvalidValue);
@@ -28,6 +29,7 @@ static enum status locate(const struct transfer *transfer, const struct box *box
     }
     REQUIRE(allocation_holds(&allocation, box->start, bytes), InvalidValue);
     *place = allocation.kind == MEMORY_DEVICE ? DEVICE_ONLY : HOST_VISIBLE;
+    *owners |= (unsigned)(*place == DEVICE_ONLY) << allocation.device;
     return STATUS_OK;
 }
 
@@ -41,20 +43,69 @@ static enum transfer_return choose_return(enum place to, enum place from, bool a
     return to == DEVICE_ONLY && from == DEVICE_ONLY ? RETURN_AT_ONCE : RETURN_WHEN_DONE;
 }
 
+/* A call that names no stream is ordered with the legacy stream of each device whose memory it uses. */
+static enum status order_with(unsigned devices, struct stream *stream, bool is_before)
+{
+    for (; devices; devices &= devices - 1) {
+        ON_DEVICE(__builtin_ctz(devices));
+        TRY(is_before ? stream_follow(stream, stream_legacy()) : stream_follow(stream_legacy(), stream));
+    }
+    return STATUS_OK;
+}
+
+static bool is_empty(const struct transfer *transfer)
+{
+    return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
+}
+
+static enum status check(struct transfer *transfer, unsigned flags, unsigned *owners)
+{
+    OBSERVE(transfer, transfer, flags);
+    enum place to, from = DEVICE_ONLY;
+    TRY(locate(transfer, &transfer->to, flags & TRANSFER_TO_DEVICE, &to, owners));
+    if (!(flags & TRANSFER_FILL))
+        TRY(locate(transfer, &transfer->from, flags & TRANSFER_FROM_DEVICE, &from, owners));
+    transfer->returns = choose_return(to, from, flags & TRANSFER_ASYNCHRONOUS);
+    return STATUS_OK;
+}
+
+/* A node uses even pageable memory when it runs, and not before. */
+enum status transfer_describe(struct work *work, struct transfer transfer, unsigned flags)
+{
+    REQUIRE(!is_empty(&transfer), InvalidValue);
+    TRY(check(&transfer, flags, &(unsigned){0}));
+    transfer.returns = RETURN_AT_ONCE;
+    *work = (struct work){flags & TRANSFER_FILL ? WORK_FILL : WORK_COPY, device_current(),
+                          .transfer = transfer, .transfer_flags = flags};
+    return STATUS_OK;
+}
+
+static enum status capture(struct transfer transfer, unsigned flags, struct stream *stream)
+{
+    if (!(flags & (TRANSFER_ASYNCHRONOUS | TRANSFER_FILL)))
+        return capture_refuse(stream);
+    ON_DEVICE(stream->handle.device);
+    struct work work;
+    TRY(transfer_describe(&work, transfer, flags));
+    return capture_add(stream, &work);
+}
+
 enum status transfer_submit(struct transfer transfer, unsigned flags, struct stream *stream)
 {
-    if (transfer.width == 0 || transfer.height == 0 || transfer.depth == 0)
+    if (is_empty(&transfer))
         return STATUS_OK;
-    OBSERVE(transfer, &transfer, flags);
-    enum place to, from = DEVICE_ONLY;
-    TRY(locate(&transfer, &transfer.to, flags & TRANSFER_TO_DEVICE, &to));
-    if (!(flags & TRANSFER_FILL))
-        TRY(locate(&transfer, &transfer.from, flags & TRANSFER_FROM_DEVICE, &from));
-    transfer.returns = choose_return(to, from, flags & TRANSFER_ASYNCHRONOUS);
+    if (capture_concerns(stream))
+        return capture(transfer, flags, stream);
+    unsigned owners = 0;
+    TRY(check(&transfer, flags, &owners));
     log_print(LOG_MEMORY, "%s %zu bytes at %p", flags & TRANSFER_FILL ? "fill" : "copy to",
               transfer.width * transfer.height * transfer.depth, (void *)transfer.to.start);
     ON_DEVICE(stream->handle.device);
+    unsigned others = flags & TRANSFER_ASYNCHRONOUS ? 0 : owners & ~(1U << device_current());
+    TRY(order_with(others, stream, true));
     enum status status = backend->transfer(stream->queue, &transfer);
+    if (!status)
+        return order_with(others, stream, false);
     return status == STATUS_MemoryAllocation || status == STATUS_InvalidValue ? status
                                                                               : device_notice(status);
 }

@@ -16,6 +16,18 @@ enum transfer_flag {
 /* Chooses transfer.returns itself. */
 enum status transfer_submit(struct transfer transfer, unsigned flags, struct stream *stream);
 
+/* Checks it in the same way, for a node of a graph on the current device. */
+struct work;
+enum status transfer_describe(struct work *work, struct transfer transfer, unsigned flags);
+
+/* Makes it a fill with elements of 1, 2 or 4 bytes. */
+static inline void transfer_set_pattern(struct transfer *transfer, uint32_t value, unsigned bytes)
+{
+    transfer->value = value;
+    transfer->pattern = bytes == 2 ? (uint16_t)value : value;
+    transfer->pattern_bytes = bytes > 1 ? bytes : 0;
+}
+
 static inline struct transfer transfer_of_bytes(void *to, const void *from, size_t bytes)
 {
     return (struct transfer){

@@ -26,10 +26,15 @@ if(NOT TARGET MUSA::toolkit)
   _musa_import(musart_static STATIC libmusart_static.a)
   set_target_properties(MUSA::musart_static PROPERTIES INTERFACE_LINK_LIBRARIES "${CMAKE_DL_LIBS}")
 
+  foreach(_musa_name mublas mublasLt mufft murand)
+    _musa_import(${_musa_name} SHARED lib${_musa_name}.so)
+    _musa_import(${_musa_name}_static STATIC lib${_musa_name}_static.a)
+    set_target_properties(MUSA::${_musa_name}_static PROPERTIES INTERFACE_LINK_LIBRARIES MUSA::musart_static)
+  endforeach()
+
   # These are empty: they satisfy projects that link more than they call.
   _musa_import(musa_driver STATIC libmusa.a)
-  _musa_import(mublas_static STATIC libmublas.a)
-  foreach(_musa_name mtrtc mublas mublasLt mufft murand musolver musparse)
+  foreach(_musa_name mtrtc musolver musparse)
     _musa_import(${_musa_name} STATIC lib${_musa_name}.a)
   endforeach()
 endif()

@@ -3,5 +3,6 @@
 #define __BUILTIN_TYPES_H__
 
 #include "driver_types.h"
+#include "texture_types.h"
 
 #endif

@@ -1,4 +1,4 @@
-/* Cooperative groups within a block. Empty in plain C and C++. */
+/* Cooperative groups. Empty in plain C and C++. */
 #ifndef _COOPERATIVE_GROUPS_H_
 #define _COOPERATIVE_GROUPS_H_
 

@@ -1,25 +1,37 @@
-/* The driver API's header. Many programs include it and use only the runtime API, which is all that Heddle
- * has: this gives the version and the handle types, and tables/missing.def stops any call. */
+/* The functions of the driver API, declared from tables/driver_calls.def. Their symbols are Heddle's own, so
+ * that they never stand in for those of a real driver in the same process. Valid as C and as C++. */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 
+#include "cuda_driver_types.h"
 #include "cuda_runtime_api.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 
 #define CUDA_VERSION 13000
-#define CUDAAPI
-#define CUDA_CB
 
-typedef enum cudaError_enum { CUDA_SUCCESS } CUresult;
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
-typedef struct CUctx_st *CUcontext;
-typedef struct CUmod_st *CUmodule;
-typedef struct CUfunc_st *CUfunction;
-typedef struct CUstream_st *CUstream;
-typedef struct CUevent_st *CUevent;
-typedef struct CUuuid_st CUuuid;
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma push_macro("FAMILY")
+#pragma push_macro("CALL")
+#undef FAMILY
+#undef CALL
+#define FAMILY(title)
+#define CALL(kind, name, parameters, ...) CUresult cu##name parameters __asm__("cudaDriver_" #name);
+#include "tables/driver_calls.def"
+#pragma pop_macro("FAMILY")
+#pragma pop_macro("CALL")
+
+#ifdef __cplusplus
+}
+
+/* Its form before release 13. */
+inline CUresult cuCtxCreate(CUcontext *context, unsigned flags, CUdevice device)
+{
+    return cuCtxCreate(context, (CUctxCreateParams *)0, flags, device);
+}
+#endif
 
 #endif

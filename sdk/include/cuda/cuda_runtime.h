@@ -9,11 +9,18 @@
 
 #ifdef __cplusplus
 #include "cuda_runtime_overloads.h"
+#if __cplusplus >= 201103L
+#include "graph_overloads.h"
+#endif
 #endif
 
 #ifdef __HEDDLE__
 #include <heddle/device.h>
 #include <heddle/launch.h>
+
+#include "texture_fetch_functions.h"
 #endif
+
+#include "cuda_device_runtime_api.h"
 
 #endif

@@ -57,6 +57,16 @@ static inline cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t bytes, cud
     return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
 }
 
+template <class T, class U>
+static inline cudaError_t cudaMemcpyBatchAsync(T *const *to, U *const *from, const size_t *bytes,
+                                               size_t count, cudaMemcpyAttributes attributes,
+                                               cudaStream_t stream)
+{
+    size_t first = 0;
+    return ::cudaMemcpyBatchAsync((void *const *)to, (const void *const *)from, bytes, count, &attributes,
+                                  &first, 1, stream);
+}
+
 /* Earlier releases named a device where these now take a location. */
 
 static inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device,

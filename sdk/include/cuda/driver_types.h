@@ -197,6 +197,43 @@ struct cudaMemLocation {
     int id;
 };
 
+enum cudaMemRangeAttribute {
+    cudaMemRangeAttributeReadMostly = 1,
+    cudaMemRangeAttributePreferredLocation,
+    cudaMemRangeAttributeAccessedBy,
+    cudaMemRangeAttributeLastPrefetchLocation,
+    cudaMemRangeAttributePreferredLocationType,
+    cudaMemRangeAttributePreferredLocationId,
+    cudaMemRangeAttributeLastPrefetchLocationType,
+    cudaMemRangeAttributeLastPrefetchLocationId
+};
+
+enum cudaMemcpyFlags { cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute };
+
+enum cudaMemcpySrcAccessOrder {
+    cudaMemcpySrcAccessOrderInvalid,
+    cudaMemcpySrcAccessOrderStream,
+    cudaMemcpySrcAccessOrderDuringApiCall,
+    cudaMemcpySrcAccessOrderAny
+};
+
+struct cudaMemcpyAttributes {
+    enum cudaMemcpySrcAccessOrder srcAccessOrder;
+    struct cudaMemLocation srcLocHint, dstLocHint;
+    unsigned flags;
+};
+
+enum cudaMemAccessFlags {
+    cudaMemAccessFlagsProtNone,
+    cudaMemAccessFlagsProtRead,
+    cudaMemAccessFlagsProtReadWrite = 3
+};
+
+struct cudaMemAccessDesc {
+    struct cudaMemLocation location;
+    enum cudaMemAccessFlags flags;
+};
+
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 
 enum cudaMemPoolAttr {
@@ -278,16 +315,6 @@ enum cudaSynchronizationPolicy {
     cudaSyncPolicyBlockingSync
 };
 
-typedef enum cudaStreamAttrID {
-    cudaStreamAttributeAccessPolicyWindow = 1,
-    cudaStreamAttributeSynchronizationPolicy = 3
-} cudaStreamAttrID;
-
-typedef union cudaStreamAttrValue {
-    struct cudaAccessPolicyWindow accessPolicyWindow;
-    enum cudaSynchronizationPolicy syncPolicy;
-} cudaStreamAttrValue;
-
 #define cudaStreamLegacy ((cudaStream_t)0x1)
 #define cudaStreamPerThread ((cudaStream_t)0x2)
 #define cudaStreamDefault 0x00
@@ -339,16 +366,9 @@ enum cudaSharedMemConfig {
 
 /* Types that no call of ours uses. With these a program gets as far as the message of the call it lacks. */
 
-enum cudaStreamCaptureMode {
-    cudaStreamCaptureModeGlobal,
-    cudaStreamCaptureModeThreadLocal,
-    cudaStreamCaptureModeRelaxed
-};
-
-typedef struct CUgraph_st *cudaGraph_t;
-typedef struct CUgraphExec_st *cudaGraphExec_t;
-typedef struct CUgraphNode_st *cudaGraphNode_t;
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+
+#include "graph_types.h"
+#include "launch_attributes.h"
 
 #endif

@@ -19,7 +19,8 @@ typedef enum cudaDataType_t {
     CUDA_C_32U,
     CUDA_R_16BF,
     CUDA_C_16BF
-} cudaDataType;
+} cudaDataType,
+    cudaDataType_t;
 
 typedef enum libraryPropertyType_t { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;
 

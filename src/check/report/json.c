@@ -1,9 +1,7 @@
 /* The report for programs: our own JSON, and SARIF 2.1.0. */
 #include "check/report/report.h"
 
-#include <jansson.h>
-
-static json_t *text_of(const char *bytes)
+json_t *json_of_text(const char *bytes)
 {
     g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
     return json_string(valid);
@@ -19,9 +17,9 @@ static bool write_document(json_t *document, FILE *stream)
 static json_t *place_as_json(const struct place *place)
 {
     g_autofree char *path = place_short_path(place);
-    return json_pack("{s:o, s:i, s:i, s:o, s:s*, s:o*}", "file", text_of(path), "line", place->line, "column",
-                     place->column, "function", text_of(place->function), "label", place->label, "caller",
-                     place->caller ? place_as_json(place->caller) : NULL);
+    return json_pack("{s:o, s:i, s:i, s:o, s:s*, s:o*}", "file", json_of_text(path), "line", place->line,
+                     "column", place->column, "function", json_of_text(place->function), "label",
+                     place->label, "caller", place->caller ? place_as_json(place->caller) : NULL);
 }
 
 static json_t *finding_as_json(const struct finding *finding)
@@ -41,7 +39,7 @@ bool report_write_json(const struct report *report, FILE *stream)
     for (unsigned i = 0; i < report->findings->len; i++)
         json_array_append_new(findings, finding_as_json(report->findings->pdata[i]));
     for (unsigned i = 0; i < report->gaps->len; i++)
-        json_array_append_new(gaps, text_of(report->gaps->pdata[i]));
+        json_array_append_new(gaps, json_of_text(report->gaps->pdata[i]));
     return write_document(json_pack("{s:o, s:I, s:o}", "findings", findings, "launches",
                                     (json_int_t)report->launches, "unchecked", gaps),
                           stream);
@@ -80,7 +78,7 @@ bool report_write_sarif(const struct report *report, FILE *stream)
         json_array_append_new(results, finding_as_sarif(report->findings->pdata[i]));
     for (unsigned i = 0; i < report->gaps->len; i++)
         json_array_append_new(gaps, json_pack("{s:s, s:{s:o}}", "level", "error", "message", "text",
-                                              text_of(report->gaps->pdata[i])));
+                                              json_of_text(report->gaps->pdata[i])));
     json_t *run =
         json_pack("{s:{s:{s:s, s:s, s:o}}, s:[{s:b, s:o}], s:o}", "tool", "driver", "name", "heddle check",
                   "version", HEDDLE_VERSION, "rules", rules, "invocations", "executionSuccessful",

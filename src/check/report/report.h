@@ -5,6 +5,7 @@
 #include "check/journal.h"
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdio.h>
 
 #define ALL_KINDS ((1U << FINDING_KINDS) - 1)
@@ -61,6 +62,7 @@ void report_merge(struct report *report); /* leaves one finding for each cause *
 void report_write_text(const struct report *report, FILE *stream, const char *margin, unsigned limit);
 
 /* json.c */
+json_t *json_of_text(const char *bytes); /* which need not be UTF-8 */
 bool report_write_json(const struct report *report, FILE *stream);
 bool report_write_sarif(const struct report *report, FILE *stream);
 

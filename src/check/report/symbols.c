@@ -26,7 +26,9 @@ static char *find_parameters(char *name)
 /* A function loses its result and parameters, and a variable within a function that function's name. */
 char *symbols_plain_name(const char *name)
 {
-    g_autofree char *full = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    const char *suffix = strstr(name, "__intern__"); /* clang's, for what is static in relocatable code */
+    g_autofree char *symbol = g_strndup(name, suffix ? (size_t)(suffix - name) : strlen(name));
+    g_autofree char *full = g_str_has_prefix(name, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
     if (!full)
         return g_strdup(name);
     if (g_str_has_suffix(full, ")")) {
@@ -121,9 +123,10 @@ static void add_lines(GPtrArray *places, Dwfl_Module *module, Dwarf_Addr address
     add_line(places, unit, file, line, column, symbol ? symbol : "");
 }
 
+/* Heddle's cuBLAS and its kin count too. */
 static bool is_systems(const char *path)
 {
-    return g_regex_match_simple("^(/usr)?/lib(64)?/", path, G_REGEX_RAW, 0);
+    return g_regex_match_simple("^(/usr)?/lib(64)?/|/libheddle-libraries\\.so", path, G_REGEX_RAW, 0);
 }
 
 struct place *symbols_locate(const struct journal *journal, const struct journal_place *stack)

@@ -1,12 +1,10 @@
 /* heddle check: runs a program under the checker, and reports. */
 #include "cli/cli.h"
 #include "cli/heddle/commands.h"
-#include "cli/heddle/source.h"
 #include "cli/heddle/watch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { EXIT_FINDINGS = 1, EXIT_UNCHECKED = 3 };
 
@@ -14,7 +12,11 @@ static const char summary[] =
     "Runs a program on the CPU, and reports its bad accesses, races and misuses of the runtime. In place of\n"
     "the program, it takes what heddle run takes: [COMPILER OPTION...] FILE...\n"
     "\n"
-    "Exits with 1 if there are findings; else with the program's status, or 3 if the run was not fully checked.";
+    "Exits with 1 if there are findings; else with the program's status, or 3 if the run was not fully checked.\n"
+    "\n"
+    "Examples:\n"
+    "  heddle check reduce.cu\n"
+    "  heddle check --kernel 'scan*' --sarif findings.sarif ./tests --quick";
 
 struct options {
     char *json, *sarif, *kinds, *ignored, *seed;
@@ -37,19 +39,7 @@ static char **parse(char **arguments, struct options *o)
          "Run blocks and warps in an order that the seed chooses", "SEED"},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("PROGRAM [ARGUMENT...]");
-    g_option_context_set_summary(context, summary);
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_option_context_set_strict_posix(context, true);
-    g_option_context_set_ignore_unknown_options(context, true);
-    char **rest = g_strdupv(arguments);
-    g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse_strv(context, &rest, &error))
-        cli_fail(EXIT_USAGE, "%s; see heddle check --help", error->message);
-    rest += g_strcmp0(rest[1], "--") == 0 ? 2 : 1;
-    if (!*rest)
-        cli_fail(EXIT_USAGE, "name a program or a source file; see heddle check --help");
-    return rest;
+    return watch_parse(arguments, summary, entries);
 }
 
 static void require(char *problem)
@@ -72,31 +62,6 @@ static struct filter make_filter(const struct options *o)
     for (char **path = o->suppressions; path && *path; path++)
         require(filter_read_suppressions(&filter, *path));
     return filter;
-}
-
-/* `heddle check --json x.cu` is a likely slip. */
-static FILE *open_report(const char *path)
-{
-    if (path &&
-        (source_is_named_by(path) || (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0)))
-        cli_fail(EXIT_USAGE, "will not write a report over the program %s", path);
-    return path ? watch_open_output(path) : NULL;
-}
-
-static struct watched watch(char **words, const struct filter *filter)
-{
-    if (!source_is_named_by(*words) && **words != '-')
-        return watch_program(NULL, words, filter);
-    char **source = words;
-    while (*source && !source_is_named_by(*source))
-        source++;
-    if (!*source)
-        cli_fail(EXIT_USAGE, "there is no option %s; see heddle check --help", *words);
-    /* The host's optimiser could remove a wrong access, or a call's line. */
-    struct built program = source_build(words, "-O0");
-    struct watched watched = watch_program(program.path, program.command, filter);
-    unlink(program.path);
-    return watched;
 }
 
 static void sum_up(const struct watched *watched)
@@ -123,11 +88,12 @@ int command_check(char **arguments)
     struct options o = {0};
     char **words = parse(arguments, &o);
     struct filter filter = make_filter(&o);
-    FILE *json = open_report(o.json), *sarif = open_report(o.sarif);
+    FILE *json = watch_open_report(o.json), *sarif = watch_open_report(o.sarif);
     if (o.seed)
         g_setenv(SHUFFLE_VARIABLE, o.seed, true);
 
-    struct watched watched = watch(words, &filter);
+    /* The host's optimiser could remove a wrong access, or a call's line. */
+    struct watched watched = watch_program(watch_prepare(words, "-O0"), &filter);
     if (json)
         watch_close_output(json, report_write_json(watched.report, json), o.json);
     if (sarif)

@@ -64,7 +64,9 @@ int command_link(char **arguments)
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &chosen, NULL, "[cuda] [musa] [neuware]"},
         G_OPTION_ENTRY_NULL,
     };
-    cli_parse(arguments, "Links /usr/local/cuda, musa and neuware to Heddle's SDKs, never over a real one.",
+    cli_parse(arguments,
+              "Links /usr/local/cuda, musa and neuware to Heddle's SDKs, never over a real one.\n\n"
+              "Examples:\n  sudo heddle link musa\n  sudo heddle link --remove",
               entries);
     const char *folder = prefix ? prefix : "/usr/local";
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))

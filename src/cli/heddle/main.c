@@ -13,9 +13,26 @@ static const struct command {
 } commands[] = {
     {"run", command_run, "Build a source file and run it"},
     {"check", command_check, "Find the bad accesses and races of a program or a source file"},
+    {"profile", command_profile, "Count what its kernels would do on a GPU, and say what to cure"},
     {"env", command_env, "Put nvcc, mcc and cncc on PATH: eval \"$(heddle env)\""},
     {"link", command_link, "Link /usr/local/cuda, musa and neuware to Heddle's SDKs"},
     {"devices", command_devices, "List what can run kernels"},
+    {"doctor", command_doctor, "Check the installation, and say how to mend it"},
+};
+
+static const char examples[] =
+    "Examples:\n"
+    "  heddle run add.cu 1024                 Build add.cu, and run it with an argument\n"
+    "  heddle check reduce.cu                 Find the line that lacks a __syncthreads\n"
+    "  heddle profile transpose.cu            Find the line that a GPU would be slow at\n"
+    "  eval \"$(heddle env)\" && make           Build a project that expects nvcc\n"
+    "  HEDDLE_LOG=compile heddle run add.cu   See how each kernel is vectorised\n";
+
+/* The vendors' tools that are links to this program. */
+static const struct command stand_ins[] = {
+    {"compute-sanitizer", command_sanitizer, NULL},
+    {"ncu", command_nsight, NULL},
+    {"nsys", command_nsight, NULL},
 };
 
 static int usage(FILE *stream, int status)
@@ -23,7 +40,9 @@ static int usage(FILE *stream, int status)
     fputs("Heddle builds and runs GPU programs on a CPU.\n\nUsage: heddle COMMAND [ARGUMENT...]\n\n", stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
-    fputs("\nheddle COMMAND --help says more, and heddle --version prints the version.\n", stream);
+    fprintf(stream,
+            "\n%s\nheddle COMMAND --help and man heddle say more. heddle --version prints the version.\n",
+            examples);
     return status;
 }
 
@@ -52,9 +71,11 @@ static int dispatch(char **arguments)
 int main(int count, char **arguments)
 {
     setlocale(LC_CTYPE, "");
-    if (count > 0 && g_str_has_suffix(arguments[0], "compute-sanitizer")) {
-        g_set_prgname("compute-sanitizer");
-        return cli_finish(command_sanitizer(arguments));
-    }
+    g_autofree char *name = g_path_get_basename(count > 0 ? arguments[0] : "heddle");
+    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++)
+        if (g_str_equal(name, stand_ins[i].name)) {
+            g_set_prgname(name);
+            return cli_finish(stand_ins[i].run(arguments));
+        }
     return cli_finish(dispatch(arguments + MIN(count, 1)));
 }

@@ -15,7 +15,11 @@ static const char usage[] =
     "\n"
     "Builds the files with -O2 and runs the program with the arguments. The first file chooses the compiler:\n"
     "mcc if it ends in .mu or includes MUSA's headers, cncc if it ends in .mlu or includes Cambricon's, and\n"
-    "otherwise nvcc.\n";
+    "otherwise nvcc.\n"
+    "\n"
+    "Examples:\n"
+    "  heddle run add.mu\n"
+    "  heddle run -DTILE=32 -lcublas main.cu kernels.cu 1024\n";
 
 int command_run(char **arguments)
 {

@@ -168,7 +168,7 @@ int command_sanitizer(char **arguments)
     fprintf(log, "%sCOMPUTE-SANITIZER (Heddle)\n", margin);
     fflush(log);
 
-    struct watched watched = watch_program(NULL, command, &o.filter);
+    struct watched watched = watch_program((struct built){NULL, command}, &o.filter);
     unsigned count = watched.report->findings->len;
     const char *plural = count == 1 ? "" : "s";
     bool is_unchecked = count == 0 && watched.report->gaps->len > 0;

@@ -92,7 +92,9 @@ static char *build(char **words, char **sources, char **end, const char *optimis
 {
     g_autofree char *folder = home_cache_folder("run");
     if (!folder)
-        cli_fail(EXIT_FAILURE, "cannot write to the cache: %s; set HEDDLE_CACHE", g_strerror(errno));
+        cli_fail(EXIT_FAILURE,
+                 "cannot use the cache: %s; set HEDDLE_CACHE to a folder that only you can write",
+                 g_strerror(errno));
     g_autofree char *unique = g_uuid_string_random();
     char *path = g_build_filename(folder, unique, NULL);
     g_auto(GStrv) command = compiler_command(words, sources, end, optimisation, path);

@@ -2,10 +2,8 @@
 #include "cli/cli.h"
 #include "cli/query/tools.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const struct tool {
     const char *name;
@@ -22,32 +20,13 @@ static const struct tool {
     {"cnmon", tool_cnmon, true},
 };
 
-/* Heddle's tool from any installation does not count, or two would hand over to each other for ever. */
-static bool is_real_tool(const char *path)
-{
-    g_autofree char *file = realpath(path, NULL);
-    return file && !g_str_has_suffix(file, "/heddle-query") && g_file_test(file, G_FILE_TEST_IS_REGULAR) &&
-           access(file, X_OK) == 0;
-}
-
-/* A real monitor on PATH means a real card, which we must not hide. Returns only if there is none. */
-static void hand_over(const char *name, char **arguments)
-{
-    const char *search = g_getenv("PATH");
-    g_auto(GStrv) folders = g_strsplit(search ? search : "", ":", -1);
-    for (char **folder = folders; *folder; folder++) {
-        g_autofree char *path = g_build_filename(*folder, name, NULL);
-        if (g_path_is_absolute(path) && is_real_tool(path)) {
-            execv(path, arguments);
-            cli_fail(EXIT_FAILURE, "cannot run %s: %s", path, g_strerror(errno));
-        }
-    }
-}
-
 static int run_tool(const struct tool *tool, char **arguments)
 {
     if (tool->monitors) {
-        hand_over(tool->name, arguments);
+        /* A real monitor on PATH means a real card, which we must not hide. */
+        g_autofree char *real = cli_find_real_tool(tool->name);
+        if (real)
+            cli_hand_over(real, arguments);
         g_unsetenv("CUDA_VISIBLE_DEVICES");
         g_unsetenv("MUSA_VISIBLE_DEVICES");
         g_unsetenv("MLU_VISIBLE_DEVICES");

@@ -125,8 +125,8 @@ static void drop_global_descriptions(LLVMModuleRef module)
 /* Needs: the globals as clang left them. */
 void describe_variables(struct compilation *c)
 {
-    c->is_debugged =
-        !c->wants_probes && ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "heddle-debug");
+    c->is_debugged = !c->wants_probes && !c->wants_counters &&
+                     ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "heddle-debug");
     if (!c->is_debugged)
         return;
     compilation_decline(c, NULL, "it was built with -G");

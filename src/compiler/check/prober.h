@@ -24,6 +24,8 @@ struct prober {
 struct sites *sites_new(void);
 uint32_t sites_add(struct compilation *c, LLVMValueRef instruction, LLVMValueRef object,
                    struct probe_site site);
+uint32_t sites_add_function(struct compilation *c, LLVMValueRef function, struct probe_site site);
+uint32_t sites_intern(struct sites *sites, const char *text);
 
 /* accesses.c */
 void probe_access(struct prober *p, LLVMValueRef access);

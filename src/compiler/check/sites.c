@@ -12,7 +12,7 @@ struct sites *sites_new(void)
     return sites;
 }
 
-static uint32_t intern(struct sites *sites, const char *text)
+uint32_t sites_intern(struct sites *sites, const char *text)
 {
     uint32_t offset = GPOINTER_TO_UINT(g_hash_table_lookup(sites->offsets, text));
     if (offset || !*text)
@@ -23,9 +23,9 @@ static uint32_t intern(struct sites *sites, const char *text)
     return offset;
 }
 
-static char *path_of(LLVMMetadataRef location)
+static char *path_of(LLVMMetadataRef scope)
 {
-    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
+    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
     unsigned length = 0;
     const char *text = LLVMDIFileGetFilename(file, &length);
     g_autofree char *name = g_strndup(length ? text : "", length);
@@ -56,11 +56,11 @@ static void place(struct sites *sites, struct probe_site *site, LLVMValueRef ins
 {
     for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction); at;
          at = LLVMDILocationGetInlinedAt(at)) {
-        g_autofree char *path = path_of(at);
+        g_autofree char *path = path_of(LLVMDILocationGetScope(at));
         if (!LLVMDILocationGetLine(at))
             continue;
-        site->file = intern(sites, path);
-        site->function = intern(sites, function_of(LLVMDILocationGetScope(at)));
+        site->file = sites_intern(sites, path);
+        site->function = sites_intern(sites, function_of(LLVMDILocationGetScope(at)));
         site->line = LLVMDILocationGetLine(at);
         site->column = LLVMDILocationGetColumn(at);
         if (is_users(path))
@@ -77,12 +77,22 @@ uint32_t sites_add(struct compilation *c, LLVMValueRef instruction, LLVMValueRef
     if (object) {
         /* LLVM adds suffixes such as ".i" to the names of what it inlines or splits. */
         g_autofree char *name = g_strndup(ir_name(object), strcspn(ir_name(object), "."));
-        site.object = intern(sites, name);
+        site.object = sites_intern(sites, name);
     }
     if (sites->records->len == PROBE_MAX_SITES)
-        compilation_fail(c, "it has more than %d accesses, which is too many to check", PROBE_MAX_SITES);
+        compilation_fail(c, "it has more than %d accesses, which is too many to watch", PROBE_MAX_SITES);
     g_array_append_val(sites->records, site);
     return sites->records->len - 1;
+}
+
+uint32_t sites_add_function(struct compilation *c, LLVMValueRef function, struct probe_site site)
+{
+    LLVMMetadataRef scope = LLVMGetSubprogram(function);
+    g_autofree char *path = scope ? path_of(scope) : NULL;
+    site.file = path ? sites_intern(c->sites, path) : 0;
+    site.line = scope ? LLVMDISubprogramGetLine(scope) : 0;
+    site.object = sites_intern(c->sites, ir_name(function));
+    return sites_add(c, NULL, NULL, site);
 }
 
 void export_sites(struct compilation *c)

@@ -1,5 +1,5 @@
 /* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory concerns one
- * thread of the host. Everything else, fences included, concerns the whole system. */
+ * thread of the host, as does a fence for the block. Everything else concerns the whole system. */
 #include "compiler/cpu/compilation.h"
 
 #include <float.h>
@@ -13,9 +13,10 @@ void scope_atomics(struct compilation *c)
 {
     EACH_FUNCTION (function, c->module)
         EACH_INSTRUCTION_OF (instruction, function)
-            if (ir_is_atomic(instruction) || LLVMIsAFenceInst(instruction))
-                LLVMSetAtomicSingleThread(instruction, ir_address(instruction) &&
-                                                           is_block_memory(ir_address(instruction)));
+            if (ir_is_atomic(instruction))
+                LLVMSetAtomicSingleThread(instruction, is_block_memory(ir_address(instruction)));
+            else if (LLVMIsAFenceInst(instruction))
+                LLVMSetAtomicSingleThread(instruction, LLVMIsAtomicSingleThread(instruction));
 }
 
 static LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)

@@ -1,5 +1,5 @@
 /* Finds what the kernel asks of an executor, and above all whether a thread may wait for another by spinning
- * on memory. Lanes under a mask would wait for ever, so such a kernel needs fibers.
+ * on memory. Lanes under a mask would wait for ever, so such a loop must let others run (vector/waits.c).
  *
  * A loop waits if its exit depends on polling: reading one address again and again in a way that gets no
  * further unless someone else writes there. Retrying a compare-and-swap with the value just seen is not
@@ -94,25 +94,39 @@ static LLVMValueRef find_wait(const struct loop_scan *loop)
     return poll;
 }
 
+static bool could_poll(LLVMValueRef access)
+{
+    return (ir_is_atomic(access) || ir_is_volatile(access)) && LLVMGetFirstUse(access);
+}
+
 /* With its variables in memory, a loop's exit cannot be traced, so any access that could poll is taken to. */
 static LLVMValueRef find_possible_wait(const struct loop_scan *loop)
 {
-    for (unsigned n = loop->header->number; n < loop->cfg->blocks->len; n++)
-        if (cfg_in_loop(cfg_at(loop->cfg, n), loop->header))
-            EACH_INSTRUCTION (access, cfg_at(loop->cfg, n)->llvm)
-                if ((ir_is_atomic(access) || ir_is_volatile(access)) && LLVMGetFirstUse(access))
-                    return access;
+    EACH_INSTRUCTION_IN_LOOP (access, loop->cfg, loop->header)
+        if (could_poll(access))
+            return access;
     return NULL;
 }
 
 bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header)
 {
-    for (unsigned n = header->number; n < cfg->blocks->len; n++)
-        if (cfg_in_loop(cfg_at(cfg, n), header))
-            EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
-                if (primitive_kind(instruction) == KIND_BLOCK)
-                    return true;
+    EACH_INSTRUCTION_IN_LOOP (instruction, cfg, header)
+        if (primitive_kind(instruction) == KIND_BLOCK)
+            return true;
     return false;
+}
+
+/* Other cores may end the wait. A lock there is taken by one thread at a time, which vectors do no better. */
+static void note_global_polls(struct compilation *c, const struct loop_scan *loop)
+{
+    EACH_INSTRUCTION_IN_LOOP (access, loop->cfg, loop->header) {
+        if (!could_poll(access) ||
+            (is_block_memory(ir_address(access)) && !c->wants_probes && !c->runs_tasks))
+            continue;
+        c->result.flags |= ABI_WAITS;
+        if (!LLVMIsALoadInst(access))
+            compilation_decline(c, access, "a thread waits in a loop for another to write");
+    }
 }
 
 static void find_waits(struct compilation *c, LLVMValueRef function)
@@ -130,7 +144,7 @@ static void find_waits(struct compilation *c, LLVMValueRef function)
         if (base && primitive_of(base) == PRIMITIVE_shared && loop_has_barrier(cfg, loop.header))
             continue;
         c->traits.waits = true;
-        compilation_decline(c, poll, "a thread waits in a loop for another to write");
+        note_global_polls(c, &loop);
         for (unsigned i = 0; i < loop.header->predecessors->len; i++) {
             const struct cfg_block *latch = loop.header->predecessors->pdata[i];
             if (cfg_in_loop(latch, loop.header))
@@ -150,9 +164,7 @@ static void note_call(struct compilation *c, LLVMValueRef call)
     c->traits.barriers |= primitive_kind(call) == KIND_BLOCK;
     c->traits.warp_operations |= primitive_kind(call) == KIND_WARP;
     c->traits.prints |= primitive_of(call) == PRIMITIVE_print;
-    if (!callee)
-        compilation_fail(c, "inline assembly is not supported");
-    else if (!LLVMIsDeclaration(callee))
+    if (!LLVMIsDeclaration(callee))
         compilation_decline(c, call, "a call is recursive, or too large to inline");
     else if (!primitive_of(call) && !LLVMGetIntrinsicID(callee) && !is_maths_call(call))
         compilation_fail(c, "the function %s is not defined", ir_name(callee));
@@ -178,5 +190,5 @@ void classify(struct compilation *c)
     /* The processor's flush mode would hit doubles too, which a GPU never flushes. */
     if (uses_doubles)
         c->result.flags &= ~(unsigned)ABI_FLUSH_DENORMALS;
-    c->result.flags |= (c->traits.waits ? ABI_WAITS : 0) | (c->traits.prints ? ABI_PRINTS : 0);
+    c->result.flags |= c->traits.prints ? ABI_PRINTS : 0;
 }

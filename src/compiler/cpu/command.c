@@ -1,19 +1,20 @@
 /* heddle-compile cpu, which the runtime calls, and heddle-compile opt, with which tests run passes one by
  * one. */
+#include "common/home.h"
 #include "common/image.h"
 #include "compiler/commands.h"
 #include "compiler/cpu/compilation.h"
 
-#include <glib/gstdio.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/IRReader.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct options {
-    char *output, *executor, *block, *cpu, *passes;
+    char *output, *executor, *block, *cpu, *textures, *passes;
     int span_bits;
-    gboolean disjoint, streaming, probes;
+    gboolean disjoint, streaming, probes, counters;
 };
 
 static void parse_block(struct compilation *c, const char *text)
@@ -26,6 +27,13 @@ static void parse_block(struct compilation *c, const char *text)
             compilation_fail(c, "--block takes X,Y,Z, each from 0 to %d", ABI_MAX_THREADS);
         c->facts.block[axis] = (uint16_t)side;
     }
+}
+
+static struct abi_textures parse_textures(const char *text)
+{
+    char *rest = NULL;
+    uint32_t always = g_ascii_strtoull(text, &rest, 16);
+    return (struct abi_textures){always, *rest == ',' ? g_ascii_strtoull(rest + 1, NULL, 16) : 0};
 }
 
 /* Leaves the operands in argv. */
@@ -42,8 +50,11 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
          NULL},
         {"streaming", 0, 0, G_OPTION_ARG_NONE, &o->streaming, "The data is larger than the caches", NULL},
         {"probes", 0, 0, G_OPTION_ARG_NONE, &o->probes, "Tell an observer of every access", NULL},
+        {"counters", 0, 0, G_OPTION_ARG_NONE, &o->counters, "Tell an observer what each warp does", NULL},
         {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
-        {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "x86-64[-v3|-v4]"},
+        {"textures", 0, 0, G_OPTION_ARG_STRING, &o->textures,
+         "The traits that all textures have, and that none has", "HEX,HEX"},
+        {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "LEVEL"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(operands);
@@ -60,7 +71,10 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
     c->facts = (struct abi_facts){
         .span_bits = (uint8_t)o->span_bits, .disjoint = o->disjoint, .streaming = o->streaming};
     c->wants_probes = o->probes;
+    c->wants_counters = o->counters;
     parse_block(c, o->block);
+    if (o->textures)
+        c->facts.textures = parse_textures(o->textures);
     if (o->executor)
         c->choice = strcmp(o->executor, "fiber") == 0 ? CHOOSE_FIBER : CHOOSE_VECTOR;
 }
@@ -88,13 +102,14 @@ static void load_kernel(struct compilation *c, const char *path, const char *nam
         return;
     }
     c->architecture = image.header->architecture;
+    c->declared_shared_bytes = kernel->shared_bytes;
     for (size_t i = 0; i < image.variable_count; i++)
         g_ptr_array_add(c->variables, g_strdup(image.strings + image.variables[i].name));
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         g_array_append_vals(c->parameter_offsets, &image.parameters[kernel->first_parameter + i].offset, 1);
     LLVMMemoryBufferRef bitcode =
         LLVMCreateMemoryBufferWithMemoryRange(image.bitcode, image.bitcode_size, name, false);
-    if (!LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->module))
+    if (image_is_intact(&image) && !LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->module))
         c->kernel = LLVMGetNamedFunction(c->module, name);
     if (!c->kernel)
         compilation_fail(c, "cannot use its image: it is damaged");
@@ -108,28 +123,46 @@ static bool needs_sleef(const struct compilation *c)
     return false;
 }
 
+static void add_library(GStrvBuilder *command, const char *name)
+{
+    g_autofree char *file = home_tool(name), *folder = g_path_get_dirname(file);
+    g_autofree char *by_name = g_strconcat("-l:", name, NULL);
+    if (g_path_is_absolute(file))
+        g_strv_builder_add_many(command, file, "-rpath", folder, NULL);
+    else
+        g_strv_builder_add(command, by_name);
+}
+
+/* A kernel also calls memcpy, fmod and helpers for half precision. */
+static char **linker_command(const struct compilation *c, const char *object, const char *path)
+{
+    g_autofree char *linker = home_tool("ld");
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, linker, "-shared", "-z", "noexecstack", "-o", path, object, NULL);
+    add_library(command, "libm.so.6");
+    add_library(command, "libgcc_s.so.1");
+    if (needs_sleef(c))
+        add_library(command, "libsleef.so.3");
+    return g_strv_builder_end(command);
+}
+
+/* The object is a file in memory, so nothing is left behind, however this process ends. */
 static void write_shared_object(struct compilation *c, const char *path)
 {
-    g_autofree char *object = g_strconcat(path, ".o", NULL);
+    g_autofree char *object = g_strdup_printf("/proc/self/fd/%d", memfd_create("heddle-object", 0));
     g_autofree char *problem = NULL;
     if (LLVMTargetMachineEmitToFile(c->machine.llvm, c->module, object, LLVMObjectFile, &problem)) {
         compilation_fail(c, "cannot write %s: %s", object, problem);
         return;
     }
-    /* What else it calls (memcpy, fmod, helpers for half precision) is in every process that has libheddle.
-     */
-    const char *command[] = {
-        "ld", "-shared", "-z",           "noexecstack",      "-o",
-        path, object,    "-l:libm.so.6", "-l:libgcc_s.so.1", needs_sleef(c) ? "-l:libsleef.so.3" : NULL,
-        NULL};
+    g_auto(GStrv) command = linker_command(c, object, path);
     g_autoptr(GError) error = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                      NULL, NULL, NULL, NULL, &status, &error))
+    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
+                      NULL, NULL, &status, &error))
         compilation_fail(c, "cannot run the linker, ld; install binutils (%s)", error->message);
     else if (!g_spawn_check_wait_status(status, NULL))
         compilation_fail(c, "the linker failed");
-    g_unlink(object);
 }
 
 static int finish(const struct compilation *c, const char *subject)

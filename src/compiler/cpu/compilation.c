@@ -1,13 +1,15 @@
 /* What passes say about a compilation. */
 #include "compiler/cpu/compilation.h"
 
+#include "compiler/source.h"
+
 #include <llvm-c/Transforms/PassBuilder.h>
 
 void compilation_decline(struct compilation *c, LLVMValueRef where, const char *what)
 {
     if (c->obstacle)
         return;
-    g_autofree char *place = where ? ir_place(where) : NULL;
+    g_autofree char *place = where ? source_place(where) : NULL;
     c->obstacle = place ? g_strdup_printf("%s (%s)", what, place) : g_strdup(what);
 }
 
@@ -22,7 +24,7 @@ void compilation_fail(struct compilation *c, const char *format, ...)
 
 void compilation_remark(struct compilation *c, LLVMValueRef where, const char *what)
 {
-    g_autofree char *place = ir_place(where);
+    g_autofree char *place = source_place(where);
     char *line = g_strdup_printf("%s: %s\n", place, what);
     if (g_hash_table_add(c->reported, line))
         g_string_append(c->report, line);

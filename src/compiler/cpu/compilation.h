@@ -19,10 +19,12 @@ struct compilation {
     struct machine machine;
     struct abi_facts facts;
     enum choice choice;
-    unsigned architecture; /* the image's */
-    bool wants_probes;
-    GPtrArray *variables;      /* the names of the image's variables */
-    GArray *parameter_offsets; /* uint32_t */
+    unsigned architecture;          /* the image's */
+    uint32_t declared_shared_bytes; /* likewise */
+    bool wants_probes, wants_counters;
+    bool keeps_kernel_addresses; /* as a GPU launches children by them */
+    GPtrArray *variables;        /* the names of the image's variables */
+    GArray *parameter_offsets;   /* uint32_t */
 
     /* The work in progress. */
     LLVMModuleRef module;
@@ -32,7 +34,8 @@ struct compilation {
     bool runs_tasks;       /* it is BANG C */
     uint64_t shared_bytes; /* where dynamic shared memory begins */
     struct vectoriser *vectoriser;
-    struct sites *sites; /* of the probes */
+    struct sites *sites;       /* of the probes or the counters */
+    struct promises *promises; /* that the source makes to a GPU's compiler */
 
     /* The outcome. */
     struct abi_kernel result; /* its numbers only */
@@ -62,11 +65,19 @@ void resolve_indirect_calls(struct compilation *c);
 void isolate_kernel(struct compilation *c);
 void describe_variables(struct compilation *c);
 void forbid_optimisation(struct compilation *c);
+void prepare_launches(struct compilation *c);
+void translate_assembly(struct compilation *c);
 void add_probes(struct compilation *c);
+void note_promises(struct compilation *c);
+void add_counters(struct compilation *c);
 void link_library(struct compilation *c);
+void allow_unset_values(struct compilation *c);
 void expand_builtins(struct compilation *c);
 void saturate_conversions(struct compilation *c);
 void inline_calls(struct compilation *c);
+void settle_assembly(struct compilation *c);
+void specialise_textures(struct compilation *c);
+void reserve_tiles(struct compilation *c);
 void fuse_multiply_adds(struct compilation *c);
 void specialise(struct compilation *c);
 void place_variables(struct compilation *c);
@@ -90,6 +101,8 @@ bool function_is_bulk(LLVMValueRef function);
 /* For both again. */
 void lower_maths(struct compilation *c);
 void flush_float_atomics(struct compilation *c);
+void define_tile_products(struct compilation *c);
+void avoid_errata(struct compilation *c);
 void export_sites(struct compilation *c);
 void export_kernel(struct compilation *c);
 
@@ -98,9 +111,13 @@ void export_kernel(struct compilation *c);
 #define VARIABLE_SECTION "heddle.variable"
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
+void link_bitcode(struct compilation *c, const char *name); /* what the kernel needs of a library of ours */
 void choose_inlined_calls(struct compilation *c);
+void simplify_and_unroll(struct compilation *c);
+void count_by_lane(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef running);
 bool is_maths_call(LLVMValueRef value);      /* one that lower_maths lowers, for scalars and vectors alike */
 bool atomic_is_private(LLVMValueRef atomic); /* no other core can touch its address */
+bool is_tile_product(LLVMValueRef value);
 bool atomic_flushes(LLVMValueRef instruction);
 LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b);
 bool is_block_memory(LLVMValueRef pointer); /* shared or local */

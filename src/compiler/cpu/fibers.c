@@ -9,7 +9,7 @@ static bool others_can_observe(LLVMValueRef instruction)
 {
     enum primitive primitive = primitive_of(instruction);
     return ir_is_atomic(instruction) || ir_is_volatile(instruction) || primitive == PRIMITIVE_print ||
-           primitive == PRIMITIVE_active_mask;
+           primitive == PRIMITIVE_active_mask || primitive == PRIMITIVE_count;
 }
 
 /* The blocks that loops exit to. Ordered late, their sites hold lanes back until the loop is done. */
@@ -58,6 +58,8 @@ static void add_sites(LLVMValueRef function, unsigned *sites)
             LLVMValueRef mask = converge(builder, instruction, sites);
             if (primitive_of(instruction) == PRIMITIVE_active_mask)
                 ir_replace(instruction, mask);
+            else if (primitive_of(instruction) == PRIMITIVE_count)
+                count_by_lane(builder, instruction, mask);
             for (struct cfg_block *loop = block->loop; loop; loop = loop->outer)
                 g_hash_table_add(loops_with_sites, loop);
         }

@@ -84,10 +84,13 @@ void resolve_indirect_calls(struct compilation *c)
 {
     drop_keep_lists(c->module);
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    EACH_FUNCTION (function, c->module)
-        if (replace_address(function) && !LLVMIsDeclaration(function) &&
-            LLVMGetFunctionCallConv(function) != LLVMPTXKernelCallConv)
+    EACH_FUNCTION (function, c->module) {
+        bool is_kernel = LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
+        if (is_kernel && c->keeps_kernel_addresses)
+            continue;
+        if (replace_address(function) && !LLVMIsDeclaration(function) && !is_kernel)
             g_ptr_array_add(targets, function);
+    }
 
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->module)

@@ -8,19 +8,28 @@
 
 #define SERVICE(name) [PRIMITIVE_##name] = offsetof(struct abi_services, name) + 1
 #define PROBE(name) [PRIMITIVE_probe_##name] = offsetof(struct abi_services, probes.name) + 1
+#define COUNTER(name) [PRIMITIVE_count_##name] = offsetof(struct abi_services, counters.name) + 1
 static const size_t service_offsets[PRIMITIVE_COUNT] = {
     SERVICE(print),
     SERVICE(allocate),
     SERVICE(release),
     SERVICE(clock),
+    SERVICE(nanoseconds),
     SERVICE(sleep),
     SERVICE(fail_assertion),
     SERVICE(fault),
+    SERVICE(is_cooperative),
+    SERVICE(grid_arrive),
+    SERVICE(grid_wait),
+    SERVICE(launch),
+    SERVICE(request),
+    SERVICE(await_children),
     SERVICE(barrier),
     SERVICE(permute),
     SERVICE(ballot),
     SERVICE(converge),
     SERVICE(pause),
+    SERVICE(yield),
     SERVICE(sync_cores),
     SERVICE(claim_copy),
     SERVICE(fail_task),
@@ -44,6 +53,8 @@ static const size_t service_offsets[PRIMITIVE_COUNT] = {
     PROBE(depart),
     PROBE(begin_copy),
     PROBE(drain),
+    COUNTER(warp),
+    COUNTER(lane),
 };
 
 static LLVMValueRef load_field(LLVMBuilderRef builder, LLVMValueRef launch, size_t field, unsigned index)
@@ -76,6 +87,8 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
     if (primitive == PRIMITIVE_variable)
         return load_from_table(builder, launch, offsetof(struct abi_launch, variables),
                                LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)) * sizeof(void *));
+    if (is_tile_product(call))
+        return ir_call(builder, ir_callee(call), arguments, 1); /* tiles.c defines them */
     if (!service_offsets[primitive])
         return NULL;
     LLVMValueRef service = load_from_table(builder, launch, offsetof(struct abi_launch, services),

@@ -79,11 +79,8 @@ static void drop_promises(LLVMValueRef function)
     for (unsigned i = 1; i <= LLVMCountParams(function); i++)
         ir_remove_attribute(function, i, "noalias");
     EACH_INSTRUCTION_OF (instruction, function) {
-        if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) &&
-            ir_is(instruction, LLVMVoidTypeKind)) {
-            LLVMInstructionEraseFromParent(instruction); /* an image holds only empty ones */
-            continue;
-        }
+        if (LLVMIsAFenceInst(instruction) && g_strcmp0(LLVMGetSection(function), "heddle.scope.block") == 0)
+            LLVMSetAtomicSingleThread(instruction, true); /* which only this function's section tells */
         ir_set_metadata(instruction, "tbaa", NULL);
         ir_set_metadata(instruction, "tbaa.struct", NULL);
     }
@@ -139,9 +136,9 @@ void isolate_kernel(struct compilation *c)
     }
 }
 
-void link_library(struct compilation *c)
+void link_bitcode(struct compilation *c, const char *name)
 {
-    g_autofree char *path = home_path("device-cpu.bc");
+    g_autofree char *path = home_path(name);
     g_autofree char *problem = NULL;
     LLVMMemoryBufferRef bitcode = NULL;
     LLVMModuleRef library = NULL;
@@ -154,10 +151,18 @@ void link_library(struct compilation *c)
     EACH_FUNCTION (function, library)
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    EACH_GLOBAL (global, library)
+        if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
+            LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
     LLVMSetTarget(library, LLVMGetTarget(c->module));
     LLVMSetDataLayout(library, LLVMGetDataLayoutStr(c->module));
     if (LLVMLinkModules2(c->module, library))
         compilation_fail(c, "cannot link %s", path);
     else
         keep_only_kernel(c);
+}
+
+void link_library(struct compilation *c)
+{
+    link_bitcode(c, "device-cpu.bc");
 }

@@ -1,38 +1,68 @@
 #include "compiler/cpu/machine.h"
 
+#include <llvm-c/Support.h>
 #include <string.h>
 
-/* Best first. `level` is LLVM's name for the least processor that has `feature`. */
+/* Where LLVM thinks gathers slow, it would make a branch of every lane of a masked one. */
+static const struct architecture x86_64 = {"x86_64-pc-linux-gnu", "+fast-gather", "llvm.x86.sse.sfence"};
+static const struct architecture aarch64 = {"aarch64-unknown-linux-gnu", "+neon", NULL};
+
+/* Best first. `level` is the name of the least processor that has `feature`, and `cpu` is LLVM's for that. */
 static const struct instruction_set {
-    const char *feature, *level;
+    const char *feature, *level, *cpu;
     struct machine machine;
 } instruction_sets[] = {
     {"+avx512bw",
      "x86-64-v4",
-     {NULL, "AVX-512", "llvm.x86.avx512.permvar.si.512", "avx512f", 16, 32, true, true}},
-    {"+avx2", "x86-64-v3", {NULL, "AVX2", "llvm.x86.avx2.permd", "avx2", 8, 16, true, false}},
-    {"+sse2", "x86-64", {NULL, "SSE2", NULL, "sse2", 4, 16, false, false}},
+     "x86-64-v4",
+     {NULL, &x86_64, "AVX-512", "llvm.x86.avx512.permvar.si.512", "avx512f", 16, 32, true, true}},
+    {"+avx2",
+     "x86-64-v3",
+     "x86-64-v3",
+     {NULL, &x86_64, "AVX2", "llvm.x86.avx2.permd", "avx2", 8, 16, true, false}},
+    {"", "x86-64", "x86-64", {NULL, &x86_64, "SSE2", NULL, "sse2", 4, 16, false, false}},
+    {"", "armv8-a", "generic", {NULL, &aarch64, "NEON", NULL, "advsimd", 4, 32, true, false}},
 };
 
-bool machine_open(struct machine *machine, const char *cpu)
+#define INITIALISE(target)                \
+    LLVMInitialize##target##TargetInfo(); \
+    LLVMInitialize##target##Target();     \
+    LLVMInitialize##target##TargetMC();   \
+    LLVMInitialize##target##AsmPrinter()
+
+static bool is_native(const struct architecture *architecture)
 {
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
-    g_autofree char *triple = LLVMGetDefaultTargetTriple();
-    g_autofree char *name = cpu ? g_strdup(cpu) : LLVMGetHostCPUName();
-    g_autofree char *own = cpu ? g_strdup("") : LLVMGetHostCPUFeatures();
-    /* Where LLVM thinks gathers slow, it would make a branch of every lane of a masked one. */
-    g_autofree char *features = g_strconcat(own, *own ? "," : "", "+fast-gather", NULL);
+    return strncmp(architecture->triple, LLVM_HOST_TRIPLE, strcspn(LLVM_HOST_TRIPLE, "-")) == 0;
+}
+
+static bool create(struct machine *machine, const char *cpu, const char *own_features)
+{
+    INITIALISE(X86);
+    INITIALISE(AArch64);
+    /* The scheduler compares every two accesses in a window of this many, and wide code has very long blocks.
+     */
+    LLVMParseCommandLineOptions(2, (const char *[]){"", "--dag-maps-huge-region=200"}, NULL);
+    const struct architecture *architecture = machine->architecture;
+    g_autofree char *features =
+        g_strconcat(own_features, *own_features ? "," : "", architecture->tuning, NULL);
     LLVMTargetRef target = NULL;
-    if (LLVMGetTargetFromTriple(triple, &target, NULL))
+    if (LLVMGetTargetFromTriple(architecture->triple, &target, NULL))
         return false;
+    machine->llvm = LLVMCreateTargetMachine(target, architecture->triple, cpu, features,
+                                            LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+    return true;
+}
+
+bool machine_open(struct machine *machine, const char *level)
+{
+    g_autofree char *own_cpu = level ? NULL : LLVMGetHostCPUName();
+    g_autofree char *own_features = level ? g_strdup("") : LLVMGetHostCPUFeatures();
     for (size_t i = 0; i < G_N_ELEMENTS(instruction_sets); i++) {
         const struct instruction_set *set = &instruction_sets[i];
-        if (cpu ? strcmp(cpu, set->level) == 0 : strstr(features, set->feature) != NULL) {
+        if (level ? strcmp(level, set->level) == 0
+                  : is_native(set->machine.architecture) && strstr(own_features, set->feature)) {
             *machine = set->machine;
-            machine->llvm = LLVMCreateTargetMachine(target, triple, name, features, LLVMCodeGenLevelDefault,
-                                                    LLVMRelocPIC, LLVMCodeModelDefault);
-            return true;
+            return create(machine, level ? set->cpu : own_cpu, own_features);
         }
     }
     return false;
@@ -87,7 +117,8 @@ LLVMValueRef machine_estimate_reciprocal_root(const struct machine *machine, LLV
     return is_vector ? lanes : LLVMBuildExtractElement(builder, lanes, ir_int32(0), "");
 }
 
-void machine_drain_stores(LLVMBuilderRef builder)
+void machine_drain_stores(const struct machine *machine, LLVMBuilderRef builder)
 {
-    ir_intrinsic(builder, "llvm.x86.sse.sfence", NULL, 0, NULL, 0);
+    if (machine->architecture->drain)
+        ir_intrinsic(builder, machine->architecture->drain, NULL, 0, NULL, 0);
 }

@@ -8,8 +8,15 @@
 
 enum { CACHE_LINE = 64 };
 
+struct architecture {
+    const char *triple;
+    const char *tuning; /* features that LLVM is always given */
+    const char *drain;  /* the intrinsic for machine_drain_stores, unless ordinary fences do that */
+};
+
 struct machine {
     LLVMTargetMachineRef llvm;
+    const struct architecture *architecture;
     const char *name;    /* of the instruction set, for people */
     const char *permute; /* the intrinsic for machine_permute, if there is one */
     const char *sleef;   /* SLEEF's name for it */
@@ -19,8 +26,8 @@ struct machine {
     bool has_masks;      /* masks have registers of their own, and masked stores are cheap */
 };
 
-/* `cpu` is one of LLVM's names, such as x86-64-v3, or NULL for the processor that this runs on. */
-bool machine_open(struct machine *machine, const char *cpu);
+/* `level` is a name such as x86-64-v3 or armv8-a, or NULL for the processor that this runs on. */
+bool machine_open(struct machine *machine, const char *level);
 
 /* Makes the module and its functions this machine's. */
 void machine_adopt(const struct machine *machine, LLVMModuleRef module);
@@ -35,6 +42,6 @@ LLVMValueRef machine_estimate_reciprocal_root(const struct machine *machine, LLV
                                               LLVMValueRef x);
 
 /* Waits until streaming stores are visible to other cores. */
-void machine_drain_stores(LLVMBuilderRef builder);
+void machine_drain_stores(const struct machine *machine, LLVMBuilderRef builder);
 
 #endif

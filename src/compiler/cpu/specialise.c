@@ -91,7 +91,8 @@ bool kernel_owns_arguments(const struct compilation *c)
         bool finds_pointer = ir_is(instruction, LLVMPointerTypeKind) && ir_address(instruction) &&
                              !is_struct_argument(c, ir_base_object(ir_address(instruction)));
         if (finds_pointer || LLVMIsAIntToPtrInst(instruction) || LLVMIsAFenceInst(instruction) ||
-            ir_is_volatile(instruction) ||
+            ir_is_volatile(instruction) || primitive_of(instruction) == PRIMITIVE_grid_wait ||
+            primitive_of(instruction) == PRIMITIVE_await_children ||
             (ir_callee(instruction) && !LLVMIsDeclaration(ir_callee(instruction))))
             return false;
     }
@@ -105,6 +106,14 @@ static bool threads_communicate(const struct compilation *c)
             (ir_is_atomic(instruction) && LLVMGetFirstUse(instruction)))
             return true;
     return false;
+}
+
+void simplify_and_unroll(struct compilation *c)
+{
+    compilation_optimise(
+        c, "function(early-cse," COMBINE ",simplifycfg,correlated-propagation,"
+           "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg," COMBINE
+           "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
 }
 
 void specialise(struct compilation *c)
@@ -122,10 +131,7 @@ void specialise(struct compilation *c)
             if (ir_is(LLVMGetParam(c->kernel, i), LLVMPointerTypeKind))
                 ir_add_attribute(c->kernel, i + 1, "noalias", 0);
 
-    compilation_optimise(
-        c, "function(early-cse," COMBINE ",simplifycfg,correlated-propagation,"
-           "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg," COMBINE
-           "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
+    simplify_and_unroll(c);
     expand_small_copies(c);
     compilation_optimise(c, "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE
                             ",dse,loop-mssa(licm),"

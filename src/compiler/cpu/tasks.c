@@ -104,6 +104,10 @@ void add_task_switch_points(struct compilation *c)
                 ir_before(builder, LLVMGetBasicBlockTerminator(block));
                 primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0)));
             }
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (primitive_of(call) == PRIMITIVE_count)
+                count_by_lane(builder, call, NULL);
     c->result.executor = c->traits.barriers || c->traits.waits ? ABI_FIBERS : ABI_LOOP;
 }
 

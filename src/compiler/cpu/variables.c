@@ -57,13 +57,33 @@ static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, vo
     return NULL;
 }
 
+static LLVMValueRef offset_in_shared(LLVMBuilderRef builder, LLVMValueRef pointer)
+{
+    return LLVMBuildPtrDiff2(builder, ir_int(8), pointer, shared_memory(builder), "");
+}
+
 static LLVMValueRef points_to_shared(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef pointer)
 {
+    if (primitive_of(ir_base_object(pointer) ? ir_base_object(pointer) : pointer) == PRIMITIVE_shared)
+        return ir_int32(1);
     LLVMValueRef dynamic =
         LLVMBuildZExt(builder, primitive_index(builder, PRIMITIVE_dynamic_shared_bytes), ir_int(64), "");
     LLVMValueRef size = LLVMBuildAdd(builder, dynamic, ir_int64((int64_t)c->shared_bytes), "");
-    LLVMValueRef offset = LLVMBuildPtrDiff2(builder, ir_int(8), pointer, shared_memory(builder), "");
-    return LLVMBuildZExt(builder, LLVMBuildICmp(builder, LLVMIntULT, offset, size, ""), ir_int(32), "");
+    return LLVMBuildZExt(builder,
+                         LLVMBuildICmp(builder, LLVMIntULT, offset_in_shared(builder, pointer), size, ""),
+                         ir_int(32), "");
+}
+
+static LLVMValueRef answer(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+{
+    ir_before(builder, call);
+    switch (primitive_of(call)) {
+    case PRIMITIVE_is_shared: return points_to_shared(c, builder, LLVMGetOperand(call, 0));
+    case PRIMITIVE_shared_offset:
+        return LLVMBuildTrunc(builder, offset_in_shared(builder, LLVMGetOperand(call, 0)), ir_int(32), "");
+    case PRIMITIVE_shared_address: return ir_offset(builder, shared_memory(builder), LLVMGetOperand(call, 0));
+    default: return NULL;
+    }
 }
 
 void place_variables(struct compilation *c)
@@ -72,13 +92,18 @@ void place_variables(struct compilation *c)
     struct placement p = {c, offsets};
     lay_out_shared_memory(&p);
     g_auto(LLVMBuilderRef) builder = ir_builder();
+    bool answered = false;
     EACH_FUNCTION (function, c->module) {
         ir_replace_globals(function, make_address, &p);
-        EACH_INSTRUCTION_OF (call, function)
-            if (primitive_of(call) == PRIMITIVE_is_shared) {
-                ir_before(builder, call);
-                ir_replace(call, points_to_shared(c, builder, LLVMGetOperand(call, 0)));
-            }
+        EACH_INSTRUCTION_OF (call, function) {
+            LLVMValueRef value = answer(c, builder, call);
+            answered |= value != NULL;
+            if (value)
+                ir_replace(call, value);
+        }
     }
     compilation_optimise(c, "function(early-cse),globaldce");
+    if (answered)
+        compilation_optimise(c, "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
+                                "instcombine<no-verify-fixpoint>,simplifycfg)");
 }

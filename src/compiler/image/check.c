@@ -1,6 +1,9 @@
-/* Reports at build time what no launch could run: undefined names and inline assembly. Needs: a pruned
+/* Reports at build time what no launch could run: undefined names and inline PTX that
+ * the CPU does not know. Needs: a pruned
  * module. */
+#include "compiler/assembly/assembly.h"
 #include "compiler/image/packing.h"
+#include "compiler/source.h"
 
 #include <string.h>
 
@@ -38,30 +41,46 @@ static void check_defined(struct packing *packing, LLVMValueRef global)
                   packing->header.dialect == IMAGE_CUDA ? "-rdc=true" : "-fgpu-rdc");
 }
 
-static void check_assembly(struct packing *packing, LLVMValueRef call, GHashTable *reported)
+static void check_bang_assembly(struct packing *packing, LLVMValueRef call)
 {
-    LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
-    if (!assembly)
-        return;
     size_t length = 0;
-    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+    const char *text = LLVMGetInlineAsmAsmString(assembly_of(call), &length);
     g_autofree char *line = g_strstrip(g_strdelimit(g_strndup(text, length), "\n\r\t", ' '));
-    bool is_sync = packing->header.dialect == IMAGE_BANG &&
-                   g_regex_match_simple("^(sync[.a-z]*;? *)+$", line, G_REGEX_RAW, 0);
-    if (*line && !is_sync && g_hash_table_add(reported, assembly))
+    if (!g_regex_match_simple("^(sync[.a-z]*;? *)*$", line, G_REGEX_RAW, 0))
         packing_error(packing, call, "inline assembly is not supported in device code: \"%s\"", line);
+}
+
+/* Translates it, only to see whether that works. */
+static void check_ptx(struct packing *packing, struct assembler *assembler, LLVMValueRef call)
+{
+    struct assembly assembly = assembler_translate(assembler, call);
+    if (assembly.suits_gpu) {
+        g_autofree char *place = source_place(call);
+        g_printerr("%s: warning: this will not run on the CPU: %s\n", place, assembly.problem);
+    } else if (assembly.problem) {
+        packing_error(packing, call, "%s", assembly.problem);
+    }
 }
 
 void packing_check(struct packing *packing)
 {
-    g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
-    for (LLVMValueRef g = LLVMGetFirstGlobal(packing->module); g; g = LLVMGetNextGlobal(g))
-        check_defined(packing, g);
-    for (LLVMValueRef f = LLVMGetFirstFunction(packing->module); f; f = LLVMGetNextFunction(f)) {
-        check_defined(packing, f);
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-                if (LLVMIsACallInst(i))
-                    check_assembly(packing, i, reported);
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    LLVMModuleRef scratch = LLVMModuleCreateWithNameInContext("", ir_context());
+    LLVMSetDataLayout(scratch, LLVMGetDataLayoutStr(packing->module));
+    struct assembler *assembler = assembler_new(packing->module, scratch);
+    EACH_GLOBAL (global, packing->module)
+        check_defined(packing, global);
+    EACH_FUNCTION (function, packing->module) {
+        check_defined(packing, function);
+        EACH_INSTRUCTION_OF (call, function) {
+            if (!assembly_of(call) || !g_hash_table_add(checked, assembly_of(call)))
+                continue;
+            if (packing->header.dialect == IMAGE_BANG)
+                check_bang_assembly(packing, call);
+            else
+                check_ptx(packing, assembler, call);
+        }
     }
+    assembler_free(assembler);
+    LLVMDisposeModule(scratch);
 }

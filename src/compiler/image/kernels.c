@@ -44,7 +44,8 @@ static void visit(struct reach *reach, LLVMValueRef value)
     if (!LLVMIsAConstant(value) || !g_hash_table_add(reach->seen, value))
         return;
     if (LLVMIsAFunction(value)) {
-        visit_body(reach, value);
+        if (!packing_is_kernel(value)) /* a child has shared memory of its own */
+            visit_body(reach, value);
     } else if (LLVMIsAGlobalVariable(value) && packing_space(value) == PACKING_SHARED_SPACE) {
         LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reach->module);
         if (!LLVMGetSection(value)) /* or else it is BANG C's */
@@ -66,7 +67,7 @@ static uint64_t shared_bytes(LLVMValueRef kernel)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct reach reach = {.module = LLVMGetGlobalParent(kernel), .seen = seen};
-    visit(&reach, kernel);
+    visit_body(&reach, kernel);
     for (LLVMValueRef f = LLVMGetFirstFunction(reach.module); f; f = LLVMGetNextFunction(f))
         if (reach.calls_indirectly && !packing_is_kernel(f) && address_is_taken(f))
             visit(&reach, f);

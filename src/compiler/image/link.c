@@ -72,6 +72,8 @@ static bool add_candidate(struct linker *linker, const char *start, size_t limit
     g_autofree void *aligned = g_memdup2(start, header.size);
     struct image image;
     const char *problem = image_open(&image, aligned, header.size);
+    if (!problem && !image_is_intact(&image))
+        problem = "it is damaged";
     if (problem)
         fprintf(stderr, "%s: error: cannot link its device code: %s\n", linker->path, problem);
     return !problem && add_image(linker, &image);

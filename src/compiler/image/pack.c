@@ -64,6 +64,7 @@ int command_pack(int argc, char **argv)
     LLVMModuleRef module = packing_parse(bytes, size, argv[1]);
     if (!module)
         return 1;
+    packing_plain_references(module);
     join_renamed_statics(module);
     return packing_run(module, &header, output);
 }

@@ -3,6 +3,7 @@
 
 #include "compiler/ir.h"
 #include "compiler/ptx/ptx.h"
+#include "compiler/source.h"
 
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/IRReader.h>
@@ -27,12 +28,12 @@ char *packing_source_name(LLVMValueRef value)
     return demangled ? demangled : g_strdup(name);
 }
 
-static char *source_path(LLVMValueRef place)
+static char *file_of(LLVMValueRef place)
 {
     unsigned folder_length = 0, file_length = 0;
     const char *folder = LLVMGetDebugLocDirectory(place, &folder_length),
                *file = LLVMGetDebugLocFilename(place, &file_length);
-    return ir_source_path(folder, folder_length, file, file_length);
+    return source_path(folder, folder_length, file, file_length);
 }
 
 void packing_error(struct packing *packing, LLVMValueRef place, const char *format, ...)
@@ -44,7 +45,7 @@ void packing_error(struct packing *packing, LLVMValueRef place, const char *form
 
     unsigned line = place ? LLVMGetDebugLocLine(place) : 0;
     if (line) {
-        g_autofree char *file = source_path(place);
+        g_autofree char *file = file_of(place);
         fprintf(stderr, "%s:%u:", file, line);
         if (LLVMIsAInstruction(place))
             fprintf(stderr, "%u:", LLVMGetDebugLocColumn(place));

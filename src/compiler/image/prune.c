@@ -44,6 +44,23 @@ static void settle_linkage(LLVMValueRef global, bool is_root)
         LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
+static bool is_from_headers(LLVMValueRef kernel)
+{
+    return g_str_has_prefix(packing_name(kernel), "_ZN8__heddle");
+}
+
+/* Clang marks the variables that the host registers as externally initialised. A static __constant__ with no
+ * value, other than an empty struct, must be meant for the host too, which finds it through the driver API.
+ */
+static bool host_may_write(LLVMModuleRef module, LLVMValueRef global)
+{
+    LLVMValueRef value = LLVMGetInitializer(global);
+    if (packing_space(global) == PACKING_CONSTANT_SPACE && value && LLVMIsNull(value) &&
+        LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value)) > 1)
+        LLVMSetExternallyInitialized(global, true);
+    return LLVMIsExternallyInitialized(global) && packing_space(global) != PACKING_SHARED_SPACE;
+}
+
 void packing_prune(struct packing *packing)
 {
     LLVMModuleRef module = packing->module;
@@ -63,10 +80,9 @@ void packing_prune(struct packing *packing)
     }
 
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        settle_linkage(f, packing_is_kernel(f));
-    /* Clang marks the variables that the host registers as externally initialised. */
+        settle_linkage(f, packing_is_kernel(f) && !is_from_headers(f));
     for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
-        settle_linkage(g, LLVMIsExternallyInitialized(g) && packing_space(g) != PACKING_SHARED_SPACE);
+        settle_linkage(g, host_may_write(module, g));
 
     /* A variadic function gets its extra arguments in one buffer, as on a GPU, so that no target need know of
      * them. */
@@ -74,4 +90,7 @@ void packing_prune(struct packing *packing)
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMCantFail(LLVMRunPasses(module, "globaldce,expand-variadics", NULL, options));
     LLVMDisposePassBuilderOptions(options);
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+        if (packing_is_kernel(f))
+            settle_linkage(f, true);
 }

@@ -47,6 +47,9 @@ void ptx_link_library(struct translation *t)
     EACH_FUNCTION (function, t->module)
         if (!LLVMIsDeclaration(function))
             adopt(t, function);
+        else if (g_str_equal(ir_name(function), "__heddle_await_children") && LLVMGetFirstUse(function))
+            translation_fail(
+                "a kernel calls cudaDeviceSynchronize, which CUDA 12 removed; use a tail launch");
         else if (g_str_has_prefix(ir_name(function), "__heddle_") && LLVMGetFirstUse(function))
             translation_fail("it uses %s, which only the CPU has", ir_name(function));
 }

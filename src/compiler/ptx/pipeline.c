@@ -22,7 +22,17 @@ enum { TURING = 75 };
 /* A pointer to a function is the same number as on the CPU, which is what the image's data holds. */
 static void resolve_calls(struct translation *t)
 {
-    resolve_indirect_calls(&(struct compilation){.module = t->module});
+    resolve_indirect_calls(&(struct compilation){.module = t->module, .keeps_kernel_addresses = true});
+}
+
+static void place_parameters(struct translation *t)
+{
+    prepare_launches(&(struct compilation){.module = t->module});
+}
+
+static void allow_unset(struct translation *t)
+{
+    allow_unset_values(&(struct compilation){.module = t->module});
 }
 
 static void spell_builtins(struct translation *t)
@@ -34,10 +44,12 @@ static const struct {
     const char *name;
     void (*run)(struct translation *t);
 } passes[] = {
-    {"ptx-indirect-calls", resolve_calls}, {"ptx-symbols", ptx_export_symbols},
-    {"ptx-scopes", ptx_apply_scopes},      {"ptx-operations", ptx_lower_operations},
-    {"ptx-builtins", spell_builtins},      {"ptx-library", ptx_link_library},
-    {"ptx-optimise", ptx_optimise},        {"ptx-polish", ptx_polish},
+    {"ptx-indirect-calls", resolve_calls},     {"ptx-symbols", ptx_export_symbols},
+    {"ptx-scopes", ptx_apply_scopes},          {"ptx-operations", ptx_lower_operations},
+    {"ptx-launches", place_parameters},        {"ptx-matrices", ptx_lower_matrices},
+    {"ptx-builtins", spell_builtins},          {"ptx-library", ptx_link_library},
+    {"ptx-unset-values", allow_unset},         {"ptx-optimise", ptx_optimise},
+    {"ptx-matrix-spaces", ptx_place_matrices}, {"ptx-polish", ptx_polish},
     {"ptx-merge", ptx_merge_blocks},
 };
 

@@ -92,6 +92,9 @@ static void merge_choices(LLVMBuilderRef builder, LLVMValueRef head)
 
 void ptx_polish(struct translation *t)
 {
+    /* Clang gives `*(float4 *)&tile[i]` the tile's alignment. LLVM works out a better one, but not across a
+     * cast between address spaces. */
+    translation_optimise(t, "function(infer-address-spaces,instcombine<no-verify-fixpoint>)");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, t->module)
         EACH_INSTRUCTION_OF (instruction, function)

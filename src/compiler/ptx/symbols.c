@@ -122,15 +122,23 @@ static void export_kernel(const struct translation *t, const struct image_kernel
     export(function);
 }
 
+/* Programs take shared memory for any type, whatever they declare it as. */
+static void export_shared(const struct translation *t, LLVMValueRef global)
+{
+    enum { WIDEST_TYPE = 16 };
+    bool is_dynamic = LLVMIsDeclaration(global);
+    if (is_dynamic || ir_size_of(t->module, LLVMGlobalGetValueType(global)) % WIDEST_TYPE == 0)
+        LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), WIDEST_TYPE));
+    if (is_dynamic)
+        export(global);
+}
+
 void ptx_export_symbols(struct translation *t)
 {
     export_variables(t);
     for (size_t i = 0; i < t->image->kernel_count; i++)
         export_kernel(t, &t->image->kernels[i]);
-    /* Programs take dynamic shared memory for any type, whatever they declare it as. */
     EACH_GLOBAL (global, t->module)
-        if (LLVMIsDeclaration(global) && LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_SHARED) {
-            LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), 16));
-            export(global);
-        }
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_SHARED)
+            export_shared(t, global);
 }

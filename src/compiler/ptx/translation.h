@@ -32,8 +32,10 @@ const char *translation_setting(LLVMValueRef function, const char *name);
 void ptx_export_symbols(struct translation *t);   /* symbols.c */
 void ptx_apply_scopes(struct translation *t);     /* scopes.c */
 void ptx_lower_operations(struct translation *t); /* operations.c */
+void ptx_lower_matrices(struct translation *t);   /* matrices.c */
 void ptx_link_library(struct translation *t);     /* library.c */
 void ptx_optimise(struct translation *t);         /* optimise.c */
+void ptx_place_matrices(struct translation *t);   /* matrices.c */
 void ptx_polish(struct translation *t);           /* polish.c */
 void ptx_merge_blocks(struct translation *t);     /* merge.c */
 

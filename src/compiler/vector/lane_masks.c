@@ -38,6 +38,8 @@ static LLVMValueRef extend(struct rewriter *r, LLVMValueRef mask)
     if (LLVMIsAInstruction(mask))
         ir_before(r->builder, LLVMIsAPHINode(mask) ? ir_first_after_phis(LLVMGetInstructionParent(mask))
                                                    : LLVMGetNextInstruction(mask));
+    else if (LLVMIsAArgument(mask))
+        ir_before(r->builder, ir_first_instruction(LLVMGetParamParent(mask)));
     if (ir_is(mask, LLVMVectorTypeKind))
         return LLVMBuildSExt(r->builder, mask, r->lanes, "");
     return ir_splat(r->builder, LLVMBuildSExt(r->builder, mask, ir_int(32), ""), LLVMGetVectorSize(r->lanes));

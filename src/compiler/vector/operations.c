@@ -213,9 +213,13 @@ static void widen_primitive(struct widener *w, LLVMValueRef call)
         widen_permute(w, call);
     else if (primitive == PRIMITIVE_gang_vote)
         widen_vote(w, call);
+    else if (primitive == PRIMITIVE_yield && w->c->result.flags & ABI_WAITS)
+        lower_launch_primitive(w->builder, call, w->launch, NULL);
+    else if (primitive == PRIMITIVE_count)
+        widen_count(w, call);
     else if (primitive_kind(call) == KIND_SERVICE)
         widen_serially(w, call);
-    else if (primitive != PRIMITIVE_barrier && primitive != PRIMITIVE_gang_lane)
+    else if (primitive_kind(call) != KIND_BLOCK && primitive != PRIMITIVE_gang_lane)
         *define(w, call) = w->primitives[primitive]
                                ? w->primitives[primitive]
                                : lower_launch_primitive(w->builder, call, w->launch, NULL);

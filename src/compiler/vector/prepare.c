@@ -19,7 +19,7 @@ static unsigned copy_unit(LLVMValueRef call, bool fills)
     return length && LLVMConstIntGetZExtValue(length) % 4 == 0 && unit >= 4 ? 4 : 1;
 }
 
-static void expand_copy(LLVMBuilderRef builder, LLVMValueRef call)
+void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call)
 {
     bool fills = ir_calls(call, "llvm.memset");
     unsigned unit = copy_unit(call, fills);
@@ -66,7 +66,7 @@ void prepare_for_gangs(struct compilation *c)
         if (is_marker(instruction))
             LLVMInstructionEraseFromParent(instruction);
         else if (ir_calls(instruction, "llvm.memset") || ir_calls(instruction, "llvm.memcpy"))
-            expand_copy(builder, instruction);
+            expand_copy_as_loop(builder, instruction);
         else if (primitive == PRIMITIVE_ballot || primitive == PRIMITIVE_active_mask)
             ir_replace(instruction, expand_vote(builder, instruction));
         else if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))

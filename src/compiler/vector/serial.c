@@ -81,8 +81,9 @@ static LLVMValueRef repeat(struct widener *w, LLVMValueRef instruction, const LL
 
 void widen_serially(struct widener *w, LLVMValueRef instruction)
 {
-    compilation_remark(w->c, instruction,
-                       ir_address(instruction) ? "an access is made for one thread at a time"
-                                               : "a call is made for one thread at a time");
+    if (!is_tile_product(instruction)) /* which one thread makes for its warp */
+        compilation_remark(w->c, instruction,
+                           ir_address(instruction) ? "an access is made for one thread at a time"
+                                                   : "a call is made for one thread at a time");
     run_serially(w, instruction, repeat, NULL);
 }

@@ -235,7 +235,8 @@ static struct affine transfer(struct compilation *c, LLVMValueRef instruction)
     if (ir_is_atomic(instruction) && !LLVMIsALoadInst(instruction))
         return unknown(v, instruction, BY_TURN | (v->layout.size - 1));
     if (LLVMIsALoadInst(instruction)) {
-        bool may_change = ir_is_atomic(instruction) || ir_is_volatile(instruction);
+        bool may_change =
+            LLVMGetOrdering(instruction) > LLVMAtomicOrderingUnordered || ir_is_volatile(instruction);
         return unknown(v, instruction,
                        shape_of(v, ir_address(instruction))->varies | (may_change ? BY_TURN : 0));
     }

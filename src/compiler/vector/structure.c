@@ -83,7 +83,7 @@ static void summarise(struct node *node)
         node->reads |= LLVMIsALoadInst(instruction) != NULL;
         node->writes |= LLVMIsAStoreInst(instruction) || is_call_with_effects(instruction);
         node->calls |= is_call_with_effects(instruction) || ir_calls(instruction, SLEEF_PREFIX);
-        node->has_barrier |= primitive_of(instruction) == PRIMITIVE_barrier;
+        node->has_barrier |= primitive_kind(instruction) == KIND_BLOCK;
     }
     node->takes_turns = node->has_barrier;
 }
@@ -94,7 +94,7 @@ static GHashTable *find_blocks_before(struct compilation *c, bool effects_too)
     GHashTable *found = g_hash_table_new(NULL, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
-            if (primitive_of(instruction) == PRIMITIVE_barrier ||
+            if (primitive_kind(instruction) == KIND_BLOCK ||
                 (effects_too && (LLVMIsAStoreInst(instruction) || is_call_with_effects(instruction))))
                 cfg_find_ancestors(cfg_at(cfg, n), true, found);
     return found;
@@ -278,7 +278,7 @@ static void place(struct structuriser *s, struct node *parent, struct cfg_block 
 void structurise(struct compilation *c)
 {
     EACH_INSTRUCTION_OF (instruction, c->kernel)
-        if (primitive_of(instruction) == PRIMITIVE_barrier)
+        if (primitive_kind(instruction) == KIND_BLOCK)
             ir_split_before(instruction);
     compilation_optimise(c, "function(loop-simplify,lcssa)");
     c->vectoriser->unstructured = c->traits.barriers ? LLVMCloneModule(c->module) : NULL;

@@ -97,6 +97,7 @@ struct rivals {
 };
 
 /* The passes, in order. Each file introduces its own. */
+void add_yields(struct compilation *c);
 void prepare_for_gangs(struct compilation *c);
 void plan_gangs(struct compilation *c);
 void add_prefetches(struct compilation *c);
@@ -110,6 +111,9 @@ void cut_spans(struct compilation *c);
 void widen(struct compilation *c);
 void polish(struct compilation *c);
 void keep_masks_in_lanes(struct compilation *c);
+
+/* prepare.c. The call is of memcpy or memset. */
+void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call);
 
 /* layout.c and turns.c. */
 bool layout_is_open(const struct compilation *c);
@@ -138,6 +142,18 @@ unsigned column_height(struct compilation *c,
 
 /* guess.c. The distance between neighbouring lanes' values in most pieces. */
 bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride);
+
+/* waits.c. A load with LLVM's weakest ordering reads the same in every gang, while they go the same way. */
+void forget_steady_loads(struct compilation *c);
+bool yields_part_warps(struct vectoriser *v, const struct node *parent, bool has_parted);
+LLVMValueRef build_roll_call(LLVMBuilderRef builder); /* the lanes that are here */
+/* Returns a variable, which must hold the lanes that resume in each round. */
+LLVMValueRef reunite_warps(struct compilation *c);
+
+/* machines.c. Each returns whether it could be done; `running` is from reunite_warps, or NULL. */
+bool build_region_machines(struct compilation *c, LLVMValueRef running); /* between barriers, around yields */
+bool build_kernel_machine(struct compilation *c, LLVMValueRef running);
+bool is_region_machine(const struct node *loop); /* whose threads have a barrier or their end next */
 
 /* exchanges.c. */
 void find_rivals(struct compilation *c);

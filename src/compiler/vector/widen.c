@@ -45,7 +45,7 @@ static void emit_teams(struct team *team, const LLVMValueRef *extra)
         ir_close_loop(w->builder, done, l->team, extra[COUNT]);
     settle_tallies(w);
     if (w->streams)
-        machine_drain_stores(w->builder);
+        machine_drain_stores(&w->c->machine, w->builder);
     LLVMBuildRetVoid(w->builder);
 }
 

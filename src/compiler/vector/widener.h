@@ -147,6 +147,9 @@ void widen_serially(struct widener *w, LLVMValueRef instruction);
 void widen_atomic(struct widener *w, LLVMValueRef atomic);
 void settle_tallies(struct widener *w); /* at the end of the run */
 
+/* counts.c */
+void widen_count(struct widener *w, LLVMValueRef call);
+
 /* warp.c */
 void widen_permute(struct widener *w, LLVMValueRef call);
 void widen_vote(struct widener *w, LLVMValueRef call);

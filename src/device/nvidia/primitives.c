@@ -18,6 +18,7 @@ void __assertfail(const char *expression, const char *file, unsigned line, const
     {                                                                \
         body;                                                        \
     }
+#define SHARED __attribute__((address_space(3)))
 #define REGISTER(name, special) PRIMITIVE(unsigned, name, (void), return __nvvm_read_ptx_sreg_##special())
 #define AXES(name, special) \
     REGISTER(name##_x, special##_x) REGISTER(name##_y, special##_y) REGISTER(name##_z, special##_z)
@@ -41,6 +42,8 @@ SHUFFLE(shuffle_down, unsigned, down, 31)
 SHUFFLE(shuffle_xor, int, bfly, 31)
 
 PRIMITIVE(int, is_shared, (const void *pointer), return __nvvm_isspacep_shared(pointer))
+PRIMITIVE(unsigned, shared_offset, (const void *pointer), return (unsigned long)(const SHARED void *)pointer)
+PRIMITIVE(void *, shared_address, (unsigned offset), return (void *)(SHARED void *)(unsigned long)offset)
 PRIMITIVE(void, barrier, (void), __syncthreads())
 PRIMITIVE(void, sync_warp, (unsigned mask), __nvvm_bar_warp_sync(mask))
 PRIMITIVE(unsigned, active_mask, (void), return __nvvm_activemask())

@@ -29,6 +29,7 @@ void cure_late_alignas(const struct fault *fault);
 void cure_initialised_array(const struct fault *fault);
 void cure_enum_range(const struct fault *fault);
 void cure_stray_unroll(const struct fault *fault);
+void cure_retired_reference(const struct fault *fault);
 
 /* on_chip.c */
 void cure_initialised_on_chip(const struct fault *fault);

@@ -120,3 +120,17 @@ void cure_stray_unroll(const struct fault *fault)
     for (int i = directive; source_token(source, i)->directive == directive; i++)
         source_erase(source, i, i);
 }
+
+/* texture<float, 2> t. Clang stops after twenty errors, so the first cures them all. */
+void cure_retired_reference(const struct fault *fault)
+{
+    for (unsigned n = 0; n < fault->sources->len; n++) {
+        struct source *source = fault->sources->pdata[n];
+        for (int i = 0; i < source_length(source); i++)
+            if (source_is(source, i, fault->name) && source_is(source, i + 1, "<") &&
+                source_token(source, i + 2)->kind == TOKEN_NAME &&
+                (source_is(source, i + 3, ",") || source_is(source, i + 3, ">") ||
+                 source_token(source, i + 3)->kind == TOKEN_NAME))
+                source_insert(source, i, "__heddle_");
+    }
+}

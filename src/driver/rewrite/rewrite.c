@@ -20,6 +20,7 @@ static const struct {
     {"^__shared__ variable .* cannot be 'extern'", cure_sized_extern_shared},
     {"^__constant__, __device__, .* not allowed on non-static local", cure_local_device_shared},
     {"^an attribute list cannot appear here|^'alignas' attribute cannot be applied", cure_late_alignas},
+    {"^no template named '(texture|surface)'", cure_retired_reference},
     {"^variable-sized object may not be initialized", cure_initialised_array},
     {"outside the valid range .* enumeration type '(?:.*::)?(\\w+)'", cure_enum_range},
     {"#pragma (?:no)?unroll|^invalid (?:value|argument)|constant expression", cure_stray_unroll},

@@ -69,7 +69,6 @@ static void cure_assembly_statement(struct source *source, int open)
             source_append(source, i, ",");
 }
 
-/* Device code's assembly is not supported, but it may stand in a function that no kernel calls. */
 void cure_assembly(struct source *source)
 {
     for (int i = 0; i < source_length(source); i++) {

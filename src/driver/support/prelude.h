@@ -9,6 +9,11 @@
 #include <cuda_runtime.h>
 #endif
 
+/* nvcc hides a device lambda from the host in a wrapper, which libraries ask about. Clang needs none. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
 /* Tells the stub in the static libraries where the runtime is, should another linker than ours make the
  * program. */
 #ifdef __HEDDLE_RUNTIME_PATH

@@ -1,20 +1,16 @@
 /* The whole of libcudart_static.a and its kin. A process must have one runtime however its parts were linked,
  * so each function here only jumps into libheddle. The build lists that library's functions in exports.def.
  */
+#include "common/processor.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#ifdef __x86_64__
-#define JUMP(slot) "jmp *" slot "(%rip)"
-#elif defined __aarch64__
-#define JUMP(slot) "adrp x16, " slot "\nldr x16, [x16, :lo12:" slot "]\nbr x16"
-#endif
-
 #define EXPORT(name)                                                                                     \
     __attribute__((used)) static void *slot_##name;                                                      \
     __asm__(".pushsection .text\n.weak " #name "\n.hidden " #name "\n.type " #name ", %function\n" #name \
-            ":\n" JUMP("slot_" #name) "\n.popsection");
+            ":\n" PROCESSOR_JUMP("slot_" #name) "\n.popsection");
 #include "exports.def"
 #undef EXPORT
 

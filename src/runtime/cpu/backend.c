@@ -1,4 +1,4 @@
-/* The CPU as a device. */
+/* The CPU as a device, or as several that share its cores and its memory. */
 #include "common/log.h"
 #include "runtime/cpu/allocator.h"
 #include "runtime/cpu/cache.h"
@@ -8,6 +8,8 @@
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/program.h"
+#include "runtime/cpu/recording.h"
+#include "runtime/cpu/routine.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
@@ -25,25 +27,25 @@ struct host_call {
 };
 
 /* Returns 0 if the user's choice makes no sense. */
-static unsigned choose_threads(void)
+static unsigned choose(const char *variable, unsigned usual, int most)
 {
-    const char *choice = getenv("HEDDLE_THREADS");
+    const char *choice = getenv(variable);
     if (!choice || !*choice)
-        return host.cores;
+        return usual;
     char *end = NULL;
-    long threads = strtol(choice, &end, 10);
-    if (*end == '\0' && threads >= 1 && threads <= MAX_THREADS)
-        return threads;
-    log_always("HEDDLE_THREADS is '%s'; choose a number from 1 to %d, or leave it unset", choice,
-               MAX_THREADS);
+    long number = strtol(choice, &end, 10);
+    if (*end == '\0' && number >= 1 && number <= most)
+        return number;
+    log_always("%s is '%s'; choose a number from 1 to %d, or leave it unset", variable, choice, most);
     return 0;
 }
 
 static enum status open_cpu(struct hardware *about)
 {
     host_survey();
-    unsigned threads = choose_threads();
-    REQUIRE(threads > 0, InitializationError);
+    unsigned threads = choose("HEDDLE_THREADS", host.cores, MAX_THREADS);
+    unsigned devices = choose("HEDDLE_CPU_DEVICES", 1, MAX_DEVICES);
+    REQUIRE(threads > 0 && devices > 0, InitializationError);
     TRY(cache_open());
     scheduler_open(threads);
     *about = (struct hardware){
@@ -58,6 +60,18 @@ static enum status open_cpu(struct hardware *about)
     };
     snprintf(about->name, sizeof about->name, "Heddle CPU: %s, %u core%s", host.model, threads,
              threads == 1 ? "" : "s");
+    for (unsigned i = 1; i < devices; i++)
+        about[i] = *about;
+    return STATUS_OK;
+}
+
+/* Every device can reach every other, with atomics and all, and no pair is closer than another. */
+static enum status link_attribute(int *value, int number, int device, int peer)
+{
+    enum { PERFORMANCE_RANK = 1, LAST_ATTRIBUTE = 4 };
+    (void)device, (void)peer;
+    REQUIRE(number >= PERFORMANCE_RANK && number <= LAST_ATTRIBUTE, InvalidValue);
+    *value = number != PERFORMANCE_RANK;
     return STATUS_OK;
 }
 
@@ -136,6 +150,7 @@ const struct backend cpu_backend = {
     .launch = grid_launch,
     .transfer = copy_submit,
     .call = call,
+    .run = routine_submit,
     .wait = wait_for_queue,
     .create_marker = marker_create,
     .destroy_marker = marker_destroy,
@@ -143,4 +158,10 @@ const struct backend cpu_backend = {
     .follow_marker = marker_follow,
     .wait_for_marker = wait_for_marker,
     .seconds_between = marker_seconds_between,
+
+    .link_attribute = link_attribute,
+    .begin_recording = recording_begin,
+    .end_recording = recording_end,
+    .replay = recording_replay,
+    .discard = recording_discard,
 };

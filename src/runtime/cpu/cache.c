@@ -1,5 +1,6 @@
 #include "runtime/cpu/cache.h"
 
+#include "common/cached.h"
 #include "common/home.h"
 #include "common/log.h"
 #include "runtime/cpu/host.h"
@@ -11,7 +12,9 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -21,7 +24,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 7, OPTION_BYTES = 32 };
+enum { MAX_OPTIONS = 8, OPTION_BYTES = 32 };
+
+#define FOLDER_BYTES (128 * MIB)
 
 struct request {
     const struct image *image;
@@ -50,11 +55,13 @@ static void spell_options(struct request *request, const struct abi_facts *facts
     ADD_OPTION("--span-bits=%u", facts->span_bits);
     if (facts->disjoint)
         ADD_OPTION("--disjoint");
+    if (facts->textures.always | facts->textures.never)
+        ADD_OPTION("--textures=%x,%x", facts->textures.always, facts->textures.never);
     if (facts->streaming)
         ADD_OPTION("--streaming");
     if (observer)
-        ADD_OPTION("--probes");
-    else if (executor)
+        ADD_OPTION("%s", observer->instrumentation);
+    if (executor && !IS_OBSERVED(begin_block))
         ADD_OPTION("--executor=%s", executor);
     const char *level = getenv("HEDDLE_CPU");
     if (level && *level)
@@ -63,14 +70,15 @@ static void spell_options(struct request *request, const struct abi_facts *facts
 }
 
 /* A build of one of our files is known by its size and time: reading it would cost more than the launch. */
-static void hash_build(XXH3_state_t *state, const char *name)
+static bool hash_build(XXH3_state_t *state, const char *name)
 {
     AUTO_FREE char *path = home_path(name);
-    struct stat file = {0};
-    if (path)
-        stat(path, &file);
+    struct stat file;
+    if (!path || stat(path, &file) != 0)
+        return false;
     XXH3_128bits_update(state, &file.st_size, sizeof file.st_size);
     XXH3_128bits_update(state, &file.st_mtim, sizeof file.st_mtim);
+    return true;
 }
 
 static char *path_of(const struct request *request, const char *folder)
@@ -78,8 +86,9 @@ static char *path_of(const struct request *request, const char *folder)
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
-    hash_build(&state, "heddle-compile");
-    hash_build(&state, "device-cpu.bc");
+    if (!hash_build(&state, "heddle-compile") || !hash_build(&state, "device-cpu.bc") ||
+        !hash_build(&state, "device-assembly.bc"))
+        return NULL;
     XXH3_128bits_update(&state, &host.features, sizeof host.features);
     XXH3_128bits_update(&state, request->image->header, sizeof *request->image->header);
     XXH3_128bits_update(&state, request->options, sizeof request->options);
@@ -90,100 +99,149 @@ static char *path_of(const struct request *request, const char *folder)
                                                                                                     : path;
 }
 
-/* The loader would crash on a file that a full disk or a power cut has left short. */
-static bool is_whole(const char *path)
+/* If the program ignores SIGCHLD or reaps children itself, only this tells whether the compiler finished. */
+static bool is_whole(int file)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
     ElfW(Ehdr) header;
-    bool whole = read(file, &header, sizeof header) == sizeof header &&
-                 (uint64_t)lseek(file, 0, SEEK_END) >= header.e_shoff + header.e_shnum * header.e_shentsize;
-    close(file);
-    return whole;
+    return pread(file, &header, sizeof header, 0) == sizeof header &&
+           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+           (uint64_t)lseek(file, 0, SEEK_END) >= header.e_shoff + header.e_shnum * header.e_shentsize;
 }
 
 static const struct abi_kernel *open_kernel(const char *path)
 {
-    void *library = is_whole(path) ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     return library ? dlsym(library, ABI_KERNEL_SYMBOL) : NULL;
 }
 
-/* Returns 0 or an error number. The image goes in a file, as a pipe could raise SIGPIPE in the program. */
-static int start_compiler(const struct request *request, const char *output, pid_t *child)
+/* The loader takes a name that it has seen for the same file, and descriptors recur, so the name spells a
+ * serial number in steps that lead nowhere. It avoids "self", which to a debugger is the debugger. */
+static const struct abi_kernel *open_from_memory(int file)
 {
-    const char *command[6 + MAX_OPTIONS + 1] = {request->compiler, "cpu", "-", request->name, "-o", output};
-    for (int i = 0; i < request->option_count; i++)
-        command[6 + i] = request->options[i];
-    int input = memfd_create("heddle-image", MFD_CLOEXEC);
-    if (input < 0)
-        return errno;
-    const struct image_header *header = request->image->header;
+    static atomic_uint serial;
+    char process[16] = "", path[128];
+    ssize_t length = readlink("/proc/self", process, sizeof process);
+    char *end = path + sprintf(path, "/proc/%.*s/fd/", (int)MAX(length, 0), process);
+    for (unsigned bits = serial++; bits; bits /= 2)
+        end = stpcpy(end, bits % 2 ? "./" : "/");
+    sprintf(end, "%d", file);
+    return open_kernel(path);
+}
+
+/* Returns 0 or an error number. Control-C is the program's to handle, so it does not stop the compiler. */
+static int spawn(pid_t *child, const char *const *command, int input, int output)
+{
     posix_spawn_file_actions_t actions;
-    bool written = pwrite(input, header, header->size, 0) == (ssize_t)header->size;
-    int error = written ? posix_spawn_file_actions_init(&actions) : ENOMEM;
-    if (!error) {
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-        error = posix_spawn(child, command[0], &actions, NULL, (char **)command, environ);
-        posix_spawn_file_actions_destroy(&actions);
-    }
-    close(input);
+    posix_spawnattr_t attributes;
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGINT);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawn_file_actions_init(&actions);
+    int error = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) ||
+                        posix_spawn_file_actions_adddup2(&actions, output, 3)
+                    ? ENOMEM
+                    : posix_spawn(child, command[0], &actions, &attributes, (char **)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     return error;
 }
 
-static bool run_compiler(const struct request *request, const char *output)
+/* Returns 0 or an error number. */
+static int start_compiler(pid_t *child, const struct request *request, int input, int output)
+{
+    const char *command[6 + MAX_OPTIONS + 1] = {request->compiler, "cpu", "-",
+                                                request->name,     "-o",  "/proc/self/fd/3"};
+    for (int i = 0; i < request->option_count; i++)
+        command[6 + i] = request->options[i];
+    const struct image_header *header = request->image->header;
+    errno = ENOMEM; /* a short write gives no reason */
+    bool written = pwrite(input, header, header->size, 0) == (ssize_t)header->size;
+    return written ? spawn(child, command, input, output) : errno;
+}
+
+static enum status run_compiler(const struct request *request, int input, int output)
 {
     pid_t child = 0;
-    int error = start_compiler(request, output, &child), status = 0;
+    int error = start_compiler(&child, request, input, output), status = 0;
     if (error) {
-        log_always("cannot run %s: %s; install Heddle again", request->compiler, strerror(error));
-        return false;
+        bool is_shortage = error == ENOMEM || error == EAGAIN;
+        log_always("cannot run %s: %s%s", request->compiler, strerror(error),
+                   is_shortage ? "" : "; install Heddle again");
+        return is_shortage ? STATUS_OperatingSystem : STATUS_NoKernelImageForDevice;
     }
-    /* If the program ignores SIGCHLD or reaps children itself there is no status, and the file must tell. */
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status)) {
         log_always("cannot compile %s: the compiler died (%s)", request->name, strsignal(WTERMSIG(status)));
-    return status == 0 && is_whole(output);
+        REQUIRE(WTERMSIG(status) != SIGKILL && WTERMSIG(status) != SIGTERM, OperatingSystem);
+    }
+    return status == 0 && is_whole(output) ? STATUS_OK : STATUS_NoKernelImageForDevice;
 }
 
-static bool compile(const struct request *request, const char *path)
+static void complain(const char *reason)
 {
-    AUTO_FREE char *draft = NULL;
-    int file = asprintf(&draft, "%s.XXXXXX", path) < 0 ? -1 : mkostemp(draft, O_CLOEXEC);
-    if (file < 0) {
-        log_always("cannot write %s: %s; set HEDDLE_CACHE to another folder", path, strerror(errno));
-        return false;
-    }
-    close(file);
-    if (run_compiler(request, draft) && rename(draft, path) == 0)
-        return true;
-    unlink(draft);
-    return false;
+    static atomic_bool said;
+    if (!atomic_exchange(&said, true))
+        log_always("cannot keep compiled kernels: %s; set HEDDLE_CACHE to a folder that only you can write",
+                   reason);
 }
 
-const struct abi_kernel *cache_load(const struct image *image, const char *name,
-                                    const struct abi_facts *facts)
+/* The cache only saves time: code that it cannot hold is loaded from where the compiler left it. */
+static enum status load_new(const struct abi_kernel **code, const struct request *request, int file,
+                            const char *path)
 {
-    AUTO_FREE char *folder = home_cache_folder("kernels");
-    if (!folder) {
-        log_always("cannot use the kernel cache: %s; set HEDDLE_CACHE to a writable folder", strerror(errno));
-        return NULL;
+    bool is_kept = path && cached_keep(file, path, FOLDER_BYTES);
+    *code = is_kept ? open_kernel(path) : NULL;
+    if (*code)
+        return STATUS_OK;
+    if (path)
+        complain(is_kept ? dlerror() : strerror(errno));
+    *code = open_from_memory(file);
+    if (!*code)
+        log_always("cannot load the code of %s: %s", request->name, dlerror());
+    return *code ? STATUS_OK : STATUS_NoKernelImageForDevice;
+}
+
+static void close_scope(const int *file)
+{
+    if (*file >= 0)
+        close(*file);
+}
+
+/* The compiler reads and writes files in memory: a pipe could raise SIGPIPE in the program, and files on disk
+ * would be left behind if either were killed. */
+static enum status compile(const struct abi_kernel **code, const struct request *request, const char *path)
+{
+    __attribute__((cleanup(close_scope))) int input = memfd_create("heddle-image", MFD_CLOEXEC),
+                                              output = memfd_create("heddle-kernel", MFD_CLOEXEC);
+    if (input < 0 || output < 0) {
+        log_always("cannot compile %s: %s", request->name, strerror(errno));
+        return STATUS_OperatingSystem;
     }
+    TRY(run_compiler(request, input, output));
+    return load_new(code, request, output, path);
+}
+
+enum status cache_load(const struct abi_kernel **code, const struct image *image, const char *name,
+                       const struct abi_facts *facts)
+{
+    *code = NULL;
     AUTO_FREE char *compiler = home_path("heddle-compile");
+    if (!compiler) {
+        log_always("cannot find the compiler: %s", strerror(errno));
+        return STATUS_OperatingSystem;
+    }
     struct request request = {.image = image, .name = name, .compiler = compiler};
     spell_options(&request, facts);
-    AUTO_FREE char *path = path_of(&request, folder);
-    if (!compiler || !path) {
-        log_always("cannot find the compiler: %s", strerror(errno));
-        return NULL;
+    AUTO_FREE char *folder = home_cache_folder("kernels"), *path = folder ? path_of(&request, folder) : NULL;
+    if (path) {
+        *code = cached_is_sound(path) ? open_kernel(path) : NULL;
+        log_print(LOG_CACHE, "%s for %s: %s", *code ? "hit" : "miss", name, path);
+    } else {
+        complain(errno == EPERM ? "another user could change the cache" : strerror(errno));
     }
-    const struct abi_kernel *kernel = open_kernel(path);
-    log_print(LOG_CACHE, "%s for %s: %s", kernel ? "hit" : "miss", name, path);
-    if (kernel || !compile(&request, path))
-        return kernel;
-    kernel = open_kernel(path);
-    if (!kernel)
-        log_always("cannot load the code of %s: %s", name, dlerror());
-    return kernel;
+    return *code ? STATUS_OK : compile(code, &request, path);
 }

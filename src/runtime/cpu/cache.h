@@ -1,5 +1,4 @@
-/* Compiled kernels on disk. A file is complete before it gets its name, and never changes after that, so any
- * number of processes can share the cache without a lock. */
+/* Compiled kernels: those on disk, and the compiler that makes the others. */
 #ifndef HEDDLE_CACHE_H
 #define HEDDLE_CACHE_H
 
@@ -10,8 +9,9 @@
 /* Reads HEDDLE_EXECUTOR. */
 enum status cache_open(void);
 
-/* Loads a kernel for good, compiling it first if need be. Returns NULL after saying why not. */
-const struct abi_kernel *cache_load(const struct image *image, const char *name,
-                                    const struct abi_facts *facts);
+/* Loads a kernel for good, compiling it first if need be. If it cannot, it says why, and returns
+ * STATUS_OperatingSystem if another attempt might do better. */
+enum status cache_load(const struct abi_kernel **code, const struct image *image, const char *name,
+                       const struct abi_facts *facts);
 
 #endif

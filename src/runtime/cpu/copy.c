@@ -25,6 +25,14 @@ static char *address_in(const struct box *box, const struct transfer *transfer, 
            column;
 }
 
+static void repeat(char *to, size_t bytes, const struct transfer *transfer)
+{
+    uint32_t word = transfer->pattern_bytes == 2 ? transfer->pattern * 0x10001 : transfer->pattern;
+    for (size_t i = 0; i + sizeof word <= bytes; i += sizeof word)
+        memcpy(to + i, &word, sizeof word);
+    memcpy(to + bytes - bytes % sizeof word, &word, bytes % sizeof word);
+}
+
 /* Moves the bytes from `first` to `end`, counted as if the rows had no gaps. */
 static void move(const struct transfer *transfer, size_t first, size_t end)
 {
@@ -34,6 +42,8 @@ static void move(const struct transfer *transfer, size_t first, size_t end)
         char *to = address_in(&transfer->to, transfer, row, column);
         if (transfer->from.start)
             memmove(to, address_in(&transfer->from, transfer, row, column), bytes);
+        else if (transfer->pattern_bytes)
+            repeat(to, bytes, transfer);
         else
             memset(to, transfer->value, bytes);
         first += bytes;
@@ -65,7 +75,7 @@ static void stage(struct copy *copy)
 static bool is_clear(const struct queue *queue)
 {
     HOLD(&scheduler_lock);
-    return scope_is_done(scope_ahead(queue));
+    return !queue->is_recording && scope_is_done(scope_ahead(queue));
 }
 
 static void wait_until_clear(const struct queue *queue)

@@ -1,11 +1,13 @@
 #include "runtime/cpu/facts.h"
 
+#include "common/processor.h"
 #include "runtime/cpu/host.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
 #include "runtime/support.h"
+#include "runtime/view.h"
 
-enum { MAX_TARGETS = 64, ADDRESS_BITS = 47 };
+enum { MAX_TARGETS = 64 };
 
 /* The allocations that the arguments point into. */
 struct survey {
@@ -22,7 +24,8 @@ static void visit_word(struct survey *survey, const char *word, bool is_pointer)
 {
     const char *address;
     memcpy(&address, word, sizeof address);
-    if (!address || (!is_pointer && ((uintptr_t)address >> ADDRESS_BITS || (uintptr_t)address < MIB)))
+    if (!address ||
+        (!is_pointer && ((uintptr_t)address >> PROCESSOR_ADDRESS_BITS || (uintptr_t)address < MIB)))
         return;
     struct allocation allocation;
     if (!memory_find(address, &allocation) && !memory_find(address - 1, &allocation)) {
@@ -58,9 +61,10 @@ struct abi_facts facts_of_launch(const struct image *image, const struct image_k
     }
     struct abi_facts facts = {
         .block = {launch->block[0], launch->block[1], launch->block[2]},
-        .span_bits = survey.strays ? ADDRESS_BITS : ABI_MIN_SPAN_BITS,
+        .span_bits = survey.strays ? PROCESSOR_ADDRESS_BITS : ABI_MIN_SPAN_BITS,
         .disjoint = survey.disjoint && !survey.strays,
         .streaming = survey.bytes > 2 * host.cache_bytes,
+        .textures = views_common_traits(),
     };
     if ((uint64_t)launch->grid[0] * launch->block[0] > INT32_MAX)
         facts.block[0] = 0; /* a known width promises that a thread's place in its row is an int */
@@ -86,6 +90,9 @@ bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed
     for (int axis = 0; axis < 3; axis++)
         if (assumed->block[axis] && assumed->block[axis] != actual->block[axis])
             return false;
+    if (assumed->textures.always & ~actual->textures.always ||
+        assumed->textures.never & ~actual->textures.never)
+        return false;
     return actual->span_bits <= assumed->span_bits && actual->disjoint >= assumed->disjoint &&
            actual->streaming >= assumed->streaming;
 }

@@ -233,6 +233,16 @@ void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, co
     switch_to(choose_next(0));
 }
 
+struct fibers *fibers_suspend(void)
+{
+    return block;
+}
+
+void fibers_resume(struct fibers *fibers)
+{
+    block = fibers;
+}
+
 static struct warp *running_warp(void)
 {
     return &block->warps[running_index() / ABI_WARP_SIZE];

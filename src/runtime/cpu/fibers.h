@@ -17,6 +17,10 @@ void fibers_destroy(struct fibers *fibers);
 void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, const struct abi_thread *first,
                       const uint8_t *warp_turns);
 
+/* For whatever runs another block in the middle of one: it comes back with what the first returned. */
+struct fibers *fibers_suspend(void);
+void fibers_resume(struct fibers *fibers);
+
 /* The services of common/abi.h. */
 void fiber_barrier(void);
 uint32_t fiber_permute(uint32_t mask, uint32_t value, uint32_t lane);

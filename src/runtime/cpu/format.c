@@ -68,7 +68,7 @@ static void print_conversion(struct reader *reader)
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, int));
     else if (letter && strchr("aAeEfFgG", letter))
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, double));
-    else if (letter == 's' && observer)
+    else if (letter == 's' && IS_OBSERVED(resolve))
         output_add(CHANNEL_OUT, plain, width, precision, observer->resolve(TAKE(reader, void *)));
     else if (letter == 's' || letter == 'p')
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, void *));

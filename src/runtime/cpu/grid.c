@@ -8,6 +8,8 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
+#include "runtime/cpu/waves.h"
+#include "runtime/device.h"
 #include "runtime/observer.h"
 #include "runtime/support.h"
 
@@ -16,17 +18,9 @@ enum { ARGUMENT_ALIGNMENT = 64, LARGE_GRID_THREADS = 16384 };
 #define SCRATCH_MARGIN \
     (64 * KIB) /* on each side: programs read a little outside shared arrays, and GPUs let them */
 
-struct grid {
-    struct task task;
-    struct abi_launch launch;
-    const struct abi_kernel *code;
-    void *binding; /* the observer's */
-    char argument_space[];
-};
-
 /* Adjacent blocks, on one thread. */
 struct run {
-    const struct grid *grid;
+    struct grid *grid;
     struct runner *runner;
     uint64_t first, count;
 };
@@ -110,7 +104,8 @@ static void run_observed(void *data)
     const struct run *run = data;
     const struct abi_kernel *code = run->grid->code;
     const uint32_t *size = run->grid->launch.grid;
-    uint64_t end = code->flags & ABI_WAITS ? run->first + run->count : (uint64_t)size[0] * size[1] * size[2];
+    bool is_divided = code->flags & ABI_WAITS || run->grid->muster.crews;
+    uint64_t end = is_divided ? run->first + run->count : (uint64_t)size[0] * size[1] * size[2];
     for (uint64_t turn = run->first; turn < end; turn++) {
         uint8_t warp_turns[ABI_MAX_THREADS / ABI_WARP_SIZE];
         struct abi_thread thread = {
@@ -128,67 +123,122 @@ static void run_observed(void *data)
     }
 }
 
-static enum status try_run(struct run *run)
+static enum status equip(struct runner *runner, void *data)
 {
-    const struct abi_kernel *code = run->grid->code;
-    const struct abi_launch *launch = &run->grid->launch;
-    struct runner *runner = run->runner = runner_get();
-    size_t scratch_bytes = abi_scratch_bytes(code, launch->dynamic_shared_bytes) + 2 * SCRATCH_MARGIN;
-    size_t stack_bytes = runner_stack_bytes(code);
-    REQUIRE(runner && pages_reserve(&runner->scratch, scratch_bytes, SMALL_PAGES), LaunchOutOfResources);
-    if (code->executor == ABI_FIBERS)
-        REQUIRE(
-            fibers_reserve(&runner->fibers, roundup(threads_per_block(launch), ABI_WARP_SIZE), stack_bytes),
+    const struct grid *grid = data;
+    size_t scratch_bytes = abi_scratch_bytes(grid->code, grid->launch.dynamic_shared_bytes);
+    REQUIRE(runner && pages_reserve(&runner->scratch, scratch_bytes + 2 * SCRATCH_MARGIN, SMALL_PAGES),
             LaunchOutOfResources);
-    return runner_call(runner, stack_bytes, code->flags & ABI_FLUSH_DENORMALS,
-                       observer                  ? run_observed
-                       : code->flags & ABI_TASKS ? run_jobs
-                                                 : run_rows,
-                       run);
+    if (grid->code->executor == ABI_FIBERS)
+        REQUIRE(fibers_reserve(&runner->fibers, roundup(threads_per_block(&grid->launch), ABI_WARP_SIZE),
+                               runner_stack_bytes(grid->code)),
+                LaunchOutOfResources);
+    return STATUS_OK;
 }
 
-static void run_blocks(struct task *task, uint64_t first, uint64_t count)
+static void run_units(void *data)
+{
+    const struct run *run = data;
+    (IS_OBSERVED(begin_block)             ? run_observed
+     : run->grid->code->flags & ABI_TASKS ? run_jobs
+                                          : run_rows)(data);
+}
+
+static void run_resident(struct runner *memory, uint64_t block, void *grid)
+{
+    run_units(&(struct run){grid, memory, block, 1});
+}
+
+static enum status try_run(struct run *run, uint64_t ticket)
+{
+    struct grid *grid = run->grid;
+    struct runner *runner = run->runner = runner_get();
+    size_t stack_bytes = runner_stack_bytes(grid->code);
+    bool flushes = grid->code->flags & ABI_FLUSH_DENORMALS;
+    TRY(equip(runner, grid));
+    running_crew = NULL;
+    if (!grid->muster.crews)
+        return runner_call(runner, stack_bytes, flushes, run_units, run);
+    struct crew_work work = {&grid->muster, run->first, ticket, stack_bytes, equip, run_resident, grid};
+    return runner_call(runner, 0, flushes, crew_run, &work);
+}
+
+void grid_run(struct grid *grid, uint64_t first, uint64_t count, uint64_t ticket, uint64_t position)
 {
     if (runner_fault())
         return;
-    OBSERVE(begin_run, ((struct grid *)task)->binding);
-    enum status status = try_run(&(struct run){.grid = (struct grid *)task, .first = first, .count = count});
+    OBSERVE(begin_run, grid->binding);
+    enum status status = try_run(&(struct run){.grid = grid, .first = first, .count = count}, ticket);
     OBSERVE(end_run, status);
-    output_commit(task->ticket, first);
+    output_commit(ticket, position);
     if (status)
         runner_set_fault(status);
 }
 
-static void *pack_arguments(struct grid *grid, const struct image *image, const struct image_kernel *kernel,
-                            void *const *arguments)
+static void run_blocks(struct task *task, uint64_t first, uint64_t count)
 {
-    char *packed = grid->argument_space + -(uintptr_t)grid->argument_space % ARGUMENT_ALIGNMENT;
-    const struct image_parameter *parameters = image->parameters + kernel->first_parameter;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        memcpy(packed + parameters[i].offset, arguments[i], parameters[i].size);
-    return packed;
+    grid_run((struct grid *)task, first, count, task->ticket, first);
 }
 
-enum status grid_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
-                        const struct shape *shape, void *const *arguments)
+static struct runner *begin_nested(struct grid *grid)
+{
+    USE_LIBRARY;
+    struct runner *memory = runner_borrow(runner_stack_bytes(grid->code));
+    if (equip(memory, grid) != STATUS_OK)
+        runner_abandon(STATUS_LaunchOutOfResources);
+    OBSERVE(begin_run, grid->binding);
+    return memory;
+}
+
+void grid_run_nested(struct grid *grid)
+{
+    struct fibers *threads = fibers_suspend();
+    struct crew *crew = running_crew;
+    struct run run = {grid, begin_nested(grid), 0, grid->task.units};
+    running_crew = NULL;
+    runner_call_nested(run.runner, grid->code->flags & ABI_FLUSH_DENORMALS, run_units, &run);
+    running_crew = crew;
+    fibers_resume(threads);
+    USE_LIBRARY;
+    OBSERVE(end_run, STATUS_OK);
+}
+
+static char *packed_arguments(struct grid *grid)
+{
+    return grid->argument_space + -(uintptr_t)grid->argument_space % ARGUMENT_ALIGNMENT;
+}
+
+static struct grid *allocate_grid(struct program *program, const struct image_kernel *kernel,
+                                  const struct shape *shape)
 {
     struct grid *grid = malloc(sizeof *grid + ARGUMENT_ALIGNMENT + kernel->parameter_bytes);
-    REQUIRE(grid, MemoryAllocation);
+    if (!grid)
+        return NULL;
+    grid->program = program;
+    grid->binding = NULL;
+    grid->muster.crews = 0;
     grid->launch = (struct abi_launch){
-        .arguments = pack_arguments(grid, program->image, kernel, arguments),
+        .arguments = packed_arguments(grid),
         .variables = program->variables,
         .services = &services,
         .grid = {shape->grid[0], shape->grid[1], shape->grid[2]},
         .block = {shape->block[0], shape->block[1], shape->block[2]},
         .dynamic_shared_bytes = shape->shared_bytes,
     };
-    struct abi_facts facts = facts_of_launch(program->image, kernel, &grid->launch);
-    grid->code = program_code(program, kernel, &facts);
-    if (!grid->code) {
+    return grid;
+}
+
+/* Finds the code that suits the arguments, and describes the task. It frees the grid if it fails. */
+static enum status prepare(struct grid *grid, const struct image_kernel *kernel)
+{
+    const uint32_t *size = grid->launch.grid;
+    struct abi_facts facts = facts_of_launch(grid->program->image, kernel, &grid->launch);
+    enum status status = program_code(&grid->code, grid->program, kernel, &facts);
+    if (status) {
         free(grid);
-        return STATUS_NoKernelImageForDevice;
+        return status;
     }
-    uint64_t blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
+    uint64_t blocks = (uint64_t)size[0] * size[1] * size[2];
     bool has_tasks = grid->code->flags & ABI_TASKS;
     if (has_tasks && !cores_accept(&grid->launch)) {
         free(grid);
@@ -201,10 +251,49 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
         .grain = grid->code->run_length,
         .flags = (is_large ? TASK_LARGE : 0) | (grid->code->flags & ABI_WAITS ? TASK_MAY_WAIT : 0),
     };
-    if (observer) {
-        grid->binding = observer->bind(&grid->launch, grid->code);
+    if (IS_OBSERVED(begin_block))
         grid->task.units = grid->code->flags & ABI_WAITS ? blocks : 1;
-    }
+    return STATUS_OK;
+}
+
+enum status grid_create_child(struct grid **grid, struct program *program, const struct image_kernel *kernel,
+                              const struct shape *shape, const void *arguments, void *parent_binding)
+{
+    struct grid *child = allocate_grid(program, kernel, shape);
+    REQUIRE(child, MemoryAllocation);
+    memcpy(packed_arguments(child), arguments, kernel->parameter_bytes);
+    TRY(prepare(child, kernel));
+    if (observer)
+        child->binding = observer->bind_child(parent_binding, program->image->strings + kernel->name,
+                                              &child->launch, child->code);
+    *grid = child;
+    return STATUS_OK;
+}
+
+/* An observer follows a block by its thread, so then each has one. */
+static void divide_among_crews(struct grid *grid, unsigned blocks)
+{
+    unsigned crews = IS_OBSERVED(begin_block) ? blocks : MIN(blocks, (unsigned)device_hardware()->processors);
+    muster_open(&grid->muster, blocks, crews);
+    grid->task.units = crews;
+    grid->task.flags |= TASK_ONCE | (crews > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
+}
+
+enum status grid_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
+                        const struct shape *shape, void *const *arguments)
+{
+    struct grid *grid = allocate_grid(program, kernel, shape);
+    REQUIRE(grid, MemoryAllocation);
+    const struct image_parameter *parameters = program->image->parameters + kernel->first_parameter;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        memcpy(packed_arguments(grid) + parameters[i].offset, arguments[i], parameters[i].size);
+    TRY(prepare(grid, kernel));
+    if (observer)
+        grid->binding = observer->bind(&grid->launch, grid->code);
+    if (shape->is_cooperative)
+        divide_among_crews(grid, shape->grid[0] * shape->grid[1] * shape->grid[2]);
+    if (grid->code->flags & ABI_LAUNCHES)
+        waves_adopt(grid);
     HOLD(&scheduler_lock);
     scheduler_submit(queue, &grid->task);
     return STATUS_OK;

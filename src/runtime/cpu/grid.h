@@ -2,9 +2,34 @@
 #ifndef HEDDLE_GRID_H
 #define HEDDLE_GRID_H
 
-#include "runtime/backend.h"
+#include "runtime/cpu/crews.h"
+#include "runtime/cpu/order.h"
+
+/* What a task whose kernels may launch others keeps. */
+struct brood {
+    uint64_t position; /* of its first unit in the order of output */
+    _Atomic uint64_t done;
+    struct request *requests; /* guarded by the scheduler's lock */
+};
+
+struct grid {
+    struct task task;
+    struct abi_launch launch;
+    struct program *program;
+    const struct abi_kernel *code;
+    void *binding;        /* the observer's */
+    struct muster muster; /* has no crews unless the launch is cooperative; they are then the task's units */
+    struct brood brood;
+    char argument_space[];
+};
 
 enum status grid_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
                         const struct shape *shape, void *const *arguments);
+
+/* For waves.h. A child's arguments are packed already. Output is ordered by `ticket` and then `position`. */
+enum status grid_create_child(struct grid **grid, struct program *program, const struct image_kernel *kernel,
+                              const struct shape *shape, const void *arguments, void *parent_binding);
+void grid_run(struct grid *grid, uint64_t first, uint64_t count, uint64_t ticket, uint64_t position);
+void grid_run_nested(struct grid *grid); /* all of it, from kernel code */
 
 #endif

@@ -102,16 +102,55 @@ static void apply_container_limits(void)
     limit_memory(read_number("/sys/fs/cgroup/memory", "memory.limit_in_bytes", 0));
 }
 
-void host_survey(void)
+static unsigned cores_allowed_to(pid_t process)
 {
     cpu_set_t allowed;
-    bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    host.cores = known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    bool known = sched_getaffinity(process, sizeof allowed, &allowed) == 0;
+    return known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/* How many ranks of an MPI job are on this machine, as Open MPI, MPICH, MVAPICH or Slurm says. */
+static unsigned count_local_ranks(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                            "MV2_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = getenv(variables[i]);
+        long ranks = value ? strtol(value, NULL, 10) : 0;
+        if (ranks > 0)
+            return MIN(ranks, INT_MAX);
+    }
+    return 1;
+}
+
+static void visit_group_leader(const char *key, const char *value)
+{
+    if (strcmp(key, "PPid") == 0)
+        host.cores = MAX(host.cores, cores_allowed_to((pid_t)strtol(value, NULL, 10)));
+}
+
+/* Ranks divide the cores of their launcher, which may or may not have bound each to its own. It gives a rank
+ * a process group, so it is the parent of that group's leader even if a script stands between. */
+static void survey_cores(void)
+{
+    unsigned own = cores_allowed_to(0), ranks = count_local_ranks();
+    host.cores = own;
+    if (ranks > 1) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/status", getpgrp());
+        read_fields(path, visit_group_leader);
+    }
+    apply_container_limits();
+    host.cores = MIN(own, MAX(host.cores / ranks, 1));
+}
+
+void host_survey(void)
+{
     host.page_bytes = sysconf(_SC_PAGESIZE);
     host.free_bytes = host.memory_bytes = sysconf(_SC_PHYS_PAGES) * host.page_bytes;
     read_fields("/proc/cpuinfo", visit_processor);
     read_fields("/proc/meminfo", visit_memory);
-    apply_container_limits();
+    survey_cores();
     host.free_bytes = MIN(host.free_bytes, host.memory_bytes);
 
     static const char caches[] = "/sys/devices/system/cpu/cpu0/cache";

@@ -8,7 +8,7 @@
 struct host {
     char model[128];
     uint64_t features; /* a hash of the processor's model and instruction sets */
-    unsigned cores;    /* that affinity and the container's quota allow */
+    unsigned cores;    /* that affinity, the container's quota and other MPI ranks leave */
     unsigned clock_khz;
     size_t memory_bytes, free_bytes; /* within the container's limit */
     size_t cache_bytes;              /* of the last level */

@@ -1,10 +1,12 @@
 #include "runtime/cpu/order.h"
 
+#include "runtime/device.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 
 struct queue *busy_queues;
 static struct queue *unused_queues;
-static const struct queue *legacy;
+static const struct queue *legacy[MAX_DEVICES];
 static uint64_t last_ticket;
 
 struct queue *order_create_queue(enum queue_kind kind)
@@ -14,9 +16,9 @@ struct queue *order_create_queue(enum queue_kind kind)
         return NULL;
     if (unused_queues)
         unused_queues = queue->next;
-    *queue = (struct queue){.kind = kind};
+    *queue = (struct queue){.kind = kind, .device = device_current()};
     if (kind == QUEUE_LEGACY)
-        legacy = queue;
+        legacy[queue->device] = queue;
     return queue;
 }
 
@@ -33,17 +35,30 @@ void order_append(struct queue *queue, struct task *task)
     task->ticket = ++last_ticket;
     if (queue->length++ == 0) {
         queue->first = task;
-        DL_APPEND(busy_queues, queue);
+        if (!queue->is_recording)
+            DL_APPEND(busy_queues, queue);
     } else {
         queue->last->next = task;
     }
     queue->last = task;
 }
 
+void order_insert(struct task *earlier, struct task *task)
+{
+    struct queue *queue = task->queue = earlier->queue;
+    task->ticket = earlier->ticket;
+    task->next = earlier->next;
+    earlier->next = task;
+    queue->length++;
+    if (queue->last == earlier)
+        queue->last = task;
+}
+
 void order_remove_first(struct queue *queue)
 {
     struct task *task = queue->first;
     queue->first = task->next;
+    OBSERVE(end_task, task->note);
     free(task->shares);
     free(task);
     if (--queue->length > 0)
@@ -62,7 +77,8 @@ bool order_allows(const struct task *task)
 
 struct scope scope_ahead(const struct queue *queue)
 {
-    return (struct scope){queue, queue ? queue->kind : QUEUE_LEGACY, last_ticket};
+    return queue ? (struct scope){queue, queue->kind, queue->device, last_ticket}
+                 : (struct scope){NULL, QUEUE_LEGACY, device_current(), last_ticket};
 }
 
 struct scope scope_submitted(const struct queue *queue)
@@ -74,7 +90,7 @@ struct scope scope_submitted(const struct queue *queue)
 
 struct scope scope_through(const struct task *task)
 {
-    return (struct scope){task->queue, task->queue->kind, task->ticket};
+    return (struct scope){task->queue, task->queue->kind, task->queue->device, task->ticket};
 }
 
 bool scope_covers(struct scope scope, const struct task *task)
@@ -83,7 +99,7 @@ bool scope_covers(struct scope scope, const struct task *task)
     bool ordered = !scope.queue || scope.queue == task->queue ||
                    (scope.kind == QUEUE_LEGACY && kind == QUEUE_BLOCKING) ||
                    (scope.kind == QUEUE_BLOCKING && kind == QUEUE_LEGACY);
-    return ordered && task->ticket <= scope.ticket;
+    return ordered && task->queue->device == scope.device && task->ticket <= scope.ticket;
 }
 
 static bool holds_up(const struct queue *queue, struct scope scope)
@@ -98,7 +114,7 @@ bool scope_is_done(struct scope scope)
     if (holds_up(scope.queue, scope))
         return false;
     if (scope.kind != QUEUE_LEGACY)
-        return !holds_up(legacy, scope);
+        return !holds_up(legacy[scope.device], scope);
     for (const struct queue *queue = busy_queues; queue; queue = queue->next)
         if (holds_up(queue, scope))
             return false;

@@ -9,12 +9,13 @@
 
 #include <stdatomic.h>
 
-/* The work up to `ticket` in a queue and in those ordered with it, or in all queues if it is null. A scope
- * may outlive its queue: queues are used again but never freed, and whatever one holds then has a later
- * ticket. */
+/* The work up to `ticket` in a queue and in those ordered with it, or in all of a device's queues if it is
+ * null. A scope may outlive its queue: queues are used again but never freed, and whatever one holds then has
+ * a later ticket. */
 struct scope {
     const struct queue *queue;
     enum queue_kind kind;
+    int device;
     uint64_t ticket;
 };
 
@@ -22,6 +23,8 @@ enum task_flag {
     TASK_LARGE = 1 << 0,    /* worth a worker's attention at once */
     TASK_MAY_WAIT = 1 << 1, /* on another unit, another task or the host */
     TASK_HOST_CODE = 1 << 2,
+    TASK_TOGETHER = 1 << 3, /* each unit needs a thread at once; only with TASK_MAY_WAIT */
+    TASK_ONCE = 1 << 4,     /* running changes it, so each replay needs a copy */
 };
 
 /* The first member of a block from malloc, which is freed once the task is done. */
@@ -33,6 +36,7 @@ struct task {
     struct scope after;    /* what it waits for beyond its queue */
     struct marker *marker; /* that it passes, or null */
 
+    void *note; /* the observer's */
     struct task *next;
     struct queue *queue;
     uint64_t ticket;
@@ -47,7 +51,9 @@ struct queue {
     struct task *first, *last;
     size_t length;
     enum queue_kind kind;
+    int device;
     bool destroyed;
+    bool is_recording; /* it only collects its tasks */
 };
 
 /* The queues that have tasks. Only the first task of each can be running. */
@@ -57,6 +63,7 @@ struct queue *order_create_queue(enum queue_kind kind);
 void order_destroy_queue(struct queue *queue);
 
 void order_append(struct queue *queue, struct task *task);
+void order_insert(struct task *earlier, struct task *task); /* right behind it, and with its ticket */
 void order_remove_first(struct queue *queue);
 bool order_allows(const struct task *task);
 

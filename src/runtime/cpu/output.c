@@ -1,5 +1,6 @@
 #include "runtime/cpu/output.h"
 
+#include "common/log.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
@@ -50,6 +51,8 @@ void output_add(enum channel channel, const char *format, ...)
     int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
     struct piece *draft = length > 0 ? draft_with_room(channel, (size_t)length + 1) : NULL;
+    if (!draft && length > 0)
+        log_always("some of a kernel's output is lost: there is too little memory");
     if (!draft)
         return;
     va_start(arguments, format);

@@ -8,6 +8,7 @@
 
 enum {
     MAX_SPECIAL_VARIANTS = 8, /* enough for a sweep over block sizes */
+    MAX_OUTDATED_VARIANTS = 2,
     VARIABLE_PADDING = 256,
 };
 
@@ -89,46 +90,75 @@ static bool is_full(const struct variant *variants)
     return variants && variants->number >= MAX_SPECIAL_VARIANTS;
 }
 
+static bool relies_on_textures(const struct variant *variant)
+{
+    const struct abi_textures *known = &variant->facts.textures;
+    return variant->code && variant->code->flags & ABI_SAMPLES && known->always | known->never;
+}
+
+/* Whether new kinds of texture have made so many variants useless that more are likely to come. */
+static bool textures_keep_changing(const struct variant *variants, const struct abi_facts *facts)
+{
+    unsigned outdated = 0;
+    for (const struct variant *variant = variants; variant; variant = variant->next)
+        outdated += relies_on_textures(variant) &&
+                    memcmp(&variant->facts.textures, &facts->textures, sizeof facts->textures) != 0;
+    return outdated > MAX_OUTDATED_VARIANTS;
+}
+
 static const struct variant *choose(const struct variant *variants, const struct abi_facts *facts)
 {
     const struct variant *adequate = NULL;
     for (const struct variant *variant = variants; variant; variant = variant->next) {
-        if (facts_equal(facts, &variant->facts))
+        struct abi_facts relevant = *facts;
+        if (!relies_on_textures(variant))
+            relevant.textures = variant->facts.textures;
+        if (facts_equal(&relevant, &variant->facts))
             return variant;
-        if (facts_imply(facts, &variant->facts))
+        if (facts_imply(&relevant, &variant->facts))
             adequate = variant;
     }
     return is_full(variants) ? adequate : NULL;
 }
 
-static const struct variant *add_variant(struct program *program, size_t index, const struct abi_facts *facts)
+static enum status add_variant(const struct variant **added, struct program *program, size_t index,
+                               const struct abi_facts *facts)
 {
     HOLD(&program->lock);
     struct variant *variants = program->variants[index];
-    const struct variant *added_meanwhile = choose(variants, facts);
-    struct variant *variant = added_meanwhile ? NULL : malloc(sizeof *variant);
-    if (!variant)
-        return added_meanwhile;
+    *added = choose(variants, facts);
+    if (*added) /* by another thread, meanwhile */
+        return STATUS_OK;
+    struct variant *variant = malloc(sizeof *variant);
+    REQUIRE(variant, MemoryAllocation);
     *variant = (struct variant){
         .next = variants,
         .facts = is_full(variants) ? facts_generalise(facts) : *facts,
         .number = variants ? variants->number + 1 : 1,
     };
+    if (textures_keep_changing(variants, facts))
+        variant->facts.textures = (struct abi_textures){0};
     const char *name = program->image->strings + program->image->kernels[index].name;
     uint64_t stopped = marker_stop_clock();
-    variant->code = cache_load(program->image, name, &variant->facts);
+    enum status status = cache_load(&variant->code, program->image, name, &variant->facts);
     marker_restart_clock(stopped);
+    if (status == STATUS_OperatingSystem) {
+        free(variant);
+        return status;
+    }
     if (variant->code)
         log_print(LOG_COMPILE, "%s", variant->code->report);
-    return program->variants[index] = variant;
+    *added = program->variants[index] = variant;
+    return STATUS_OK;
 }
 
-const struct abi_kernel *program_code(struct program *program, const struct image_kernel *kernel,
-                                      const struct abi_facts *facts)
+enum status program_code(const struct abi_kernel **code, struct program *program,
+                         const struct image_kernel *kernel, const struct abi_facts *facts)
 {
     size_t index = kernel - program->image->kernels;
     const struct variant *variant = choose(program->variants[index], facts);
     if (!variant)
-        variant = add_variant(program, index, facts);
-    return variant ? variant->code : NULL;
+        TRY(add_variant(&variant, program, index, facts));
+    *code = variant->code;
+    return *code ? STATUS_OK : STATUS_NoKernelImageForDevice;
 }

@@ -19,8 +19,8 @@ struct program {
 enum status program_load(struct program **program, const struct image *image, void **variables);
 void program_unload(struct program *program);
 
-/* Code that is right for a launch with these facts, or NULL if the kernel cannot be compiled. */
-const struct abi_kernel *program_code(struct program *program, const struct image_kernel *kernel,
-                                      const struct abi_facts *facts);
+/* Finds code that is right for a launch with these facts. */
+enum status program_code(const struct abi_kernel **code, struct program *program,
+                         const struct image_kernel *kernel, const struct abi_facts *facts);
 
 #endif

@@ -1,7 +1,10 @@
 #include "runtime/cpu/runner.h"
 
+#include "common/processor.h"
 #include "runtime/cpu/context.h"
 #include "runtime/cpu/fibers.h"
+#include "runtime/cpu/host.h"
+#include "runtime/cpu/signals.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
 
@@ -11,73 +14,58 @@
 #define SIGNAL_STACK_BYTES (256 * KIB) /* the program's own handlers may run on it too */
 #define LIBRARY_STACK_BYTES (24 * KIB)
 
+enum { TRUST_NANOSECONDS = 100000 };
+
 struct call {
     void (*body)(void *);
     void *data;
     bool flush_denormals;
 };
 
-static const struct {
-    int number;
-    enum status meaning;
-} signals[] = {
-    {SIGSEGV, STATUS_IllegalAddress},
-    {SIGBUS, STATUS_IllegalAddress},
-    {SIGILL, STATUS_LaunchFailure},
-    {SIGFPE, STATUS_LaunchFailure},
-};
-
-static struct sigaction program_actions[COUNT_OF(signals)];
 static pthread_key_t owner;
 static _Thread_local struct runner *current;
-static _Atomic enum status first_fault;
+static _Atomic enum status first_faults[MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct runner *runners;
 
-/* Does what would have happened had our handler never been installed. */
-static void forward(struct sigaction *installed, int number, siginfo_t *info, void *context)
-{
-    struct sigaction action = *installed;
-    bool was_sent = info->si_code <= 0;
-    if (action.sa_handler == SIG_IGN && was_sent)
-        return;
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-        signal(number, SIG_DFL); /* a real fault now happens again */
-        if (was_sent)
-            raise(number);
-        return;
-    }
-    if (action.sa_flags & SA_RESETHAND)
-        installed->sa_handler = SIG_DFL;
-    if (!(action.sa_flags & SA_NODEFER))
-        sigaddset(&action.sa_mask, number);
-    pthread_sigmask(SIG_BLOCK, &action.sa_mask, NULL);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, info, context);
-    else
-        action.sa_handler(number);
-}
-
 static void give_up_after_fault(void)
 {
-    enum status fault = first_fault;
+    enum status fault = runner_fault();
     if (fault)
         runner_abandon(fault);
 }
 
-static void handle_signal(int number, siginfo_t *info, void *context)
+static bool handle_signal(int number, const siginfo_t *info)
 {
-    size_t i = 0;
-    while (signals[i].number != number)
-        i++;
     bool in_kernel = current && current->home;
     bool is_interruption = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &runners;
     if (in_kernel && info->si_code > 0)
-        runner_abandon(signals[i].meaning);
-    if (!is_interruption)
-        forward(&program_actions[i], number, info, context);
-    else if (in_kernel && !current->in_library)
+        runner_abandon(number == SIGSEGV || number == SIGBUS ? STATUS_IllegalAddress : STATUS_LaunchFailure);
+    if (is_interruption && in_kernel && !current->in_library)
         give_up_after_fault();
+    return is_interruption;
+}
+
+/* The program may install a handler at any time. Asking the system would double the cost of a short launch,
+ * so in a quick series of them a thread asks only now and then. */
+static void watch_signals(struct runner *runner)
+{
+    uint64_t now = host_nanoseconds();
+    if (now < runner->signals_trusted_until)
+        return;
+    signals_intercept(handle_signal);
+    runner->signals_trusted_until = now + TRUST_NANOSECONDS;
+}
+
+static void release(struct runner *runner)
+{
+    if (runner->spare)
+        release(runner->spare);
+    pages_release(&runner->signal_stack);
+    pages_release(&runner->stack);
+    pages_release(&runner->scratch);
+    fibers_destroy(runner->fibers);
+    free(runner);
 }
 
 static void discard(void *data)
@@ -88,22 +76,13 @@ static void discard(void *data)
     stack_t installed;
     if (sigaltstack(NULL, &installed) == 0 && installed.ss_sp == runner->signal_stack.start)
         sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
-    pages_release(&runner->signal_stack);
-    pages_release(&runner->stack);
-    pages_release(&runner->scratch);
-    fibers_destroy(runner->fibers);
     current = NULL;
-    free(runner);
+    release(runner);
 }
 
-/* With SA_NODEFER the handler changes no signal mask, so it need not return. */
-static void install_handlers(void)
+static void create_key(void)
 {
     pthread_key_create(&owner, discard);
-    struct sigaction action = {.sa_sigaction = handle_signal,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i].number, &action, &program_actions[i]);
 }
 
 struct runner *runner_get(void)
@@ -111,32 +90,23 @@ struct runner *runner_get(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (current)
         return current;
-    pthread_once(&once, install_handlers);
+    pthread_once(&once, create_key);
     struct runner *runner = calloc(1, sizeof *runner);
     if (!runner)
         return NULL;
     stack_t installed;
-    if (sigaltstack(NULL, &installed) == 0 && installed.ss_flags & SS_DISABLE &&
-        pages_reserve(&runner->signal_stack, SIGNAL_STACK_BYTES, SMALL_PAGES))
+    if (sigaltstack(NULL, &installed) == 0 && installed.ss_flags & SS_DISABLE) {
+        if (!pages_reserve(&runner->signal_stack, SIGNAL_STACK_BYTES, SMALL_PAGES)) {
+            free(runner);
+            return NULL;
+        }
         sigaltstack(&(stack_t){.ss_sp = runner->signal_stack.start, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    }
     pthread_setspecific(owner, runner);
     runner->thread = pthread_self();
     HOLD(&lock);
     DL_APPEND(runners, runner);
     return current = runner;
-}
-
-/* Whatever the host has chosen, kernels round to nearest and never trap. */
-static void set_float_mode(bool flush_denormals)
-{
-#ifdef __x86_64__
-    enum { ALL_MASKED = 0x1f80, FLUSH_RESULTS = 0x8000, FLUSH_OPERANDS = 0x40, RAISED = 0x3f };
-    unsigned wanted = ALL_MASKED | (flush_denormals ? FLUSH_RESULTS | FLUSH_OPERANDS : 0);
-    if ((__builtin_ia32_stmxcsr() & ~RAISED) != wanted)
-        __builtin_ia32_ldmxcsr(wanted);
-#else
-#error "set the floating-point mode of this architecture, and restore it after the kernel"
-#endif
 }
 
 static void enter(struct arrival arrival)
@@ -145,7 +115,7 @@ static void enter(struct arrival arrival)
     current->in_library = false;
     current->home = arrival.from;
     give_up_after_fault();
-    set_float_mode(call->flush_denormals);
+    processor_set_float_mode(call->flush_denormals);
     call->body(call->data);
     runner_abandon(STATUS_OK);
 }
@@ -156,13 +126,22 @@ size_t runner_stack_bytes(const struct abi_kernel *code)
     return code->stack_bytes + 8 * device_setting(SETTING_STACK_BYTES) + 96 * KIB;
 }
 
+static bool reserve_stack(struct runner *runner, size_t bytes)
+{
+    return pages_reserve(&runner->stack, roundup(bytes + MIB, MIB), SMALL_PAGES);
+}
+
 enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_denormals, void (*body)(void *),
                         void *data)
 {
     struct pages *stack = &runner->stack;
-    REQUIRE(pages_reserve(stack, roundup(stack_bytes + MIB, MIB), SMALL_PAGES), LaunchOutOfResources);
+    REQUIRE(reserve_stack(runner, stack_bytes), LaunchOutOfResources);
+    watch_signals(runner);
+    runner->last_lent = runner;
+    uint64_t float_mode = processor_save_float_mode();
     jump_fcontext(make_fcontext(stack->start + stack->bytes, stack->bytes, enter),
                   &(struct call){body, data, flush_denormals});
+    processor_restore_float_mode(float_mode);
     return runner->outcome;
 }
 
@@ -174,6 +153,34 @@ void runner_abandon(enum status outcome)
     current->outcome = outcome;
     jump_fcontext(home, NULL);
     abort();
+}
+
+struct runner *runner_borrow(size_t stack_bytes)
+{
+    struct runner *last = current->last_lent;
+    if (!last->spare)
+        last->spare = calloc(1, sizeof *last->spare);
+    if (!last->spare || !reserve_stack(last->spare, stack_bytes))
+        return NULL;
+    return current->last_lent = last->spare;
+}
+
+static void enter_nested(struct arrival arrival)
+{
+    const struct call *call = arrival.data;
+    processor_set_float_mode(call->flush_denormals);
+    call->body(call->data);
+    jump_fcontext(arrival.from, NULL);
+}
+
+void runner_call_nested(struct runner *lent, bool flush_denormals, void (*body)(void *), void *data)
+{
+    uint64_t float_mode = processor_save_float_mode();
+    jump_fcontext(make_fcontext(lent->stack.start + lent->stack.bytes, lent->stack.bytes, enter_nested),
+                  &(struct call){body, data, flush_denormals});
+    processor_restore_float_mode(float_mode);
+    for (current->last_lent = current; current->last_lent->spare != lent;)
+        current->last_lent = current->last_lent->spare;
 }
 
 struct runner *runner_enter_library(void)
@@ -193,20 +200,15 @@ void runner_leave_library(struct runner **runner)
 
 enum status runner_fault(void)
 {
-    return first_fault;
-}
-
-static bool owns_handler(void)
-{
-    struct sigaction action;
-    return sigaction(SIGSEGV, NULL, &action) == 0 && action.sa_sigaction == handle_signal;
+    return first_faults[device_current()];
 }
 
 /* Other blocks may be spinning on the one that died, so they are interrupted. */
 void runner_set_fault(enum status fault)
 {
     enum status none = STATUS_OK;
-    if (!atomic_compare_exchange_strong(&first_fault, &none, fault) || !owns_handler())
+    if (!atomic_compare_exchange_strong(&first_faults[device_current()], &none, fault) ||
+        !signals_intercept(handle_signal))
         return;
     HOLD(&lock);
     for (const struct runner *runner = runners; runner; runner = runner->next)
@@ -216,5 +218,5 @@ void runner_set_fault(enum status fault)
 
 void runner_clear_fault(void)
 {
-    first_fault = STATUS_OK;
+    first_faults[device_current()] = STATUS_OK;
 }

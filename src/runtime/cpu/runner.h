@@ -17,6 +17,8 @@ struct runner {
     struct context *_Atomic home; /* set while kernel code runs */
     volatile bool in_library;
     enum status outcome;
+    uint64_t signals_trusted_until;
+    struct runner *spare, *last_lent; /* a chain of runners that serve only as memory */
 };
 
 /* The calling thread's, or NULL if there is too little memory. */
@@ -27,6 +29,12 @@ enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_de
                         void *data);
 _Noreturn void runner_abandon(enum status outcome);
 
+/* More memory for kernel code, with a stack of this size, until runner_call() returns; or NULL. */
+struct runner *runner_borrow(size_t stack_bytes);
+
+/* Kernel code runs `body` on the stack of the runner that it borrowed last, and so gives that back. */
+void runner_call_nested(struct runner *lent, bool flush_denormals, void (*body)(void *), void *data);
+
 /* Lets kernel code use the C library, to the end of the enclosing block, with no risk of being abandoned with
  * a lock held: a stack that is nearly full overflows here, and an interruption waits. */
 #define USE_LIBRARY \
@@ -34,7 +42,7 @@ _Noreturn void runner_abandon(enum status outcome);
 struct runner *runner_enter_library(void);
 void runner_leave_library(struct runner **runner);
 
-/* The first fault since the last reset. It ends all running kernels, and later work is skipped. */
+/* The device's first fault since its last reset. It ends its running kernels, and later work is skipped. */
 enum status runner_fault(void);
 void runner_set_fault(enum status fault);
 void runner_clear_fault(void);

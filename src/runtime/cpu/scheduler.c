@@ -6,9 +6,12 @@
  * a launch and its wait stay on one core. */
 #include "runtime/cpu/scheduler.h"
 
+#include "common/processor.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/shares.h"
+#include "runtime/device.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 
 #include <sched.h>
@@ -60,15 +63,6 @@ static _Thread_local uint64_t working_since;
 #define POST(field, value) atomic_store_explicit(&board.field, value, memory_order_relaxed)
 
 static void *work(void *unused);
-
-static void relax(void)
-{
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#elif defined __aarch64__
-    __asm__ volatile("isb");
-#endif
-}
 
 /* Our threads leave the program's signals to its own, except those that a fault raises. */
 static bool start_thread(void *(*function)(void *))
@@ -192,8 +186,19 @@ static void run_units(struct task *task)
     }
 }
 
+static void seat_together(const struct task *task)
+{
+    pool.seats = MAX(pool.seats, pool.seated + task->units);
+    if (scheduler_is_caller())
+        POST(host_is_away, true);
+}
+
 static void take_part(struct task *task)
 {
+    ON_DEVICE(task->queue->device);
+    OBSERVE(begin_task, task->note);
+    if (task->flags & TASK_TOGETHER && task->threads == 0)
+        seat_together(task);
     pool.seated++;
     task->runners++;
     bool is_single = task->units == 1;
@@ -227,7 +232,7 @@ static bool watch_offers(void)
         else if (now - last_seen > COURTESY_NANOSECONDS)
             sched_yield();
         for (uint64_t next = now + POLL_NANOSECONDS; (now = host_nanoseconds()) < next;)
-            relax();
+            processor_relax();
     }
     return false;
 }
@@ -283,7 +288,7 @@ static void *look_out(void *unused)
         usleep(STALL_MICROSECONDS);
         pthread_mutex_lock(&scheduler_lock);
         if (pool.tasks_that_may_wait > 0 && progress() == before) {
-            if (pool.seated >= pool.seats)
+            if (pool.seated >= pool.seats && pool.seats < pool.threads + MAX_EXTRA_SEATS)
                 pool.seats = MIN(pool.seats + howmany(pool.seats, 2), pool.threads + MAX_EXTRA_SEATS);
             POST(host_is_away, true);
             advertise();
@@ -299,12 +304,28 @@ void scheduler_open(unsigned threads)
     sem_init(&pool.alarm, false, 0);
 }
 
-void scheduler_submit(struct queue *queue, struct task *task)
+static void admit(const struct task *task)
 {
     if (task->flags & TASK_MAY_WAIT) {
         pool.tasks_that_may_wait++;
         pool.has_lookout = pool.has_lookout || start_thread(look_out);
     }
+}
+
+void scheduler_insert(struct task *earlier, struct task *task)
+{
+    admit(task);
+    order_insert(earlier, task);
+}
+
+void scheduler_submit(struct queue *queue, struct task *task)
+{
+    if (queue->is_recording) {
+        order_append(queue, task);
+        return;
+    }
+    admit(task);
+    task->note = IS_OBSERVED(note_task) ? observer->note_task() : NULL;
     order_append(queue, task);
     if (queue->length == 1) {
         settle();
@@ -327,7 +348,7 @@ static bool watch_retirements(void)
     pthread_mutex_unlock(&scheduler_lock);
     uint64_t end = host_nanoseconds() + SPIN_NANOSECONDS;
     while (board.retirements == before && host_nanoseconds() < end)
-        relax();
+        processor_relax();
     pthread_mutex_lock(&scheduler_lock);
     return board.retirements != before;
 }

@@ -14,6 +14,9 @@ void scheduler_open(unsigned threads);
 void scheduler_submit(struct queue *queue, struct task *task);
 void scheduler_wait(struct scope scope);
 
+/* Makes a task a part of one that has not retired, to run after it. It needs the lock. */
+void scheduler_insert(struct task *earlier, struct task *task);
+
 /* Whether the caller is a host function that the scheduler is running, which must not wait. */
 bool scheduler_is_caller(void);
 

@@ -1,10 +1,12 @@
 #include "runtime/cpu/services.h"
 
 #include "runtime/cpu/cores.h"
+#include "runtime/cpu/crews.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/format.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/output.h"
+#include "runtime/cpu/requests.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
@@ -14,64 +16,83 @@
 
 /* What a kernel's malloc returns is `memory`. */
 struct chunk {
-    struct chunk *prev, *next;
+    UT_hash_handle hh;
+    void *address; /* of `memory` */
     size_t bytes;
-    uintptr_t seal; /* the complement of the chunk's address, while it is in use */
+    int device;
     alignas(16) char memory[];
 };
 
 static pthread_mutex_t heap_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct chunk *chunks;
-static size_t heap_bytes;
+static size_t heap_bytes[MAX_DEVICES];
 
 static void *allocate(uint64_t bytes)
 {
     USE_LIBRARY;
     HOLD(&heap_lock);
-    size_t limit = device_setting(SETTING_HEAP_BYTES);
-    struct chunk *chunk = bytes <= limit - MIN(heap_bytes, limit) ? malloc(sizeof *chunk + bytes) : NULL;
+    size_t limit = device_setting(SETTING_HEAP_BYTES), *used = &heap_bytes[device_current()];
+    struct chunk *chunk = bytes <= limit - MIN(*used, limit) ? malloc(sizeof *chunk + bytes) : NULL;
     if (!chunk)
         return NULL;
-    *chunk = (struct chunk){.bytes = bytes, .seal = ~(uintptr_t)chunk};
-    DL_APPEND(chunks, chunk);
-    heap_bytes += bytes;
+    *chunk = (struct chunk){.address = chunk->memory, .bytes = bytes, .device = device_current()};
+    HASH_ADD_PTR(chunks, address, chunk);
+    if (!chunk->hh.tbl) {
+        free(chunk);
+        return NULL;
+    }
+    *used += bytes;
     return chunk->memory;
 }
 
 static void discard(struct chunk *chunk)
 {
-    DL_DELETE(chunks, chunk);
-    heap_bytes -= chunk->bytes;
-    explicit_bzero(&chunk->seal, sizeof chunk->seal);
+    HASH_DEL(chunks, chunk); // NOLINT(clang-analyzer-core.NullDereference): it is in the table
+    heap_bytes[chunk->device] -= chunk->bytes;
     free(chunk);
+}
+
+static bool try_release(void *memory)
+{
+    USE_LIBRARY;
+    HOLD(&heap_lock);
+    struct chunk *chunk = NULL;
+    HASH_FIND_PTR(chunks, &memory, chunk);
+    if (!chunk)
+        return false;
+    discard(chunk);
+    return true;
 }
 
 static void release(void *memory)
 {
-    if (!memory)
+    if (!memory || try_release(memory))
         return;
-    struct chunk *chunk = (struct chunk *)memory - 1;
-    if (chunk->seal != ~(uintptr_t)chunk) {
-        output_add(CHANNEL_ERROR, "heddle: a kernel freed %p, which is not in use on the device's heap\n",
-                   memory);
-        runner_abandon(STATUS_LaunchFailure);
-    }
-    USE_LIBRARY;
-    HOLD(&heap_lock);
-    discard(chunk);
+    output_add(CHANNEL_ERROR, "heddle: a kernel freed %p, which is not in use on the device's heap\n",
+               memory);
+    runner_abandon(STATUS_LaunchFailure);
 }
 
 void services_reset(void)
 {
     HOLD(&heap_lock);
-    while (chunks)
-        discard(chunks);
+    struct chunk *chunk, *next;
+    HASH_ITER (hh, chunks, chunk, next)
+        if (chunk->device == device_current())
+            discard(chunk);
 }
 
 /* Ticks at the rate that the device reports. */
 static uint64_t read_clock(void)
 {
     return (unsigned __int128)host_nanoseconds() * host.clock_khz / 1000000;
+}
+
+static uint64_t read_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
 /* The threads of a block sleep one after another here, and a GPU may cut a sleep short, so none lasts. Code
@@ -93,7 +114,24 @@ static void fail_assertion(const char *expression, const char *file, uint32_t li
 
 static void fault(uint32_t kind)
 {
-    runner_abandon(kind == ABI_FAULT_BAD_CALL ? STATUS_InvalidPc : STATUS_LaunchFailure);
+    switch (kind) {
+    case ABI_FAULT_BAD_CALL: runner_abandon(STATUS_InvalidPc);
+    case ABI_FAULT_BAD_ADDRESS: runner_abandon(STATUS_IllegalAddress);
+    case ABI_FAULT_MISALIGNED: runner_abandon(STATUS_MisalignedAddress);
+    default: runner_abandon(STATUS_LaunchFailure);
+    }
+}
+
+static void let_blocks_run(void)
+{
+    requests_hasten();
+    crew_pause();
+}
+
+static void pause_thread(void)
+{
+    fiber_pause();
+    let_blocks_run();
 }
 
 const struct abi_services services = {
@@ -101,14 +139,22 @@ const struct abi_services services = {
     .allocate = allocate,
     .release = release,
     .clock = read_clock,
+    .nanoseconds = read_time,
     .sleep = yield,
     .fail_assertion = fail_assertion,
     .fault = fault,
+    .is_cooperative = crew_is_cooperative,
+    .grid_arrive = crew_arrive,
+    .grid_wait = crew_wait,
+    .launch = requests_launch,
+    .request = requests_serve,
+    .await_children = requests_await,
     .barrier = fiber_barrier,
     .permute = fiber_permute,
     .ballot = fiber_ballot,
     .converge = fiber_converge,
-    .pause = fiber_pause,
+    .pause = pause_thread,
+    .yield = let_blocks_run,
     .sync_cores = cores_sync,
     .claim_copy = cores_claim_copy,
     .fail_task = cores_fail,

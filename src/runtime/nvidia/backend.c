@@ -1,7 +1,9 @@
 /* NVIDIA's GPUs as devices. */
+#include "runtime/nvidia/arrays.h"
 #include "runtime/nvidia/cards.h"
 #include "runtime/nvidia/code.h"
 #include "runtime/nvidia/queues.h"
+#include "runtime/nvidia/recording.h"
 #include "runtime/nvidia/storage.h"
 
 const struct backend nvidia_backend = {
@@ -26,6 +28,7 @@ const struct backend nvidia_backend = {
     .seconds_between = queue_seconds_between,
 
     .attribute = card_attribute,
+    .native_stream = queue_native_stream,
     .apply = card_apply,
     .link_attribute = card_link_attribute,
     .link = card_link,
@@ -33,6 +36,15 @@ const struct backend nvidia_backend = {
     .unpin = storage_unpin,
     .prefetch = storage_prefetch,
     .advise = storage_advise,
+    .create_array = card_create_array,
+    .destroy_array = card_destroy_array,
+    .create_view = card_create_view,
+    .destroy_view = card_destroy_view,
     .measure = code_measure,
     .occupancy = code_occupancy,
+    .begin_recording = graphs_begin,
+    .end_recording = graphs_end,
+    .replay = graphs_replay,
+    .discard = graphs_discard,
+    .records_branches = true,
 };

@@ -116,7 +116,6 @@ bool card_attribute(int device, int number, int *value)
 {
     switch (number) {
     /* The card has these, and Heddle does not. */
-    case ATTRIBUTE_CooperativeLaunch:
     case ATTRIBUTE_CooperativeMultiDeviceLaunch:
     case ATTRIBUTE_ClusterLaunch:
     case ATTRIBUTE_SparseCudaArraySupported:

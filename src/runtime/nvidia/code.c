@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "runtime/device.h"
 #include "runtime/nvidia/cards.h"
+#include "runtime/nvidia/linker.h"
 #include "runtime/nvidia/queues.h"
 #include "runtime/nvidia/storage.h"
 #include "runtime/support.h"
@@ -37,9 +38,12 @@ static enum status compile(struct program *program)
         return STATUS_NoKernelImageForDevice;
     }
     char messages[2048] = "";
+    int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_BYTES};
+    void *values[] = {messages, (void *)sizeof messages};
     enum status status =
-        driver.ModuleLoadDataEx(&program->module, image->ptx, 2, (int[]){JIT_ERROR_LOG, JIT_ERROR_LOG_BYTES},
-                                (void *[]){messages, (void *)sizeof messages});
+        linker_is_needed(image)
+            ? linker_load(&program->module, image, COUNT_OF(options), options, values)
+            : driver.ModuleLoadDataEx(&program->module, image->ptx, COUNT_OF(options), options, values);
     if (status && *messages)
         log_always("the NVIDIA driver cannot compile this program's device code for the %s:\n%s",
                    device_hardware()->name, messages);
@@ -196,6 +200,10 @@ static enum status find(struct card_function **function, struct program *program
 static enum status start(struct card_function *function, const struct shape *shape,
                          struct card_stream *stream, void *const *arguments)
 {
+    if (shape->is_cooperative)
+        return driver.LaunchCooperativeKernel(function, shape->grid[0], shape->grid[1], shape->grid[2],
+                                              shape->block[0], shape->block[1], shape->block[2],
+                                              shape->shared_bytes, stream, arguments);
     return driver.LaunchKernel(function, shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0],
                                shape->block[1], shape->block[2], shape->shared_bytes, stream, arguments,
                                NULL);
@@ -234,7 +242,7 @@ enum status code_launch(struct queue *queue, struct program *program, const stru
     TRY(queue_enter(&stream, queue));
     TRY(find(&function, program, kernel, shape->shared_bytes));
     struct card_function *twin = program->entries[kernel - program->image->kernels].twin;
-    int axis = twin ? axis_to_merge(shape) : -1;
+    int axis = twin && !shape->is_cooperative ? axis_to_merge(shape) : -1;
     return axis < 0 ? start(function, shape, stream, arguments)
                     : start_twin(twin, *shape, axis, stream, arguments, kernel->parameter_count);
 }

@@ -4,11 +4,13 @@
 
 #include "runtime/backend.h"
 
-/* The driver's handles. Its events serve as markers just as they are. */
+/* The driver's handles. Its events serve as markers and its executable graphs as recordings, as they are. */
 struct context;
 struct card_stream;
+struct card_link;
 struct card_module;
 struct card_function;
+struct card_graph;
 
 typedef void stream_callback(struct card_stream *stream, enum status fault, void *data);
 

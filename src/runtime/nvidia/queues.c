@@ -2,6 +2,7 @@
 
 #include "runtime/device.h"
 #include "runtime/nvidia/cards.h"
+#include "runtime/nvidia/recording.h"
 #include "runtime/support.h"
 
 struct queue {
@@ -35,6 +36,11 @@ enum status queue_enter(struct card_stream **stream, struct queue *queue)
     TRY(is_stale(queue) ? make_stream(queue) : card_enter(queue->device));
     *stream = queue->stream;
     return STATUS_OK;
+}
+
+enum status queue_native_stream(void **stream, struct queue *queue)
+{
+    return queue_enter((struct card_stream **)stream, queue);
 }
 
 /* Declares `stream`. */
@@ -84,7 +90,7 @@ enum status queue_wait(struct queue *queue, enum patience patience)
 {
     if (!queue) {
         TRY(card_enter(device_current()));
-        return driver.CtxSynchronize();
+        return graphs_wait_for_context();
     }
     ENTER(queue);
     return patience == POLL ? driver.StreamQuery(stream) : driver.StreamSynchronize(stream);

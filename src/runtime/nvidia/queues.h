@@ -8,6 +8,7 @@
 enum status queue_enter(struct card_stream **stream, struct queue *queue);
 
 /* The back end's hooks. */
+enum status queue_native_stream(void **stream, struct queue *queue);
 struct queue *queue_create(enum queue_kind kind);
 void queue_destroy(struct queue *queue);
 enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data);

@@ -1,10 +1,12 @@
 #include "runtime/nvidia/storage.h"
 
+#include "runtime/array.h"
 #include "runtime/device.h"
 #include "runtime/nvidia/cards.h"
 #include "runtime/nvidia/queues.h"
+#include "runtime/support.h"
 
-enum { ATTACH_GLOBALLY = 1, PORTABLE_AND_MAPPED = 3, ANY_MEMORY_TYPE = 4 };
+enum { ATTACH_GLOBALLY = 1, PORTABLE_AND_MAPPED = 3, AN_ARRAY = 3, ANY_MEMORY_TYPE = 4 };
 
 void *storage_allocate(enum memory_kind kind, size_t bytes)
 {
@@ -68,6 +70,13 @@ static bool is_range(const struct transfer *transfer)
 static enum status fill(const struct transfer *transfer, struct card_stream *stream)
 {
     const struct box *to = &transfer->to;
+    size_t pitch = MAX(to->row_pitch, transfer->width);
+    if (transfer->pattern_bytes == 2)
+        return driver.MemsetD2D16Async(to->start, pitch, transfer->pattern, transfer->width / 2,
+                                       transfer->height, stream);
+    if (transfer->pattern_bytes == 4)
+        return driver.MemsetD2D32Async(to->start, pitch, transfer->pattern, transfer->width / 4,
+                                       transfer->height, stream);
     if (is_range(transfer))
         return driver.MemsetD8Async(to->start, transfer->value, transfer->width, stream);
     for (size_t slice = 0; slice < transfer->depth; slice++)
@@ -78,16 +87,25 @@ static enum status fill(const struct transfer *transfer, struct card_stream *str
 
 static struct volume volume_of(const struct transfer *transfer, const struct box *box)
 {
+    const struct array *array = array_find(box->start);
+    if (array) {
+        size_t offset = box->start - array->box.start;
+        return (struct volume){.x = offset % array->box.row_pitch,
+                               .y = offset % array->box.slice_pitch / array->box.row_pitch,
+                               .z = offset / array->box.slice_pitch,
+                               .memory_type = AN_ARRAY,
+                               .array = array->native};
+    }
     return (struct volume){.memory_type = ANY_MEMORY_TYPE,
                            .address = box->start,
-                           .pitch = box->row_pitch,
+                           .pitch = MAX(box->row_pitch, transfer->width),
                            .height =
                                transfer->depth > 1 ? box->slice_pitch / box->row_pitch : transfer->height};
 }
 
 static enum status copy(const struct transfer *transfer, struct card_stream *stream)
 {
-    if (is_range(transfer))
+    if (is_range(transfer) && !array_find(transfer->to.start) && !array_find(transfer->from.start))
         return driver.MemcpyAsync(transfer->to.start, transfer->from.start, transfer->width, stream);
     struct volume_copy volumes = {volume_of(transfer, &transfer->from), volume_of(transfer, &transfer->to),
                                   transfer->width, transfer->height, transfer->depth};

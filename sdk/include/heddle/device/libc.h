@@ -49,9 +49,11 @@ static __HEDDLE_DEVICE long long abs(long long x)
     return llabs(x);
 }
 
-/* What glibc's assert() calls. */
+/* What glibc's assert() calls. Under NDEBUG libcu++ declares it for both sides; the condition keeps ours
+ * apart. */
 static __HEDDLE_DEVICE __attribute__((__noreturn__)) void
 __assert_fail(const char *expression, const char *file, unsigned line, const char *function)
+    __attribute__((__enable_if__(true, "")))
 {
     __heddle_fail_assertion(expression, file, line, function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,
                             threadIdx.y, threadIdx.z);

@@ -48,20 +48,53 @@ __device__ unsigned __isLocal(const void *pointer) __HEDDLE_UNSUPPORTED("telling
 __device__ unsigned __isConstant(const void *pointer)
     __HEDDLE_UNSUPPORTED("telling constant memory from global");
 
-/* There is one address space, so an address within any of CUDA's needs all 64 bits. */
-#define __HEDDLE_ADDRESS_SPACE(space)                                     \
-    __HEDDLE_DEVICE size_t __cvta_generic_to_##space(const void *pointer) \
-    {                                                                     \
-        return (size_t)pointer;                                           \
-    }                                                                     \
-    __HEDDLE_DEVICE void *__cvta_##space##_to_generic(size_t address)     \
-    {                                                                     \
-        return (void *)address;                                           \
+/* For libcu++, which tells the cache what to keep. */
+__HEDDLE_DEVICE void *__nv_associate_access_property(const void *pointer, unsigned long long)
+{
+    return (void *)pointer;
+}
+
+/* There are no clusters, so a block is its own. */
+__HEDDLE_DEVICE unsigned __isClusterShared(const void *pointer)
+{
+    return __heddle_is_shared(pointer);
+}
+
+/* Addresses within a space, for inline PTX. */
+__HEDDLE_DEVICE size_t __cvta_generic_to_shared(const void *pointer)
+{
+    return __heddle_shared_offset(pointer);
+}
+__HEDDLE_DEVICE void *__cvta_shared_to_generic(size_t address)
+{
+    return __heddle_shared_address((unsigned)address);
+}
+__HEDDLE_DEVICE size_t __cvta_generic_to_global(const void *pointer)
+{
+    return (size_t)pointer;
+}
+__HEDDLE_DEVICE void *__cvta_global_to_generic(size_t address)
+{
+    return (void *)address;
+}
+
+#ifndef __BANG__
+#define __HEDDLE_ADDRESS_SPACE(space, in_ptx)                                     \
+    __HEDDLE_DEVICE size_t __cvta_generic_to_##space(const void *pointer)         \
+    {                                                                             \
+        size_t address;                                                           \
+        __asm__("cvta.to." in_ptx ".u64 %0, %1;" : "=l"(address) : "l"(pointer)); \
+        return address;                                                           \
+    }                                                                             \
+    __HEDDLE_DEVICE void *__cvta_##space##_to_generic(size_t address)             \
+    {                                                                             \
+        void *pointer;                                                            \
+        __asm__("cvta." in_ptx ".u64 %0, %1;" : "=l"(pointer) : "l"(address));    \
+        return pointer;                                                           \
     }
 
-__HEDDLE_ADDRESS_SPACE(global)
-__HEDDLE_ADDRESS_SPACE(shared)
-__HEDDLE_ADDRESS_SPACE(constant)
-__HEDDLE_ADDRESS_SPACE(local)
+__HEDDLE_ADDRESS_SPACE(constant, "const")
+__HEDDLE_ADDRESS_SPACE(local, "local")
+#endif
 
 #endif

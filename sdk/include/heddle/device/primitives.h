@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+typedef unsigned __heddle_four_words __attribute__((__vector_size__(16)));
+typedef unsigned __heddle_eight_words __attribute__((__vector_size__(32)));
+
 #define __HEDDLE_KIND_INDEX __attribute__((__const__))
 #define __HEDDLE_KIND_WARP __attribute__((__convergent__))
 #define __HEDDLE_KIND_BLOCK __attribute__((__convergent__))

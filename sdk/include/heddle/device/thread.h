@@ -19,6 +19,13 @@ __HEDDLE_DEVICE void __barrier_sync(unsigned)
     __heddle_barrier();
 }
 
+#ifndef __BANG__
+__HEDDLE_DEVICE void __barrier_sync_count(unsigned name, unsigned threads)
+{
+    __asm__ volatile("barrier.sync %0, %1;" : : "r"(name), "r"(threads) : "memory");
+}
+#endif
+
 __HEDDLE_DEVICE int __syncthreads_count(int predicate)
 {
     return __heddle_barrier_count(predicate);

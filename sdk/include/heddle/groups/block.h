@@ -1,4 +1,4 @@
-/* The groups that a launch makes, the block and the grid, and the base of all groups within a block. */
+/* The groups that a launch makes, the block and the grid, and the base of all groups. */
 #ifndef HEDDLE_GROUPS_BLOCK_H
 #define HEDDLE_GROUPS_BLOCK_H
 
@@ -23,12 +23,12 @@ __HEDDLE_DEVICE void sync_warps(unsigned *arrivals, unsigned warps)
 namespace cooperative_groups
 {
 
-/* Any group within a block. Once calls are inlined its fields are known, and sync() keeps one of its
+/* Any group. Once calls are inlined its fields are known, and sync() keeps one of its
  * branches. */
 class thread_group
 {
   public:
-    enum __extent { __whole_block, __some_warps, __some_lanes };
+    enum __extent { __whole_grid, __whole_block, __some_warps, __some_lanes };
 
     __HEDDLE_DEVICE thread_group(__extent extent, unsigned size, unsigned rank, unsigned lanes = 0,
                                  unsigned *arrivals = nullptr)
@@ -36,28 +36,13 @@ class thread_group
     {
     }
 
-    __HEDDLE_DEVICE unsigned long long size() const
-    {
-        return __size;
-    }
+    __HEDDLE_DEVICE unsigned long long size() const;
     __HEDDLE_DEVICE unsigned long long num_threads() const
     {
-        return __size;
+        return size();
     }
-    __HEDDLE_DEVICE unsigned long long thread_rank() const
-    {
-        return __rank;
-    }
-
-    __HEDDLE_DEVICE void sync() const
-    {
-        if (__kind == __some_lanes)
-            __syncwarp(__lanes);
-        else if (__kind == __some_warps)
-            __heddle::sync_warps(__arrivals, __size / warpSize);
-        else
-            __syncthreads();
-    }
+    __HEDDLE_DEVICE unsigned long long thread_rank() const;
+    __HEDDLE_DEVICE void sync() const;
 
     __extent __kind;
     unsigned __size, __rank;
@@ -133,13 +118,33 @@ __HEDDLE_DEVICE thread_block this_thread_block(block_tile_memory<MaxBlockSize> &
     return {};
 }
 
-class grid_group
+class grid_group : public thread_group
 {
   public:
-    __device__ void sync() const __HEDDLE_UNSUPPORTED("barriers across a grid");
+    typedef unsigned arrival_token;
+
+    __HEDDLE_DEVICE grid_group() : thread_group(__whole_grid, 0, 0)
+    {
+    }
+
     static __HEDDLE_DEVICE bool is_valid()
     {
-        return false;
+        return __heddle_is_cooperative();
+    }
+    static __HEDDLE_DEVICE void sync()
+    {
+        barrier_wait(barrier_arrive());
+    }
+    static __HEDDLE_DEVICE arrival_token barrier_arrive()
+    {
+        __syncthreads();
+        return thread_block::thread_rank() == 0 ? __heddle_grid_arrive() : 0;
+    }
+    static __HEDDLE_DEVICE void barrier_wait(arrival_token &&token)
+    {
+        if (thread_block::thread_rank() == 0)
+            __heddle_grid_wait(token);
+        __syncthreads();
     }
 
     static __HEDDLE_DEVICE unsigned long long num_blocks()
@@ -185,10 +190,35 @@ class grid_group
     }
 };
 
+__HEDDLE_DEVICE unsigned long long thread_group::size() const
+{
+    return __kind == __whole_grid ? grid_group::size() : __size;
+}
+
+__HEDDLE_DEVICE unsigned long long thread_group::thread_rank() const
+{
+    return __kind == __whole_grid ? grid_group::thread_rank() : __rank;
+}
+
+__HEDDLE_DEVICE void thread_group::sync() const
+{
+    if (__kind == __some_lanes)
+        __syncwarp(__lanes);
+    else if (__kind == __some_warps)
+        __heddle::sync_warps(__arrivals, __size / warpSize);
+    else if (__kind == __whole_block)
+        __syncthreads();
+    else
+        grid_group::sync();
+}
+
 __HEDDLE_DEVICE grid_group this_grid()
 {
     return {};
 }
+
+__device__ thread_group this_cluster() __HEDDLE_UNSUPPORTED("clusters");
+__device__ thread_group this_multi_grid() __HEDDLE_UNSUPPORTED("launches across several devices");
 
 template <class Group> __HEDDLE_DEVICE void sync(const Group &group)
 {

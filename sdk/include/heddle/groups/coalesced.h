@@ -117,6 +117,8 @@ class coalesced_group : public __heddle::lane_group<coalesced_group>
 
     __HEDDLE_DEVICE unsigned __by_rank(unsigned lanes) const
     {
+        if ((__lanes & (__lanes + 1)) == 0) /* a lane's rank is its number */
+            return lanes & __lanes;
         unsigned ranks = 0;
 #pragma nounroll
         for (int lane = warpSize - 1; lane >= 0; lane--)

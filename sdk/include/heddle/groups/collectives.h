@@ -82,26 +82,39 @@ __HEDDLE_DEVICE Value shift_up(const tile<Size, true> &group, Value value)
     return __heddle_lane() == 0 && warp > 0 ? lasts[warp - 1] : value;
 }
 
+/* Every thread gets what the atomic held before. */
+template <class Group, class Atomic, class Value, class Operation>
+__HEDDLE_DEVICE Value update_from_last(const Group &group, Atomic &atomic, Value value, Operation &operation)
+{
+    if (group.thread_rank() == group.size() - 1)
+        value = operation.__update(atomic, value);
+    return group.shfl(value, group.size() - 1);
+}
+
 } // namespace __heddle
 
 namespace cooperative_groups
 {
 
-#define __HEDDLE_GROUP_OPERATION(name, value)                    \
-    template <class Value> struct name {                         \
-        __HEDDLE_DEVICE Value operator()(Value a, Value b) const \
-        {                                                        \
-            return value;                                        \
-        }                                                        \
+#define __HEDDLE_GROUP_OPERATION(name, value, fetch)                                           \
+    template <class Value> struct name {                                                       \
+        __HEDDLE_DEVICE Value operator()(Value a, Value b) const                               \
+        {                                                                                      \
+            return value;                                                                      \
+        }                                                                                      \
+        template <class Atomic> static __HEDDLE_DEVICE Value __update(Atomic &atomic, Value b) \
+        {                                                                                      \
+            return atomic.fetch(b);                                                            \
+        }                                                                                      \
     };
 
 /* Unlike the standard library's, less and greater give the value, and not the truth. */
-__HEDDLE_GROUP_OPERATION(plus, a + b)
-__HEDDLE_GROUP_OPERATION(less, b < a ? b : a)
-__HEDDLE_GROUP_OPERATION(greater, a < b ? b : a)
-__HEDDLE_GROUP_OPERATION(bit_and, (a & b))
-__HEDDLE_GROUP_OPERATION(bit_or, a | b)
-__HEDDLE_GROUP_OPERATION(bit_xor, a ^ b)
+__HEDDLE_GROUP_OPERATION(plus, a + b, fetch_add)
+__HEDDLE_GROUP_OPERATION(less, b < a ? b : a, fetch_min)
+__HEDDLE_GROUP_OPERATION(greater, a < b ? b : a, fetch_max)
+__HEDDLE_GROUP_OPERATION(bit_and, (a & b), fetch_and)
+__HEDDLE_GROUP_OPERATION(bit_or, a | b, fetch_or)
+__HEDDLE_GROUP_OPERATION(bit_xor, a ^ b, fetch_xor)
 
 template <class Group, class Value, class Operation>
 __HEDDLE_DEVICE auto reduce(const Group &group, Value value, Operation &&operation)
@@ -122,6 +135,51 @@ __HEDDLE_DEVICE Value exclusive_scan(const Group &group, Value value, Operation 
 {
     Value earlier = __heddle::shift_up(group, __heddle::scan(group, value, operation));
     return group.thread_rank() == 0 ? Value() : earlier;
+}
+
+/* The rest take one of libcu++'s atomics, which one thread updates for the whole group. */
+template <class Group, class Atomic, class Value, class Operation>
+__HEDDLE_DEVICE void reduce_update_async(const Group &group, Atomic &&atomic, Value value,
+                                         Operation &&operation)
+{
+    Value total = reduce(group, value, operation);
+    if (group.thread_rank() == 0)
+        operation.__update(atomic, total);
+}
+
+template <class Group, class Atomic, class Value, class Operation>
+__HEDDLE_DEVICE auto reduce_store_async(const Group &group, Atomic &&atomic, Value value,
+                                        Operation &&operation) -> decltype(atomic.store(value))
+{
+    Value total = reduce(group, value, operation);
+    if (group.thread_rank() == 0)
+        atomic.store(total);
+}
+
+template <class Group, class Target, class Value, class Operation>
+__HEDDLE_DEVICE void reduce_store_async(const Group &group, Target *target, Value value,
+                                        Operation &&operation)
+{
+    Value total = reduce(group, value, operation);
+    if (group.thread_rank() == 0)
+        *target = total;
+}
+
+template <class Group, class Atomic, class Value, class Operation = plus<Value>>
+__HEDDLE_DEVICE Value inclusive_scan_update(const Group &group, Atomic &&atomic, Value value,
+                                            Operation &&operation = {})
+{
+    Value own = __heddle::scan(group, value, operation);
+    return operation(__heddle::update_from_last(group, atomic, own, operation), own);
+}
+
+template <class Group, class Atomic, class Value, class Operation = plus<Value>>
+__HEDDLE_DEVICE Value exclusive_scan_update(const Group &group, Atomic &&atomic, Value value,
+                                            Operation &&operation = {})
+{
+    Value own = __heddle::scan(group, value, operation), earlier = __heddle::shift_up(group, own);
+    Value before = __heddle::update_from_last(group, atomic, own, operation);
+    return group.thread_rank() == 0 ? before : operation(before, earlier);
 }
 
 } // namespace cooperative_groups

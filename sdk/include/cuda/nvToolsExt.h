@@ -1,0 +1,2 @@
+/* Where this header was before version 3 of NVTX. */
+#include "nvtx3/nvToolsExt.h"

@@ -1,0 +1,49 @@
+/* What the driver API says of a device. */
+#include "api/driver/driver.h"
+
+#include <stdio.h>
+
+#define DESCRIBE(device)         \
+    struct cudaDeviceProp about; \
+    TRY(api_GetDeviceProperties(&about, device))
+
+enum status devices_get(CUdevice *device, int ordinal)
+{
+    TRY(api_check_device(ordinal));
+    RETURN_THROUGH(device, ordinal);
+}
+
+enum status devices_name(char *name, int size, CUdevice device)
+{
+    REQUIRE(name && size > 0, InvalidValue);
+    DESCRIBE(device);
+    snprintf(name, size, "%s", about.name);
+    return STATUS_OK;
+}
+
+enum status devices_uuid(CUuuid *uuid, CUdevice device)
+{
+    DESCRIBE(device);
+    RETURN_THROUGH(uuid, about.uuid);
+}
+
+enum status devices_memory(size_t *bytes, CUdevice device)
+{
+    DESCRIBE(device);
+    RETURN_THROUGH(bytes, about.totalGlobalMem);
+}
+
+enum status devices_attribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    REQUIRE(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX, InvalidValue);
+    enum status status = api_DeviceGetAttribute(value, (enum cudaDeviceAttr)attribute, device);
+    if (status == STATUS_InvalidValue)
+        RETURN_THROUGH(value, 0);
+    return status;
+}
+
+enum status devices_capability(int *major, int *minor, CUdevice device)
+{
+    TRY(api_DeviceGetAttribute(major, cudaDevAttrComputeCapabilityMajor, device));
+    return api_DeviceGetAttribute(minor, cudaDevAttrComputeCapabilityMinor, device);
+}

@@ -1,0 +1,76 @@
+/* The driver API. entries.c exports each row of its table in both spellings; these are the meanings that the
+ * runtime API lacks. */
+#ifndef HEDDLE_API_DRIVER_H
+#define HEDDLE_API_DRIVER_H
+
+#include "api/api.h"
+
+#include <cuda/cuda.h>
+
+/* devices.c */
+enum status devices_get(CUdevice *device, int ordinal);
+enum status devices_name(char *name, int size, CUdevice device);
+enum status devices_uuid(CUuuid *uuid, CUdevice device);
+enum status devices_memory(size_t *bytes, CUdevice device);
+enum status devices_attribute(int *value, CUdevice_attribute attribute, CUdevice device);
+enum status devices_capability(int *major, int *minor, CUdevice device);
+
+/* contexts.c */
+extern _Thread_local bool uses_runtime; /* the thread does, so its device's primary context is current */
+enum status contexts_check(void);
+int contexts_device(CUcontext context); /* negative if it is none */
+enum status contexts_retain(CUcontext *context, CUdevice device);
+enum status contexts_release(CUdevice device);
+enum status contexts_reset(CUdevice device);
+enum status contexts_create(CUcontext *context, const CUctxCreateParams *options, unsigned flags,
+                            CUdevice device);
+enum status contexts_destroy(CUcontext context);
+enum status contexts_push(CUcontext context);
+enum status contexts_pop(CUcontext *context);
+enum status contexts_set(CUcontext context);
+enum status contexts_get(CUcontext *context);
+enum status contexts_flags(unsigned *flags);
+
+/* modules.c. A function is its kernel's stub, so the runtime API takes it too. */
+enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
+                         void **values);
+enum status modules_load_file(CUmodule *module, const char *path);
+enum status modules_unload(CUmodule module);
+enum status modules_function(CUfunction *function, CUmodule module, const char *name);
+enum status modules_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name);
+
+/* code.c. Both give an image for the caller to free. `limit` may be SIZE_MAX. */
+enum status code_read(void **image, const void *code, size_t limit);
+enum status code_read_file(void **image, const char *path);
+/* Fills in the options that are answers. The logs stay empty: messages go to standard error. */
+enum status code_answer_options(unsigned count, const CUjit_option *options, void **values);
+
+/* links.c */
+enum status links_create(CUlinkState *link, unsigned count, const CUjit_option *options, void **values);
+enum status links_add(CUlinkState link, const void *code, size_t bytes);
+enum status links_add_file(CUlinkState link, CUjitInputType kind, const char *path);
+enum status links_complete(CUlinkState link, void **code, size_t *bytes);
+enum status links_destroy(CUlinkState link);
+
+/* functions.c */
+enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t shared_bytes, CUstream stream,
+                             void **arguments, void **extra);
+enum status functions_attribute(int *value, CUfunction_attribute attribute, CUfunction function);
+enum status functions_best_block(int *blocks, int *threads, CUfunction function,
+                                 CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int most_threads);
+
+/* pointers.c. A null `stream` asks for the synchronous form. */
+enum status pointers_range(CUdeviceptr *start, size_t *bytes, CUdeviceptr address);
+enum status pointers_attribute(void *value, CUpointer_attribute attribute, CUdeviceptr address);
+enum status pointers_fill(CUdeviceptr to, uint32_t value, size_t size, size_t count, const CUstream *stream);
+
+/* arrays.c. Likewise. */
+enum status arrays_create(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *about);
+enum status arrays_create_flat(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *about);
+enum status arrays_copy(const CUDA_MEMCPY3D *copy, const CUstream *stream);
+enum status arrays_copy_flat(const CUDA_MEMCPY2D *copy, const CUstream *stream);
+enum status textures_create(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource,
+                            const CUDA_TEXTURE_DESC *how);
+enum status surfaces_create(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource);
+
+#endif

@@ -1,0 +1,81 @@
+/* Launching a module's kernels, and asking about them. */
+#include "api/driver/driver.h"
+
+#include "common/abi.h"
+#include "runtime/launch.h"
+
+static enum status find_buffer(char **buffer, size_t *bytes, void **extra)
+{
+    for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+        REQUIRE(extra[1], InvalidValue);
+        if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+            *buffer = extra[1];
+        else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE)
+            *bytes = *(size_t *)extra[1];
+        else
+            return STATUS_InvalidValue;
+    }
+    return STATUS_OK;
+}
+
+/* With `extra` the arguments come packed. */
+enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t shared_bytes, CUstream stream,
+                             void **arguments, void **extra)
+{
+    REQUIRE(function, InvalidResourceHandle);
+    if (!extra)
+        return api_LaunchKernel(function, grid, block, arguments, shared_bytes, stream);
+    struct function *found;
+    char *buffer = NULL;
+    size_t bytes = 0;
+    TRY(module_find_function(&found, function));
+    TRY(find_buffer(&buffer, &bytes, extra));
+    const struct image_kernel *kernel = found->kernel;
+    REQUIRE(!arguments && (kernel->parameter_count == 0 || (buffer && bytes >= kernel->parameter_bytes)),
+            InvalidValue);
+    AUTO_FREE void **each = calloc(kernel->parameter_count + 1, sizeof *each);
+    REQUIRE(each, MemoryAllocation);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        each[i] = buffer + found->image->parameters[kernel->first_parameter + i].offset;
+    return api_LaunchKernel(function, grid, block, each, shared_bytes, stream);
+}
+
+enum status functions_attribute(int *value, CUfunction_attribute attribute, CUfunction function)
+{
+    struct cudaFuncAttributes all;
+    TRY(api_FuncGetAttributes(&all, function));
+    const int values[] = {all.maxThreadsPerBlock,
+                          (int)all.sharedSizeBytes,
+                          (int)all.constSizeBytes,
+                          (int)all.localSizeBytes,
+                          all.numRegs,
+                          all.ptxVersion,
+                          all.binaryVersion,
+                          all.cacheModeCA,
+                          all.maxDynamicSharedSizeBytes,
+                          all.preferredShmemCarveout};
+    REQUIRE((size_t)attribute < COUNT_OF(values), InvalidValue);
+    RETURN_THROUGH(value, values[attribute]);
+}
+
+/* The largest block among those that give the most resident threads. */
+enum status functions_best_block(int *blocks, int *threads, CUfunction function,
+                                 CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int most_threads)
+{
+    int limit;
+    REQUIRE(blocks && threads && most_threads >= 0, InvalidValue);
+    TRY(functions_attribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
+    limit = most_threads ? MIN(limit, most_threads) : limit;
+    *blocks = *threads = 0;
+    for (int size = limit; size > 0; size = (size - 1) / ABI_WARP_SIZE * ABI_WARP_SIZE) {
+        int each;
+        TRY(api_OccupancyMaxActiveBlocksPerMultiprocessor(
+            &each, function, size, shared_bytes_for ? shared_bytes_for(size) : shared_bytes));
+        if (each * size > *blocks * *threads) {
+            *blocks = each;
+            *threads = size;
+        }
+    }
+    *blocks *= device_hardware()->processors;
+    return STATUS_OK;
+}

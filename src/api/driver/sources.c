@@ -1,0 +1,173 @@
+#include "api/driver/sources.h"
+
+#include "common/home.h"
+#include "runtime/support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Options that nvcc lacks or reads differently, and that change nothing here. These are their beginnings. */
+static const char *const dropped[] = {"rdc",
+                                      "relocatable-device-code",
+                                      "dc",
+                                      "device-c",
+                                      "dw",
+                                      "device-w",
+                                      "dopt",
+                                      "dlto",
+                                      "device-int128",
+                                      "device-float128",
+                                      "builtin-",
+                                      "minimal",
+                                      "pch",
+                                      "no-source-include",
+                                      "extra-device-vectorization",
+                                      "no-cache"};
+
+static char *join(const char *folder, const char *name)
+{
+    char *path = NULL;
+    return asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path;
+}
+
+static bool is_one_of(const char *option, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(option + strspn(option, "-"), names[i], strlen(names[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool puts_all_on_device(const char *option)
+{
+    static const char *const names[] = {"default-device", "device-as-default-execution-space"};
+    return is_one_of(option, names, COUNT_OF(names));
+}
+
+/* Makes the folders on its way too. */
+static FILE *create(const char *folder, const char *name)
+{
+    AUTO_FREE char *path = join(folder, name);
+    for (char *slash = path ? path + strlen(folder) : NULL; slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, S_IRWXU);
+        *slash = '/';
+    }
+    return path ? fopen(path, "we") : NULL;
+}
+
+static void write_text(FILE *file, const struct source *source)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    fputs("#line 1 \"", file);
+    for (const char *c = source->name; *c; c++)
+        fprintf(file, "\\%03o", (unsigned char)*c);
+    bool is_marked = strncmp(source->text, byte_order_mark, strlen(byte_order_mark)) == 0;
+    fprintf(file, "\"\n%s\n", source->text + (is_marked ? strlen(byte_order_mark) : 0));
+}
+
+static bool write_sources(const char *folder, const struct sources *sources, bool all_on_device)
+{
+    FILE *file = create(folder, ".main");
+    if (!file)
+        return false;
+    fputs(all_on_device ? "#pragma clang force_cuda_host_device begin\n" : "", file);
+    write_text(file, sources->main);
+    size_t number = 0;
+    for (const struct source *expression = sources->expressions; expression; expression = expression->next)
+        fprintf(file, "__device__ const void *" EXPRESSION_VARIABLE " = (const void *)(%s);\n", number++,
+                expression->text);
+    for (const struct source *header = sources->headers; header; header = header->next) {
+        file = fclose(file) == 0 ? create(folder, header->name) : NULL;
+        if (!file)
+            return false;
+        write_text(file, header);
+    }
+    return fclose(file) == 0;
+}
+
+static bool run(const char **command, const char *log)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t child;
+    if (posix_spawn_file_actions_init(&actions) != 0)
+        return false;
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    int error = posix_spawn(&child, command[0], &actions, NULL, (char **)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    /* If the program ignores SIGCHLD there is no status, so the image must tell. */
+    while (!error && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    return !error;
+}
+
+/* One option may be a flag, a space and its value. */
+static const char **add_option(const char **command, const char *option)
+{
+    if (is_one_of(option, dropped, COUNT_OF(dropped)) || puts_all_on_device(option))
+        return command;
+    if (strncmp(option, "-I ", 3) == 0 || strncmp(option, "-D ", 3) == 0) {
+        *command++ = option[1] == 'I' ? "-I" : "-D";
+        option += 3;
+    }
+    *command++ = option;
+    return command;
+}
+
+static nvrtcResult compile_in(const char *folder, struct bytes *image, struct bytes *log,
+                              const struct sources *sources, int count, const char *const *options)
+{
+    enum { OWN_WORDS = 16 };
+    bool is_musa = sources->dialect == IMAGE_MUSA, all_on_device = false;
+    AUTO_FREE char *compiler = home_path(is_musa ? "musa/bin/mcc" : "cuda/bin/nvcc");
+    AUTO_FREE char *source = join(folder, ".main"), *name = strdup(sources->main->name);
+    AUTO_FREE char *image_path = join(folder, ".image"), *log_path = join(folder, ".log");
+    AUTO_FREE const char **command = calloc(OWN_WORDS + 2 * (size_t)count, sizeof *command);
+    if (!compiler || !source || !name || !image_path || !log_path || !command)
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    const char *before[] = {compiler, is_musa ? "--musa-device-only" : "-cubin", "-I", folder};
+    const char *after[] = {"-I",   dirname(name), "-I.",     "-x", is_musa ? "musa" : "cu",
+                           source, "-o",          image_path};
+    const char **end = mempcpy(command, before, sizeof before);
+    for (int i = 0; i < count; i++) {
+        end = add_option(end, options[i]);
+        all_on_device |= puts_all_on_device(options[i]);
+    }
+    memcpy(end, after, sizeof after);
+    if (!write_sources(folder, sources, all_on_device) || !run(command, log_path))
+        return NVRTC_ERROR_INTERNAL_ERROR;
+    *image = file_read(image_path);
+    *log = file_read(log_path);
+    if (image->start)
+        return NVRTC_SUCCESS;
+    bool is_bad_option =
+        log->start && (strstr(log->start, "unknown option") || strstr(log->start, "unknown argument"));
+    return is_bad_option ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
+}
+
+static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
+{
+    (void)about, (void)kind, (void)place;
+    return remove(path);
+}
+
+nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
+                            const char *const *options)
+{
+    enum { OPEN_FOLDERS = 8 };
+    AUTO_FREE char *cache = home_cache_folder("sources");
+    AUTO_FREE char *folder = cache ? join(cache, "XXXXXX") : NULL;
+    if (!folder || !mkdtemp(folder))
+        return NVRTC_ERROR_INTERNAL_ERROR;
+    nvrtcResult result = compile_in(folder, image, log, sources, count, options);
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    return result;
+}

@@ -1,0 +1,28 @@
+/* Turns source text into an image, by running Heddle's nvcc or mcc in a temporary folder. */
+#ifndef HEDDLE_API_SOURCES_H
+#define HEDDLE_API_SOURCES_H
+
+#include "api/driver/files.h"
+#include "common/image.h"
+
+#include <cuda/nvrtc.h>
+
+/* The image gets a variable of this name and number for each expression, which holds its value. */
+#define EXPRESSION_VARIABLE "__heddle_expression_%zu"
+
+struct source {
+    struct source *prev, *next;
+    char *name, *text;
+};
+
+struct sources {
+    enum image_dialect dialect;
+    struct source *main, *headers;
+    struct source *expressions; /* whose text is the expression */
+};
+
+/* The caller frees the image and the log, either of which may be null. */
+nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
+                            const char *const *options);
+
+#endif

@@ -1,0 +1,48 @@
+/* The libraries' way into the runtime. A failure here is the library's to report, so it is not kept as the
+ * thread's last error. */
+#include "api/api.h"
+#include "runtime/graph/capture.h"
+
+static enum status enter(struct stream **stream, void *handle, const char *spelling)
+{
+    caller = (struct caller){.dialect = IMAGE_CUDA, .spelling = spelling};
+    TRY(device_check());
+    return api_find_stream(stream, handle);
+}
+
+EXPORT int heddle_launch_routine(void *stream, const struct heddle_routine *routine)
+{
+    struct stream *found;
+    TRY(enter(&found, stream, routine->name));
+    REQUIRE(backend->run, NotSupported);
+    ON_DEVICE(found->handle.device);
+    if (routine->units == 0)
+        return STATUS_OK;
+    if (capture_concerns(found))
+        return capture_add(found, &(struct work){WORK_ROUTINE, device_current(), .routine = *routine});
+    return backend->run(found->queue, routine);
+}
+
+EXPORT void *heddle_reach(struct heddle_patch patch)
+{
+    return backend->reach && patch.width > 0 && patch.height > 0 ? backend->reach(&patch)
+                                                                 : (void *)patch.start;
+}
+
+EXPORT bool heddle_device_is_cpu(void)
+{
+    return device_open() == STATUS_OK && !backend->native_stream;
+}
+
+EXPORT int heddle_native_stream(void *stream, void **native)
+{
+    struct stream *found;
+    TRY(enter(&found, stream, NULL));
+    REQUIRE(backend->native_stream, NotSupported);
+    struct queue *queue = found->queue;
+    if (!native)
+        return backend->native_stream(&(void *){0}, queue);
+    if (capture_concerns(found))
+        TRY(capture_lend_queue(found, &queue));
+    return backend->native_stream(native, queue);
+}

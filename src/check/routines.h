@@ -1,0 +1,12 @@
+/* The libraries' code has no probes. What a call says it will use is checked as a whole, and its results
+ * count as written. */
+#ifndef HEDDLE_CHECK_ROUTINES_H
+#define HEDDLE_CHECK_ROUTINES_H
+
+#include "runtime/backend.h"
+
+void routines_note_call(const char *name);
+/* Abandons the routine if it has no right to the patch. */
+void *routines_reach(const struct heddle_patch *patch);
+
+#endif

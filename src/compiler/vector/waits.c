@@ -1,0 +1,131 @@
+/* Lets threads wait for others by polling memory, as named barriers, mbarriers and single-pass scans do.
+ * Each turn of such a loop yields: like a barrier, that ends a span, so the other gangs get to run.
+ *
+ * Where the whole block waits in one place, the loop is then an ordinary one with a barrier in it. Otherwise
+ * it takes a state machine (machines.c). */
+#include "compiler/vector/vectoriser.h"
+
+/* While all gangs are in a loop that writes nothing, they all read the same in shared memory. */
+static void steady_polls(const struct cfg *cfg, const struct cfg_block *header)
+{
+    bool writes = false;
+    EACH_INSTRUCTION_IN_LOOP (instruction, cfg, header)
+        writes |=
+            (ir_address(instruction) && !LLVMIsALoadInst(instruction)) || LLVMIsAMemIntrinsic(instruction);
+    EACH_INSTRUCTION_IN_LOOP (load, cfg, header)
+        if (!writes && LLVMIsALoadInst(load) && ir_is_atomic(load) && is_block_memory(ir_address(load)))
+            LLVMSetOrdering(load, LLVMAtomicOrderingUnordered);
+}
+
+/* A yield does what the sleeps were for. The clock told them how long to last. */
+static void drop_sleeps(struct compilation *c)
+{
+    EACH_INSTRUCTION_OF (call, c->kernel)
+        if (primitive_of(call) == PRIMITIVE_sleep)
+            LLVMInstructionEraseFromParent(call);
+    compilation_optimise(c, "function(adce,simplifycfg)");
+    EACH_INSTRUCTION_OF (call, c->kernel)
+        if (primitive_of(call) == PRIMITIVE_nanoseconds && !LLVMGetFirstUse(call))
+            LLVMInstructionEraseFromParent(call);
+    compilation_optimise(c, "function(adce,simplifycfg)");
+}
+
+void add_yields(struct compilation *c)
+{
+    if (!c->traits.waits)
+        return;
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    for (unsigned i = 0; i < cfg->blocks->len; i++) {
+        const struct cfg_block *header = cfg_at(cfg, i);
+        bool waits = false;
+        for (unsigned j = 0; header->loop == header && j < header->predecessors->len; j++) {
+            const struct cfg_block *latch = header->predecessors->pdata[j];
+            waits |= cfg_in_loop(latch, header) && loop_waits(LLVMGetBasicBlockTerminator(latch->llvm));
+        }
+        if (!waits)
+            continue;
+        steady_polls(cfg, header);
+        ir_before(builder, ir_first_after_phis(header->llvm));
+        primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0);
+    }
+    c->traits.barriers = true;
+    drop_sleeps(c);
+}
+
+void forget_steady_loads(struct compilation *c)
+{
+    EACH_INSTRUCTION_OF (load, c->kernel)
+        if (LLVMIsALoadInst(load) && LLVMGetOrdering(load) == LLVMAtomicOrderingUnordered)
+            LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
+}
+
+bool yields_part_warps(struct vectoriser *v, const struct node *parent, bool has_parted)
+{
+    bool found = false;
+    EACH_NODE (node, parent->body)
+        if (node->kind != NODE_BLOCK)
+            found |= yields_part_warps(v, node,
+                                       has_parted || shape_of(v, node_condition(node))->varies & BY_THREAD);
+        else if (has_parted)
+            EACH_INSTRUCTION (call, node->block)
+                found |= primitive_of(call) == PRIMITIVE_yield;
+    return found;
+}
+
+LLVMValueRef build_roll_call(LLVMBuilderRef builder)
+{
+    return primitive_call(builder, PRIMITIVE_gang_vote, ir_int(32),
+                          VALUES(LLVMGetPoison(ir_int(32)), ir_bool(true)));
+}
+
+/* Collects the warp operations that follow from `start` before the whole warp has met again. */
+static void find_meetings(LLVMValueRef start, GHashTable *visited, GPtrArray *meetings)
+{
+    if (!g_hash_table_add(visited, start))
+        return;
+    LLVMValueRef met = NULL, last = start;
+    for (LLVMValueRef next = start; next; next = LLVMGetNextInstruction(last = next)) {
+        if (primitive_kind(next) == KIND_BLOCK)
+            return;
+        LLVMValueRef mask = primitive_kind(next) == KIND_WARP ? LLVMGetOperand(next, 0) : NULL;
+        if (!mask || mask == met || LLVMIsPoison(mask))
+            continue;
+        g_ptr_array_add(meetings, next);
+        met = mask;
+        if (mask == ir_int32(-1))
+            return;
+    }
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
+        find_meetings(LLVMGetFirstInstruction(LLVMGetSuccessor(last, i)), visited, meetings);
+}
+
+static void await_lanes(LLVMBuilderRef builder, LLVMValueRef meeting, LLVMValueRef running)
+{
+    LLVMBasicBlockRef before = ir_split_before(meeting), after = LLVMGetInstructionParent(meeting);
+    LLVMBasicBlockRef wait = LLVMInsertBasicBlockInContext(ir_context(), after, "await");
+    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(before), 0, wait);
+    LLVMPositionBuilderAtEnd(builder, wait);
+    primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0);
+    LLVMValueRef due = LLVMBuildAnd(builder, LLVMGetOperand(meeting, 0),
+                                    LLVMBuildLoad2(builder, ir_int(32), running, ""), "");
+    LLVMValueRef missing =
+        LLVMBuildAnd(builder, due, LLVMBuildNot(builder, build_roll_call(builder), ""), "");
+    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, missing, ""), wait, after);
+}
+
+/* Lanes that leave a wait early would run through a warp operation without the others. So they yield before
+ * it, until every lane of its mask is there too, or has exited, or is at a barrier. */
+LLVMValueRef reunite_warps(struct compilation *c)
+{
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) meetings = g_ptr_array_new();
+    EACH_INSTRUCTION_OF (call, c->kernel)
+        if (primitive_of(call) == PRIMITIVE_yield)
+            find_meetings(LLVMGetNextInstruction(call), visited, meetings);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    LLVMValueRef running = ir_local(c->kernel, ir_int(32), "running");
+    for (unsigned i = 0; i < meetings->len; i++)
+        await_lanes(builder, meetings->pdata[i], running);
+    return running;
+}

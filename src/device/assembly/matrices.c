@@ -1,0 +1,174 @@
+/* The tensor cores' instructions. A matrix lies across a warp in tiles of eight rows: four lanes share a row,
+ * and each holds one word of it. */
+#include "device/assembly/instruction.h"
+
+#define ROW (__heddle_lane() / 4)
+#define WORD (__heddle_lane() % 4)
+
+HELPER u32 from_lane(u32 value, u32 lane)
+{
+    return __heddle_shuffle(~0U, value, (int)lane, WARP_SIZE);
+}
+
+HELPER u32 transpose(u32 word)
+{
+    u32 shift = ROW % 2 * 16, source = 8 * WORD + ROW / 2;
+    return (from_lane(word, source) >> shift & 0xffff) | from_lane(word, source + 4) >> shift << 16;
+}
+
+INSTRUCTION("movmatrix.sync.m8n8.trans.b16", u32 *d, u32 a)
+{
+    *d = transpose(a);
+}
+
+/* Eight lanes give the addresses of each tile's rows. The instruction orders the warp's accesses. */
+HELPER u32 *place_in(u32 tile, void *row)
+{
+    return (u32 *)__heddle_shared_address(from_lane(__heddle_shared_offset(row), 8 * tile + ROW)) + WORD;
+}
+
+#define MOVES(modifiers, turn)                                                                          \
+    INSTRUCTION("ldmatrix.sync." modifiers("x1") ".b16", u32 *d0, void *row)                            \
+    {                                                                                                   \
+        *d0 = turn(*place_in(0, row));                                                                  \
+    }                                                                                                   \
+    INSTRUCTION("ldmatrix.sync." modifiers("x2") ".b16", u32 *d0, u32 *d1, void *row)                   \
+    {                                                                                                   \
+        *d0 = turn(*place_in(0, row)), *d1 = turn(*place_in(1, row));                                   \
+    }                                                                                                   \
+    INSTRUCTION("ldmatrix.sync." modifiers("x4") ".b16", u32 *d0, u32 *d1, u32 *d2, u32 *d3, void *row) \
+    {                                                                                                   \
+        *d0 = turn(*place_in(0, row)), *d1 = turn(*place_in(1, row));                                   \
+        *d2 = turn(*place_in(2, row)), *d3 = turn(*place_in(3, row));                                   \
+    }                                                                                                   \
+    INSTRUCTION("stmatrix.sync." modifiers("x1") ".b16", void *row, u32 a0)                             \
+    {                                                                                                   \
+        *place_in(0, row) = turn(a0);                                                                   \
+    }                                                                                                   \
+    INSTRUCTION("stmatrix.sync." modifiers("x2") ".b16", void *row, u32 a0, u32 a1)                     \
+    {                                                                                                   \
+        *place_in(0, row) = turn(a0), *place_in(1, row) = turn(a1);                                     \
+    }                                                                                                   \
+    INSTRUCTION("stmatrix.sync." modifiers("x4") ".b16", void *row, u32 a0, u32 a1, u32 a2, u32 a3)     \
+    {                                                                                                   \
+        *place_in(0, row) = turn(a0), *place_in(1, row) = turn(a1);                                     \
+        *place_in(2, row) = turn(a2), *place_in(3, row) = turn(a3);                                     \
+    }
+#define STRAIGHT(count) "m8n8." count
+#define TURNED(count) "m8n8." count ".trans"
+
+MOVES(STRAIGHT, )
+MOVES(TURNED, transpose)
+
+/* Adds the products of the numbers in two words. */
+HELPER float dot_f16(u32 a, u32 b, float sum)
+{
+    return __builtin_fmaf(widen_f16(a >> 16), widen_f16(b >> 16),
+                          __builtin_fmaf(widen_f16(a), widen_f16(b), sum));
+}
+
+HELPER float dot_bf16(u32 a, u32 b, float sum)
+{
+    return __builtin_fmaf(widen_bf16(a >> 16), widen_bf16(b >> 16),
+                          __builtin_fmaf(widen_bf16(a), widen_bf16(b), sum));
+}
+
+HELPER float dot_tf32(u32 a, u32 b, float sum)
+{
+    return __builtin_fmaf(BITS(float, a & ~0x1fffU), BITS(float, b & ~0x1fffU), sum);
+}
+
+#define DOT_OF_BYTES(byte)                                  \
+    HELPER u32 dot_##byte(u32 a, u32 b, u32 sum)            \
+    {                                                       \
+        UNROLLED                                            \
+        for (u32 shift = 0; shift < 32; shift += 8)         \
+            sum += (byte)(a >> shift) * (byte)(b >> shift); \
+        return sum;                                         \
+    }
+
+DOT_OF_BYTES(s8)
+DOT_OF_BYTES(u8)
+
+/* A lane sums two neighbouring columns, in its row of an upper and of a lower tile. B is held by columns. */
+#define MULTIPLY(format, sum)                                                             \
+    HELPER void multiply_##format(sum *c, u32 upper, u32 lower, u32 b)                    \
+    {                                                                                     \
+        UNROLLED                                                                          \
+        for (u32 k = 0; k < 4; k++) {                                                     \
+            u32 rows[] = {from_lane(upper, 4 * ROW + k), from_lane(lower, 4 * ROW + k)};  \
+            u32 columns[] = {from_lane(b, 8 * WORD + k), from_lane(b, 8 * WORD + 4 + k)}; \
+            UNROLLED                                                                      \
+            for (u32 i = 0; i < 4; i++)                                                   \
+                c[i] = dot_##format(rows[i / 2], columns[i % 2], c[i]);                   \
+        }                                                                                 \
+    }
+
+#define SUMS(sum) sum c0, sum c1, sum c2, sum c3
+#define RESULTS(sum) sum *d0, sum *d1, sum *d2, sum *d3
+#define PRODUCTS(format, sum, types, shallow, deep)                                                      \
+    MULTIPLY(format, sum)                                                                                \
+    INSTRUCTION("mma.sync.m16n8k" #shallow ".row.col." types, RESULTS(sum), u32 a0, u32 a1, u32 b0,      \
+                SUMS(sum))                                                                               \
+    {                                                                                                    \
+        sum c[] = {c0, c1, c2, c3};                                                                      \
+        multiply_##format(c, a0, a1, b0);                                                                \
+        *d0 = c[0], *d1 = c[1], *d2 = c[2], *d3 = c[3];                                                  \
+    }                                                                                                    \
+    INSTRUCTION("mma.sync.m16n8k" #deep ".row.col." types, RESULTS(sum), u32 a0, u32 a1, u32 a2, u32 a3, \
+                u32 b0, u32 b1, SUMS(sum))                                                               \
+    {                                                                                                    \
+        sum c[] = {c0, c1, c2, c3};                                                                      \
+        multiply_##format(c, a0, a1, b0);                                                                \
+        multiply_##format(c, a2, a3, b1);                                                                \
+        *d0 = c[0], *d1 = c[1], *d2 = c[2], *d3 = c[3];                                                  \
+    }
+
+PRODUCTS(f16, float, "f32.f16.f16.f32", 8, 16)
+PRODUCTS(bf16, float, "f32.bf16.bf16.f32", 8, 16)
+PRODUCTS(tf32, float, "f32.tf32.tf32.f32", 4, 8)
+PRODUCTS(s8, u32, "s32.s8.s8.s32", 16, 32)
+PRODUCTS(u8, u32, "s32.u8.u8.s32", 16, 32)
+
+HELPER void store_halves(u32 *d0, u32 *d1, const float *c)
+{
+    *d0 = (u32)nearest_f16(c[1]) << 16 | nearest_f16(c[0]);
+    *d1 = (u32)nearest_f16(c[3]) << 16 | nearest_f16(c[2]);
+}
+
+#define HALVES(c0, c1) {widen_f16(c0), widen_f16((c0) >> 16), widen_f16(c1), widen_f16((c1) >> 16)}
+
+INSTRUCTION("mma.sync.m16n8k8.row.col.f16.f16.f16.f16", u32 *d0, u32 *d1, u32 a0, u32 a1, u32 b0, u32 c0,
+            u32 c1)
+{
+    float c[] = HALVES(c0, c1);
+    multiply_f16(c, a0, a1, b0);
+    store_halves(d0, d1, c);
+}
+
+INSTRUCTION("mma.sync.m16n8k16.row.col.f16.f16.f16.f16", u32 *d0, u32 *d1, u32 a0, u32 a1, u32 a2, u32 a3,
+            u32 b0, u32 b1, u32 c0, u32 c1)
+{
+    float c[] = HALVES(c0, c1);
+    multiply_f16(c, a0, a1, b0);
+    multiply_f16(c, a2, a3, b1);
+    store_halves(d0, d1, c);
+}
+
+HELPER double double_from_lane(double value, u32 lane)
+{
+    u64 bits = BITS(u64, value);
+    return BITS(double, (u64)from_lane(bits >> 32, lane) << 32 | from_lane((u32)bits, lane));
+}
+
+INSTRUCTION("mma.sync.m8n8k4.row.col.f64.f64.f64.f64", double *d0, double *d1, double a, double b, double c0,
+            double c1)
+{
+    UNROLLED
+    for (u32 k = 0; k < 4; k++) {
+        double factor = double_from_lane(a, 4 * ROW + k);
+        c0 = __builtin_fma(factor, double_from_lane(b, 8 * WORD + k), c0);
+        c1 = __builtin_fma(factor, double_from_lane(b, 8 * WORD + 4 + k), c1);
+    }
+    *d0 = c0, *d1 = c1;
+}

@@ -1,0 +1,75 @@
+/* What the compiler's own emitters call on: rounding to the narrow formats, their atomics, and copies. */
+#include "device/assembly/instruction.h"
+
+enum rounding { NEAREST, ZERO, UP, DOWN }; /* any other is to nearest, with ties away from zero */
+
+/* Any later rounding to fewer bits treats the result as it would `x`. */
+DEFINE(float, "round to odd", double x)
+{
+    float truncated = __heddle_double2float_rz(x);
+    return BITS(float, BITS(u32, truncated) | (truncated != x));
+}
+
+/* Likewise for a * b + c. The product is exact, and the sum's error is found as Knuth does. */
+DEFINE(double, "fuse to odd", float a, float b, float c)
+{
+    double product = (double)a * b, sum = product + c, part = sum - product;
+    double error = (product - (sum - part)) + (c - part);
+    bool is_inexact = error < 0 || error > 0, grew = is_inexact && (error < 0) != (sum < 0);
+    return BITS(double, (BITS(u64, sum) - grew) | is_inexact);
+}
+
+/* The nearest number is at most one step from the one wanted. */
+HELPER u16 redirect(u16 bits, float nearest, float exact, enum rounding rounding)
+{
+    bool grew = __builtin_fabsf(nearest) > __builtin_fabsf(exact),
+         shrank = __builtin_fabsf(nearest) < __builtin_fabsf(exact);
+    bool outward = rounding == (bits >> 15 ? DOWN : UP);
+    return rounding == NEAREST ? bits : outward ? bits + shrank : bits - grew;
+}
+
+/* A 16-bit number is updated within the word that holds it. */
+#define FORMAT(format)                                                                                      \
+    DEFINE(u16, "narrow to " #format, float x, enum rounding rounding)                                      \
+    {                                                                                                       \
+        return redirect(nearest_##format(x), widen_##format(nearest_##format(x)), x, rounding);             \
+    }                                                                                                       \
+    DEFINE(u32, "add " #format " atomically", char *address, u32 addends, u32 count)                        \
+    {                                                                                                       \
+        u32 skipped = (u64)address & 2, *word = (u32 *)(address - skipped), shift = 8 * skipped;            \
+        u32 mask = count == 2 ? ~0U : 0xffffU << shift, old = __atomic_load_n(word, __ATOMIC_RELAXED);      \
+        for (addends <<= shift;;) {                                                                         \
+            u32 low = nearest_##format(widen_##format(old) + widen_##format(addends));                      \
+            u32 high = nearest_##format(widen_##format(old >> 16) + widen_##format(addends >> 16));         \
+            if (__atomic_compare_exchange_n(word, &old, (old & ~mask) | ((high << 16 | low) & mask), false, \
+                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED))                            \
+                return (old & mask) >> shift;                                                               \
+        }                                                                                                   \
+    }
+
+FORMAT(f16)
+FORMAT(bf16)
+
+DEFINE(u32, "narrow to tf32", float x, enum rounding rounding)
+{
+    u32 bits = BITS(u32, x);
+    u32 bias = rounding == ZERO ? 0 : rounding == NEAREST ? 0xfff + (bits >> 13 & 1) : 0x1000;
+    return (x == x ? bits + bias : 0x7fffffff) & ~0x1fffU;
+}
+
+/* Of `size` bytes, the first `given` come from the source, and the rest are cleared. */
+DEFINE(void, "copy", u32 *to, const u32 *from, u32 size, u32 given)
+{
+    UNROLLED
+    for (u32 i = 0; i < 4; i++) {
+        if (4 * i >= size)
+            break;
+        u32 word = 0;
+        if (4 * i + 4 <= given)
+            word = from[i];
+        else
+            for (u32 byte = 4 * i; byte < given; byte++)
+                word |= (u32)((const u8 *)from)[byte] << byte % 4 * 8;
+        to[i] = word;
+    }
+}

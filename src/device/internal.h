@@ -1,0 +1,14 @@
+/* The primitives that programs call, and those that only the device library may. */
+#ifndef HEDDLE_DEVICE_INTERNAL_H
+#define HEDDLE_DEVICE_INTERNAL_H
+
+#include <heddle/device/primitives.h>
+
+#define PRIMITIVE(name, kind, result, parameters) __HEDDLE_KIND_##kind result __heddle_##name parameters;
+#include "compiler/internal.def"
+#undef PRIMITIVE
+
+#define HELPER static inline __attribute__((always_inline))
+#define EACH(i, count) _Pragma("unroll") for (int i = 0; (i) < (count); (i)++)
+
+#endif

@@ -1,0 +1,12 @@
+/* nvcc's host compiler. NVIDIA's nvcc compiles a .cu file's host code with it, so what it does unasked counts
+ * there: mpicxx finds mpi.h, and a cross compiler has another target. Clang must be told both. */
+#ifndef HEDDLE_DRIVER_HOST_COMPILER_H
+#define HEDDLE_DRIVER_HOST_COMPILER_H
+
+#include "driver/job.h"
+
+/* Both results last as long as the process. */
+const char *host_compiler_path(const struct job *job);
+const Words *host_compiler_flags(const struct job *job); /* for clang */
+
+#endif

@@ -1,0 +1,15 @@
+/* The forward transform of complex doubles, for lengths whose only factors are 2, 3 and 5. Debian builds KISS
+ * FFT for floats alone, and has no other permissively licensed FFT for C. */
+#ifndef HEDDLE_FFT_STOCKHAM_H
+#define HEDDLE_FFT_STOCKHAM_H
+
+#include <complex.h>
+#include <stddef.h>
+
+/* The roots of unity, clockwise, in memory from `malloc`; or null if there is too little. */
+double complex *stockham_roots(size_t length);
+
+/* It spoils `from`. */
+void stockham_transform(const double complex *roots, size_t length, double complex *from, double complex *to);
+
+#endif

@@ -1,0 +1,57 @@
+#include "runtime/cpu/routine.h"
+
+#include "runtime/cpu/runner.h"
+#include "runtime/cpu/scheduler.h"
+#include "runtime/support.h"
+
+#include <stdalign.h>
+
+#define STACK_BYTES (7 * MIB)
+
+struct job {
+    struct task task;
+    bool (*run)(const void *arguments, uint64_t unit);
+    alignas(max_align_t) char arguments[];
+};
+
+struct run {
+    const struct job *job;
+    uint64_t first, count;
+};
+
+static bool run_unit(const struct job *job, uint64_t unit)
+{
+    USE_LIBRARY;
+    return job->run(job->arguments, unit);
+}
+
+static void run_each(void *data)
+{
+    const struct run *run = data;
+    for (uint64_t i = 0; i < run->count; i++)
+        if (!run_unit(run->job, run->first + i))
+            runner_abandon(STATUS_LaunchOutOfResources);
+}
+
+static void run_units(struct task *task, uint64_t first, uint64_t count)
+{
+    struct runner *runner = runner_get();
+    struct run run = {(struct job *)task, first, count};
+    enum status outcome =
+        runner ? runner_call(runner, STACK_BYTES, false, run_each, &run) : STATUS_LaunchOutOfResources;
+    if (outcome)
+        runner_set_fault(outcome);
+}
+
+enum status routine_submit(struct queue *queue, const struct heddle_routine *routine)
+{
+    struct job *job = malloc(sizeof *job + routine->argument_bytes);
+    REQUIRE(job, MemoryAllocation);
+    job->task = (struct task){
+        .run = run_units, .units = routine->units, .flags = routine->units > 1 ? TASK_LARGE : 0};
+    job->run = routine->run;
+    memcpy(job->arguments, routine->arguments, routine->argument_bytes);
+    HOLD(&scheduler_lock);
+    scheduler_submit(queue, &job->task);
+    return STATUS_OK;
+}

@@ -1,0 +1,264 @@
+/* CUDA lets a child start as late as the end of its parent, so that is when children start here. They are
+ * sorted into waves: the first launch of every stream, then the second, and so on, with events moving a
+ * stream on to a later wave, and tail launches last. A wave is one task, whose units are the blocks of all
+ * its grids, so both one large child and many small ones keep every worker busy.
+ *
+ * A task's waves go right behind it in its queue, with its ticket. Whatever waits for the parent therefore
+ * waits for all its descendants, and they all come before the parent's next wave. */
+#include "runtime/cpu/waves.h"
+
+#include "runtime/cpu/output.h"
+#include "runtime/cpu/scheduler.h"
+#include "runtime/observer.h"
+#include "runtime/support.h"
+
+#define FIRST_TAIL_LEVEL (UINT64_C(1) << 63)
+#define FIRST_CHILD_POSITION (UINT64_C(1) << 62)
+
+struct wave {
+    struct task task;
+    struct brood brood;
+    size_t count;
+    struct member {
+        struct grid *grid;
+        uint64_t end; /* of its units */
+    } members[];
+};
+
+/* The wave that a stream's next launch is in, or that an event has reached. */
+struct level {
+    UT_hash_handle hh;
+    void *handle;
+    uint64_t value;
+};
+
+struct levels {
+    struct level *table, *unused;
+};
+
+static void run_wave(struct task *task, uint64_t first, uint64_t count);
+
+static uint64_t *level_of(struct levels *levels, uintptr_t number)
+{
+    void *handle = (void *)number;
+    struct level *level = NULL;
+    HASH_FIND_PTR(levels->table, &handle, level);
+    if (!level) {
+        level = levels->unused++;
+        level->handle = handle;
+        HASH_ADD_PTR(levels->table, handle, level);
+    }
+    return &level->value;
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_time(const struct request *a, const struct request *b)
+{
+    return compare(a->sequence, b->sequence);
+}
+
+static int by_level(const struct request *a, const struct request *b)
+{
+    return a->level != b->level ? compare(a->level, b->level) : compare(a->position, b->position);
+}
+
+static enum status sort_by_level(struct request **requests)
+{
+    struct request *request;
+    size_t count;
+    DL_COUNT(*requests, request, count);
+    AUTO_FREE struct level *storage = calloc(2 * count + 1, sizeof *storage);
+    REQUIRE(storage, MemoryAllocation);
+    struct levels levels = {NULL, storage};
+    DL_SORT(*requests, by_time);
+    DL_FOREACH (*requests, request) {
+        uint64_t *stream = level_of(&levels, request->stream);
+        uint64_t *event = request->event ? level_of(&levels, request->event) : stream;
+        if (request->kind == REQUEST_RECORD)
+            *event = *stream;
+        else if (request->kind == REQUEST_FOLLOW)
+            *stream = MAX(*stream, *event);
+        else
+            request->level = (request->kind == REQUEST_TAIL_LAUNCH ? FIRST_TAIL_LEVEL : 0) + (*stream)++;
+    }
+    HASH_CLEAR(hh, levels.table);
+    DL_SORT(*requests, by_level);
+    return STATUS_OK;
+}
+
+static struct wave *create_wave(size_t capacity)
+{
+    struct wave *wave = malloc(sizeof *wave + capacity * sizeof *wave->members);
+    if (wave)
+        *wave = (struct wave){.task = {.run = run_wave}};
+    return wave;
+}
+
+static void join(struct wave *wave, struct grid *grid)
+{
+    struct task *task = &wave->task;
+    task->units += grid->task.units;
+    task->grain = MAX(task->grain, grid->task.grain);
+    task->flags |= grid->task.flags | (wave->count > 0 ? TASK_LARGE : 0);
+    wave->members[wave->count++] = (struct member){grid, task->units};
+}
+
+/* Takes the first request off the list. Returns null if it is no launch, or if the device has a fault. */
+static struct grid *take_grid(struct request **requests)
+{
+    struct request *request = *requests;
+    struct grid *grid = NULL;
+    DL_DELETE(*requests, request); // NOLINT(clang-analyzer-core.NullDereference): it is the list's head
+    enum status status = request->kernel && !runner_fault()
+                             ? grid_create_child(&grid, request->program, request->kernel, &request->shape,
+                                                 request->arguments, request->parent)
+                             : STATUS_OK;
+    if (status)
+        runner_set_fault(status);
+    request_free(request);
+    return grid;
+}
+
+/* An observer sees one grid at a time, so that every run is alike. */
+static struct wave *take_wave(struct request **requests)
+{
+    size_t count = 1;
+    for (const struct request *next = (*requests)->next;
+         !IS_OBSERVED(begin_block) && next && next->level == (*requests)->level; next = next->next)
+        count++;
+    struct wave *wave = create_wave(count);
+    if (!wave)
+        runner_set_fault(STATUS_MemoryAllocation);
+    while (count-- > 0) {
+        struct grid *grid = take_grid(requests);
+        if (grid && wave)
+            join(wave, grid);
+    }
+    if (wave && wave->count > 0)
+        return wave;
+    free(wave);
+    return NULL;
+}
+
+/* The thread that ends a task's last unit does this, before the task retires. */
+static void release_brood(struct task *task, struct brood *brood)
+{
+    enum status status = sort_by_level(&brood->requests);
+    if (status)
+        runner_set_fault(status);
+    for (struct task *last = task; brood->requests;) {
+        struct wave *next = take_wave(&brood->requests);
+        if (!next)
+            continue;
+        HOLD(&scheduler_lock);
+        scheduler_insert(last, &next->task);
+        last = &next->task;
+    }
+    HOLD(&scheduler_lock);
+    if (task->next && task->next->ticket == task->ticket)
+        ((struct wave *)task->next)->brood.position =
+            MAX(FIRST_CHILD_POSITION, brood->position + task->units);
+}
+
+/* Runs units of one of the task's grids, whose own begin at `start`. Returns whether the task is done. */
+static bool run_member(struct task *task, struct brood *brood, struct grid *grid, uint64_t start,
+                       uint64_t first, uint64_t count)
+{
+    struct requester requester = {.grid = grid, .position = first};
+    requester_open(&requester);
+    grid_run(grid, first - start, count, task->ticket, brood->position + first);
+    struct request *made = requester_close(&requester);
+    if (made) {
+        HOLD(&scheduler_lock);
+        DL_CONCAT(brood->requests, made);
+    }
+    if (atomic_fetch_add(&brood->done, count) + count < task->units)
+        return false;
+    release_brood(task, brood);
+    return true;
+}
+
+static const struct member *member_with(const struct wave *wave, uint64_t unit)
+{
+    size_t first = 0;
+    for (size_t last = wave->count - 1; first < last;) {
+        size_t middle = first + (last - first) / 2;
+        if (wave->members[middle].end <= unit)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    return &wave->members[first];
+}
+
+static void free_child(struct grid *grid)
+{
+    OBSERVE(unbind_child, grid->binding);
+    free(grid);
+}
+
+static void run_wave(struct task *task, uint64_t first, uint64_t count)
+{
+    struct wave *wave = (struct wave *)task;
+    uint64_t end = first + count;
+    bool is_done = false;
+    for (const struct member *member = member_with(wave, first); first < end; first = member++->end)
+        is_done = run_member(task, &wave->brood, member->grid, member->end - member->grid->task.units, first,
+                             MIN(end, member->end) - first);
+    for (size_t i = 0; is_done && i < wave->count; i++)
+        free_child(wave->members[i].grid);
+}
+
+static void run_root(struct task *task, uint64_t first, uint64_t count)
+{
+    struct grid *grid = (struct grid *)task;
+    run_member(task, &grid->brood, grid, 0, first, count);
+}
+
+void waves_adopt(struct grid *grid)
+{
+    grid->brood = (struct brood){0};
+    grid->task.run = run_root;
+    grid->task.flags |= TASK_ONCE;
+}
+
+/* Removes all but the tail launches from a list, and returns them. */
+static struct request *take_all_but_tails(struct request **requests)
+{
+    struct request *taken = NULL, *request, *next;
+    DL_FOREACH_SAFE (*requests, request, next)
+        if (request->kind != REQUEST_TAIL_LAUNCH) {
+            DL_DELETE(*requests, request);
+            DL_APPEND(taken, request);
+        }
+    return taken;
+}
+
+static struct grid *take_grid_in_kernel(struct request **requests)
+{
+    USE_LIBRARY;
+    return take_grid(requests);
+}
+
+/* In the order of their launches, each with all its descendants: that keeps the order of any streams. */
+void waves_run_at_once(struct requester *parent)
+{
+    for (struct request *left = take_all_but_tails(&parent->requests); left;) {
+        struct grid *grid = take_grid_in_kernel(&left);
+        if (!grid)
+            continue;
+        struct requester child = {.outer = parent, .grid = grid, .position = parent->position};
+        requester_open(&child);
+        grid_run_nested(grid);
+        USE_LIBRARY;
+        struct request *tails = requester_close(&child), *next = take_all_but_tails(&tails);
+        DL_CONCAT(next, tails);
+        DL_CONCAT(next, left);
+        left = next;
+        free_child(grid);
+    }
+}

@@ -1,0 +1,390 @@
+#include "runtime/graph/capture.h"
+
+#include "runtime/device.h"
+#include "runtime/graph/blocks.h"
+
+/* A stream's part in a capture. */
+struct strand {
+    struct strand *next;
+    struct capture *capture;
+    struct stream *stream; /* null once it has been destroyed */
+    struct nodes frontier;
+    struct queue *lent;
+};
+
+struct capture {
+    struct capture *prev, *next;
+    uint64_t id;
+    enum capture_mode mode;
+    pthread_t thread;
+    struct graph *graph;
+    bool owns_graph, is_invalid;
+    struct strand *strands; /* the first began it */
+};
+
+atomic_uint captures_in_progress;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct capture *captures;
+static _Thread_local enum capture_mode thread_mode;
+
+static enum status invalidate(struct capture *capture, enum status why)
+{
+    capture->is_invalid = true;
+    return why;
+}
+
+static bool has_stream(const struct capture *capture, int device, bool must_block)
+{
+    for (const struct strand *strand = capture->strands; strand; strand = strand->next)
+        if (strand->stream && strand->stream->handle.device == device &&
+            (!must_block || strand->stream->kind == QUEUE_BLOCKING))
+            return true;
+    return false;
+}
+
+static bool is_ordered_with(const struct capture *capture, const struct stream *stream)
+{
+    return stream->kind == QUEUE_LEGACY && has_stream(capture, stream->handle.device, true);
+}
+
+static bool is_ordered_with_any(const struct stream *stream)
+{
+    for (const struct capture *capture = captures; capture; capture = capture->next)
+        if (is_ordered_with(capture, stream))
+            return true;
+    return false;
+}
+
+bool capture_reaches(const struct stream *stream)
+{
+    HOLD(&lock);
+    return stream->strand || is_ordered_with_any(stream);
+}
+
+static enum status advance(struct strand *strand, struct node *node)
+{
+    strand->frontier.count = 0;
+    return nodes_append(&strand->frontier, node);
+}
+
+static enum status add(struct strand *strand, const struct work *work)
+{
+    struct node *node;
+    TRY(graph_add(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count, work));
+    return advance(strand, node);
+}
+
+static enum status take_back_queue(struct strand *strand)
+{
+    struct queue *queue = strand->lent;
+    struct recording *recording = NULL;
+    if (!queue)
+        return STATUS_OK;
+    strand->lent = NULL;
+    TRY(backend->end_recording(queue, &recording));
+    struct work work = {.kind = WORK_FOREIGN, .foreign = malloc(sizeof *work.foreign)};
+    if (!work.foreign) {
+        backend->discard(recording);
+        return STATUS_MemoryAllocation;
+    }
+    *work.foreign = (struct foreign){recording, 1};
+    enum status status = add(strand, &work);
+    work_clear(&work, NULL);
+    return status;
+}
+
+/* Finds the strand of a stream that is about to be given something. */
+static enum status enter(struct strand **strand, const struct stream *stream)
+{
+    if (!stream->strand) {
+        enum status status = STATUS_IllegalState;
+        for (struct capture *capture = captures; capture; capture = capture->next)
+            if (is_ordered_with(capture, stream))
+                status = invalidate(capture, STATUS_StreamCaptureImplicit);
+        return status;
+    }
+    *strand = stream->strand;
+    enum status status = take_back_queue(*strand);
+    if (status)
+        return invalidate((*strand)->capture, status);
+    return (*strand)->capture->is_invalid ? STATUS_StreamCaptureInvalidated : STATUS_OK;
+}
+
+/* Takes the lock, and declares `strand`. */
+#define ENTER(stream)      \
+    HOLD(&lock);           \
+    struct strand *strand; \
+    TRY(enter(&strand, stream))
+
+enum status capture_add(struct stream *stream, const struct work *work)
+{
+    ENTER(stream);
+    return add(strand, work);
+}
+
+enum status capture_allocate(struct stream *stream, void **memory, size_t bytes)
+{
+    ENTER(stream);
+    ON_DEVICE(stream->handle.device);
+    struct node *node;
+    TRY(graph_add_allocation(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
+                             bytes));
+    *memory = node->work.block->start;
+    return advance(strand, node);
+}
+
+enum status capture_free(struct stream *stream, void *memory)
+{
+    ENTER(stream);
+    struct node *node;
+    TRY(graph_add_free(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
+                       memory));
+    return advance(strand, node);
+}
+
+enum status capture_mark(struct stream *stream, struct captured_point *point)
+{
+    ENTER(stream);
+    point->capture = strand->capture->id;
+    point->frontier.count = 0;
+    return nodes_merge(&point->frontier, strand->frontier.items, strand->frontier.count);
+}
+
+enum status capture_lend_queue(struct stream *stream, struct queue **queue)
+{
+    HOLD(&lock);
+    struct strand *strand = stream->strand;
+    if (!strand || !strand->lent) {
+        TRY(enter(&strand, stream));
+        ON_DEVICE(stream->handle.device);
+        TRY(backend->begin_recording(&strand->lent));
+    }
+    *queue = strand->lent;
+    return STATUS_OK;
+}
+
+enum status capture_fail(struct stream *stream, enum status why)
+{
+    ENTER(stream);
+    return invalidate(strand->capture, why);
+}
+
+enum status capture_refuse(struct stream *stream)
+{
+    return capture_fail(stream, STATUS_StreamCaptureUnsupported);
+}
+
+static enum status join(struct capture *capture, struct stream *stream, struct node *const *nodes,
+                        size_t count)
+{
+    if (!stream->strand) {
+        struct strand *strand = malloc(sizeof *strand);
+        REQUIRE(strand, MemoryAllocation);
+        *strand = (struct strand){.capture = capture, .stream = stream};
+        LL_APPEND(capture->strands, strand);
+        stream->strand = strand;
+    }
+    return nodes_merge(&stream->strand->frontier, nodes, count);
+}
+
+static struct capture *find(uint64_t id)
+{
+    struct capture *capture;
+    DL_SEARCH_SCALAR(captures, capture, id, id);
+    return capture;
+}
+
+enum status capture_follow(struct stream *stream, const struct captured_point *point)
+{
+    HOLD(&lock);
+    struct capture *capture = find(point->capture);
+    struct strand *strand = NULL;
+    REQUIRE(capture || !point->capture, InvalidValue);
+    if (stream->strand || is_ordered_with_any(stream))
+        TRY(enter(&strand, stream));
+    if (!capture)
+        return strand ? invalidate(strand->capture, STATUS_StreamCaptureIsolation) : STATUS_OK;
+    REQUIRE(!capture->is_invalid, StreamCaptureInvalidated);
+    if (stream->kind == QUEUE_LEGACY)
+        return invalidate(capture, STATUS_StreamCaptureImplicit);
+    if (strand && strand->capture != capture)
+        return invalidate(capture, invalidate(strand->capture, STATUS_StreamCaptureMerge));
+    return join(capture, stream, point->frontier.items, point->frontier.count);
+}
+
+enum status capture_refuse_point(const struct captured_point *point)
+{
+    HOLD(&lock);
+    struct capture *capture = find(point->capture);
+    return capture ? invalidate(capture, STATUS_CapturedEvent) : STATUS_InvalidValue;
+}
+
+/* Returns the graph if it is the capture's own. */
+static struct graph *dissolve(struct capture *capture)
+{
+    struct strand *strand, *next;
+    LL_FOREACH_SAFE (capture->strands, strand, next) {
+        take_back_queue(strand);
+        if (strand->stream)
+            strand->stream->strand = NULL;
+        nodes_clear(&strand->frontier);
+        free(strand);
+    }
+    DL_DELETE(captures, capture);
+    captures_in_progress--;
+    struct graph *graph = capture->owns_graph ? capture->graph : NULL;
+    free(capture);
+    return graph;
+}
+
+static void abandon(struct capture *capture)
+{
+    struct graph *graph = dissolve(capture);
+    if (graph)
+        graph_destroy(graph, NULL);
+}
+
+enum status capture_begin(struct stream *stream, enum capture_mode mode, struct graph *graph,
+                          struct node *const *dependencies, size_t count)
+{
+    static uint64_t last_id;
+    HOLD(&lock);
+    REQUIRE(stream->kind != QUEUE_LEGACY, StreamCaptureUnsupported);
+    REQUIRE(!stream->strand, IllegalState);
+    struct capture *capture = malloc(sizeof *capture);
+    REQUIRE(capture, MemoryAllocation);
+    *capture = (struct capture){
+        .id = ++last_id, .mode = mode, .thread = pthread_self(), .graph = graph, .owns_graph = !graph};
+    DL_APPEND(captures, capture);
+    captures_in_progress++;
+    enum status status = graph ? STATUS_OK : graph_create(&capture->graph);
+    status = status ? status : join(capture, stream, dependencies, count);
+    if (status)
+        abandon(capture);
+    return status;
+}
+
+/* Everything that the other streams were given must come before the end of the first. */
+static enum status check_joined(const struct capture *capture)
+{
+    __attribute__((cleanup(nodes_clear))) struct nodes joined = {0};
+    const struct nodes *end = &capture->strands->frontier;
+    uint64_t walk;
+    TRY(nodes_with_ancestors(&joined, &walk, end->items, end->count));
+    for (const struct strand *strand = capture->strands; strand; strand = strand->next)
+        for (size_t i = 0; i < strand->frontier.count; i++)
+            REQUIRE(strand->frontier.items[i]->walk == walk, StreamCaptureUnjoined);
+    return STATUS_OK;
+}
+
+static enum status check_complete(const struct capture *capture)
+{
+    for (struct strand *strand = capture->strands; strand; strand = strand->next)
+        TRY(take_back_queue(strand));
+    REQUIRE(!capture->is_invalid, StreamCaptureInvalidated);
+    REQUIRE(capture->mode == CAPTURE_RELAXED || pthread_equal(capture->thread, pthread_self()),
+            StreamCaptureWrongThread);
+    return check_joined(capture);
+}
+
+enum status capture_end(struct stream *stream, struct graph **graph)
+{
+    HOLD(&lock);
+    *graph = NULL;
+    REQUIRE(stream->strand, IllegalState);
+    struct capture *capture = stream->strand->capture;
+    if (stream->strand != capture->strands)
+        return invalidate(capture, STATUS_StreamCaptureUnmatched);
+    enum status status = check_complete(capture);
+    if (status) {
+        abandon(capture);
+        return status;
+    }
+    *graph = capture->graph;
+    dissolve(capture);
+    return STATUS_OK;
+}
+
+enum status capture_look(struct stream *stream, struct capture_view *view)
+{
+    HOLD(&lock);
+    struct strand *strand = stream->strand;
+    *view = (struct capture_view){.state = CAPTURE_NONE};
+    if (!strand)
+        return is_ordered_with_any(stream) ? STATUS_StreamCaptureImplicit : STATUS_OK;
+    struct capture *capture = strand->capture;
+    capture->is_invalid |= take_back_queue(strand) != STATUS_OK;
+    *view = (struct capture_view){capture->is_invalid ? CAPTURE_INVALID : CAPTURE_ACTIVE, capture->id,
+                                  capture->graph, &strand->frontier};
+    return STATUS_OK;
+}
+
+enum status capture_set_frontier(struct stream *stream, struct node *const *nodes, size_t count, bool adds)
+{
+    ENTER(stream);
+    REQUIRE(graph_has_nodes(strand->capture->graph, nodes, count), InvalidValue);
+    if (!adds)
+        strand->frontier.count = 0; /* `nodes` may lie in it, and then each moves down or stays */
+    return nodes_merge(&strand->frontier, nodes, count);
+}
+
+void capture_forget_stream(struct stream *stream)
+{
+    if (captures_in_progress == 0)
+        return;
+    HOLD(&lock);
+    struct strand *strand = stream->strand;
+    if (strand && strand == strand->capture->strands)
+        abandon(strand->capture);
+    else if (strand)
+        strand->stream = NULL;
+}
+
+bool capture_builds(const struct graph *graph)
+{
+    HOLD(&lock);
+    struct capture *capture;
+    DL_SEARCH_SCALAR(captures, capture, graph, graph);
+    return capture;
+}
+
+static bool forbids_unsafe_calls(const struct capture *capture)
+{
+    if (pthread_equal(capture->thread, pthread_self()))
+        return capture->mode != CAPTURE_RELAXED;
+    return capture->mode == CAPTURE_GLOBAL && thread_mode == CAPTURE_GLOBAL;
+}
+
+static bool uses_device(const struct capture *capture)
+{
+    return has_stream(capture, device_current(), false);
+}
+
+static enum status invalidate_those_that(bool (*objects)(const struct capture *capture))
+{
+    if (captures_in_progress == 0)
+        return STATUS_OK;
+    HOLD(&lock);
+    enum status status = STATUS_OK;
+    for (struct capture *capture = captures; capture; capture = capture->next)
+        if (objects(capture))
+            status = invalidate(capture, STATUS_StreamCaptureUnsupported);
+    return status;
+}
+
+enum status capture_check_unsafe_call(void)
+{
+    return thread_mode == CAPTURE_RELAXED ? STATUS_OK : invalidate_those_that(forbids_unsafe_calls);
+}
+
+enum status capture_check_device_wait(void)
+{
+    return invalidate_those_that(uses_device);
+}
+
+enum capture_mode capture_exchange_mode(enum capture_mode mode)
+{
+    enum capture_mode previous = thread_mode;
+    thread_mode = mode;
+    return previous;
+}

@@ -1,0 +1,269 @@
+#include "runtime/graph/graph.h"
+
+#include "runtime/graph/blocks.h"
+#include "runtime/graph/objects.h"
+
+static struct handles live_graphs = HANDLES_INITIALIZER, live_nodes = HANDLES_INITIALIZER;
+static _Atomic uint64_t last_id;
+
+static size_t position_of(const struct nodes *nodes, const struct node *node)
+{
+    size_t i = 0;
+    while (i < nodes->count && nodes->items[i] != node)
+        i++;
+    return i;
+}
+
+bool nodes_contain(const struct nodes *nodes, const struct node *node)
+{
+    return position_of(nodes, node) < nodes->count;
+}
+
+enum status nodes_append(struct nodes *nodes, struct node *node)
+{
+    if (nodes->count == nodes->capacity) {
+        struct node **items = reallocarray(nodes->items, 2 * nodes->capacity + 2, sizeof *items);
+        REQUIRE(items, MemoryAllocation);
+        *nodes = (struct nodes){items, nodes->count, 2 * nodes->capacity + 2};
+    }
+    nodes->items[nodes->count++] = node;
+    return STATUS_OK;
+}
+
+enum status nodes_merge(struct nodes *nodes, struct node *const *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!nodes_contain(nodes, others[i]))
+            TRY(nodes_append(nodes, others[i]));
+    return STATUS_OK;
+}
+
+static void nodes_remove(struct nodes *nodes, const struct node *node)
+{
+    size_t i = position_of(nodes, node);
+    memmove(nodes->items + i, nodes->items + i + 1, (--nodes->count - i) * sizeof *nodes->items);
+}
+
+void nodes_clear(struct nodes *nodes)
+{
+    free(nodes->items);
+    *nodes = (struct nodes){0};
+}
+
+bool graph_is_live(const void *handle)
+{
+    return handles_contain(&live_graphs, handle);
+}
+
+bool node_is_live(const void *handle)
+{
+    return handles_contain(&live_nodes, handle);
+}
+
+bool graph_has_nodes(const struct graph *graph, struct node *const *nodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!nodes || !node_is_live(nodes[i]) || nodes[i]->graph != graph)
+            return false;
+    return true;
+}
+
+enum status graph_create(struct graph **graph)
+{
+    struct graph *made = calloc(1, sizeof *made);
+    if (!made || !handles_add(&live_graphs, &made->handle)) {
+        free(made);
+        return STATUS_MemoryAllocation;
+    }
+    made->id = ++last_id;
+    *graph = made;
+    return STATUS_OK;
+}
+
+static void discard(struct node *node, struct marker *last_use)
+{
+    handles_remove(&live_nodes, node);
+    work_clear(&node->work, last_use);
+    nodes_clear(&node->dependencies);
+    nodes_clear(&node->dependents);
+    free(node);
+}
+
+void graph_destroy(struct graph *graph, struct marker *last_use)
+{
+    handles_remove(&live_graphs, graph);
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        discard(graph->nodes.items[i], last_use);
+    nodes_clear(&graph->nodes);
+    holdings_clear(&graph->holdings, last_use);
+    conditions_clear(graph);
+    free(graph);
+}
+
+static enum status make_node(struct node **node, struct graph *graph, const struct work *work)
+{
+    struct node *made = malloc(sizeof *made);
+    REQUIRE(made, MemoryAllocation);
+    *made = (struct node){.graph = graph,
+                          .id = ++last_id,
+                          .index = graph->nodes.count,
+                          .work.kind = WORK_EMPTY,
+                          .tuning = DEFAULT_TUNING};
+    if (work_copy(&made->work, work) || !handles_add(&live_nodes, &made->handle) ||
+        nodes_append(&graph->nodes, made)) {
+        discard(made, NULL);
+        return STATUS_MemoryAllocation;
+    }
+    *node = made;
+    return STATUS_OK;
+}
+
+enum status graph_add(struct node **node, struct graph *graph, struct node *const *dependencies, size_t count,
+                      const struct work *work)
+{
+    struct node *made;
+    TRY(make_node(&made, graph, work));
+    for (size_t i = 0; i < count; i++) {
+        enum status status = node_link(dependencies[i], made);
+        if (status) {
+            node_destroy(made);
+            return status;
+        }
+    }
+    *node = made;
+    return STATUS_OK;
+}
+
+static enum status fill_clone(struct graph *clone, const struct graph *graph)
+{
+    clone->original = graph->id;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        struct node *node = graph->nodes.items[i], *twin;
+        TRY(make_node(&twin, clone, &node->work));
+        twin->original = node->id;
+        twin->tuning = node->tuning;
+    }
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct nodes *dependencies = &graph->nodes.items[i]->dependencies;
+        for (size_t j = 0; j < dependencies->count; j++)
+            TRY(node_link(clone->nodes.items[dependencies->items[j]->index], clone->nodes.items[i]));
+    }
+    return holdings_copy(&clone->holdings, graph->holdings);
+}
+
+enum status graph_clone(struct graph **clone, const struct graph *graph)
+{
+    struct graph *made;
+    TRY(graph_create(&made));
+    enum status status = fill_clone(made, graph);
+    if (status)
+        graph_destroy(made, NULL);
+    else
+        *clone = made;
+    return status;
+}
+
+enum status node_set(struct node *node, const struct work *work)
+{
+    struct work old = node->work;
+    TRY(work_copy(&node->work, work));
+    work_clear(&old, NULL);
+    return STATUS_OK;
+}
+
+void node_destroy(struct node *node)
+{
+    for (size_t i = 0; i < node->dependencies.count; i++)
+        nodes_remove(&node->dependencies.items[i]->dependents, node);
+    for (size_t i = 0; i < node->dependents.count; i++)
+        nodes_remove(&node->dependents.items[i]->dependencies, node);
+    struct nodes *all = &node->graph->nodes;
+    nodes_remove(all, node);
+    for (size_t i = node->index; i < all->count; i++)
+        all->items[i]->index = i;
+    discard(node, NULL);
+}
+
+enum status node_link(struct node *from, struct node *to)
+{
+    bool exists = from->dependents.count < to->dependencies.count ? nodes_contain(&from->dependents, to)
+                                                                  : nodes_contain(&to->dependencies, from);
+    REQUIRE(from != to && !exists, InvalidValue);
+    TRY(nodes_append(&to->dependencies, from));
+    enum status status = nodes_append(&from->dependents, to);
+    to->dependencies.count -= status != STATUS_OK;
+    return status;
+}
+
+enum status node_unlink(struct node *from, struct node *to)
+{
+    REQUIRE(nodes_contain(&to->dependencies, from), InvalidValue);
+    nodes_remove(&to->dependencies, from);
+    nodes_remove(&from->dependents, to);
+    return STATUS_OK;
+}
+
+struct node *graph_find_clone(const struct graph *clone, const struct node *node)
+{
+    const struct nodes *all = &clone->nodes;
+    if (node->index < all->count && all->items[node->index]->original == node->id)
+        return all->items[node->index];
+    for (size_t i = 0; i < all->count; i++) {
+        const struct work *work = &all->items[i]->work;
+        struct node *found = all->items[i]->original == node->id ? all->items[i] : NULL;
+        for (unsigned j = 0; !found && j < work->graph_count; j++)
+            found = graph_find_clone(work->graphs[j], node);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+bool graph_has_blocks(const struct graph *graph)
+{
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        enum work_kind kind = graph->nodes.items[i]->work.kind;
+        if (kind >= WORK_ALLOCATE && kind <= WORK_CHOICE)
+            return true;
+    }
+    return false;
+}
+
+static enum status reach(struct nodes *found, uint64_t walk, struct node *const *nodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (nodes[i]->walk != walk) {
+            nodes[i]->walk = walk;
+            TRY(nodes_append(found, nodes[i]));
+        }
+    return STATUS_OK;
+}
+
+enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct node *const *nodes, size_t count)
+{
+    *walk = ++last_id;
+    TRY(reach(found, *walk, nodes, count));
+    for (size_t i = 0; i < found->count; i++)
+        TRY(reach(found, *walk, found->items[i]->dependencies.items, found->items[i]->dependencies.count));
+    return STATUS_OK;
+}
+
+/* Kahn's algorithm with a stack, so that it follows each branch to its end. */
+enum status graph_sort(struct nodes *sorted, const struct graph *graph)
+{
+    __attribute__((cleanup(nodes_clear))) struct nodes ready = {0};
+    for (size_t i = graph->nodes.count; i-- > 0;) {
+        struct node *node = graph->nodes.items[i];
+        node->scratch = node->dependencies.count;
+        if (node->scratch == 0)
+            TRY(nodes_append(&ready, node));
+    }
+    while (ready.count > 0) {
+        struct node *node = ready.items[--ready.count];
+        TRY(nodes_append(sorted, node));
+        for (size_t i = node->dependents.count; i-- > 0;)
+            if (--node->dependents.items[i]->scratch == 0)
+                TRY(nodes_append(&ready, node->dependents.items[i]));
+    }
+    return sorted->count == graph->nodes.count ? STATUS_OK : STATUS_InvalidValue;
+}

@@ -1,0 +1,68 @@
+/* Graphs as programs build them: nodes of work, and the edges that order them. As in CUDA, one thread at a
+ * time may use a graph. */
+#ifndef HEDDLE_GRAPH_H
+#define HEDDLE_GRAPH_H
+
+#include "runtime/graph/work.h"
+
+/* In the order in which they were added. */
+struct nodes {
+    struct node **items;
+    size_t count, capacity;
+};
+
+struct node {
+    struct handle handle;
+    struct graph *graph;
+    uint64_t id, original; /* the second is the id of the node that it was cloned from */
+    size_t index;          /* in its graph */
+    struct work work;
+    struct tuning tuning;
+    struct nodes dependencies, dependents;
+    bool is_disabled; /* only in an executable's copy */
+    uint64_t walk;    /* the last that reached it */
+    size_t scratch;   /* for whoever is walking */
+};
+
+struct graph {
+    struct handle handle;
+    uint64_t id, original;
+    struct nodes nodes;
+    struct holding *holdings; /* of user objects */
+    struct block *conditions;
+    bool is_embedded; /* in a node, which destroys it */
+};
+
+bool nodes_contain(const struct nodes *nodes, const struct node *node);
+enum status nodes_append(struct nodes *nodes, struct node *node);
+/* Appends those that it lacks. */
+enum status nodes_merge(struct nodes *nodes, struct node *const *others, size_t count);
+void nodes_clear(struct nodes *nodes);
+
+bool graph_is_live(const void *handle);
+bool node_is_live(const void *handle);
+bool graph_has_nodes(const struct graph *graph, struct node *const *nodes, size_t count);
+
+enum status graph_create(struct graph **graph);
+enum status graph_clone(struct graph **clone, const struct graph *graph);
+void graph_destroy(struct graph *graph, struct marker *last_use);
+
+/* Copies the work. */
+enum status graph_add(struct node **node, struct graph *graph, struct node *const *dependencies, size_t count,
+                      const struct work *work);
+enum status node_set(struct node *node, const struct work *work);
+void node_destroy(struct node *node);
+enum status node_link(struct node *from, struct node *to);
+enum status node_unlink(struct node *from, struct node *to);
+
+/* The node that was cloned from `node`, at any depth, or NULL. */
+struct node *graph_find_clone(const struct graph *clone, const struct node *node);
+/* Whether it has memory nodes or choices, whose addresses tie it to one executable at a time. */
+bool graph_has_blocks(const struct graph *graph);
+/* Lists these nodes and all that they depend on. Each one's `walk` is then `*walk`. */
+enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct node *const *nodes,
+                                 size_t count);
+/* Puts each node after its dependencies, and keeps chains together. It fails if there is a cycle. */
+enum status graph_sort(struct nodes *sorted, const struct graph *graph);
+
+#endif

@@ -1,0 +1,379 @@
+/* Child graphs are flattened, and each step gets a lane: the first is the stream of the launch, and the
+ * others are queues of the plan's own. A step continues the lane of one of its dependencies if it can.
+ *
+ * Host functions, events and choices are breaks: all lanes join before one and fork after it. So what lies
+ * between two breaks is plain work, which a back end can record as a whole or chain by chain. A choice is
+ * made by the launching thread, which waits for its word. */
+#include "runtime/graph/plan.h"
+
+#include "runtime/device.h"
+#include "runtime/graph/blocks.h"
+#include "runtime/observer.h"
+#include "runtime/transfer.h"
+
+enum { LANES_EACH = 8 };
+
+enum role { ROLE_ORDER, ROLE_PLAIN, ROLE_MEMORY, ROLE_RESET /* of a choice's word */, ROLE_BREAK };
+
+struct step {
+    enum role role;
+    const struct node *node;
+    unsigned lane;
+    size_t first_wait, wait_count;
+    struct marker *marker;       /* placed after it, if another lane waits for that */
+    struct plan **bodies;        /* of a choice */
+    struct recording *recording; /* of the steps from here to `end` */
+    size_t end;
+};
+
+struct lane {
+    struct queue *queue;
+    int device;
+    size_t last; /* step */
+};
+
+struct plan {
+    struct step *steps;
+    struct marker **waits;
+    size_t step_count, wait_count;
+    size_t fork; /* the step that follows the latest break */
+    struct lane lanes[LANES_EACH * MAX_DEVICES];
+    unsigned lane_count;
+    bool has_memory, has_several_devices;
+};
+
+static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost);
+
+/* An array grows when its length reaches a power of two. */
+static bool make_room(void *array, size_t length, size_t size)
+{
+    void *grown = powerof2(length) ? reallocarray(*(void **)array, 2 * length + 1, size) : *(void **)array;
+    if (grown)
+        *(void **)array = grown;
+    return grown;
+}
+
+static enum status append(struct plan *plan, enum role role, const struct node *node, unsigned lane)
+{
+    REQUIRE(make_room(&plan->steps, plan->step_count, sizeof *plan->steps), MemoryAllocation);
+    plan->lanes[lane].last = plan->step_count;
+    plan->steps[plan->step_count++] = (struct step){role, node, lane, .first_wait = plan->wait_count};
+    return STATUS_OK;
+}
+
+/* Makes the newest step wait for an earlier one. */
+static enum status wait_for(struct plan *plan, size_t earlier)
+{
+    struct step *step = &plan->steps[plan->step_count - 1], *other = &plan->steps[earlier];
+    if (other->lane == step->lane)
+        return STATUS_OK;
+    ON_DEVICE(plan->lanes[other->lane].device);
+    if (!other->marker)
+        other->marker = backend->create_marker();
+    REQUIRE(other->marker && make_room(&plan->waits, plan->wait_count, sizeof *plan->waits),
+            MemoryAllocation);
+    plan->waits[plan->wait_count++] = other->marker;
+    step->wait_count++;
+    return STATUS_OK;
+}
+
+static enum status fork_lanes(struct plan *plan)
+{
+    plan->fork = plan->step_count;
+    return append(plan, ROLE_ORDER, NULL, 0);
+}
+
+static enum status join_lanes(struct plan *plan)
+{
+    TRY(append(plan, ROLE_ORDER, NULL, 0));
+    for (unsigned i = 1; i < plan->lane_count; i++)
+        if (plan->lanes[i].last > plan->fork)
+            TRY(wait_for(plan, plan->lanes[i].last));
+    return STATUS_OK;
+}
+
+/* One of the device's that is idle, or else a new one, or else the one that has been left alone longest. */
+static enum status find_lane(unsigned *lane, struct plan *plan, int device)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < plan->lane_count; i++)
+        if (plan->lanes[i].device == device &&
+            (count++ == 0 || plan->lanes[i].last < plan->lanes[*lane].last))
+            *lane = i;
+    if (count == LANES_EACH || (count > 0 && plan->lanes[*lane].last <= plan->fork))
+        return STATUS_OK;
+    ON_DEVICE(device);
+    struct queue *queue = backend->create_queue(QUEUE_INDEPENDENT);
+    REQUIRE(queue, MemoryAllocation);
+    plan->has_several_devices |= device != plan->lanes[0].device;
+    plan->lanes[ *lane = plan->lane_count++] = (struct lane){queue, device, 0};
+    return STATUS_OK;
+}
+
+/* The step comes after the last steps of these nodes, and after `entry` if there are none. */
+static enum status add_step(struct plan *plan, enum role role, const struct node *node,
+                            const struct nodes *after, size_t entry)
+{
+    size_t count = MAX(after->count, 1);
+    AUTO_FREE size_t *earlier = calloc(count, sizeof *earlier);
+    REQUIRE(earlier, MemoryAllocation);
+    unsigned lane = plan->lane_count;
+    for (size_t i = count; i-- > 0;) {
+        earlier[i] = MAX(after->count ? after->items[i]->scratch : entry, plan->fork);
+        const struct lane *its = &plan->lanes[plan->steps[earlier[i]].lane];
+        if (its->last == earlier[i] && (role != ROLE_PLAIN || its->device == node->work.device))
+            lane = MIN(lane, its - plan->lanes);
+    }
+    if (lane == plan->lane_count)
+        TRY(find_lane(&lane, plan, role == ROLE_PLAIN ? node->work.device : plan->lanes[0].device));
+    TRY(append(plan, role, node, lane));
+    for (size_t i = 0; i < count; i++)
+        TRY(wait_for(plan, earlier[i]));
+    return STATUS_OK;
+}
+
+static enum status add_break(struct plan *plan, const struct node *node)
+{
+    TRY(join_lanes(plan));
+    TRY(append(plan, ROLE_BREAK, node, 0));
+    struct step *step = &plan->steps[plan->step_count - 1];
+    step->bodies = calloc(node->work.graph_count + 1, sizeof *step->bodies);
+    REQUIRE(step->bodies, MemoryAllocation);
+    for (unsigned i = 0; i < node->work.graph_count; i++)
+        TRY(create(&step->bodies[i], node->work.graphs[i], false));
+    return fork_lanes(plan);
+}
+
+static enum status add_graph(struct plan *plan, const struct graph *graph, size_t entry);
+
+static enum status add_child(struct plan *plan, const struct node *node, size_t entry)
+{
+    const struct graph *child = node->work.graphs[0];
+    TRY(add_step(plan, ROLE_ORDER, node, &node->dependencies, entry));
+    entry = plan->step_count - 1;
+    TRY(add_graph(plan, child, entry));
+    __attribute__((cleanup(nodes_clear))) struct nodes leaves = {0};
+    for (size_t i = 0; i < child->nodes.count; i++)
+        if (child->nodes.items[i]->dependents.count == 0)
+            TRY(nodes_append(&leaves, child->nodes.items[i]));
+    return add_step(plan, ROLE_ORDER, node, &leaves, entry);
+}
+
+static enum status add_node(struct plan *plan, const struct node *node, size_t entry)
+{
+    switch (node->work.kind) {
+    case WORK_CHILD: return add_child(plan, node, entry);
+    case WORK_EMPTY: return add_step(plan, ROLE_ORDER, node, &node->dependencies, entry);
+    case WORK_ALLOCATE:
+    case WORK_FREE:
+        plan->has_memory = true;
+        return add_step(plan, ROLE_MEMORY, node, &node->dependencies, entry);
+    default:
+        return work_is_plain(&node->work) ? add_step(plan, ROLE_PLAIN, node, &node->dependencies, entry)
+                                          : add_break(plan, node);
+    }
+}
+
+/* Leaves the number of each node's last step in its `scratch`. */
+static enum status add_graph(struct plan *plan, const struct graph *graph, size_t entry)
+{
+    __attribute__((cleanup(nodes_clear))) struct nodes sorted = {0};
+    TRY(graph_sort(&sorted, graph));
+    for (size_t i = 0; i < sorted.count; i++) {
+        TRY(add_node(plan, sorted.items[i], entry));
+        sorted.items[i]->scratch = plan->step_count - 1;
+    }
+    return STATUS_OK;
+}
+
+static enum status add_resets(struct plan *plan, const struct graph *graph)
+{
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct node *node = graph->nodes.items[i];
+        if (node->work.kind == WORK_CHOICE)
+            TRY(append(plan, ROLE_RESET, node, 0));
+        for (unsigned j = 0; j < node->work.graph_count; j++)
+            TRY(add_resets(plan, node->work.graphs[j]));
+    }
+    return STATUS_OK;
+}
+
+static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost)
+{
+    struct plan *made = *plan = calloc(1, sizeof *made);
+    REQUIRE(made, MemoryAllocation);
+    made->lanes[made->lane_count++].device = device_current();
+    if (is_outermost)
+        TRY(add_resets(made, graph));
+    TRY(fork_lanes(made));
+    TRY(add_graph(made, graph, made->fork));
+    return join_lanes(made);
+}
+
+enum status plan_create(struct plan **plan, const struct graph *graph)
+{
+    struct plan *made = NULL;
+    enum status status = create(&made, graph, true);
+    if (!status)
+        *plan = made;
+    else if (made)
+        plan_destroy(made);
+    return status;
+}
+
+void plan_destroy(struct plan *plan)
+{
+    for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->marker)
+            backend->destroy_marker(step->marker);
+        if (step->recording)
+            backend->discard(step->recording);
+        for (struct plan **body = step->bodies; body && *body; body++)
+            plan_destroy(*body);
+        free(step->bodies);
+    }
+    for (unsigned i = 1; i < plan->lane_count; i++)
+        backend->destroy_queue(plan->lanes[i].queue);
+    free(plan->steps);
+    free(plan->waits);
+    free(plan);
+}
+
+static enum status submit_waits(const struct plan *plan, const struct step *step, struct queue *queue)
+{
+    for (size_t i = 0; i < step->wait_count; i++)
+        TRY(backend->follow_marker(queue, plan->waits[step->first_wait + i]));
+    return STATUS_OK;
+}
+
+static enum status submit_work(const struct step *step, struct queue *queue)
+{
+    if (step->role == ROLE_PLAIN && !step->node->is_disabled)
+        return work_submit_plain(&step->node->work, queue);
+    if (step->role != ROLE_RESET)
+        return STATUS_OK;
+    const struct block *word = step->node->work.block;
+    struct transfer fill = {.to.start = word->start, .width = word->bytes, .height = 1, .depth = 1};
+    transfer_set_pattern(&fill, word->initial, sizeof word->initial);
+    return backend->transfer(queue, &fill);
+}
+
+static enum status submit_marker(const struct step *step, struct queue *queue)
+{
+    return step->marker ? backend->place_marker(queue, step->marker) : STATUS_OK;
+}
+
+/* The first step's waits and the last one's marker stay outside the recording. */
+static enum status submit_to_recording(const struct plan *plan, size_t first, size_t end, struct queue *own)
+{
+    for (size_t i = first; i < end; i++) {
+        const struct step *step = &plan->steps[i];
+        struct queue *queue = step->lane == plan->steps[first].lane ? own : plan->lanes[step->lane].queue;
+        if (i > first)
+            TRY(submit_waits(plan, step, queue));
+        TRY(submit_work(step, queue));
+        if (i + 1 < end)
+            TRY(submit_marker(step, queue));
+    }
+    return STATUS_OK;
+}
+
+/* Steps that the back end cannot record are left to be submitted one by one. */
+static enum status record(const struct plan *plan, size_t first, size_t end)
+{
+    struct step *step = &plan->steps[first];
+    size_t i = first;
+    while (i < end && plan->steps[i].role != ROLE_PLAIN)
+        i++;
+    if (i == end)
+        return STATUS_OK;
+    ON_DEVICE(plan->lanes[step->lane].device);
+    struct queue *queue;
+    TRY(backend->begin_recording(&queue));
+    enum status submitted = submit_to_recording(plan, first, end, queue);
+    enum status ended = backend->end_recording(queue, &step->recording);
+    step->end = end;
+    enum status status = submitted ? submitted : ended;
+    if (status != STATUS_StreamCaptureUnsupported && status != STATUS_StreamCaptureInvalidated)
+        return status;
+    if (step->recording)
+        backend->discard(step->recording);
+    step->recording = NULL;
+    return STATUS_OK;
+}
+
+static bool is_recorded_with_previous(const struct plan *plan, const struct step *step)
+{
+    if (step->role == ROLE_BREAK || step[-1].role == ROLE_BREAK)
+        return false;
+    return (backend->records_branches && !plan->has_several_devices) ||
+           (step->lane == step[-1].lane && step->wait_count == 0 && !step[-1].marker);
+}
+
+enum status plan_record(struct plan *plan)
+{
+    if (observer || !backend->begin_recording)
+        return STATUS_OK;
+    for (size_t first = 0, end; first < plan->step_count; first = end) {
+        for (end = first + 1; end < plan->step_count && is_recorded_with_previous(plan, &plan->steps[end]);)
+            end++;
+        TRY(record(plan, first, end));
+        for (struct plan **body = plan->steps[first].bodies; body && *body; body++)
+            TRY(plan_record(*body));
+    }
+    return STATUS_OK;
+}
+
+enum status plan_account(const struct plan *plan, bool frees_first)
+{
+    for (size_t i = 0; plan->has_memory && i < plan->step_count; i++) {
+        if (plan->steps[i].role != ROLE_MEMORY)
+            continue;
+        const struct work *work = &plan->steps[i].node->work;
+        if (frees_first && work->kind == WORK_ALLOCATE)
+            block_set_in_use(work->block, false);
+        TRY(block_set_in_use(work->block, work->kind == WORK_ALLOCATE));
+    }
+    return STATUS_OK;
+}
+
+static enum status read_word(uint32_t *value, const struct block *word, struct stream *stream)
+{
+    struct transfer copy = transfer_of_bytes(value, word->start, sizeof *value);
+    copy.returns = RETURN_WHEN_DONE;
+    return backend->transfer(stream->queue, &copy);
+}
+
+/* A fault ends the choice. It is for the next wait to report, as after any other launch. */
+static enum status choose(const struct step *step, struct stream *stream)
+{
+    const struct work *work = &step->node->work;
+    for (uint32_t value = 0; read_word(&value, work->block, stream) == STATUS_OK;) {
+        uint32_t body = work->choice == CHOICE_SWITCH ? value : !value;
+        if (body >= work->graph_count)
+            break;
+        TRY(plan_submit(step->bodies[body], stream));
+        if (work->choice != CHOICE_WHILE)
+            break;
+    }
+    return STATUS_OK;
+}
+
+enum status plan_submit(const struct plan *plan, struct stream *stream)
+{
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        struct queue *queue = step->lane ? plan->lanes[step->lane].queue : stream->queue;
+        TRY(submit_waits(plan, step, queue));
+        if (step->recording) {
+            TRY(backend->replay(queue, step->recording));
+            step = &plan->steps[step->end - 1];
+        } else if (step->role != ROLE_BREAK) {
+            TRY(submit_work(step, queue));
+        } else {
+            const struct work *work = &step->node->work;
+            TRY(work->kind == WORK_CHOICE ? choose(step, stream) : work_submit_special(work, stream));
+        }
+        TRY(submit_marker(step, queue));
+    }
+    return STATUS_OK;
+}
