@@ -128,7 +128,6 @@ __global__ void block_and_grid(const int *numbers)
 int main(int argc, char **)
 {
     if (argc > 1) {
-        tiles<64><<<2, 256>>>();
         tiles<128><<<2, dim3(32, 8)>>>();
         return finish();
     }

@@ -4,8 +4,8 @@
 
 __global__ void kernel(int *address)
 {
-    // CHECK: unsupported.cu:[[#@LINE+1]]:{{.*}} Heddle does not support barriers across a grid
-    cooperative_groups::this_grid().sync();
+    // CHECK: unsupported.cu:[[#@LINE+1]]:{{.*}} Heddle does not support clusters
+    cooperative_groups::this_cluster();
     // CHECK: unsupported.cu:[[#@LINE+1]]:{{.*}} Heddle does not support telling local memory from global
     *address = __isLocal(address);
 }

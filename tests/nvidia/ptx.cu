@@ -80,6 +80,17 @@ __global__ void restricted(const int *__restrict__ in, int *__restrict__ out)
 // CHECK: st.global.v4.b32
 __global__ void whole_copy(float4 *to, const float4 *from) { to[threadIdx.x] = from[threadIdx.x]; }
 
+// CHECK-LABEL: .entry copy_to_tile
+// CHECK: ld.global.v4.b32
+// CHECK: st.shared.v4.b32
+__global__ void copy_to_tile(float *p)
+{
+    __shared__ float tile[512];
+    *(float4 *)&tile[4 * threadIdx.x] = *(float4 *)&p[4 * threadIdx.x];
+    __syncthreads();
+    p[threadIdx.x] = tile[threadIdx.x];
+}
+
 // CHECK-LABEL: .entry chosen_test
 // CHECK: bra
 // CHECK-NOT: bra

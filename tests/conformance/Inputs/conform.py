@@ -1,5 +1,6 @@
-"""Usage: conform.py NAME.out SCRATCH NVCC MCC. Checks one program in both dialects, under both executors."""
+"""Checks one program in both dialects, under both executors; or with --cpu, as CUDA on each processor."""
 
+import argparse
 import difflib
 import os
 import re
@@ -15,7 +16,13 @@ MAY_FALL_BACK = {"calls_virtual_recursive": "recursion and indirect calls"}
 # Kept apart from the table that makes MUSA's headers, so that a fault in that one shows here.
 MUSA_SPELLINGS = [
     ("__nv_bfloat", "__mt_bfloat"),
+    ("nvcuda", "mtmusa"),
     (" --extended-lambda", ""),
+    (" -lcudadevrt", ""),
+    ("-rdc=true", "-fgpu-rdc"),
+    ("cublas_v2.h", "mublas.h"),
+    *((f"cu{name}", f"mu{name}") for name in ("blas", "fft", "rand", "Complex", "DoubleComplex")),
+    *((f"CU{name}", f"MU{name}") for name in ("BLAS", "FFT", "RAND")),
     ("cuda", "musa"),
     ("CUDA", "MUSA"),
     ("Cuda", "Musa"),
@@ -43,32 +50,46 @@ def build(files: list[Path], folder: Path, command: list[str], respell: Callable
     return folder / "program"
 
 
-def agrees(program: Path, executor: str, expected: str) -> bool:
-    settings = {"HEDDLE_EXECUTOR": executor} if executor else {}
-    done = subprocess.run(program, env=os.environ | settings, stdout=subprocess.PIPE, text=True)
+def agrees(command: list[str], settings: dict[str, str], expected: str) -> bool:
+    done = subprocess.run(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True)
     if done.returncode == 0 and done.stdout == expected:
         return True
-    print(f"HEDDLE_EXECUTOR={executor} {program}: exit status {done.returncode}")
+    print(*map("=".join, settings.items()), *command, f": exit status {done.returncode}")
     lines = (text.splitlines(keepends=True) for text in (expected, done.stdout))
     sys.stdout.writelines(difflib.unified_diff(*lines, "H100", "Heddle", n=1))
     return False
 
 
-def main(recording: Path, scratch: Path, nvcc: str, mcc: str) -> int:
+def main(options: argparse.Namespace) -> int:
+    recording = options.recording
     folder = recording.with_suffix("")
     files = sorted(folder.iterdir()) if folder.is_dir() else [recording.with_suffix(".cu")]
-    dialects: dict[str, tuple[list[str], Callable[[str], str]]] = {"cu": ([nvcc, "-arch=sm_90"], str)}
-    if not files[0].read_text().partition("\n")[0].endswith("CUDA only."):
-        dialects["mu"] = ([mcc, "-lmusart"], to_musa)
+    nvcc = [options.nvcc, "-arch=sm_90", *([f"-ccbin={options.ccbin}"] if options.ccbin else [])]
+    dialects: dict[str, tuple[list[str], Callable[[str], str]]] = {"cu": (nvcc, str)}
+    if not options.cpu and not files[0].read_text().partition("\n")[0].endswith("CUDA only."):
+        dialects["mu"] = ([options.mcc, "-lmusart"], to_musa)
     executors = ["" if recording.stem in MAY_FALL_BACK else "vector", "fiber"]
+    runs = [
+        {"HEDDLE_CPU": cpu, "HEDDLE_EXECUTOR": executor}
+        for cpu in options.cpu or [""]
+        for executor in executors
+    ]
 
-    shutil.rmtree(scratch, ignore_errors=True)
+    shutil.rmtree(options.scratch, ignore_errors=True)
     verdicts = []
     for suffix, (command, respell) in dialects.items():
-        program = build(files, scratch / suffix, command, respell)
-        verdicts += [agrees(program, executor, respell(recording.read_text())) for executor in executors]
+        program = [*options.emulator, str(build(files, options.scratch / suffix, command, respell))]
+        verdicts += [agrees(program, settings, respell(recording.read_text())) for settings in runs]
     return 0 if all(verdicts) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("recording", type=Path)
+    parser.add_argument("scratch", type=Path)
+    parser.add_argument("nvcc")
+    parser.add_argument("mcc")
+    parser.add_argument("--cpu", nargs="+", help="values for HEDDLE_CPU")
+    parser.add_argument("--ccbin", help="a cross compiler")
+    parser.add_argument("--emulator", type=str.split, default=[], help="what runs its programs")
+    sys.exit(main(parser.parse_args()))

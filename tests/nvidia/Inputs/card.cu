@@ -91,7 +91,7 @@ static void test_resources()
 {
     cudaDeviceProp card;
     OK(cudaGetDeviceProperties(&card, 0));
-    EXPECT(!strstr(card.name, "CPU") && card.multiProcessorCount > 0 && !card.cooperativeLaunch);
+    EXPECT(!strstr(card.name, "CPU") && card.multiProcessorCount > 0 && !card.clusterLaunch);
     int most = card.sharedMemPerBlockOptin, blocks = 0;
     use_shared<<<1, 32, most>>>(most / 4);
     EXPECT(cudaGetLastError() == cudaErrorInvalidValue);

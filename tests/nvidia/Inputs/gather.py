@@ -21,12 +21,16 @@ MPFR = ["-O1", "-l:libmpfr.a", "-l:libgmp.a"]
 SELF_CHECKING = [
     ("accuracy", "device/accuracy.cu", MPFR),
     ("atomics", "device/atomics.cu", []),
+    ("children", "grids/children.cu", ["-rdc=true"]),
+    ("cooperative", "grids/cooperative.cu", []),
     ("groups", "device/groups.cu", []),
     ("intrinsics", "device/intrinsics.cu", []),
     ("library", "device/library.cu", []),
     ("musa", "device/musa.mu", []),
     ("narrow", "device/narrow.cu", ["-O1"]),
+    ("references", "device/references.cu", []),
     ("rounding", "device/rounding.cu", MPFR),
+    ("textures", "device/textures.cu", []),
     ("warp_turing", "device/warp.cu", []),
     ("warp_ampere", "device/warp.cu", ["-arch=sm_80"]),
     ("card", "nvidia/Inputs/card.cu", []),
@@ -62,7 +66,8 @@ def main(home: Path, folder: Path) -> None:
     programs = folder / "programs"
     shutil.rmtree(programs, ignore_errors=True)
     programs.mkdir(parents=True)
-    shutil.copy(home / "libheddle.so.1", folder)
+    for library in ("libheddle.so.1", "libheddle-libraries.so.1"):
+        shutil.copy(home / library, folder)
     shutil.copy(HERE / "run", folder)
     jobs = [partial(build_self_checking, home, programs, *row) for row in SELF_CHECKING]
     for recording in sorted((TESTS / "conformance").glob("*.out")):
