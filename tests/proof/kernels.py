@@ -1,13 +1,12 @@
-"""Prints a CUDA program of random kernels: random_kernels.py FIRST_SEED COUNT.
+"""Makes CUDA programs of random kernels.
 
 Each kernel prints a hash of all that it wrote, which no valid schedule can change. Threads write only their
 own results, or add to counters. They trade through shared memory in exchanges of two barriers each, with the
 writes before the first and the reads before the second, so an exchange has one outcome even under a divergent
-branch.
+branch. That stays true whichever statements are left out, which is how a failure is shrunk.
 """
 
 import random
-import sys
 
 BLOCKS = [(256, 1, 1), (128, 1, 1), (64, 1, 1), (32, 1, 1), (1, 1, 1), (4, 1, 1), (33, 1, 1), (100, 1, 1),
           (16, 16, 1), (32, 8, 1), (8, 8, 1), (8, 4, 3), (4, 4, 4), (7, 5, 3), (10, 10, 1), (2, 32, 1),
@@ -42,15 +41,23 @@ static void run(int seed, Kernel *kernel, dim3 grid, dim3 block)
 
 
 class Kernel:
-    def __init__(self, seed):
+    def __init__(self, seed, omitted=frozenset()):
+        self.seed, self.omitted, self.statements = seed, omitted, 0
         self.random = random.Random(seed)
+        self.grid = self.pick([(1, 1), (5, 1), (19, 1), (3, 2)])
         self.block = self.pick(BLOCKS)
         self.threads = self.block[0] * self.block[1] * self.block[2]
         self.exchanges, self.shuffles = self.chance(0.5), self.chance(0.25)
         self.diverges_at_barriers = self.chance(0.3)
+        self.counts_arrivals = self.chance(0.1) and not self.diverges_at_barriers  # at a named barrier
         self.counters = []  # of the loops around, each with what it differs by
-        self.budget = self.random.randrange(6, 30)
+        self.budget = self.pick(3 * [2, 3, 3, 4, 4, 5, 6, 8] + [12, 24])  # of statements, roughly
         self.transposes = self.chance(0.4)
+        self.text = self.definition()
+
+    def suits_gpu(self):
+        """Heddle defines a barrier under a divergent branch, but CUDA does not."""
+        return not (self.exchanges and self.diverges_at_barriers and not self.shuffles)
 
     def pick(self, choices):
         return self.random.choice(choices)
@@ -105,9 +112,11 @@ class Kernel:
 
     def condition(self, by, depth=0):
         if by == THREAD and self.chance(0.3):
-            return self.pick(
-                ["gid < n", f"tid < {self.constant()}", f"tid >= {self.leaf(BLOCK)}", "tid == 0"]
-            )
+            bit = 1 << self.random.randrange(7)
+            return self.pick([
+                "gid < n", f"tid < {self.constant()}", f"tid >= {self.leaf(BLOCK)}", "tid == 0",
+                f"(tid & {bit}) == 0", f"(tid ^ {bit}) > tid",
+            ])  # fmt: skip
         a = self.value(by, depth + 1)
         if self.chance(0.5):
             return f"{a} % {self.pick([2, 3, 4, 16])} {self.pick(['==', '!='])} 0"
@@ -175,10 +184,16 @@ class Kernel:
         write = self.pick([f"shared[tid] += {value};", f"atomicAdd(&bins[{value} % 8], v1);"])
         source = self.pick(["tid + 1", "tid ^ 8", f"tid + {self.leaf(BLOCK)} % 64", "u", self.value(THREAD)])
         read = f"{self.variable()} += shared[({source}) % {self.threads}] + bins[u];"
-        return f"if ({self.condition(THREAD)}) {write} __syncthreads(); {read} __syncthreads();"
+        meet = "__syncthreads();"
+        if self.counts_arrivals:
+            meet = f'asm volatile("barrier.sync 1, {-(-self.threads // 32) * 32};" ::: "memory");'
+        return f"if ({self.condition(THREAD)}) {write} {meet} {read} {meet}"
 
     def shuffle(self):
         v, width = self.variable(), self.pick([32, 32, 16, 8])
+        if self.chance(0.1):  # of a variable that only one lane has set
+            setting = f"uint one; if (tid % 32 == 3) one = {self.value(THREAD)};"
+            return f"{{ {setting} {v} += __shfl_sync(~0u, one, 3); }}"
         return f"{self.variable()} += " + self.pick([
             f"__shfl_sync(~0u, {v}, {self.value(self.pick([GRID, THREAD]))} % 32, {width});",
             f"__shfl_{self.pick(['up', 'down', 'xor'])}_sync(~0u, {v}, {self.value(GRID, 2)} % 32, {width});",
@@ -187,6 +202,7 @@ class Kernel:
 
     def statement(self, varies, depth):
         self.budget -= 1
+        number, self.statements = self.statements, self.statements + 1
         choices = [self.assignment, self.assignment, self.access, self.access]
         if depth < 3 and self.budget > 0:
             choices += [lambda: self.branch(varies, depth), lambda: self.loop(varies, depth)] * 2
@@ -194,20 +210,23 @@ class Kernel:
             choices += [self.exchange] * 2
         if self.shuffles and varies <= WARP and self.threads % 32 == 0:
             choices += [self.shuffle] * 2
-        if not self.shuffles and self.chance(0.3):
+        if not self.shuffles and not self.counts_arrivals and self.chance(0.3):
             choices.append(
                 lambda: f"if ({self.condition(THREAD)}) {{ {self.pick(['', 'out[gid] += v0;'])} return; }}"
             )
-        return self.pick(choices)()
+        text = self.pick(choices)()
+        return "" if number in self.omitted else text
 
     def body(self, varies, depth):
-        return "\n".join(
-            self.statement(varies, depth) for _ in range(self.random.randrange(1, 3 if depth else 7))
-        )
+        return "\n".join(self.statement(varies, depth) for _ in range(self.random.randrange(1, 3)))
 
-    def text(self, name):
+    def definition(self):
+        statements = []
+        while self.budget > 0:
+            statements.append(self.statement(GRID, 0))
+        body = "\n".join(filter(None, statements))
         clear = "shared[tid] = gid; for (int i = tid; i < 8; i += size) bins[i] = 0; __syncthreads();"
-        return f"""__global__ void {name}(const uint *in, uint *out, uint *counters, int n, uint u)
+        return f"""__global__ void kernel{self.seed}(const uint *in, uint *out, uint *counters, int n, uint u)
 {{
 __shared__ unsigned shared[{self.threads}], bins[8];
 unsigned size = blockDim.x * blockDim.y * blockDim.z, all = size * gridDim.x * gridDim.y;
@@ -215,23 +234,12 @@ unsigned tid = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx
 unsigned gid = (blockIdx.y * gridDim.x + blockIdx.x) * size + tid;
 unsigned v0 = gid, v1 = u, v2 = in[tid], v3 = 1, local[5] = {{0}};
 {clear if self.exchanges else ""}
-{self.body(GRID, 0)}
-{self.body(GRID, 0)}
+{body}
 out[gid] += v0 + 3 * v1 + 5 * v2 + 7 * v3;
 }}
 """
 
 
-def main():
-    first, count = map(int, sys.argv[1:])
-    launches = []
-    print(PRELUDE)
-    for seed in range(first, first + count):
-        kernel = Kernel(seed)
-        print(kernel.text(f"kernel{seed}"))
-        grid = kernel.pick([(1, 1), (5, 1), (19, 1), (3, 2)])
-        launches.append(f"    run({seed}, kernel{seed}, dim3{grid}, dim3{kernel.block});")
-    print("int main()\n{", *launches, "}", sep="\n")
-
-
-main()
+def program(kernels):
+    launches = [f"    run({k.seed}, kernel{k.seed}, dim3{k.grid}, dim3{k.block});" for k in kernels]
+    return "\n".join([PRELUDE, *(k.text for k in kernels), "int main()\n{", *launches, "}\n"])
