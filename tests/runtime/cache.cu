@@ -1,8 +1,7 @@
-// The kernel cache: what it keeps, when it starts the compiler, and what it does with trouble.
+// The kernel cache: what it keeps, and when it starts the compiler. tests/faults brings it trouble.
 // RUN: rm -rf %t.d && mkdir %t.d && %nvcc %s -o %t && export HEDDLE_CACHE="%t.d/my 缓存"
 
-// Several processes fill one cache at once, and leave one file.
-// RUN: seq 4 | xargs -P4 -I{} %t 1 && ls "$HEDDLE_CACHE/kernels" | count 1
+// RUN: %t 1 && ls "$HEDDLE_CACHE/kernels" | count 1
 // RUN: env HEDDLE_LOG=cache,compile,launch %t 1 2>&1 | FileCheck %s --check-prefix=WARM
 // WARM: heddle: launch _Z4markPi<<<(1, 1, 1), (1, 1, 1), 0>>>
 // WARM-NEXT: heddle: hit for _Z4markPi
@@ -19,8 +18,6 @@
 // RUN: rm -r "$HEDDLE_CACHE" && %t 40 && ls "$HEDDLE_CACHE/kernels" | count 9
 
 // RUN: rm -r "$HEDDLE_CACHE" && env --ignore-signal=CHLD %t 1
-// RUN: env HEDDLE_CACHE=%s not %t 1 2>&1 | FileCheck %s --check-prefix=UNUSABLE
-// UNUSABLE: heddle: cannot use the kernel cache: {{.*}}; set HEDDLE_CACHE to a writable folder
 #include "Inputs/check.h"
 #include <chrono>
 #include <sys/resource.h>

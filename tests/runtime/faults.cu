@@ -1,4 +1,6 @@
 // A kernel's fault is a sticky error that a reset clears. The host's own faults are still its own.
+// TSan blocks every signal until a handler returns, and ours does not.
+// UNSUPPORTED: thread-sanitizer
 // RUN: %nvcc %s -o %t
 // RUN: timeout 60 %t 2>&1 | FileCheck %s
 // RUN: env HEDDLE_EXECUTOR=fiber timeout 60 %t 2>&1 | FileCheck %s --check-prefixes=CHECK,FIBER

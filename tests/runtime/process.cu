@@ -1,4 +1,6 @@
 // The runtime as a guest in a process: its threads, its memory, and what happens at fork, dlclose and exit.
+// TSan keeps a library's exit handlers after dlclose, and then calls them.
+// UNSUPPORTED: thread-sanitizer
 // RUN: %nvcc %s -o %t -ldl && %nvcc -DPLUGIN -shared -Xcompiler -fPIC %s -o %t.so
 // RUN: env HEDDLE_THREADS=3 timeout 60 %t %t.so | FileCheck %s
 // CHECK: leaving with a kernel running
@@ -52,6 +54,8 @@ static void footprint()
         rotate<<<64, 256>>>(p);
         OK(cudaFree(p));
     }
+    if (getenv("HEDDLE_SANITIZER")) // it has memory and threads of its own
+        return;
     HOLDS(status_field("/proc/self/status", "VmHWM:") < (megabytes + 20) << 10);
     HOLDS(status_field("/proc/self/status", "Threads:") <= 4);
     while (!workers_sleep())
