@@ -86,8 +86,9 @@ int main()
 }
 
 // TRACE: "traceEvents":[{"name":"process_name","ph":"M","pid":1,"tid":0,"args":{"name":"Model of the T4 (not measured)"}}
-// TRACE-SAME: {"name":"pipeline","cat":"range","pid":1,"tid":1,"ts":2.0,"args":{},"ph":"X"
+// TRACE-SAME: {"name":"pipeline","cat":"range","pid":1,"tid":100,"ts":2.0,"args":{},"ph":"X"
 // TRACE-SAME: {"name":"touch","cat":"kernel",{{[^}]*}}"grid":[1,1,1],"block":[32,1,1]},"ph":"X"
-// TRACE-SAME: "name":"owned",{{[^}]*}}},"ph":"b"
+// TRACE-SAME: "name":"owned",{{[^}]*}}},"ph":"b","id2":{"local":
 // TRACE-SAME: "name":"owned",{{[^}]*}}},"ph":"e"
 // TRACE-SAME: "name":"This CPU, while counting (not GPU time)"
+// TRACE-SAME: {"name":"pipeline","cat":"range","pid":2,"tid":104,
