@@ -214,6 +214,13 @@ static bool uses_gcc_openmp(const struct job *job)
            g_strv_contains(words_list(job->host_flags), "-fopenmp");
 }
 
+/* Under NVIDIA's nvcc, gcc compiles the host code, and programs come to rely on the overflows that it happens
+ * to wrap. Clang exploits others. Wrapping would hide them all from a user who is looking for them. */
+static bool wraps_on_host(const struct job *job)
+{
+    return job_is(job, IMAGE_CUDA) && !job_has_host_flag(job, "-fsanitize");
+}
+
 Words *command_for_prelude(const struct job *job, enum side side)
 {
     static void (*const add_vendor_macros[])(const struct job *, enum side, Words *) = {
@@ -241,6 +248,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
         g_autofree char *runtime = process_home("libheddle.so.1");
         add_string_macro(command, "__HEDDLE_RUNTIME_PATH", runtime);
         words_add(command, "--cuda-host-only", "-gline-tables-only"); /* for the checker; -g overrides it */
+        if (wraps_on_host(job))
+            words_add(command, "-fwrapv");
     }
     words_append(command, host_compiler_flags(job));
     add_host_flags(job, side, command);
