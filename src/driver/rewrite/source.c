@@ -178,12 +178,14 @@ void source_replace(struct source *source, int index, const char *text)
     token->replacement = g_strdup(text);
 }
 
-/* Spaces keep the columns of what follows. */
+/* What follows keeps its line and column. A literal may span lines, and splices suit a directive too. */
 void source_erase(struct source *source, int first, int last)
 {
     for (int i = first; i <= last; i++) {
-        g_autofree char *spaces = g_strnfill(strlen(source_token(source, i)->text), ' ');
-        source_replace(source, i, spaces);
+        g_autoptr(GString) blank = g_string_new("");
+        for (const char *c = source_token(source, i)->text; *c; c++)
+            g_string_append(blank, *c == '\n' ? "\\\n" : " ");
+        source_replace(source, i, blank->str);
     }
 }
 
