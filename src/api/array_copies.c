@@ -40,11 +40,13 @@ static enum status replace_array(cudaArray_t *array, struct cudaPitchedPtr *volu
         return STATUS_OK;
     REQUIRE(!volume->ptr, InvalidValue);
     TRY(find_volume(volume, *array, *corner, extent));
+    size_t texel = texel_bytes(((const struct array *)*array)->shape.format);
+    REQUIRE(corner->x % texel == 0 && extent.width % texel == 0, InvalidValue);
     *array = NULL;
     return STATUS_OK;
 }
 
-enum status api_replace_arrays(struct cudaMemcpy3DParms *copy)
+enum status api_replace_arrays(struct cudaMemcpy3DParms *copy, bool counts_texels)
 {
     if (!copy->srcArray && !copy->dstArray)
         return STATUS_OK;
@@ -52,7 +54,7 @@ enum status api_replace_arrays(struct cudaMemcpy3DParms *copy)
     size_t to = bytes_in_texel(copy->dstArray), from = bytes_in_texel(copy->srcArray);
     REQUIRE(!to || !from || to == from, InvalidValue);
     size_t *in_texels[] = {&copy->extent.width, &copy->srcPos.x, &copy->dstPos.x};
-    for (size_t i = 0; i < COUNT_OF(in_texels); i++)
+    for (size_t i = 0; counts_texels && i < COUNT_OF(in_texels); i++)
         REQUIRE(!__builtin_mul_overflow(*in_texels[i], MAX(to, from), in_texels[i]), InvalidValue);
     TRY(replace_array(&copy->dstArray, &copy->dstPtr, &copy->dstPos, copy->extent));
     return replace_array(&copy->srcArray, &copy->srcPtr, &copy->srcPos, copy->extent);

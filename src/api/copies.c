@@ -132,7 +132,7 @@ static enum status copy_volume(const struct cudaMemcpy3DParms *what, unsigned fl
 {
     REQUIRE(what, InvalidValue);
     struct cudaMemcpy3DParms plain = *what;
-    TRY(api_replace_arrays(&plain));
+    TRY(api_replace_arrays(&plain, true));
     what = &plain;
     struct cudaExtent extent = what->extent;
     struct transfer transfer = {.width = extent.width, .height = extent.height, .depth = extent.depth};

@@ -2,7 +2,7 @@
 // RUN: %nvcc -fatbin %S/Inputs/kernels.cu -o %t.fatbin && %nvcc -ptx %S/Inputs/kernels.cu -o %t.ptx
 // RUN: g++ -I%home/cuda/include %s -L%home/cuda/lib64 -lcuda -lcudart -Wl,-rpath,%home/cuda/lib64 -o %t
 // RUN: env HEDDLE_CPU_DEVICES=2 %t %t.fatbin %t.ptx 2>&1 | FileCheck %s
-// RUN: %heddle check %t %t.fatbin %t.ptx
+// RUN: env CHECKED=1 %heddle check %t %t.fatbin %t.ptx
 // RUN: sed -E -f %S/../../sdk/rename.sed %s >%t.musa.cpp && %mcc %t.musa.cpp -I%S -lmusa -o %t.musa
 // RUN: %t.musa %t.fatbin %t.ptx 2>&1 | FileCheck %s
 // CHECK: uModuleLoadData: this PTX was not made by Heddle, or was changed since
@@ -11,6 +11,7 @@
 // CHECK: all passed
 #include "Inputs/expect.h"
 
+#include <cstdlib>
 #include <cuda.h>
 #include <fstream>
 #include <sstream>
@@ -37,6 +38,19 @@ static void sample(CUmodule module)
     rows.srcMemoryType = CU_MEMORYTYPE_HOST, rows.srcHost = texels, rows.srcPitch = rows.WidthInBytes = 4, rows.Height = 2;
     rows.dstMemoryType = CU_MEMORYTYPE_ARRAY, rows.dstArray = resource.res.array.hArray, rows.dstXInBytes = 2;
     OK(cuMemcpy2D(&rows));
+
+    // Columns count bytes at both ends, and only the array's must fall between texels.
+    unsigned char back[8] = {};
+    CUDA_MEMCPY2D one = {};
+    one.srcMemoryType = CU_MEMORYTYPE_ARRAY, one.srcArray = rows.dstArray, one.srcXInBytes = 4, one.srcY = 1;
+    one.dstMemoryType = CU_MEMORYTYPE_HOST, one.dstHost = back, one.dstXInBytes = 1, one.dstPitch = 8;
+    one.WidthInBytes = 2, one.Height = 1;
+    OK(cuMemcpy2D(&one));
+    EXPECT(back[2] == 255 && back[3] == 0);
+    one.srcXInBytes = 3;
+    if (!getenv("CHECKED")) // the checker reports it
+        GIVES(cuMemcpy2D(&one), CUDA_ERROR_INVALID_VALUE);
+
     OK(cuTexObjectCreate(&texture, &resource, &how, nullptr));
     OK(cuMemAllocHost((void **)&out, sizeof *out));
     OK(cuModuleGetFunction(&kernel, module, "sample"));

@@ -1,4 +1,5 @@
 /* Arrays, textures, surfaces and copies of several dimensions, restated in the runtime API's structs. */
+#include "api/arrays.h"
 #include "api/driver/driver.h"
 
 static enum status translate_format(struct cudaChannelFormatDesc *channels, CUarray_format format,
@@ -100,21 +101,14 @@ enum status surfaces_create(CUsurfObject *surface, const CUDA_RESOURCE_DESC *res
     return api_CreateSurfaceObject(surface, &shown);
 }
 
-/* One end of a copy. The runtime API counts an array's columns, and then the width too, in elements. */
-static enum status translate_end(cudaArray_t *array, struct cudaPitchedPtr *memory, size_t *x, size_t *unit,
-                                 CUmemorytype type, const void *host, CUdeviceptr device)
+static enum status translate_end(cudaArray_t *array, struct cudaPitchedPtr *memory, CUmemorytype type,
+                                 const void *host, CUdeviceptr device)
 {
     REQUIRE(type >= CU_MEMORYTYPE_HOST && type <= CU_MEMORYTYPE_UNIFIED, InvalidValue);
-    if (type != CU_MEMORYTYPE_ARRAY) {
-        *array = NULL;
-        memory->ptr = type == CU_MEMORYTYPE_HOST ? (void *)host : (void *)device;
-        return STATUS_OK;
-    }
-    struct cudaChannelFormatDesc channels;
-    TRY(api_GetChannelDesc(&channels, *array));
-    *unit = (channels.x + channels.y + channels.z + channels.w) / CHAR_BIT;
-    REQUIRE(*x % *unit == 0, InvalidValue);
-    *x /= *unit;
+    if (type == CU_MEMORYTYPE_ARRAY)
+        return array_exists(*array) ? STATUS_OK : STATUS_InvalidResourceHandle;
+    *array = NULL;
+    memory->ptr = type == CU_MEMORYTYPE_HOST ? (void *)host : (void *)device;
     return STATUS_OK;
 }
 
@@ -122,7 +116,7 @@ static enum status translate_end(cudaArray_t *array, struct cudaPitchedPtr *memo
 enum status arrays_copy(const CUDA_MEMCPY3D *copy, const CUstream *stream)
 {
     REQUIRE(copy, InvalidValue);
-    size_t width = copy->WidthInBytes, height = copy->Height, unit = 1;
+    size_t width = copy->WidthInBytes, height = copy->Height;
     struct cudaMemcpy3DParms c = {
         .srcArray = (cudaArray_t)copy->srcArray,
         .srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
@@ -132,14 +126,12 @@ enum status arrays_copy(const CUDA_MEMCPY3D *copy, const CUstream *stream)
         .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
         .dstPtr = {NULL, copy->dstPitch ? copy->dstPitch : width, width,
                    copy->dstHeight ? copy->dstHeight : copy->dstY + height},
+        .extent = {width, height, copy->Depth},
         .kind = cudaMemcpyDefault,
     };
-    TRY(translate_end(&c.srcArray, &c.srcPtr, &c.srcPos.x, &unit, copy->srcMemoryType, copy->srcHost,
-                      copy->srcDevice));
-    TRY(translate_end(&c.dstArray, &c.dstPtr, &c.dstPos.x, &unit, copy->dstMemoryType, copy->dstHost,
-                      copy->dstDevice));
-    REQUIRE(width % unit == 0, InvalidValue);
-    c.extent = (struct cudaExtent){width / unit, height, copy->Depth};
+    TRY(translate_end(&c.srcArray, &c.srcPtr, copy->srcMemoryType, copy->srcHost, copy->srcDevice));
+    TRY(translate_end(&c.dstArray, &c.dstPtr, copy->dstMemoryType, copy->dstHost, copy->dstDevice));
+    TRY(api_replace_arrays(&c, false));
     return stream ? api_Memcpy3DAsync(&c, *stream) : api_Memcpy3D(&c);
 }
 
