@@ -2,6 +2,7 @@
 #include "api/driver/driver.h"
 
 #include "runtime/memory.h"
+#include "runtime/transfer.h"
 
 enum status pointers_range(CUdeviceptr *start, size_t *bytes, CUdeviceptr address)
 {
@@ -36,20 +37,14 @@ enum status pointers_attribute(void *value, CUpointer_attribute attribute, CUdev
     return STATUS_InvalidValue;
 }
 
-static enum status fill_rows(char *to, size_t pitch, int byte, size_t width, size_t height,
-                             const CUstream *stream)
-{
-    return stream ? api_Memset2DAsync(to, pitch, byte, width, height, *stream)
-                  : api_Memset2D(to, pitch, byte, width, height);
-}
-
-/* All of it gets the lowest byte, and then each other byte that differs is a column of its own. */
 enum status pointers_fill(CUdeviceptr to, uint32_t value, size_t size, size_t count, const CUstream *stream)
 {
     REQUIRE(to % size == 0 && count <= SIZE_MAX / size, InvalidValue);
-    TRY(fill_rows((char *)to, size * count, (uint8_t)value, size * count, 1, stream));
-    for (size_t i = 1; i < size; i++)
-        if ((uint8_t)(value >> 8 * i) != (uint8_t)value)
-            TRY(fill_rows((char *)to + i, size, (uint8_t)(value >> 8 * i), 1, count, stream));
-    return STATUS_OK;
+    struct transfer fill = transfer_of_bytes((void *)to, NULL, size * count);
+    bool is_one_byte = value == (uint8_t)value * (size == 2 ? 0x0101U : 0x01010101U);
+    transfer_set_pattern(&fill, value, is_one_byte ? 1 : size);
+    struct stream *found;
+    TRY(api_find_stream(&found, stream ? *stream : NULL));
+    return transfer_submit(fill, TRANSFER_FILL | TRANSFER_TO_DEVICE | (stream ? TRANSFER_ASYNCHRONOUS : 0),
+                           found);
 }
