@@ -72,9 +72,9 @@ static enum status open_device(struct hardware *about)
     REQUIRE(regions_open(), InitializationError);
     guards_open();
     enum status status = inner->open(about);
+    /* A program that asks must not be told to do what is then reported. */
     for (int i = 0; i < MAX_DEVICES; i++)
-        about[i].shares_host_memory =
-            false; /* a program that asks must not be told to do what is then reported */
+        about[i].shares_host_memory = false;
     return status;
 }
 

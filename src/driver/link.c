@@ -51,8 +51,8 @@ bool link_program(const struct job *job, const char *output)
         if (job_is(job, IMAGE_CUDA))
             words_add(command, "-lrt", "-lpthread", "-ldl");
         words_add(command, "-Xlinker", "-rpath", "-Xlinker", job->library_folder);
-        g_autofree char *tools =
-            home_tool("."); /* with the libraries of a compiler that is not the system's */
+        /* It has the libraries of a compiler that is not the system's. */
+        g_autofree char *tools = home_tool(".");
         if (g_path_is_absolute(tools))
             words_add(command, "-Xlinker", "-rpath", "-Xlinker", tools);
     }

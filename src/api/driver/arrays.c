@@ -5,23 +5,21 @@
 static enum status translate_format(struct cudaChannelFormatDesc *channels, CUarray_format format,
                                     unsigned count)
 {
-    static const struct {
-        int bits;
-        enum cudaChannelFormatKind kind;
-    } formats[] = {
-        [CU_AD_FORMAT_UNSIGNED_INT8] = {8, cudaChannelFormatKindUnsigned},
-        [CU_AD_FORMAT_UNSIGNED_INT16] = {16, cudaChannelFormatKindUnsigned},
-        [CU_AD_FORMAT_UNSIGNED_INT32] = {32, cudaChannelFormatKindUnsigned},
-        [CU_AD_FORMAT_SIGNED_INT8] = {8, cudaChannelFormatKindSigned},
-        [CU_AD_FORMAT_SIGNED_INT16] = {16, cudaChannelFormatKindSigned},
-        [CU_AD_FORMAT_SIGNED_INT32] = {32, cudaChannelFormatKindSigned},
-        [CU_AD_FORMAT_HALF] = {16, cudaChannelFormatKindFloat},
-        [CU_AD_FORMAT_FLOAT] = {32, cudaChannelFormatKindFloat},
+    static const struct texel_format formats[] = {
+        [CU_AD_FORMAT_UNSIGNED_INT8] = {CHANNEL_UNSIGNED, 1, 1},
+        [CU_AD_FORMAT_UNSIGNED_INT16] = {CHANNEL_UNSIGNED, 2, 1},
+        [CU_AD_FORMAT_UNSIGNED_INT32] = {CHANNEL_UNSIGNED, 4, 1},
+        [CU_AD_FORMAT_SIGNED_INT8] = {CHANNEL_SIGNED, 1, 1},
+        [CU_AD_FORMAT_SIGNED_INT16] = {CHANNEL_SIGNED, 2, 1},
+        [CU_AD_FORMAT_SIGNED_INT32] = {CHANNEL_SIGNED, 4, 1},
+        [CU_AD_FORMAT_HALF] = {CHANNEL_FLOAT, 2, 1},
+        [CU_AD_FORMAT_FLOAT] = {CHANNEL_FLOAT, 4, 1},
     };
-    int bits = (size_t)format < COUNT_OF(formats) ? formats[format].bits : 0;
-    REQUIRE(bits && (count == 1 || count == 2 || count == 4), InvalidValue);
-    *channels = (struct cudaChannelFormatDesc){bits, count > 1 ? bits : 0, count > 2 ? bits : 0,
-                                               count > 2 ? bits : 0, formats[format].kind};
+    REQUIRE((size_t)format < COUNT_OF(formats) && formats[format].channels, InvalidValue);
+    REQUIRE(count == 1 || count == 2 || count == 4, InvalidValue);
+    struct texel_format texel = formats[format];
+    texel.channels = (int)count;
+    *channels = api_spell_format(texel);
     return STATUS_OK;
 }
 

@@ -1,6 +1,5 @@
-/* Reports at build time what no launch could run: undefined names and inline PTX that
- * the CPU does not know. Needs: a pruned
- * module. */
+/* Reports at build time what no launch could run: undefined names and inline PTX that the CPU does not know.
+ * Needs: a pruned module. */
 #include "compiler/assembly/assembly.h"
 #include "compiler/image/packing.h"
 #include "compiler/source.h"

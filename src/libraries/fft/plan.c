@@ -41,7 +41,6 @@ static int first_axis(const struct request *request)
 
 cufftResult plan_make(struct plan *plan, const struct request *request)
 {
-    TRY(request_check(request));
     cufftResult result = CUFFT_SUCCESS;
     for (int i = 0; i < request->rank && !result; i++)
         result = line_open(&plan->lines[first_axis(request) + i], request->sizes[i], request->type & DOUBLE);

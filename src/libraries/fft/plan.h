@@ -25,7 +25,7 @@ struct plan {
 
 cufftResult request_check(const struct request *request);
 
-cufftResult plan_make(struct plan *plan, const struct request *request);
+cufftResult plan_make(struct plan *plan, const struct request *request); /* one that was checked */
 void plan_clear(struct plan *plan);
 cufftResult plan_run(const struct plan *plan, const char *name, cudaStream_t stream, void *input,
                      void *output, int direction);

@@ -64,10 +64,8 @@ static void nap(struct muster *muster, uint64_t rounds)
     enum { SECOND = 1000000000 };
     USE_LIBRARY;
     HOLD(&muster->lock);
-    struct timespec end;
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    end.tv_sec += (end.tv_nsec + NAP_NANOSECONDS) / SECOND;
-    end.tv_nsec = (end.tv_nsec + NAP_NANOSECONDS) % SECOND;
+    uint64_t due = host_nanoseconds() + NAP_NANOSECONDS;
+    struct timespec end = {(time_t)(due / SECOND), (long)(due % SECOND)};
     muster->sleepers++;
     if (muster->rounds == rounds)
         pthread_cond_clockwait(&muster->moved, &muster->lock, CLOCK_MONOTONIC, &end);
