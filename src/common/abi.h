@@ -24,6 +24,7 @@ enum {
     ABI_MAX_THREADS = 1024,
     ABI_SCRATCH_ALIGNMENT = 1024,
     ABI_MIN_SPAN_BITS = 30,
+    ABI_END_OF_POINTERS = INT32_MAX,
 };
 
 /* Sets of the traits in common/texture.h. */
@@ -33,11 +34,11 @@ struct abi_textures {
 
 /* What a launch promises. Code compiled for one set of facts serves every launch that keeps them. */
 struct abi_facts {
-    uint16_t block[3]; /* the block's shape; 0 leaves a side open, and x must be open if the grid is more than
-                        * INT32_MAX threads wide */
+    uint16_t block[3]; /* the block's shape; 0 leaves a side open, as it must be if the grid is more than
+                        * INT32_MAX threads long that way */
     uint8_t span_bits; /* no allocation is larger than 2 to this power; at least ABI_MIN_SPAN_BITS */
-    bool disjoint;     /* each pointer argument is null, or points into an allocation that no other argument
-                        * (a pointer, or a word within a struct) points into and that holds no module variable */
+    bool disjoint;     /* each pointer argument is null, or points into an allocation that holds no module
+                        * variable, and into which no other one points, nor any of the kernel's `pointers` */
     bool streaming;    /* the arguments' allocations together are well beyond the last-level cache */
     struct abi_textures textures; /* what every texture has, and what none has */
 };
@@ -126,6 +127,7 @@ struct abi_kernel {
                        uint32_t count);
     void (*run_thread)(const struct abi_thread *thread);
     const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
+    const uint32_t *pointers; /* where it reads pointers within struct arguments, if `disjoint` must cover them */
     const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */

@@ -521,6 +521,8 @@ static unsigned attribute_kind(const char *name)
 
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value)
 {
+    if (g_str_has_prefix(name, "heddle-"))
+        return LLVMCreateStringAttribute(ir_context(), name, strlen(name), "", 0);
     g_assert(attribute_kind(name) != 0);
     return LLVMCreateEnumAttribute(ir_context(), attribute_kind(name), value);
 }

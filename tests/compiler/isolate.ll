@@ -1,7 +1,7 @@
 ; Only the kernel stays. Shared memory becomes a declaration, restrict is forgotten, and a struct argument is copied.
 ; RUN: %opt --passes=isolate | FileCheck %s --implicit-check-not=unused --implicit-check-not=addrspace
 ; CHECK: @tile = external global [4 x i32], section "heddle.shared"
-; CHECK: define void @kernel(ptr %out, ptr noalias readonly dereferenceable(8) %pair)
+; CHECK: define void @kernel(ptr %out, ptr noalias readonly dereferenceable(8) "heddle-struct" %pair)
 ; CHECK: alloca { i32, i32 }
 ; CHECK-NEXT: call void @llvm.memcpy
 @tile = internal addrspace(3) global [4 x i32] undef

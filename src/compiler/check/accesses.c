@@ -42,20 +42,12 @@ static LLVMValueRef private_object(LLVMValueRef pointer)
     return LLVMGetSection(object) && g_str_has_prefix(LLVMGetSection(object), "heddle.") ? NULL : object;
 }
 
-static bool is_struct_argument(const struct prober *p, LLVMValueRef pointer)
-{
-    for (unsigned i = 0; i < LLVMCountParams(p->c->kernel); i++)
-        if (pointer == LLVMGetParam(p->c->kernel, i))
-            return ir_get_attribute(p->c->kernel, i + 1, "readonly") != NULL;
-    return false;
-}
-
 /* Whether it leads to what the launch supplies: a struct argument, or threadIdx and its kin. */
-static bool is_given(const struct prober *p, LLVMValueRef pointer)
+static bool is_given(LLVMValueRef pointer)
 {
     LLVMValueRef object = private_object(pointer);
     return object ? LLVMIsAGlobalVariable(object) && LLVMIsDeclaration(object)
-                  : is_struct_argument(p, ir_base_object(pointer));
+                  : is_struct_argument(ir_base_object(pointer));
 }
 
 static LLVMValueRef bound(struct prober *p, uint32_t site, LLVMValueRef address, LLVMValueRef object,
@@ -171,7 +163,7 @@ void probe_access(struct prober *p, LLVMValueRef access)
     LLVMBuilderRef b = p->builder;
     LLVMValueRef address = ir_address(access), object = private_object(address);
     uint32_t bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(p->c->module), ir_accessed_type(access));
-    if (is_given(p, address))
+    if (is_given(address))
         return;
     uint32_t site =
         sites_add(p->c, access, object,
@@ -245,7 +237,7 @@ static struct end prepare_end(struct prober *p, LLVMValueRef call, unsigned oper
 void probe_block_operation(struct prober *p, LLVMValueRef call)
 {
     LLVMValueRef source = LLVMGetOperand(call, 1);
-    if (!LLVMIsAMemSetInst(call) && is_given(p, source))
+    if (!LLVMIsAMemSetInst(call) && is_given(source))
         return;
     LLVMValueRef bytes = LLVMBuildZExtOrBitCast(p->builder, LLVMGetOperand(call, 2), ir_int(64), "");
     if (LLVMIsAMemSetInst(call)) {

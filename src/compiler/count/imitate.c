@@ -43,9 +43,8 @@ static bool is_for_runtime(LLVMValueRef local)
 
 static unsigned space_of_object(const struct compilation *c, LLVMValueRef object)
 {
-    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
-        if (object == LLVMGetParam(c->kernel, i))
-            return ir_get_attribute(c->kernel, i + 1, "dereferenceable") ? IN_CONSTANT : IN_GLOBAL;
+    if (LLVMIsAArgument(object) && LLVMGetParamParent(object) == c->kernel)
+        return is_struct_argument(object) ? IN_CONSTANT : IN_GLOBAL;
     if (LLVMIsAAllocaInst(object))
         return is_for_runtime(object) ? IN_NOTHING : IN_LOCAL;
     if (!LLVMIsAGlobalVariable(object))

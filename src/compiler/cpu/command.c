@@ -62,6 +62,7 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
     g_autoptr(GError) error = NULL;
     *c = (struct compilation){.variables = g_ptr_array_new(),
                               .parameter_offsets = g_array_new(false, false, sizeof(uint32_t)),
+                              .pointer_offsets = g_hash_table_new(NULL, NULL),
                               .report = g_string_new(""),
                               .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!g_option_context_parse(context, argc, argv, &error))

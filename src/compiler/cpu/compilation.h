@@ -39,6 +39,7 @@ struct compilation {
 
     /* The outcome. */
     struct abi_kernel result; /* its numbers only */
+    GHashTable *pointer_offsets; /* constants: where it relies on pointers within struct arguments */
     char *obstacle;           /* why it cannot be vectorised */
     char *error;              /* why it cannot be compiled at all */
     GString *report;
@@ -109,6 +110,7 @@ void export_kernel(struct compilation *c);
 /* What several passes share. */
 #define SHARED_SECTION "heddle.shared"
 #define VARIABLE_SECTION "heddle.variable"
+#define STRUCT_ARGUMENT "heddle-struct" /* an attribute */
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
 void link_bitcode(struct compilation *c, const char *name); /* what the kernel needs of a library of ours */
@@ -123,7 +125,15 @@ LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b
 bool is_block_memory(LLVMValueRef pointer); /* shared or local */
 bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header);
 bool loop_waits(LLVMValueRef latch_branch);              /* as classify found */
-bool kernel_owns_arguments(const struct compilation *c); /* only its own parameter reaches each buffer */
+
+/* aliases.c. */
+bool is_struct_argument(LLVMValueRef value); /* a parameter that points into the packed arguments */
+bool reads_argument(LLVMValueRef value);     /* a load through one of those */
+bool pointers_are_apart(const struct compilation *c, LLVMValueRef a, LLVMValueRef b);
+bool kernel_may_synchronise(const struct compilation *c); /* with other blocks, or with the host */
+/* Whether, while a block runs, each buffer that it touches is touched through its own parameter alone. If so,
+ * the caller may rely on it. */
+bool claim_arguments(struct compilation *c);
 
 /* The value of a primitive that reads the launch, or the call of a service; NULL for any other primitive. */
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,

@@ -105,7 +105,7 @@ void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRe
     for (unsigned i = 0; i < count; i++) {
         uint32_t offset = g_array_index(c->parameter_offsets, uint32_t, i);
         arguments[i] =
-            ir_get_attribute(c->kernel, i + 1, "dereferenceable")
+            is_struct_argument(LLVMGetParam(c->kernel, i))
                 ? ir_offset(builder, packed, ir_int64(offset))
                 : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(c->kernel, i)), packed, offset);
     }
@@ -134,7 +134,7 @@ LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigne
     LLVMSetSubprogram(successor, LLVMGetSubprogram(function));
     LLVMSetSubprogram(function, NULL);
 
-    static const char *const kept[] = {"dereferenceable", "readonly", "noalias"};
+    static const char *const kept[] = {STRUCT_ARGUMENT, "dereferenceable", "readonly", "noalias"};
     for (unsigned i = 0; i < count; i++) {
         LLVMSetValueName2(LLVMGetParam(successor, i), ir_name(LLVMGetParam(function, i)),
                           strlen(ir_name(LLVMGetParam(function, i))));
@@ -190,6 +190,14 @@ static LLVMValueRef report_text(const struct compilation *c)
     return LLVMConstStringInContext2(ir_context(), text, strlen(text), false);
 }
 
+static LLVMValueRef list_pointers(const struct compilation *c)
+{
+    unsigned count = 0;
+    g_autofree void **offsets = g_hash_table_get_keys_as_array(c->pointer_offsets, &count);
+    offsets[count] = ir_int32(ABI_END_OF_POINTERS); /* in place of GLib's null */
+    return LLVMConstArray2(ir_int(32), (LLVMValueRef *)offsets, count + 1);
+}
+
 void export_kernel(struct compilation *c)
 {
     const struct abi_kernel *k = &c->result;
@@ -198,6 +206,7 @@ void export_kernel(struct compilation *c)
         entry_point(c, "heddle.run_blocks"),
         entry_point(c, "heddle.run_thread"),
         add_constant(c, "heddle.report", report_text(c), LLVMPrivateLinkage),
+        add_constant(c, "heddle.pointers", list_pointers(c), LLVMPrivateLinkage),
         sites ? sites : LLVMConstNull(ir_pointer()),
         ir_int64((int64_t)k->scratch_bytes),
         ir_int64((int64_t)stack_bytes(c)),

@@ -116,6 +116,7 @@ static void copy_struct_argument(struct compilation *c, unsigned index, LLVMType
     LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(copy));
     LLVMBuildMemCpy(builder, copy, alignment, argument, alignment, ir_int64((int64_t)size));
     ir_remove_attribute(c->kernel, index + 1, "byval");
+    ir_add_attribute(c->kernel, index + 1, STRUCT_ARGUMENT, 0);
     ir_add_attribute(c->kernel, index + 1, "noalias", 0);
     ir_add_attribute(c->kernel, index + 1, "readonly", 0);
     ir_add_attribute(c->kernel, index + 1, "dereferenceable", MAX(size, 1));
@@ -133,6 +134,8 @@ void isolate_kernel(struct compilation *c)
         LLVMAttributeRef by_value = ir_get_attribute(c->kernel, i + 1, "byval");
         if (by_value)
             copy_struct_argument(c, i, LLVMGetTypeAttributeValue(by_value));
+        else /* a reference is a pointer that the kernel need never follow */
+            ir_remove_attribute(c->kernel, i + 1, "dereferenceable");
     }
 }
 

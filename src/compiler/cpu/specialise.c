@@ -21,19 +21,18 @@ static LLVMValueRef known_index(const struct abi_facts *facts, enum primitive pr
     return NULL;
 }
 
-/* The least number that the primitive never returns in this launch, or 0. Knowing that a thread's place in
- * the grid is never negative turns signed divisions into shifts. */
+/* The least number that the primitive never returns in this launch, or 0. Where a side of the block is known,
+ * the runtime has checked that the grid is at most INT32_MAX threads long that way. Knowing that a thread's
+ * place in the grid is never negative turns signed divisions into shifts. */
 static uint32_t index_bound(const struct abi_facts *facts, enum primitive primitive)
 {
-    switch (primitive) {
-    case PRIMITIVE_thread_x:
-    case PRIMITIVE_thread_y:
-    case PRIMITIVE_thread_z: return facts->block[primitive - PRIMITIVE_thread_x];
-    case PRIMITIVE_block_x: return facts->block[0] ? INT32_MAX / facts->block[0] : 0;
-    case PRIMITIVE_block_y:
-    case PRIMITIVE_block_z: return UINT16_MAX;
-    default: return 0;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (primitive == PRIMITIVE_thread_x + axis)
+            return facts->block[axis];
+        if (primitive == PRIMITIVE_block_x + axis && facts->block[axis])
+            return INT32_MAX / facts->block[axis];
     }
+    return 0;
 }
 
 static void bound_index(const struct abi_facts *facts, LLVMValueRef call)
@@ -75,35 +74,12 @@ static void expand_small_copies(struct compilation *c)
             expand_small_copy(builder, call);
 }
 
-static bool is_struct_argument(const struct compilation *c, LLVMValueRef value)
-{
-    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
-        if (value == LLVMGetParam(c->kernel, i))
-            return ir_get_attribute(c->kernel, i + 1, "dereferenceable") != NULL;
-    return false;
-}
-
-/* The launch vouches for the arguments, but not for pointers that the kernel finds in memory. And other
- * blocks may write to a buffer too, which matters once there is any means of waiting for them. */
-bool kernel_owns_arguments(const struct compilation *c)
-{
-    EACH_INSTRUCTION_OF (instruction, c->kernel) {
-        bool finds_pointer = ir_is(instruction, LLVMPointerTypeKind) && ir_address(instruction) &&
-                             !is_struct_argument(c, ir_base_object(ir_address(instruction)));
-        if (finds_pointer || LLVMIsAIntToPtrInst(instruction) || LLVMIsAFenceInst(instruction) ||
-            ir_is_volatile(instruction) || primitive_of(instruction) == PRIMITIVE_grid_wait ||
-            primitive_of(instruction) == PRIMITIVE_await_children ||
-            (ir_callee(instruction) && !LLVMIsDeclaration(ir_callee(instruction))))
-            return false;
-    }
-    return c->facts.disjoint;
-}
-
+/* The kernel is still one thread's code, so `noalias` would also deny that its block's other threads write. */
 static bool threads_communicate(const struct compilation *c)
 {
     EACH_INSTRUCTION_OF (instruction, c->kernel)
         if (primitive_kind(instruction) == KIND_BLOCK || primitive_kind(instruction) == KIND_WARP ||
-            (ir_is_atomic(instruction) && LLVMGetFirstUse(instruction)))
+            ir_is_volatile(instruction) || (ir_is_atomic(instruction) && LLVMGetFirstUse(instruction)))
             return true;
     return false;
 }
@@ -126,7 +102,7 @@ void specialise(struct compilation *c)
             else
                 bound_index(&c->facts, instruction);
         }
-    if (kernel_owns_arguments(c) && !threads_communicate(c))
+    if (!threads_communicate(c) && claim_arguments(c))
         for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
             if (ir_is(LLVMGetParam(c->kernel, i), LLVMPointerTypeKind))
                 ir_add_attribute(c->kernel, i + 1, "noalias", 0);

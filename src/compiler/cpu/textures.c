@@ -19,8 +19,22 @@ static LLVMValueRef narrow_traits(const struct abi_facts *facts, LLVMBuilderRef 
     return LLVMBuildOr(builder, traits, ir_int32(facts->textures.always), "traits");
 }
 
+/* The facts cover the textures that there are when a block starts. One that is made later can reach the block
+ * only through memory, and only if it synchronises. */
+static bool may_meet_new_texture(const struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (primitive_of(call) == PRIMITIVE_open_texture && !reads_argument(LLVMGetOperand(call, 0)) &&
+                !(function == c->kernel && LLVMIsAArgument(LLVMGetOperand(call, 0))))
+                return kernel_may_synchronise(c);
+    return false;
+}
+
 void specialise_textures(struct compilation *c)
 {
+    if (may_meet_new_texture(c))
+        c->facts.textures = (struct abi_textures){0};
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->module)
         EACH_INSTRUCTION_OF (call, function) {

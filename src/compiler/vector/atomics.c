@@ -63,22 +63,18 @@ static bool is_blind_update(LLVMValueRef access, LLVMValueRef like)
            !LLVMGetFirstUse(access);
 }
 
-static LLVMValueRef named_object(LLVMValueRef pointer)
-{
-    LLVMValueRef base = ir_base_object(pointer);
-    return base && (LLVMIsAArgument(base) || primitive_of(base) == PRIMITIVE_variable) ? base : NULL;
-}
-
+/* No other block can tell when an update lands, as the kernel does not synchronise. Nor can this one, if all
+ * that may touch the object is the same blind update. */
 static bool can_tally(struct widener *w, LLVMValueRef atomic)
 {
-    LLVMValueRef object = named_object(ir_address(atomic));
-    if (!object || !kernel_owns_arguments(w->c))
+    if (!w->owns_arguments)
         return false;
     EACH_INSTRUCTION_OF (access, w->c->kernel) {
+        if (LLVMIsAMemIntrinsic(access))
+            return false;
         if (!ir_address(access) || is_block_memory(ir_address(access)))
             continue;
-        LLVMValueRef other = named_object(ir_address(access));
-        if ((!other || other == object) && !is_blind_update(access, atomic))
+        if (!pointers_are_apart(w->c, ir_address(access), ir_address(atomic)) && !is_blind_update(access, atomic))
             return false;
     }
     return true;

@@ -24,22 +24,12 @@ static bool can_join(LLVMValueRef access)
            LLVMGetTypeKind(type) != LLVMPointerTypeKind;
 }
 
-static bool are_apart(const struct widener *w, LLVMValueRef a, LLVMValueRef b)
-{
-    LLVMValueRef x = ir_base_object(a), y = ir_base_object(b);
-    if (!x || !y || x == y)
-        return false;
-    if (LLVMIsAArgument(x) && LLVMIsAArgument(y))
-        return w->c->facts.disjoint;
-    return (LLVMIsAArgument(x) && is_block_memory(y)) || (LLVMIsAArgument(y) && is_block_memory(x));
-}
-
 static bool is_obstacle(const struct widener *w, LLVMValueRef access, LLVMValueRef other)
 {
     if (!ir_address(other))
         return LLVMIsAFenceInst(other) || LLVMIsAMemIntrinsic(other) || primitive_kind(other) > KIND_INDEX;
     return !(LLVMIsALoadInst(access) && LLVMIsALoadInst(other)) &&
-           !are_apart(w, ir_address(access), ir_address(other));
+           !pointers_are_apart(w->c, ir_address(access), ir_address(other));
 }
 
 /* Fills `near` with the later accesses of the same kind, by their distance in elements from `access`. */

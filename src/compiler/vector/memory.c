@@ -17,19 +17,19 @@ LLVMValueRef load_lanes(struct widener *w, LLVMTypeRef type, LLVMValueRef addres
 }
 
 /* A store that bypasses the caches need not read the line first, but whoever reads it next must go to memory.
- */
+ * Other cores may see it late, which only a kernel that synchronises could tell. */
 static bool should_stream(const struct widener *w, LLVMValueRef store, LLVMTypeRef type)
 {
     const struct layout *l = &w->v->layout;
     LLVMValueRef base = ir_base_object(ir_address(store));
-    if (!w->c->facts.streaming || w->c->traits.barriers || !w->c->facts.disjoint || !base ||
+    if (!w->c->facts.streaming || w->c->traits.barriers || !w->owns_arguments || !base ||
         !LLVMIsAArgument(base) || ir_size_of(w->c->module, type) < w->lanes * sizeof(float) ||
         (l->width ? l->width : l->size) * sizeof(float) < CACHE_LINE)
         return false;
     EACH_INSTRUCTION_OF (other, w->c->kernel) {
         LLVMValueRef source =
             LLVMIsAStoreInst(other) || !ir_address(other) ? NULL : ir_base_object(ir_address(other));
-        if (source == base || LLVMIsAFenceInst(other))
+        if (source == base)
             return false;
     }
     return true;

@@ -72,11 +72,10 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
 }
 
 /* Now that one stream of instructions is the whole block, nothing else writes to what only it can reach. */
-static LLVMValueRef add_wide_function(struct compilation *c, LLVMValueRef *extra)
+static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments, LLVMValueRef *extra)
 {
     LLVMTypeRef pointer = ir_pointer(), number = ir_int(32);
     unsigned own = LLVMCountParams(c->kernel);
-    bool owns_arguments = kernel_owns_arguments(c);
     LLVMValueRef function =
         succeed_function(c->kernel, TYPES(pointer, pointer, pointer, number, number, number, number));
     for (unsigned i = 0; i < own + EXTRA_PARAMETERS; i++) {
@@ -99,12 +98,14 @@ void widen(struct compilation *c)
                           bundles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), tallied = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
+    bool owns_arguments = claim_arguments(c);
     struct team team = {.w = {.c = c,
                               .v = v,
                               .lanes = l->lanes,
                               .size = l->size,
                               .pieces = l->size / l->lanes,
-                              .function = add_wide_function(c, extra),
+                              .function = add_wide_function(c, owns_arguments, extra),
+.owns_arguments = owns_arguments,
                               .builder = builder,
                               .parts = parts,
                               .defined = defined,

@@ -33,6 +33,7 @@ struct widener {
     GHashTable *bundles; /* of the accesses in the current block */
     unsigned emitted;    /* scalar instructions so far, times pieces */
     unsigned copied;     /* those of them that have a version for a full gang too */
+    bool owns_arguments; /* see claim_arguments() */
     bool streams;
 };
 

@@ -48,6 +48,7 @@ static enum status open_cpu(struct hardware *about)
     REQUIRE(threads > 0 && devices > 0, InitializationError);
     TRY(cache_open());
     scheduler_open(threads);
+    const char *pageable = getenv("HEDDLE_PAGEABLE");
     *about = (struct hardware){
         .memory_bytes = host.memory_bytes,
         .processors = threads,
@@ -56,7 +57,7 @@ static enum status open_cpu(struct hardware *about)
         .memory_clock_khz = 1600000,
         .memory_bus_bits = 128,
         .cache_bytes = MIN(host.cache_bytes, INT_MAX),
-        .shares_host_memory = true,
+        .shares_host_memory = pageable && strcmp(pageable, "1") == 0,
     };
     snprintf(about->name, sizeof about->name, "Heddle CPU: %s, %u core%s", host.model, threads,
              threads == 1 ? "" : "s");

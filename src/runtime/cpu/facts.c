@@ -1,9 +1,12 @@
+/* Each fact is checked here, and none is assumed. Two are about the whole process, and may stop being true
+ * between a launch and its run, as when a graph is replayed; facts_have_lapsed() finds that out. */
 #include "runtime/cpu/facts.h"
 
 #include "common/processor.h"
 #include "runtime/cpu/host.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 #include "runtime/view.h"
 
@@ -13,65 +16,88 @@ enum { MAX_TARGETS = 64 };
 struct survey {
     struct {
         const char *start;
-        bool by_pointer; /* and not just by a word in a struct or a number */
+        bool by_parameter; /* and not just by a pointer within a struct */
     } targets[MAX_TARGETS];
     unsigned count;
     size_t bytes;
-    bool disjoint, strays; /* a stray pointer leads to memory whose size we do not know */
+    bool disjoint, strays; /* a stray pointer leads to memory whose bounds we do not know */
 };
 
-static void visit_word(struct survey *survey, const char *word, bool is_pointer)
+static void visit_pointer(struct survey *survey, const char *place, bool is_parameter)
 {
     const char *address;
-    memcpy(&address, word, sizeof address);
-    if (!address ||
-        (!is_pointer && ((uintptr_t)address >> PROCESSOR_ADDRESS_BITS || (uintptr_t)address < MIB)))
+    memcpy(&address, place, sizeof address);
+    if (!address)
         return;
+    /* A program may register one array in several parts. */
     struct allocation allocation;
-    if (!memory_find(address, &allocation) && !memory_find(address - 1, &allocation)) {
-        survey->strays |= is_pointer;
+    if ((!memory_find(address, &allocation) && !memory_find(address - 1, &allocation)) ||
+        allocation.kind == MEMORY_REGISTERED) {
+        survey->strays = true;
         return;
     }
     for (unsigned i = 0; i < survey->count; i++)
         if (survey->targets[i].start == allocation.start) {
-            survey->disjoint &= !is_pointer && !survey->targets[i].by_pointer;
+            survey->disjoint &= !is_parameter && !survey->targets[i].by_parameter;
             return;
         }
-    if (survey->count == MAX_TARGETS || (is_pointer && allocation.kind == MEMORY_VARIABLE)) {
+    if (survey->count == MAX_TARGETS || (is_parameter && allocation.kind == MEMORY_VARIABLE)) {
         survey->disjoint = false;
         return;
     }
     survey->targets[survey->count].start = allocation.start;
-    survey->targets[survey->count++].by_pointer = is_pointer;
+    survey->targets[survey->count++].by_parameter = is_parameter;
     survey->bytes += allocation.bytes;
 }
 
+/* Kernels may use no memory but the device's, unless it has said that they can. */
+static uint8_t span_bits(void)
+{
+    if (device_hardware()->shares_host_memory)
+        return PROCESSOR_ADDRESS_BITS;
+    uint8_t bits = ABI_MIN_SPAN_BITS;
+    for (size_t largest = MAX(memory_largest(), device_setting(SETTING_HEAP_BYTES)); largest > (size_t)1 << bits;)
+        bits++;
+    return bits;
+}
+
 struct abi_facts facts_of_launch(const struct image *image, const struct image_kernel *kernel,
-                                 const struct abi_launch *launch)
+                                 const struct abi_launch *launch, const uint32_t *pointers)
 {
     struct survey survey;
     survey.count = survey.bytes = 0;
     survey.disjoint = true;
     survey.strays = false;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        const struct image_parameter *parameter = &image->parameters[kernel->first_parameter + i];
-        const char *argument = (const char *)launch->arguments + parameter->offset;
-        for (size_t offset = 0; offset + sizeof(void *) <= parameter->size; offset += sizeof(void *))
-            visit_word(&survey, argument + offset, parameter->is_pointer);
-    }
+    const char *arguments = launch->arguments;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        if (image->parameters[kernel->first_parameter + i].is_pointer)
+            visit_pointer(&survey, arguments + image->parameters[kernel->first_parameter + i].offset, true);
     struct abi_facts facts = {
-        .block = {launch->block[0], launch->block[1], launch->block[2]},
-        .span_bits = survey.strays ? PROCESSOR_ADDRESS_BITS : ABI_MIN_SPAN_BITS,
-        .disjoint = survey.disjoint && !survey.strays,
+        .span_bits = survey.strays || observer ? PROCESSOR_ADDRESS_BITS : span_bits(),
         .streaming = survey.bytes > 2 * host.cache_bytes,
-        .textures = views_common_traits(),
+        .textures = observer ? (struct abi_textures){0} : views_common_traits(), /* it cannot change code */
     };
-    if ((uint64_t)launch->grid[0] * launch->block[0] > INT32_MAX)
-        facts.block[0] = 0; /* a known width promises that a thread's place in its row is an int */
-    size_t largest = MAX(memory_largest(), device_setting(SETTING_HEAP_BYTES));
-    while ((size_t)1 << facts.span_bits < largest)
-        facts.span_bits++;
+    for (; pointers && *pointers != ABI_END_OF_POINTERS; pointers++)
+        if (*pointers + sizeof(void *) <= kernel->parameter_bytes)
+            visit_pointer(&survey, arguments + *pointers, false);
+    facts.disjoint = survey.disjoint && !survey.strays;
+    for (int axis = 0; axis < 3; axis++)
+        if ((uint64_t)launch->grid[axis] * launch->block[axis] <= INT32_MAX)
+            facts.block[axis] = launch->block[axis];
     return facts;
+}
+
+bool facts_have_lapsed(struct abi_facts *facts, const struct abi_kernel *code)
+{
+    struct abi_facts now = *facts;
+    now.span_bits = MAX(facts->span_bits, span_bits());
+    if (code->flags & ABI_SAMPLES)
+        now.textures = views_common_traits();
+    if (facts_imply(&now, facts))
+        return false;
+    *facts = now;
+    facts->disjoint = false; /* or the new code's pointers would need checking */
+    return true;
 }
 
 struct abi_facts facts_generalise(const struct abi_facts *facts)

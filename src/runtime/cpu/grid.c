@@ -21,6 +21,7 @@ enum { ARGUMENT_ALIGNMENT = 64, LARGE_GRID_THREADS = 16384 };
 /* Adjacent blocks, on one thread. */
 struct run {
     struct grid *grid;
+    const struct abi_kernel *code;
     struct runner *runner;
     uint64_t first, count;
 };
@@ -42,7 +43,7 @@ static void loop_over_threads(const struct abi_kernel *code, struct abi_thread *
 
 static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, uint32_t count)
 {
-    const struct abi_kernel *code = run->grid->code;
+    const struct abi_kernel *code = run->code;
     void *scratch = run->runner->scratch.start + SCRATCH_MARGIN;
     if (code->executor == ABI_VECTOR) {
         code->run_blocks(&run->grid->launch, scratch, x, y, z, count);
@@ -75,7 +76,7 @@ static void run_jobs(void *data)
     const struct run *run = data;
     void *scratch = run->runner->scratch.start + SCRATCH_MARGIN;
     for (uint64_t i = 0; i < run->count; i++)
-        cores_run(run->grid->code, &run->grid->launch, scratch, run->runner->fibers, run->first + i);
+        cores_run(run->code, &run->grid->launch, scratch, run->runner->fibers, run->first + i);
 }
 
 static void spread(uint32_t *index, uint64_t number, const uint32_t *size)
@@ -102,7 +103,7 @@ static void loop_over_warps(const struct abi_kernel *code, struct abi_thread *th
 static void run_observed(void *data)
 {
     const struct run *run = data;
-    const struct abi_kernel *code = run->grid->code;
+    const struct abi_kernel *code = run->code;
     const uint32_t *size = run->grid->launch.grid;
     bool is_divided = code->flags & ABI_WAITS || run->grid->muster.crews;
     uint64_t end = is_divided ? run->first + run->count : (uint64_t)size[0] * size[1] * size[2];
@@ -114,7 +115,7 @@ static void run_observed(void *data)
         spread(thread.block, block, size);
         if (code->flags & ABI_TASKS) {
             unsigned units = cores_units_per_job(code, thread.launch);
-            run_jobs(&(struct run){run->grid, run->runner, block * units, units});
+            run_jobs(&(struct run){run->grid, run->code, run->runner, block * units, units});
         } else if (code->executor == ABI_FIBERS) {
             fibers_run_block(run->runner->fibers, code, &thread, warp_turns);
         } else {
@@ -125,13 +126,14 @@ static void run_observed(void *data)
 
 static enum status equip(struct runner *runner, void *data)
 {
-    const struct grid *grid = data;
-    size_t scratch_bytes = abi_scratch_bytes(grid->code, grid->launch.dynamic_shared_bytes);
+    const struct run *run = data;
+    const struct grid *grid = run->grid;
+    size_t scratch_bytes = abi_scratch_bytes(run->code, grid->launch.dynamic_shared_bytes);
     REQUIRE(runner && pages_reserve(&runner->scratch, scratch_bytes + 2 * SCRATCH_MARGIN, SMALL_PAGES),
             LaunchOutOfResources);
-    if (grid->code->executor == ABI_FIBERS)
+    if (run->code->executor == ABI_FIBERS)
         REQUIRE(fibers_reserve(&runner->fibers, roundup(threads_per_block(&grid->launch), ABI_WARP_SIZE),
-                               runner_stack_bytes(grid->code)),
+                               runner_stack_bytes(run->code)),
                 LaunchOutOfResources);
     return STATUS_OK;
 }
@@ -140,26 +142,30 @@ static void run_units(void *data)
 {
     const struct run *run = data;
     (IS_OBSERVED(begin_block)             ? run_observed
-     : run->grid->code->flags & ABI_TASKS ? run_jobs
+     : run->code->flags & ABI_TASKS ? run_jobs
                                           : run_rows)(data);
 }
 
-static void run_resident(struct runner *memory, uint64_t block, void *grid)
+static void run_resident(struct runner *memory, uint64_t block, void *data)
 {
-    run_units(&(struct run){grid, memory, block, 1});
+    const struct run *whole = data;
+    run_units(&(struct run){whole->grid, whole->code, memory, block, 1});
 }
 
 static enum status try_run(struct run *run, uint64_t ticket)
 {
     struct grid *grid = run->grid;
+    struct abi_facts facts = grid->facts;
+    if (facts_have_lapsed(&facts, run->code))
+        TRY(program_code(&run->code, grid->program, grid->kernel, &facts));
     struct runner *runner = run->runner = runner_get();
-    size_t stack_bytes = runner_stack_bytes(grid->code);
-    bool flushes = grid->code->flags & ABI_FLUSH_DENORMALS;
-    TRY(equip(runner, grid));
+    size_t stack_bytes = runner_stack_bytes(run->code);
+    bool flushes = run->code->flags & ABI_FLUSH_DENORMALS;
+    TRY(equip(runner, run));
     running_crew = NULL;
     if (!grid->muster.crews)
         return runner_call(runner, stack_bytes, flushes, run_units, run);
-    struct crew_work work = {&grid->muster, run->first, ticket, stack_bytes, equip, run_resident, grid};
+    struct crew_work work = {&grid->muster, run->first, ticket, stack_bytes, equip, run_resident, run};
     return runner_call(runner, 0, flushes, crew_run, &work);
 }
 
@@ -168,7 +174,7 @@ void grid_run(struct grid *grid, uint64_t first, uint64_t count, uint64_t ticket
     if (runner_fault())
         return;
     OBSERVE(begin_run, grid->binding);
-    enum status status = try_run(&(struct run){.grid = grid, .first = first, .count = count}, ticket);
+    enum status status = try_run(&(struct run){grid, grid->code, NULL, first, count}, ticket);
     OBSERVE(end_run, status);
     output_commit(ticket, position);
     if (status)
@@ -180,21 +186,21 @@ static void run_blocks(struct task *task, uint64_t first, uint64_t count)
     grid_run((struct grid *)task, first, count, task->ticket, first);
 }
 
-static struct runner *begin_nested(struct grid *grid)
+static void begin_nested(struct run *run)
 {
     USE_LIBRARY;
-    struct runner *memory = runner_borrow(runner_stack_bytes(grid->code));
-    if (equip(memory, grid) != STATUS_OK)
+    run->runner = runner_borrow(runner_stack_bytes(run->code));
+    if (equip(run->runner, run) != STATUS_OK)
         runner_abandon(STATUS_LaunchOutOfResources);
-    OBSERVE(begin_run, grid->binding);
-    return memory;
+    OBSERVE(begin_run, run->grid->binding);
 }
 
 void grid_run_nested(struct grid *grid)
 {
     struct fibers *threads = fibers_suspend();
     struct crew *crew = running_crew;
-    struct run run = {grid, begin_nested(grid), 0, grid->task.units};
+    struct run run = {grid, grid->code, NULL, 0, grid->task.units};
+    begin_nested(&run);
     running_crew = NULL;
     runner_call_nested(run.runner, grid->code->flags & ABI_FLUSH_DENORMALS, run_units, &run);
     running_crew = crew;
@@ -215,6 +221,7 @@ static struct grid *allocate_grid(struct program *program, const struct image_ke
     if (!grid)
         return NULL;
     grid->program = program;
+    grid->kernel = kernel;
     grid->binding = NULL;
     grid->muster.crews = 0;
     grid->launch = (struct abi_launch){
@@ -228,12 +235,24 @@ static struct grid *allocate_grid(struct program *program, const struct image_ke
     return grid;
 }
 
+/* Only the code knows which words of a struct it takes for pointers, so those are checked once it is found. */
+static enum status choose_code(struct grid *grid)
+{
+    const struct image *image = grid->program->image;
+    grid->facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL);
+    TRY(program_code(&grid->code, grid->program, grid->kernel, &grid->facts));
+    if (*grid->code->pointers == ABI_END_OF_POINTERS ||
+        facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers).disjoint)
+        return STATUS_OK;
+    grid->facts.disjoint = false;
+    return program_code(&grid->code, grid->program, grid->kernel, &grid->facts);
+}
+
 /* Finds the code that suits the arguments, and describes the task. It frees the grid if it fails. */
-static enum status prepare(struct grid *grid, const struct image_kernel *kernel)
+static enum status prepare(struct grid *grid)
 {
     const uint32_t *size = grid->launch.grid;
-    struct abi_facts facts = facts_of_launch(grid->program->image, kernel, &grid->launch);
-    enum status status = program_code(&grid->code, grid->program, kernel, &facts);
+    enum status status = choose_code(grid);
     if (status) {
         free(grid);
         return status;
@@ -262,7 +281,7 @@ enum status grid_create_child(struct grid **grid, struct program *program, const
     struct grid *child = allocate_grid(program, kernel, shape);
     REQUIRE(child, MemoryAllocation);
     memcpy(packed_arguments(child), arguments, kernel->parameter_bytes);
-    TRY(prepare(child, kernel));
+    TRY(prepare(child));
     if (observer)
         child->binding = observer->bind_child(parent_binding, program->image->strings + kernel->name,
                                               &child->launch, child->code);
@@ -287,7 +306,7 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
     const struct image_parameter *parameters = program->image->parameters + kernel->first_parameter;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         memcpy(packed_arguments(grid) + parameters[i].offset, arguments[i], parameters[i].size);
-    TRY(prepare(grid, kernel));
+    TRY(prepare(grid));
     if (observer)
         grid->binding = observer->bind(&grid->launch, grid->code);
     if (shape->is_cooperative)

@@ -16,6 +16,8 @@ struct grid {
     struct task task;
     struct abi_launch launch;
     struct program *program;
+    const struct image_kernel *kernel;
+    struct abi_facts facts; /* for which the code was chosen */
     const struct abi_kernel *code;
     void *binding;        /* the observer's */
     struct muster muster; /* has no crews unless the launch is cooperative; they are then the task's units */
