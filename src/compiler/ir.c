@@ -250,6 +250,12 @@ void ir_before(LLVMBuilderRef builder, LLVMValueRef instruction)
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
 }
 
+void ir_after(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    ir_before(builder, LLVMIsAPHINode(instruction) ? ir_first_after_phis(LLVMGetInstructionParent(instruction))
+                                                   : LLVMGetNextInstruction(instruction));
+}
+
 LLVMBasicBlockRef ir_append_block(LLVMValueRef function, const char *name)
 {
     return LLVMAppendBasicBlockInContext(ir_context(), function, name);

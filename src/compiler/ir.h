@@ -77,6 +77,7 @@ struct ir_step ir_gep_step(LLVMModuleRef module, LLVMValueRef gep, unsigned oper
 
 /* Building. */
 void ir_before(LLVMBuilderRef builder, LLVMValueRef instruction); /* takes its source line too */
+void ir_after(LLVMBuilderRef builder, LLVMValueRef instruction);  /* and after any phis */
 LLVMBasicBlockRef ir_append_block(LLVMValueRef function, const char *name);
 LLVMValueRef ir_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef ir_declare(LLVMModuleRef module, const char *name, LLVMTypeRef result, LLVMTypeRef *parameters,

@@ -23,10 +23,10 @@ entry:
   %row_start = mul i32 %row, %n
 ; CHECK-NEXT: %scaled: 2 vectors, by gang
   %scaled = mul i32 %t, %n
-; An index that may wrap is still contiguous as an address, but not as a number.
+; An index may wrap when it is extended. extensions.ll shows what accesses make of that.
 ; CHECK-NEXT: %moved: 1 scalars, offsets 0 1 2 3
 ; CHECK-NEXT: %long: 2 vectors
-; CHECK-NEXT: %at: 1 scalars, offsets 0 4 8 12
+; CHECK-NEXT: %at: 2 vectors
   %moved = add i32 %i, %n
   %long = zext i32 %moved to i64
   %at = getelementptr i32, ptr %data, i64 %long
@@ -34,6 +34,7 @@ entry:
 ; CHECK-NEXT: %inside: 2 vectors
   %first_warp = icmp ult i32 %t, 32
   %inside = icmp slt i32 %i, %n
+  store ptr %at, ptr %data
   store i32 %warp, ptr %at
   store i32 %low, ptr %at
   store i32 %partner, ptr %at

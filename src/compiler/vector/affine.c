@@ -1,7 +1,10 @@
 /* Sums and products by constants keep a value's offsets. Everything else rests on one idea: if a base is a
  * multiple of 2^k, the value splits into a high part, which is the same in a class, and k low bits, which are
  * known. Masks, shifts, divisions and comparisons then act on each part alone. That is how threadIdx.x / 32
- * is found to be uniform, and threadIdx.x % 32 to be a constant. */
+ * is found to be uniform, and threadIdx.x % 32 to be a constant.
+ *
+ * Every rule holds for all bases, in arithmetic that wraps. None uses what the source promises about overflow,
+ * as idle threads do not keep such promises. tests/compiler/affine.c checks each on random values. */
 #include "compiler/vector/affine.h"
 
 #define EACH_THREAD(t, a) for (unsigned t = 0; (t) < (a).size; (t)++)
@@ -48,12 +51,12 @@ static bool is_constant(const struct affine *a)
 
 struct affine affine_unknown(unsigned size, unsigned bits, unsigned depends)
 {
-    return (struct affine){.size = size, .bits = bits, .depends = depends, .exact = true};
+    return (struct affine){.size = size, .bits = bits, .depends = depends};
 }
 
 struct affine affine_constant(unsigned size, unsigned bits, int64_t number)
 {
-    struct affine a = {.size = size, .bits = bits, .zeros = CONSTANT, .exact = true};
+    struct affine a = {.size = size, .bits = bits, .zeros = CONSTANT};
     EACH_THREAD (t, a)
         a.offsets[t] = number;
     return a;
@@ -72,27 +75,14 @@ unsigned affine_varies(const struct affine *a)
     return a->depends | variation(a->offsets, a->size);
 }
 
-/* Then no carry leaves the low bits, and nothing wraps. */
-static bool offsets_fit_below_base(const struct affine *a)
-{
-    EACH_THREAD (t, *a)
-        if ((uint64_t)a->offsets[t] >> a->zeros != (uint64_t)a->offsets[t & a->depends] >> a->zeros)
-            return false;
-    return true;
-}
-
 void affine_normalise(struct affine *a)
 {
-    EACH_THREAD (t, *a) {
-        int64_t wrapped = wrap((uint64_t)a->offsets[t], a->bits);
-        a->exact &= wrapped == a->offsets[t];
-        a->offsets[t] = wrapped;
-    }
+    EACH_THREAD (t, *a)
+        a->offsets[t] = wrap((uint64_t)a->offsets[t], a->bits);
     if (a->bits && a->zeros >= a->bits) {
         a->zeros = CONSTANT;
         a->depends = 0;
     }
-    a->exact |= is_constant(a) || offsets_fit_below_base(a);
 }
 
 /* Moves all but the low `count` bits of the offsets into the bases, which may take more classes. */
@@ -107,7 +97,6 @@ static struct affine split(struct affine a, unsigned count)
     }
     a.depends |= variation(high, a.size);
     a.zeros = count;
-    a.exact = true;
     return a;
 }
 
@@ -121,36 +110,31 @@ static struct affine opaque(const struct affine *a, const struct affine *b, unsi
 struct affine affine_meet(struct affine a, struct affine b)
 {
     int64_t difference[MAX_GANG] = {0};
-    EACH_THREAD (t, a) {
+    EACH_THREAD (t, a)
         difference[t] = wrap((uint64_t)b.offsets[t] - (uint64_t)a.offsets[t], a.bits);
-        b.exact &= difference[t] == (int64_t)((uint64_t)b.offsets[t] - (uint64_t)a.offsets[t]);
-    }
     a.depends |= b.depends | variation(difference, a.size);
     a.zeros = MIN(MIN(a.zeros, b.zeros), common_zeros(difference, a.size));
-    a.exact &= b.exact;
     return a;
 }
 
-struct affine affine_add(struct affine a, struct affine b, bool never_wraps)
+struct affine affine_add(struct affine a, struct affine b)
 {
     EACH_THREAD (t, a)
-        never_wraps &= !__builtin_add_overflow(a.offsets[t], b.offsets[t], &a.offsets[t]);
+        a.offsets[t] = wrap((uint64_t)a.offsets[t] + (uint64_t)b.offsets[t], a.bits);
     a.depends |= b.depends;
     a.zeros = MIN(a.zeros, b.zeros);
-    a.exact &= b.exact && never_wraps;
     return a;
 }
 
-struct affine affine_multiply(struct affine a, struct affine b, bool never_wraps)
+struct affine affine_multiply(struct affine a, struct affine b)
 {
     if (!is_constant(&b))
-        return is_constant(&a) ? affine_multiply(b, a, never_wraps)
+        return is_constant(&a) ? affine_multiply(b, a)
                                : opaque(&a, &b, alignment(&a) + alignment(&b));
     EACH_THREAD (t, a)
-        never_wraps &= !__builtin_mul_overflow(a.offsets[t], b.offsets[t], &a.offsets[t]);
+        a.offsets[t] = wrap((uint64_t)a.offsets[t] * (uint64_t)b.offsets[t], a.bits);
     a.depends |= is_constant(&a) ? 0 : affine_varies(&b);
     a.zeros = MIN(a.zeros + alignment(&b), CONSTANT);
-    a.exact &= never_wraps;
     return a;
 }
 
@@ -162,13 +146,13 @@ static bool is_known_shift(const struct affine *amount)
     return is_constant(amount);
 }
 
-static struct affine shift_left(struct affine a, struct affine amount, bool never_wraps)
+static struct affine shift_left(struct affine a, struct affine amount)
 {
     if (!is_known_shift(&amount))
         return opaque(&a, &amount, alignment(&a));
     EACH_THREAD (t, a)
         amount.offsets[t] = (int64_t)(UINT64_C(1) << amount.offsets[t]);
-    return affine_multiply(a, amount, never_wraps);
+    return affine_multiply(a, amount);
 }
 
 static struct affine shift_right(struct affine a, struct affine amount, bool is_signed)
@@ -233,14 +217,14 @@ static bool is_natural(const struct affine *a)
     return is_constant(a);
 }
 
-struct affine affine_operate(LLVMOpcode opcode, struct affine a, struct affine b, bool never_wraps)
+struct affine affine_operate(LLVMOpcode opcode, struct affine a, struct affine b)
 {
     switch (opcode) {
-    case LLVMAdd: return affine_add(a, b, never_wraps);
+    case LLVMAdd: return affine_add(a, b);
     case LLVMSub:
-        return affine_add(a, affine_multiply(b, affine_constant(b.size, b.bits, -1), true), never_wraps);
-    case LLVMMul: return affine_multiply(a, b, never_wraps);
-    case LLVMShl: return shift_left(a, b, never_wraps);
+        return affine_add(a, affine_multiply(b, affine_constant(b.size, b.bits, -1)));
+    case LLVMMul: return affine_multiply(a, b);
+    case LLVMShl: return shift_left(a, b);
     case LLVMLShr:
     case LLVMAShr: return shift_right(a, b, opcode == LLVMAShr);
     case LLVMAnd:
@@ -281,12 +265,12 @@ struct affine affine_compare(LLVMIntPredicate predicate, struct affine a, struct
                              : affine_unknown(a.size, 1, a.depends | b.depends | affine_varies(&result));
 }
 
+/* Only the low bits are sure not to carry out of the value. extensions.c gets round that. */
 struct affine affine_extend(struct affine a, unsigned bits, bool is_signed)
 {
     if (bits <= a.bits)
         return affine_truncate(a, bits);
-    if (!is_signed || !a.exact)
-        a = split(a, a.zeros);
+    a = split(a, a.zeros);
     if (!is_signed)
         EACH_THREAD (t, a)
             a.offsets[t] = (int64_t)low_bits(a.offsets[t], a.bits);
@@ -296,7 +280,6 @@ struct affine affine_extend(struct affine a, unsigned bits, bool is_signed)
 
 struct affine affine_truncate(struct affine a, unsigned bits)
 {
-    a.exact &= bits >= a.bits;
     a.bits = bits;
     return a;
 }

@@ -11,7 +11,6 @@ enum { CONSTANT = 64 }; /* as `zeros` */
 struct affine {
     unsigned size, bits;
     unsigned depends, zeros;
-    bool exact;
     int64_t offsets[MAX_GANG];
 };
 
@@ -25,12 +24,14 @@ void affine_normalise(struct affine *a);
 /* Covers both, and keeps the offsets of the first. */
 struct affine affine_meet(struct affine a, struct affine b);
 
-/* `never_wraps` is LLVM's nsw. */
-struct affine affine_operate(LLVMOpcode opcode, struct affine a, struct affine b, bool never_wraps);
-struct affine affine_add(struct affine a, struct affine b, bool never_wraps);
-struct affine affine_multiply(struct affine a, struct affine b, bool never_wraps);
+struct affine affine_operate(LLVMOpcode opcode, struct affine a, struct affine b);
+struct affine affine_add(struct affine a, struct affine b);
+struct affine affine_multiply(struct affine a, struct affine b);
 struct affine affine_compare(LLVMIntPredicate predicate, struct affine a, struct affine b);
 struct affine affine_extend(struct affine a, unsigned bits, bool is_signed);
 struct affine affine_truncate(struct affine a, unsigned bits);
+
+/* shape.c. */
+struct affine affine_of(struct vectoriser *v, LLVMValueRef value);
 
 #endif

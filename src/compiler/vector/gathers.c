@@ -3,91 +3,58 @@
  * likely. */
 #include "compiler/vector/widener.h"
 
-enum { MAX_TERMS = 8, MAX_UNIT = 8 };
-
-struct sum {
-    LLVMValueRef root;
-    struct ir_step terms[MAX_TERMS];
-    unsigned count;
-    int64_t constant;
-};
-
 static bool varies_by_lane(struct widener *w, LLVMValueRef value)
 {
     return shape_of(w->v, value)->varies & (w->lanes - 1);
 }
 
-static bool has_one_base(struct widener *w, LLVMValueRef value)
+/* The one term in which the lanes differ, if it is an extension from 32 bits or fewer; or else NULL. */
+static const struct ir_step *find_narrow_term(struct widener *w, const struct linear *sum)
 {
-    return !(shape_of(w->v, value)->depends & (w->lanes - 1));
-}
-
-static bool take_apart(struct widener *w, LLVMValueRef pointer, struct sum *sum)
-{
-    for (sum->root = pointer; !has_one_base(w, sum->root); sum->root = LLVMGetOperand(sum->root, 0)) {
-        if (!LLVMIsAGetElementPtrInst(sum->root) ||
-            sum->count + (unsigned)LLVMGetNumOperands(sum->root) > MAX_TERMS)
-            return false;
-        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(sum->root); i++) {
-            struct ir_step step = ir_gep_step(w->c->module, sum->root, i);
-            sum->constant += step.constant;
-            if (step.index)
-                sum->terms[sum->count++] = step;
-        }
-    }
-    return true;
-}
-
-static LLVMValueRef unextended(LLVMValueRef index)
-{
-    return LLVMIsASExtInst(index) || LLVMIsAZExtInst(index) ? LLVMGetOperand(index, 0) : index;
-}
-
-/* The largest unit that the lanes' distances are multiples of, or 0 if 32 bits of it may not reach. */
-static int64_t find_unit(struct widener *w, const struct sum *sum, const int64_t *offsets)
-{
-    uint64_t multiples = MAX_UNIT;
-    for (unsigned lane = 0; lane < w->lanes; lane++) {
-        int64_t distance = offsets[lane] - offsets[0];
-        multiples |= (uint64_t)distance;
-        if (distance != (int32_t)distance)
-            return 0;
-    }
-    for (unsigned i = 0; i < sum->count; i++) {
-        if (!varies_by_lane(w, sum->terms[i].index))
+    const struct ir_step *found = NULL;
+    for (const struct ir_step *term = sum->terms; term < sum->terms + sum->count; term++) {
+        if (!varies_by_lane(w, term->index))
             continue;
-        multiples |= (uint64_t)sum->terms[i].scale;
-        if (LLVMGetIntTypeWidth(LLVMTypeOf(unextended(sum->terms[i].index))) > 32)
-            return 0;
+        if (found || !is_extension(term->index) || term->scale <= 0 ||
+            LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(term->index, 0))) > 32)
+            return NULL;
+        found = term;
     }
-    int64_t unit = (int64_t)(multiples & -multiples);
-    return unit << 30 >= INT64_C(1) << w->c->facts.span_bits ? unit : 0;
+    return found;
 }
 
+static bool lies_near_first(struct widener *w, const struct shape *shape, unsigned first, int64_t *distances)
+{
+    for (unsigned lane = 0; lane < w->lanes; lane++) {
+        distances[lane] = (int64_t)((uint64_t)shape->offsets[first + lane] - (uint64_t)shape->offsets[first]);
+        if (distances[lane] != (int32_t)distances[lane])
+            return false;
+    }
+    return !(shape->depends & (w->lanes - 1));
+}
+
+/* The result is exact in every lane, and assumes nothing of where the base points. Processors take the indices
+ * as signed, so an unsigned one is lowered by 2^31 and the base raised. */
 struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsigned first)
 {
-    struct sum sum = {0};
-    const int64_t *offsets = take_apart(w, pointer, &sum) ? shape_of(w->v, sum.root)->offsets + first : NULL;
-    int64_t unit = offsets ? find_unit(w, &sum, offsets) : 0, units[MAX_LANES];
-    if (!unit)
+    int64_t distances[MAX_LANES];
+    if (lies_near_first(w, shape_of(w->v, pointer), first, distances))
+        return (struct addresses){lane_value(w, pointer, first), lane_constants(ir_int(32), distances, w->lanes), 1};
+    const struct linear sum = linear_of_steps(w->c, pointer);
+    const struct ir_step *narrow = find_narrow_term(w, &sum);
+    if (!narrow)
         return (struct addresses){.index = piece_value(w, pointer, first), .unit = 1};
-
-    for (unsigned lane = 0; lane < w->lanes; lane++)
-        units[lane] = (offsets[lane] - offsets[0]) / unit;
-    struct addresses a = {ir_offset(w->builder, lane_value(w, sum.root, first), ir_int64(sum.constant)),
-                          lane_constants(ir_int(32), units, w->lanes), unit};
-    for (unsigned i = 0; i < sum.count; i++) {
-        struct ir_step term = sum.terms[i];
-        if (!varies_by_lane(w, term.index)) {
-            a.base = ir_step_by(w->builder, a.base, lane_value(w, term.index, first), term.scale);
-            continue;
-        }
-        LLVMValueRef index = piece_value(w, unextended(term.index), first);
-        index = LLVMBuildIntCast2(w->builder, index, LLVMTypeOf(a.index), !LLVMIsAZExtInst(term.index), "");
-        index = LLVMBuildMul(w->builder, index, ir_constant(LLVMTypeOf(index), term.scale / unit), "");
-        a.index = LLVMBuildAdd(w->builder, index, a.index, "");
-    }
-    return a;
+    LLVMValueRef base = ir_offset(w->builder, lane_value(w, sum.terms[0].index, first), ir_int64(sum.constant));
+    for (const struct ir_step *term = sum.terms + 1; term < sum.terms + sum.count; term++)
+        if (term != narrow)
+            base = ir_step_by(w->builder, base, lane_value(w, term->index, first), term->scale);
+    LLVMValueRef index = piece_value(w, LLVMGetOperand(narrow->index, 0), first);
+    LLVMTypeRef words = LLVMVectorType(ir_int(32), w->lanes);
+    if (LLVMTypeOf(index) == words && !extends_sign(narrow->index))
+        return (struct addresses){ir_step_by(w->builder, base, ir_int64(INT64_C(1) << 31), narrow->scale),
+                                  LLVMBuildXor(w->builder, index, ir_constant(words, INT32_MIN), ""), narrow->scale};
+    return (struct addresses){base, LLVMBuildIntCast2(w->builder, index, words, extends_sign(narrow->index), ""),
+                              narrow->scale};
 }
 
 LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses)
@@ -112,7 +79,12 @@ static LLVMValueRef addresses_in_step(struct widener *w, struct addresses addres
                                 ? LLVMBuildAdd(w->builder, ir_splat(w->builder, lowest, w->lanes), ramp, "")
                                 : ir_offset(w->builder, lowest, ramp);
     *start = addresses.base ? ir_step_by(w->builder, addresses.base, lowest, addresses.unit) : lowest;
-    return all_lanes(w, LLVMBuildICmp(w->builder, LLVMIntEQ, index, expected, ""));
+    LLVMValueRef in_step = all_lanes(w, LLVMBuildICmp(w->builder, LLVMIntEQ, index, expected, ""));
+    if (!addresses.base || stride == 0)
+        return in_step;
+    LLVMValueRef short_of_wrap =
+        LLVMBuildICmp(w->builder, LLVMIntSLE, lowest, ir_int32(INT32_MAX - steps[w->lanes - 1]), "");
+    return LLVMBuildAnd(w->builder, in_step, short_of_wrap, "");
 }
 
 /* Where an idle thread can read without harm. */

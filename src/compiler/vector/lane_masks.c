@@ -36,8 +36,7 @@ static LLVMValueRef redo_logic(struct rewriter *r, LLVMValueRef mask)
 static LLVMValueRef extend(struct rewriter *r, LLVMValueRef mask)
 {
     if (LLVMIsAInstruction(mask))
-        ir_before(r->builder, LLVMIsAPHINode(mask) ? ir_first_after_phis(LLVMGetInstructionParent(mask))
-                                                   : LLVMGetNextInstruction(mask));
+        ir_after(r->builder, mask);
     else if (LLVMIsAArgument(mask))
         ir_before(r->builder, ir_first_instruction(LLVMGetParamParent(mask)));
     if (ir_is(mask, LLVMVectorTypeKind))

@@ -13,7 +13,7 @@ bool is_false(LLVMValueRef flags)
 }
 
 /* A select, as the second may be poison where the first is false. */
-static LLVMValueRef both(struct widener *w, LLVMValueRef a, LLVMValueRef b)
+LLVMValueRef both(struct widener *w, LLVMValueRef a, LLVMValueRef b)
 {
     if (is_true(a) || is_false(b) || a == b)
         return b;

@@ -50,34 +50,72 @@ static LLVMValueRef divide_as_doubles(struct widener *w, LLVMValueRef division, 
                : LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
 }
 
-/* A leader computes for its class even if it is idle itself, or never uses the result, so nothing may be
- * assumed of its operands. Only nsw stays: a leader is too near the others to overflow alone, and LLVM needs
- * it to turn indices into pointers. */
+static bool is_same_in_class(struct widener *w, LLVMValueRef value, const struct shape *classes)
+{
+    return !(shape_of(w->v, value)->varies & ~classes->depends);
+}
+
+/* A leader computes for its class even if it is idle itself, and may overflow where the others do not. So nsw,
+ * with which LLVM turns indices into pointers, stays only if the whole class has the leader's operands. */
 static LLVMValueRef build_binary(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands)
 {
-    LLVMOpcode opcode = ir_opcode(instruction);
-    bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
-    if (adds || (opcode == LLVMAdd && ir_never_wraps(instruction)))
-        return LLVMBuildNSWAdd(w->builder, operands[0], operands[1], ir_name(instruction));
-    LLVMValueRef result = LLVMBuildBinOp(w->builder, opcode, operands[0], operands[1], ir_name(instruction));
-    if (LLVMIsAInstruction(result) && ir_never_wraps(instruction))
+    const struct shape *shape = shape_of(w->v, instruction);
+    bool adds = ir_opcode(instruction) == LLVMOr && LLVMGetIsDisjoint(instruction);
+    LLVMValueRef result = LLVMBuildBinOp(w->builder, adds ? LLVMAdd : ir_opcode(instruction), operands[0],
+                                         operands[1], ir_name(instruction));
+    if (LLVMIsAInstruction(result) && (adds || ir_never_wraps(instruction)) &&
+        is_same_in_class(w, LLVMGetOperand(instruction, 0), shape) &&
+        is_same_in_class(w, LLVMGetOperand(instruction, 1), shape))
         LLVMSetNSW(result, true);
     return result;
 }
 
-static LLVMValueRef build_address(struct widener *w, LLVMValueRef gep, unsigned thread)
+/* The running threads of a class are all before the place where the index wraps, or all after it. Returns what
+ * the leader's extended index would be if it were on their side. */
+static LLVMValueRef build_running_index(struct widener *w, LLVMValueRef extension, unsigned depends, unsigned leader)
+{
+    LLVMValueRef index = LLVMGetOperand(extension, 0);
+    const struct shape *shape = shape_of(w->v, index);
+    unsigned lowest = leader;
+    EACH_LEADER (other, shape->varies & ~depends)
+        lowest = shape->offsets[leader | other] < shape->offsets[lowest] ? leader | other : lowest;
+    LLVMValueRef least = lane_value(w, index, lowest);
+    bool is_signed = extends_sign(extension);
+
+    struct mask wrapped = {.varies = BY_THREAD & (w->size - 1)};
+    EACH_PIECE (first, w) {
+        bool in_class = !((first ^ leader) & depends & -w->lanes);
+        wrapped.pieces[first / w->lanes] =
+            in_class ? both(w, w->mask.pieces[first / w->lanes],
+                            LLVMBuildICmp(w->builder, is_signed ? LLVMIntSLT : LLVMIntULT,
+                                          piece_value(w, index, first), ir_splat(w->builder, least, w->lanes), ""))
+                     : lane_flags(0, w->lanes);
+    }
+    int64_t distance = shape->offsets[leader] - shape->offsets[lowest];
+    LLVMValueRef rest = LLVMBuildSelect(w->builder, mask_any_of(w, &wrapped, depends, leader),
+                                        ir_int64(distance - (INT64_C(1) << 32)), ir_int64(distance), "");
+    return LLVMBuildAdd(w->builder, LLVMBuildIntCast2(w->builder, least, ir_int(64), is_signed, ""), rest, "");
+}
+
+static LLVMValueRef build_index(struct widener *w, LLVMValueRef gep, LLVMValueRef index, unsigned thread)
 {
     const struct shape *shape = shape_of(w->v, gep);
-    LLVMValueRef pointer = part_value(w, LLVMGetOperand(gep, 0), shape, thread);
+    if (shape->is_vector || !(shape_of(w->v, index)->depends & ~shape->depends))
+        return part_value(w, index, shape, thread);
+    /* Only a near or a running step has fewer classes than its index. If a class runs, its leader may too. */
+    if (step_kind(gep) == STEP_RUNNING && w->mask.varies & ~shape->depends)
+        return build_running_index(w, index, shape->depends, thread);
+    return LLVMBuildIntCast2(w->builder, lane_value(w, LLVMGetOperand(index, 0), thread), ir_int(64),
+                             extends_sign(index), "");
+}
+
+static LLVMValueRef build_address(struct widener *w, LLVMValueRef gep, unsigned thread)
+{
+    LLVMValueRef pointer = part_value(w, LLVMGetOperand(gep, 0), shape_of(w->v, gep), thread);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
         struct ir_step step = ir_gep_step(w->c->module, gep, i);
-        if (!step.index) {
-            pointer = ir_offset(w->builder, pointer, ir_int64(step.constant));
-            continue;
-        }
-        LLVMValueRef narrow = narrow_index(w->c, step);
-        LLVMValueRef index = part_value(w, narrow ? narrow : step.index, shape, thread);
-        pointer = ir_step_by(w->builder, pointer, index, step.scale);
+        pointer = step.index ? ir_step_by(w->builder, pointer, build_index(w, gep, step.index, thread), step.scale)
+                             : ir_offset(w->builder, pointer, ir_int64(step.constant));
     }
     return pointer;
 }

@@ -63,10 +63,9 @@ static bool record(struct vectoriser *v, LLVMValueRef value, struct affine a)
     if (is_vector)
         a = affine_unknown(a.size, a.bits, affine_varies(&a) | (v->layout.lanes - 1));
     const struct shape shape = {
-        intern(v, a.offsets), a.depends, affine_varies(&a), a.zeros, a.exact, is_vector};
+        intern(v, a.offsets), a.depends, affine_varies(&a), a.zeros, is_vector};
     const struct shape *old = g_hash_table_lookup(v->shapes, value);
-    if (old && old->offsets == shape.offsets && old->depends == shape.depends && old->zeros == shape.zeros &&
-        old->exact == shape.exact)
+    if (old && old->offsets == shape.offsets && old->depends == shape.depends && old->zeros == shape.zeros)
         return false;
     g_hash_table_insert(v->shapes, value, g_memdup2(&shape, sizeof shape));
     return true;
@@ -96,10 +95,10 @@ const struct shape *shape_of(struct vectoriser *v, LLVMValueRef value)
     return g_hash_table_lookup(v->shapes, value);
 }
 
-static struct affine affine_of(struct vectoriser *v, LLVMValueRef value)
+struct affine affine_of(struct vectoriser *v, LLVMValueRef value)
 {
     const struct shape *shape = shape_of(v, value);
-    struct affine a = {v->layout.size, bits_of(value), shape->depends, shape->zeros, shape->exact, {0}};
+    struct affine a = {v->layout.size, bits_of(value), shape->depends, shape->zeros, {0}};
     memcpy(a.offsets, shape->offsets, a.size * sizeof *a.offsets);
     return a;
 }
@@ -117,30 +116,45 @@ static struct affine any_function_of_operands(struct vectoriser *v, LLVMValueRef
     return unknown(v, instruction, depends);
 }
 
-LLVMValueRef narrow_index(const struct compilation *c, struct ir_step step)
+/* How far apart the values of one class can be. */
+static uint64_t spread(const struct affine *a)
 {
-    LLVMValueRef index = step.index;
-    if (LLVMIsASExtInst(index) || LLVMIsAZExtInst(index))
-        index = LLVMGetOperand(index, 0);
-    /* An index near 2^31, where wrapping would show, lies outside every allocation. */
-    bool out_of_reach = (uint64_t)step.scale << 30 >= UINT64_C(1) << c->facts.span_bits;
-    return LLVMTypeOf(index) == ir_int(32) && out_of_reach ? index : NULL;
+    uint64_t most = 0;
+    for (unsigned t = 0; t < a->size; t++) {
+        uint64_t distance = (uint64_t)a->offsets[t] - (uint64_t)a->offsets[t & a->depends];
+        most = MAX(most, MIN(distance, -distance));
+    }
+    return MIN(most, UINT64_MAX / 4) * 2;
+}
+
+/* The address that a near or a running step gives if its index does not wrap. Returns whether that is so for
+ * the threads that use it; extensions.c has the argument. */
+static bool address_without_wrap(struct compilation *c, LLVMValueRef gep, struct affine *sum)
+{
+    struct ir_step step = ir_gep_step(c->module, gep, 1);
+    struct affine index = operand(c->vectoriser, step.index, 0);
+    if (index.zeros == CONSTANT || step.scale > INT32_MAX)
+        return false;
+    index.bits = 64;
+    index.zeros = 0;
+    *sum = affine_add(operand(c->vectoriser, gep, 0), affine_multiply(index, affine_constant(index.size, 64, step.scale)));
+    if (step_kind(gep) == STEP_NEAR)
+        return spread(sum) < 1 << 29;
+    uint64_t wrap = (uint64_t)step.scale << 32, object = UINT64_C(1) << object_bits(c, gep);
+    return object < wrap && spread(sum) < wrap - object;
 }
 
 static struct affine address(struct compilation *c, LLVMValueRef gep)
 {
     struct vectoriser *v = c->vectoriser;
-    struct affine sum = operand(v, gep, 0);
+    struct affine sum;
+    if (step_kind(gep) != STEP_PLAIN && address_without_wrap(c, gep, &sum))
+        return sum;
+    sum = operand(v, gep, 0);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
         struct ir_step step = ir_gep_step(c->module, gep, i);
         struct affine term = affine_constant(sum.size, 64, step.index ? step.scale : step.constant);
-        if (step.index) {
-            LLVMValueRef narrow = narrow_index(c, step);
-            struct affine index = affine_of(v, narrow ? narrow : step.index);
-            index.exact |= narrow != NULL;
-            term = affine_multiply(affine_extend(index, 64, true), term, false);
-        }
-        sum = affine_add(sum, term, false);
+        sum = affine_add(sum, step.index ? affine_multiply(affine_of(v, step.index), term) : term);
     }
     return sum;
 }
@@ -224,8 +238,8 @@ static struct affine arithmetic(struct vectoriser *v, LLVMValueRef instruction)
         if (!LLVMIsABinaryOperator(instruction))
             return any_function_of_operands(v, instruction);
         if (opcode == LLVMOr && LLVMGetIsDisjoint(instruction))
-            return affine_add(a, operand(v, instruction, 1), true);
-        return affine_operate(opcode, a, operand(v, instruction, 1), ir_never_wraps(instruction));
+            return affine_add(a, operand(v, instruction, 1));
+        return affine_operate(opcode, a, operand(v, instruction, 1));
     }
 }
 
@@ -307,14 +321,22 @@ static bool visit(struct compilation *c, const struct node *node)
     return changed;
 }
 
-void find_shapes(struct compilation *c)
+static void analyse(struct compilation *c)
 {
     struct vectoriser *v = c->vectoriser;
+    g_clear_pointer(&v->shapes, g_hash_table_unref);
     v->shapes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    v->tables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     g_autoptr(GHashTable) undefined = v->undefined = g_hash_table_new(NULL, NULL);
     while (visit(c, v->tree))
         continue;
+}
+
+void find_shapes(struct compilation *c)
+{
+    c->vectoriser->tables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    analyse(c);
+    if (remove_extensions(c))
+        analyse(c);
 }
 
 static void describe(GString *text, const struct vectoriser *v, const struct shape *shape)

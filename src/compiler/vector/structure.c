@@ -277,6 +277,7 @@ static void place(struct structuriser *s, struct node *parent, struct cfg_block 
 
 void structurise(struct compilation *c)
 {
+    spell_pointers(c);
     EACH_INSTRUCTION_OF (instruction, c->kernel)
         if (primitive_kind(instruction) == KIND_BLOCK)
             ir_split_before(instruction);

@@ -48,14 +48,14 @@ enum {
  *
  *     base[class of t] + offsets[t]
  *
- * So a uniform value has one class and equal offsets, an array index has one class and rising offsets, and
+ * modulo its width. That holds for the idle threads too, as they are computed here, so an idle leader can
+ * speak for its class. A uniform value has one class and equal offsets, an array index has one class and rising offsets, and
  * the same index in a gang of four rows has four classes. */
 struct shape {
     const int64_t *offsets;
     unsigned depends;
     unsigned varies; /* `depends`, and the bits that the offsets differ by */
     unsigned zeros;  /* low bits that are 0 in every base; with 64 of them, the value is its offsets */
-    bool exact;      /* as signed numbers, a class's values differ by just their offsets: none has wrapped */
     bool is_vector;  /* it is held as a vector for each class of pieces, not as a scalar for each leader */
 };
 
@@ -127,8 +127,9 @@ bool derives_from(LLVMValueRef value, enum primitive primitive);
 LLVMValueRef induction_step(LLVMValueRef phi,
                             LLVMValueRef next); /* NULL unless `next` is the phi plus something */
 
-/* linear.c. An address as a sum. It is right modulo a number far beyond any allocation's size, so the
- * difference of two valid addresses with the same terms is exactly that of their constants. */
+/* linear.c. An address as a sum, whose first term is a pointer. Unless it is asked to be exact, it is right only
+ * modulo a number that is at least twice any allocation's size. So if two addresses are both accessed, and have
+ * the same terms, their difference is that of their constants. */
 enum { MAX_LINEAR_TERMS = 10 };
 struct linear {
     struct ir_step terms[MAX_LINEAR_TERMS];
@@ -136,6 +137,9 @@ struct linear {
     int64_t constant;
 };
 struct linear linear_address(const struct compilation *c, LLVMValueRef pointer);
+struct linear linear_exact_address(const struct compilation *c, LLVMValueRef pointer);
+struct linear linear_of_steps(const struct compilation *c, LLVMValueRef pointer); /* exact; indices stay whole */
+unsigned object_bits(const struct compilation *c, LLVMValueRef pointer); /* its object's size, at most */
 bool linear_same_terms(const struct linear *a, const struct linear *b);
 unsigned column_height(struct compilation *c,
                        LLVMValueRef access); /* rows of a gang whose elements are adjacent */
@@ -171,8 +175,14 @@ bool fits_in_lanes(LLVMTypeRef type);
 bool packs_in_memory(LLVMTypeRef type); /* a vector of them is laid out like an array */
 void print_shapes(struct compilation *c);
 
-/* The 32-bit value that a step's index was extended from, if every valid access would be the same with its
- * sign extended and no wrapping; else NULL. */
-LLVMValueRef narrow_index(const struct compilation *c, struct ir_step step);
+/* pointers.c. */
+void spell_pointers(struct compilation *c);
+
+/* extensions.c, which defines the kinds of step. Those that are not plain have one index, an extension. */
+enum step_kind { STEP_PLAIN, STEP_NEAR, STEP_RUNNING };
+enum step_kind step_kind(LLVMValueRef gep);
+bool is_extension(LLVMValueRef value);
+bool extends_sign(LLVMValueRef extension);
+bool remove_extensions(struct compilation *c); /* returns whether it changed anything */
 
 #endif

@@ -92,6 +92,7 @@ LLVMValueRef blend(struct widener *w, const struct mask *mask, const struct shap
                    LLVMValueRef running, LLVMValueRef idle);
 bool is_true(LLVMValueRef flags); /* constant, and in every lane */
 bool is_false(LLVMValueRef flags);
+LLVMValueRef both(struct widener *w, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef all_lanes(struct widener *w, LLVMValueRef flags);
 
 /* control.c */
