@@ -45,6 +45,13 @@ struct abi_facts {
 
 enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL, ABI_FAULT_BAD_ADDRESS, ABI_FAULT_MISALIGNED };
 
+/* What a block tells of its waiting. It only ever sets these, and the runtime clears them. */
+struct abi_progress {
+    const char *waiting_at; /* "file:line" of a loop that must go round again */
+    bool has_worked;        /* it has come to such a loop, or written global memory in one */
+    uint32_t block[3];      /* the runtime's */
+};
+
 /* The runtime's functions that device code calls, on the worker that runs the block. Each serves the
  * primitive of the same name; primitives.def says what they mean. */
 struct abi_services {
@@ -53,7 +60,7 @@ struct abi_services {
     void (*release)(void *memory);
     uint64_t (*clock)(void);
     uint64_t (*nanoseconds)(void);
-    void (*sleep)(uint32_t nanoseconds);
+    uint64_t (*elapsed)(void);
     void (*fail_assertion)(const char *expression, const char *file, uint32_t line, const char *function,
                            uint32_t block_x, uint32_t block_y, uint32_t block_z, uint32_t thread_x,
                            uint32_t thread_y, uint32_t thread_z);
@@ -67,7 +74,8 @@ struct abi_services {
     int (*request)(uint32_t kind, uint64_t *answer, uint64_t thread, uint64_t a, uint64_t b, uint64_t c);
     int (*await_children)(uint64_t thread);
 
-    void (*yield)(void); /* for ABI_VECTOR with ABI_WAITS: other blocks of this worker get a turn */
+    /* For ABI_VECTOR alone. All the block's threads have had a turn; if one waits, other blocks get theirs. */
+    void (*yield)(struct abi_progress *progress);
 
     /* For ABI_FIBERS alone. They act on the running fiber. */
     void (*barrier)(void);
@@ -99,6 +107,7 @@ struct abi_launch {
 struct abi_thread {
     const struct abi_launch *launch;
     void *scratch;
+    struct abi_progress *progress;
     uint32_t block[3], thread[3];
 };
 
@@ -109,9 +118,10 @@ enum abi_executor {
 };
 
 enum abi_flag {
-    ABI_WAITS = 1 << 0,           /* it may spin on another block: start blocks one by one, in rising order */
+    ABI_WAITS = 1 << 0,           /* for another block or the host: start blocks one by one, in rising order */
     ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
     ABI_PRINTS = 1 << 2,          /* it calls printf */
+    ABI_YIELDS = 1 << 3, /* it may wait, if only within a block */
     ABI_SAMPLES = 1 << 6,         /* it reads textures */
     ABI_LAUNCHES = 1 << 7,        /* it uses the runtime API */
     ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
@@ -123,9 +133,10 @@ enum abi_flag {
  * needs no clearing, is aligned to ABI_SCRATCH_ALIGNMENT, and has the size that abi_scratch_bytes() gives. */
 struct abi_kernel {
     /* Runs the blocks (x, y, z) to (x + count - 1, y, z). Longer runs are faster. */
-    void (*run_blocks)(const struct abi_launch *launch, void *scratch, uint32_t x, uint32_t y, uint32_t z,
+    void (*run_blocks)(const struct abi_launch *launch, void *scratch, struct abi_progress *progress, uint32_t x, uint32_t y, uint32_t z,
                        uint32_t count);
     void (*run_thread)(const struct abi_thread *thread);
+    const char *name; /* as the source has it */
     const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
     const uint32_t *pointers; /* where it reads pointers within struct arguments, if `disjoint` must cover them */
     const struct probe_table *sites; /* null without --probes or --counters */

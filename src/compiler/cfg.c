@@ -84,7 +84,7 @@ static void find_loops(struct cfg *cfg)
         struct cfg_block *header = cfg_at(cfg, n);
         for (unsigned i = 0; i < header->predecessors->len; i++) {
             struct cfg_block *latch = header->predecessors->pdata[i];
-            if (common_dominator(latch, header) == header) {
+            if (cfg_dominates(header, latch)) {
                 header->loop = header;
                 claim_for_loop(latch, header);
             }
@@ -125,6 +125,13 @@ struct cfg_block *cfg_at(const struct cfg *cfg, unsigned number)
 struct cfg_block *cfg_find(const struct cfg *cfg, LLVMBasicBlockRef block)
 {
     return g_hash_table_lookup(cfg->by_llvm, block);
+}
+
+bool cfg_dominates(const struct cfg_block *a, const struct cfg_block *b)
+{
+    while (b->number > a->number)
+        b = b->dominator;
+    return a == b;
 }
 
 bool cfg_in_loop(const struct cfg_block *block, const struct cfg_block *header)

@@ -27,6 +27,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cfg, cfg_free)
 
 struct cfg_block *cfg_at(const struct cfg *cfg, unsigned number);
 struct cfg_block *cfg_find(const struct cfg *cfg, LLVMBasicBlockRef block); /* NULL if it is unreachable */
+bool cfg_dominates(const struct cfg_block *a, const struct cfg_block *b);
 bool cfg_in_loop(const struct cfg_block *block, const struct cfg_block *header);
 bool cfg_loop_defines(const struct cfg *cfg, const struct cfg_block *header, LLVMValueRef value);
 

@@ -38,6 +38,12 @@ enum primitive_kind primitive_kind(LLVMValueRef value)
     return primitives[primitive_of(value)].kind;
 }
 
+bool reads_clock(LLVMValueRef value)
+{
+    enum primitive primitive = primitive_of(value);
+    return primitive == PRIMITIVE_clock || primitive == PRIMITIVE_nanoseconds || primitive == PRIMITIVE_elapsed;
+}
+
 /* The least number that the primitive never returns, or 0. */
 static uint64_t bound_of(enum primitive primitive)
 {

@@ -19,6 +19,7 @@ enum primitive_kind { KIND_NONE, KIND_INDEX, KIND_WARP, KIND_BLOCK, KIND_SERVICE
 enum primitive primitive_named(const char *function_name);
 enum primitive primitive_of(LLVMValueRef value); /* that it calls */
 enum primitive_kind primitive_kind(LLVMValueRef value);
+bool reads_clock(LLVMValueRef value);
 
 /* Tells the optimiser what it may assume of the primitives that the module declares. */
 void primitive_describe_all(LLVMModuleRef module);

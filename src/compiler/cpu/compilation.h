@@ -84,6 +84,7 @@ void specialise(struct compilation *c);
 void place_variables(struct compilation *c);
 void guard_arithmetic(struct compilation *c);
 void scope_atomics(struct compilation *c);
+void add_yields(struct compilation *c);
 void classify(struct compilation *c);
 
 /* For the fiber executor. */
@@ -111,6 +112,7 @@ void export_kernel(struct compilation *c);
 #define SHARED_SECTION "heddle.shared"
 #define VARIABLE_SECTION "heddle.variable"
 #define STRUCT_ARGUMENT "heddle-struct" /* an attribute */
+#define SPINS "heddle.spins" /* metadata of a yield, from a loop that needs one at each turn */
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
 void link_bitcode(struct compilation *c, const char *name); /* what the kernel needs of a library of ours */
@@ -123,8 +125,7 @@ bool is_tile_product(LLVMValueRef value);
 bool atomic_flushes(LLVMValueRef instruction);
 LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b);
 bool is_block_memory(LLVMValueRef pointer); /* shared or local */
-bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header);
-bool loop_waits(LLVMValueRef latch_branch);              /* as classify found */
+
 
 /* aliases.c. */
 bool is_struct_argument(LLVMValueRef value); /* a parameter that points into the packed arguments */
@@ -138,6 +139,9 @@ bool claim_arguments(struct compilation *c);
 /* The value of a primitive that reads the launch, or the call of a service; NULL for any other primitive. */
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
                                     LLVMValueRef *arguments);
+
+/* Calls the runtime's function of that name, which has no result. */
+void call_service(LLVMBuilderRef builder, enum primitive primitive, LLVMValueRef launch, LLVMValueRef *arguments, unsigned count);
 
 LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsigned axis);
 

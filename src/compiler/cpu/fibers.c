@@ -53,6 +53,11 @@ static void add_sites(LLVMValueRef function, unsigned *sites)
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
         const struct cfg_block *block = cfg_at(cfg, n);
         EACH_INSTRUCTION (instruction, block->llvm) {
+            if (primitive_of(instruction) == PRIMITIVE_yield) {
+                ir_before(builder, instruction);
+                ir_replace(instruction, primitive_call(builder, PRIMITIVE_pause, ir_void(), NULL, 0));
+                continue;
+            }
             if (!others_can_observe(instruction))
                 continue;
             LLVMValueRef mask = converge(builder, instruction, sites);
@@ -64,13 +69,8 @@ static void add_sites(LLVMValueRef function, unsigned *sites)
                 g_hash_table_add(loops_with_sites, loop);
         }
         /* Without a site at the end of a turn, a lane that skipped the last one would run a turn ahead. */
-        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->llvm);
-        if (loop_waits(branch)) {
-            ir_before(builder, branch);
-            primitive_call(builder, PRIMITIVE_pause, ir_void(), NULL, 0);
-        } else if (closes_loop_in(block, loops_with_sites)) {
-            converge(builder, branch, sites);
-        }
+        if (closes_loop_in(block, loops_with_sites))
+            converge(builder, LLVMGetBasicBlockTerminator(block->llvm), sites);
     }
 }
 
@@ -179,6 +179,8 @@ static LLVMValueRef lower_primitive(LLVMBuilderRef builder, LLVMValueRef call)
         return load_axis(builder, thread, offsetof(struct abi_thread, block), primitive - PRIMITIVE_block_x);
     if (primitive == PRIMITIVE_lane)
         return lane_of(builder, thread, launch);
+    if (primitive == PRIMITIVE_progress)
+        return ir_load_invariant(builder, ir_pointer(), thread, offsetof(struct abi_thread, progress));
     if (primitive == PRIMITIVE_shared)
         return ir_load_invariant(builder, ir_pointer(), thread, offsetof(struct abi_thread, scratch));
     g_autofree LLVMValueRef *arguments = arguments_of(call);

@@ -15,7 +15,7 @@ static const size_t service_offsets[PRIMITIVE_COUNT] = {
     SERVICE(release),
     SERVICE(clock),
     SERVICE(nanoseconds),
-    SERVICE(sleep),
+    SERVICE(elapsed),
     SERVICE(fail_assertion),
     SERVICE(fault),
     SERVICE(is_cooperative),
@@ -73,6 +73,19 @@ LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsign
     return load_field(builder, launch, offsetof(struct abi_launch, block), axis);
 }
 
+static LLVMValueRef load_service(LLVMBuilderRef builder, LLVMValueRef launch, enum primitive primitive)
+{
+    return load_from_table(builder, launch, offsetof(struct abi_launch, services), service_offsets[primitive] - 1);
+}
+
+void call_service(LLVMBuilderRef builder, enum primitive primitive, LLVMValueRef launch, LLVMValueRef *arguments, unsigned count)
+{
+    LLVMTypeRef *types = g_newa(LLVMTypeRef, count + 1);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(arguments[i]);
+    LLVMBuildCall2(builder, LLVMFunctionType(ir_void(), types, count, false), load_service(builder, launch, primitive), arguments, count, "");
+}
+
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
                                     LLVMValueRef *arguments)
 {
@@ -91,9 +104,7 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
         return ir_call(builder, ir_callee(call), arguments, 1); /* tiles.c defines them */
     if (!service_offsets[primitive])
         return NULL;
-    LLVMValueRef service = load_from_table(builder, launch, offsetof(struct abi_launch, services),
-                                           service_offsets[primitive] - 1);
-    return LLVMBuildCall2(builder, LLVMGetCalledFunctionType(call), service, arguments,
+    return LLVMBuildCall2(builder, LLVMGetCalledFunctionType(call), load_service(builder, launch, primitive), arguments,
                           LLVMGetNumArgOperands(call), "");
 }
 
@@ -180,14 +191,18 @@ static LLVMValueRef add_constant(struct compilation *c, const char *name, LLVMVa
     return global;
 }
 
-static LLVMValueRef report_text(const struct compilation *c)
+static LLVMValueRef constant_text(const char *text)
+{
+    return LLVMConstStringInContext2(ir_context(), text, strlen(text), false);
+}
+
+static LLVMValueRef report_text(const struct compilation *c, const char *name)
 {
     const uint16_t *block = c->facts.block;
-    g_autofree char *name = packing_source_name(c->kernel);
     g_autofree char *blocks = block[0] ? g_strdup_printf("blocks of %ux%ux%u", block[0], block[1], block[2])
                                        : g_strdup("any block");
     g_autofree char *text = g_strchomp(g_strdup_printf("%s, for %s: %s", name, blocks, c->report->str));
-    return LLVMConstStringInContext2(ir_context(), text, strlen(text), false);
+    return constant_text(text);
 }
 
 static LLVMValueRef list_pointers(const struct compilation *c)
@@ -202,10 +217,12 @@ void export_kernel(struct compilation *c)
 {
     const struct abi_kernel *k = &c->result;
     LLVMValueRef sites = LLVMGetNamedGlobal(c->module, SITES_SYMBOL);
+    g_autofree char *name = packing_source_name(c->kernel);
     LLVMValueRef fields[] = {
         entry_point(c, "heddle.run_blocks"),
         entry_point(c, "heddle.run_thread"),
-        add_constant(c, "heddle.report", report_text(c), LLVMPrivateLinkage),
+        add_constant(c, "heddle.name", constant_text(name), LLVMPrivateLinkage),
+        add_constant(c, "heddle.report", report_text(c, name), LLVMPrivateLinkage),
         add_constant(c, "heddle.pointers", list_pointers(c), LLVMPrivateLinkage),
         sites ? sites : LLVMConstNull(ir_pointer()),
         ir_int64((int64_t)k->scratch_bytes),

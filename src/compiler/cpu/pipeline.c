@@ -38,9 +38,10 @@ static const struct pass {
     {"variables", SHARED, place_variables},
     {"guard-arithmetic", SHARED, guard_arithmetic},
     {"scope-atomics", SHARED, scope_atomics},
+    {"yields", SHARED, add_yields},
     {"classify", SHARED, classify},
 
-    {"yields", VECTOR, add_yields},
+    {"spins", VECTOR, place_spins},
     {"prepare", VECTOR, prepare_for_gangs},
     {"plan", VECTOR, plan_gangs},
     {"prefetch", VECTOR, add_prefetches},

@@ -99,16 +99,14 @@ void add_task_switch_points(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->module)
-        EACH_BLOCK (block, function)
-            if (loop_waits(LLVMGetBasicBlockTerminator(block))) {
-                ir_before(builder, LLVMGetBasicBlockTerminator(block));
-                primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0)));
-            }
-    EACH_FUNCTION (function, c->module)
-        EACH_INSTRUCTION_OF (call, function)
-            if (primitive_of(call) == PRIMITIVE_count)
+        EACH_INSTRUCTION_OF (call, function) {
+            ir_before(builder, call);
+            if (primitive_of(call) == PRIMITIVE_yield)
+                ir_replace(call, primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0))));
+            else if (primitive_of(call) == PRIMITIVE_count)
                 count_by_lane(builder, call, NULL);
-    c->result.executor = c->traits.barriers || c->traits.waits ? ABI_FIBERS : ABI_LOOP;
+        }
+    c->result.executor = c->traits.barriers ? ABI_FIBERS : ABI_LOOP;
 }
 
 /* Tells the loop vectoriser that a call of SLEEF has a vector form, which lower_maths then supplies. */

@@ -41,7 +41,7 @@ bool is_block_memory(LLVMValueRef pointer)
 {
     LLVMValueRef base = ir_base_object(pointer);
     return base && (LLVMIsAAllocaInst(base) || primitive_of(base) == PRIMITIVE_shared ||
-                    primitive_of(base) == PRIMITIVE_gang_memory);
+                    primitive_of(base) == PRIMITIVE_gang_memory || primitive_of(base) == PRIMITIVE_progress);
 }
 
 static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)

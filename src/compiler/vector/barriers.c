@@ -9,7 +9,7 @@ static LLVMValueRef find_stranding(struct vectoriser *v, const struct node *pare
         if (node->kind == NODE_BLOCK || !node->has_barrier || is_region_machine(node))
             continue;
         LLVMValueRef condition = node_condition(node);
-        if (node->strands && shape_of(v, condition)->varies & ~(unsigned)BY_MEMBER)
+        if (node->strands && node_divergence(v, node) & ~(unsigned)BY_MEMBER)
             return condition;
         condition = find_stranding(v, node);
         if (condition)

@@ -7,8 +7,5 @@ void widen_count(struct widener *w, LLVMValueRef call)
     struct mask flagged = mask_where(w, LLVMGetOperand(call, 1));
     LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), mask_bits(w, &w->mask), mask_bits(w, &flagged),
                                 value == ir_int64(0) ? LLVMConstNull(ir_pointer()) : spill(w, value)};
-    LLVMValueRef report =
-        primitive_call(w->builder, PRIMITIVE_count_warp, ir_void(), arguments, G_N_ELEMENTS(arguments));
-    lower_launch_primitive(w->builder, report, w->launch, arguments);
-    LLVMInstructionEraseFromParent(report);
+    call_service(w->builder, PRIMITIVE_count_warp, w->launch, arguments, G_N_ELEMENTS(arguments));
 }

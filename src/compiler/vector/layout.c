@@ -107,12 +107,12 @@ static void choose_layout(struct compilation *c)
         tile(l, block, size, MIN(size, 2 * l->lanes), false);
 
     /* With nothing to keep and nothing to reuse, the best order is that of memory: row by row through the
-     * run. */
+     * run. Blocks that wait must not share their barriers. */
     if (independent && !s.loops)
         l->team = 0;
     else
         l->team =
-            MAX(l->fused, stride == STRIDE_GRID && !s.has_locals ? team_for_grid_stride(c, threads) : 1);
+            MAX(l->fused, stride == STRIDE_GRID && !s.has_locals && !t->waits ? team_for_grid_stride(c, threads) : 1);
     c->result.team = s.uses_shared ? l->team : 1;
     c->result.run_length = l->team ? l->team : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
 }

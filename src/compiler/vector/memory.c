@@ -4,8 +4,8 @@
  *   - a few contiguous moves and shuffles, if a piece's addresses lie in a few known windows;
  *   - a gather or a scatter, behind a test for contiguity where that is likely.
  *
- * Volatile means nothing here. A gang finishes each access before it starts the next, which is the lock step
- * that such code relies on, and kernels that poll run on fibers. */
+ * A gang finishes each access before it starts the next, which is the lock step that volatile code relies on.
+ * Only this core sees shared memory, so volatile means nothing more there. */
 #include "compiler/vector/widener.h"
 
 LLVMValueRef load_lanes(struct widener *w, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef flags)

@@ -1,4 +1,4 @@
-/* Widens one instruction. Arithmetic cannot trap, so it runs in idle lanes too and needs no mask. */
+/* Widens one instruction. Arithmetic cannot trap, or is made not to, so it runs in idle lanes too and needs no mask. */
 #include "compiler/vector/widener.h"
 
 #include <string.h>
@@ -48,6 +48,17 @@ static LLVMValueRef divide_as_doubles(struct widener *w, LLVMValueRef division, 
     return opcode == LLVMSDiv || opcode == LLVMUDiv
                ? quotient
                : LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
+}
+
+/* No thread divides by a number that traps (see arithmetic.c), but an idle one may hold any. */
+static LLVMValueRef harmless_divisor(struct widener *w, LLVMOpcode opcode, LLVMValueRef divisor)
+{
+    LLVMTypeRef type = LLVMTypeOf(divisor);
+    LLVMValueRef one = ir_constant(type, 1), is_signed = ir_constant(type, opcode == LLVMSDiv || opcode == LLVMSRem);
+    divisor = LLVMBuildFreeze(w->builder, divisor, "");
+    LLVMValueRef traps =
+        LLVMBuildICmp(w->builder, LLVMIntULE, LLVMBuildAdd(w->builder, divisor, is_signed, ""), is_signed, "");
+    return LLVMBuildSelect(w->builder, traps, one, divisor, "");
 }
 
 static bool is_same_in_class(struct widener *w, LLVMValueRef value, const struct shape *classes)
@@ -185,6 +196,8 @@ static LLVMValueRef build_part(struct widener *w, LLVMValueRef instruction, unsi
     LLVMValueRef operands[2] = {0};
     EACH_OPERAND (i, instruction)
         operands[i] = part_value(w, LLVMGetOperand(instruction, i), shape, thread);
+    if (is_division(opcode) && w->mask.varies && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
+        operands[1] = harmless_divisor(w, opcode, operands[1]);
     const char *name = ir_name(instruction);
     switch (opcode) {
     case LLVMICmp:
@@ -251,11 +264,9 @@ static void widen_primitive(struct widener *w, LLVMValueRef call)
         widen_permute(w, call);
     else if (primitive == PRIMITIVE_gang_vote)
         widen_vote(w, call);
-    else if (primitive == PRIMITIVE_yield && w->c->result.flags & ABI_WAITS)
-        lower_launch_primitive(w->builder, call, w->launch, NULL);
     else if (primitive == PRIMITIVE_count)
         widen_count(w, call);
-    else if (primitive_kind(call) == KIND_SERVICE)
+    else if (primitive_kind(call) == KIND_SERVICE && !reads_clock(call))
         widen_serially(w, call);
     else if (primitive_kind(call) != KIND_BLOCK && primitive != PRIMITIVE_gang_lane)
         *define(w, call) = w->primitives[primitive]
@@ -263,9 +274,19 @@ static void widen_primitive(struct widener *w, LLVMValueRef call)
                                : lower_launch_primitive(w->builder, call, w->launch, NULL);
 }
 
+/* There are no volatile vector accesses, so fences that only the compiler heeds keep one where it stands. */
+static void widen_volatile(struct widener *w, LLVMValueRef access)
+{
+    LLVMBuildFence(w->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+    (LLVMIsALoadInst(access) ? widen_load : widen_store)(w, access);
+    LLVMBuildFence(w->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+}
+
 void widen_instruction(struct widener *w, LLVMValueRef instruction)
 {
-    if (LLVMIsALoadInst(instruction))
+    if (ir_is_volatile(instruction) && !ir_is_atomic(instruction) && !is_block_memory(ir_address(instruction)))
+        widen_volatile(w, instruction);
+    else if (LLVMIsALoadInst(instruction))
         widen_load(w, instruction);
     else if (LLVMIsAStoreInst(instruction))
         widen_store(w, instruction);

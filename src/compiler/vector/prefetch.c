@@ -88,6 +88,14 @@ static void prefetch(struct compilation *c, struct forecast *f, LLVMValueRef acc
                             ir_int32(1)));
 }
 
+static bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *header)
+{
+    EACH_INSTRUCTION_IN_LOOP (instruction, cfg, header)
+        if (primitive_of(instruction) == PRIMITIVE_barrier)
+            return true;
+    return false;
+}
+
 void add_prefetches(struct compilation *c)
 {
     if (!c->traits.barriers && ir_count_instructions(c->kernel) < MIN_INSTRUCTIONS)

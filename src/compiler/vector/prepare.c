@@ -55,6 +55,25 @@ static LLVMValueRef expand_vote(LLVMBuilderRef builder, LLVMValueRef call)
     return names_lanes ? LLVMBuildAnd(builder, votes, mask, "") : votes;
 }
 
+/* A variable that is only partly set, as by `word = word << 8 | byte`, still has bits that count. */
+static void define_operands(LLVMValueRef instruction)
+{
+    EACH_OPERAND (i, instruction) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        if (LLVMIsUndef(operand) && !LLVMIsPoison(operand))
+            LLVMSetOperand(instruction, i, LLVMConstNull(LLVMTypeOf(operand)));
+    }
+}
+
+/* Any call but these is taken for arithmetic, which runs once for a class, and in idle lanes too. */
+static bool is_unknown_effect(LLVMValueRef call)
+{
+    if (!ir_callee(call) || primitive_of(call) || is_maths_call(call) || ir_is(call, LLVMVoidTypeKind))
+        return false;
+    LLVMAttributeRef memory = ir_get_attribute(ir_callee(call), LLVMAttributeFunctionIndex, "memory");
+    return !memory || LLVMGetEnumAttributeValue(memory) != 0;
+}
+
 void prepare_for_gangs(struct compilation *c)
 {
     if (!c->vectoriser)
@@ -63,6 +82,7 @@ void prepare_for_gangs(struct compilation *c)
     EACH_INSTRUCTION_OF (instruction, c->kernel) {
         enum primitive primitive = primitive_of(instruction);
         ir_before(builder, instruction);
+        define_operands(instruction);
         if (is_marker(instruction))
             LLVMInstructionEraseFromParent(instruction);
         else if (ir_calls(instruction, "llvm.memset") || ir_calls(instruction, "llvm.memcpy"))
@@ -71,6 +91,8 @@ void prepare_for_gangs(struct compilation *c)
             ir_replace(instruction, expand_vote(builder, instruction));
         else if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
             compilation_decline(c, instruction, "it calls alloca with a size that is not constant");
+        else if (is_unknown_effect(instruction))
+            compilation_decline(c, instruction, "it calls a built-in that has no vector form");
     }
     compilation_optimise(c, "function(lower-switch,fix-irreducible,loop-simplify)");
 }

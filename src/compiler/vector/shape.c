@@ -103,6 +103,11 @@ struct affine affine_of(struct vectoriser *v, LLVMValueRef value)
     return a;
 }
 
+unsigned node_divergence(struct vectoriser *v, const struct node *node)
+{
+    return shape_of(v, node_condition(node))->varies & ~(unsigned)BY_READING;
+}
+
 static struct affine operand(struct vectoriser *v, LLVMValueRef instruction, unsigned index)
 {
     return affine_of(v, LLVMGetOperand(instruction, index));
@@ -159,7 +164,8 @@ static struct affine address(struct compilation *c, LLVMValueRef gep)
     return sum;
 }
 
-/* Poison, or made only of that, for all that is known so far. It may stand for whatever suits. */
+/* Poison, or made only of that, for all that is known so far. No thread uses it, so it may stand for whatever
+ * suits. That is not so of a variable that the program has only partly set, which prepare.c makes zero. */
 static bool is_undefined(const struct vectoriser *v, LLVMValueRef value)
 {
     return LLVMIsUndef(value) || g_hash_table_contains(v->undefined, value) ||
@@ -196,6 +202,9 @@ static struct affine primitive_result(struct vectoriser *v, LLVMValueRef call)
     case PRIMITIVE_gang_column:
     case PRIMITIVE_gang_row: return unknown(v, call, BY_GANG);
     case PRIMITIVE_gang_member: return unknown(v, call, BY_MEMBER);
+    case PRIMITIVE_clock:
+    case PRIMITIVE_nanoseconds:
+    case PRIMITIVE_elapsed:
     case PRIMITIVE_gang_memory:
     case PRIMITIVE_gang_vote: return unknown(v, call, BY_TURN);
     case PRIMITIVE_permute: return unknown(v, call, BY_TURN | shape_of(v, LLVMGetOperand(call, 2))->varies);
@@ -243,17 +252,26 @@ static struct affine arithmetic(struct vectoriser *v, LLVMValueRef instruction)
     }
 }
 
+/* What a load varies by, besides its address. Gangs see different values without a race only if something has
+ * ordered them with a store: the load itself, or a wait since the last barrier. */
+static unsigned staleness(const struct vectoriser *v, LLVMValueRef load)
+{
+    if (ir_metadata(load, "invariant.load") || reads_argument(load))
+        return 0;
+    if (LLVMGetOrdering(load) == LLVMAtomicOrderingUnordered) /* see waits.c */
+        return BY_READING;
+    bool is_ordered = ir_is_atomic(load) || ir_is_volatile(load) ||
+                      g_hash_table_contains(v->after_yields, LLVMGetInstructionParent(load));
+    return is_ordered ? BY_TURN : BY_READING;
+}
+
 static struct affine transfer(struct compilation *c, LLVMValueRef instruction)
 {
     struct vectoriser *v = c->vectoriser;
     if (ir_is_atomic(instruction) && !LLVMIsALoadInst(instruction))
         return unknown(v, instruction, BY_TURN | (v->layout.size - 1));
-    if (LLVMIsALoadInst(instruction)) {
-        bool may_change =
-            LLVMGetOrdering(instruction) > LLVMAtomicOrderingUnordered || ir_is_volatile(instruction);
-        return unknown(v, instruction,
-                       shape_of(v, ir_address(instruction))->varies | (may_change ? BY_TURN : 0));
-    }
+    if (LLVMIsALoadInst(instruction))
+        return unknown(v, instruction, shape_of(v, ir_address(instruction))->varies | staleness(v, instruction));
     if (LLVMIsACallInst(instruction))
         return call_result(v, instruction);
     if (LLVMIsAGetElementPtrInst(instruction) && bits_of(instruction))
@@ -273,7 +291,7 @@ static struct affine outcome(struct vectoriser *v, LLVMValueRef phi, const struc
     if (node->kind == NODE_LOOP)
         a.depends |= chooser;
     /* A gang that skipped the body has no value, and must not overwrite one that the others share. */
-    if (chooser && !node->takes_turns)
+    if (node_divergence(v, node) && !node->takes_turns)
         a.depends |= BY_TURN;
     return a;
 }
@@ -329,11 +347,16 @@ static void analyse(struct compilation *c)
     g_autoptr(GHashTable) undefined = v->undefined = g_hash_table_new(NULL, NULL);
     while (visit(c, v->tree))
         continue;
+    /* Shapes have taken these for whatever suited, so the widener must not pick one over a real value. */
+    EACH_INSTRUCTION_OF (instruction, c->kernel)
+        if (g_hash_table_contains(undefined, instruction))
+            LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
 }
 
 void find_shapes(struct compilation *c)
 {
     c->vectoriser->tables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GHashTable) after_yields = c->vectoriser->after_yields = find_blocks_after_yields(c);
     analyse(c);
     if (remove_extensions(c))
         analyse(c);

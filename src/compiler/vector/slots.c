@@ -1,5 +1,8 @@
 /* Where values wait between spans. Each has an array of its own on the stack, so that LLVM can turn the small
- * ones into registers once their loops are unrolled. */
+ * ones into registers once their loops are unrolled.
+ *
+ * All gangs share one slot only if the value depends on nothing: it is then computed from constants and
+ * arguments alone, under branches that all take alike, so whichever gang writes it last writes the same. */
 #include "compiler/vector/widener.h"
 
 LLVMValueRef add_gang_slots(struct widener *w, LLVMTypeRef type, const char *name)

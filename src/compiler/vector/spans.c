@@ -36,7 +36,7 @@ static void cut(struct node *parent, GHashTable *spans)
 static bool is_within_budget(struct vectoriser *v, LLVMValueRef value, int *budget)
 {
     const struct shape *shape = shape_of(v, value);
-    if (shape->depends == 0 || primitive_kind(value) == KIND_INDEX)
+    if (!(shape->depends & ~(unsigned)BY_READING) || primitive_kind(value) == KIND_INDEX)
         return true;
     *budget -= shape->is_vector ? 4 : 1;
     if (!is_index_arithmetic(value) || *budget < 0)
@@ -53,7 +53,7 @@ static bool is_recomputed(struct vectoriser *v, LLVMValueRef value)
     if (LLVMIsAGetElementPtrInst(value) || is_extension(value) ||
         primitive_kind(value) == KIND_INDEX)
         return true;
-    return shape_of(v, value)->depends != 0 && is_within_budget(v, value, &budget);
+    return shape_of(v, value)->depends & ~(unsigned)BY_READING && is_within_budget(v, value, &budget);
 }
 
 struct liveness {
@@ -110,7 +110,7 @@ static bool held_alike(const struct shape *a, const struct shape *b)
 /* What a loop carries round is in its slot when the loop ends, if it ends for all threads at once. */
 static LLVMValueRef slot_owner(struct vectoriser *v, LLVMValueRef result, const struct node *node)
 {
-    if (node->kind == NODE_LOOP && !shape_of(v, node_condition(node))->varies)
+    if (node->kind == NODE_LOOP && !node_divergence(v, node))
         EACH_PHI (phi, node->block)
             if (ir_incoming(phi, node->last) == ir_incoming(result, node->last) &&
                 held_alike(shape_of(v, phi), shape_of(v, result)))

@@ -47,6 +47,7 @@ void node_add(struct node *parent, struct node *child)
     parent->calls |= child->calls;
     parent->loops |= child->loops;
     parent->has_barrier |= child->has_barrier;
+    parent->yields |= child->yields;
     parent->takes_turns |= child->takes_turns;
 }
 
@@ -57,8 +58,10 @@ LLVMValueRef node_condition(const struct node *node)
 
 static bool is_call_with_effects(LLVMValueRef instruction)
 {
+    bool is_other_procedure = LLVMIsACallInst(instruction) && ir_is(instruction, LLVMVoidTypeKind) &&
+                              !primitive_of(instruction) && !ir_calls(instruction, "llvm.prefetch");
     return primitive_kind(instruction) == KIND_SERVICE || ir_is_atomic(instruction) ||
-           LLVMIsAFenceInst(instruction) || LLVMIsAMemIntrinsic(instruction);
+           LLVMIsAFenceInst(instruction) || is_other_procedure;
 }
 
 static void add_block(struct node *parent, LLVMBasicBlockRef block)
@@ -84,6 +87,7 @@ static void summarise(struct node *node)
         node->writes |= LLVMIsAStoreInst(instruction) || is_call_with_effects(instruction);
         node->calls |= is_call_with_effects(instruction) || ir_calls(instruction, SLEEF_PREFIX);
         node->has_barrier |= primitive_kind(instruction) == KIND_BLOCK;
+        node->yields |= primitive_of(instruction) == PRIMITIVE_yield;
     }
     node->takes_turns = node->has_barrier;
 }

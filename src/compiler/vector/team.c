@@ -50,7 +50,7 @@ static void plan_writes(struct widener *w, GArray *writes, LLVMBasicBlockRef blo
 
 static void decide(struct widener *w, const struct level *level, LLVMValueRef condition)
 {
-    if (!shape_of(w->v, node_condition(level->node))->varies) {
+    if (!node_divergence(w->v, level->node)) {
         LLVMBuildStore(w->builder, lane_value(w, condition, 0), level->goes);
         return;
     }
@@ -197,6 +197,8 @@ static void emit_span(struct team *team, struct span *span)
     const struct level *deciding = span->next ? span->next : span->is_last ? span->level : NULL;
     if (deciding)
         LLVMBuildStore(w->builder, ir_bool(false), deciding->goes);
+    if (span->node->yields)
+        call_service(w->builder, PRIMITIVE_yield, w->launch, VALUES(w->primitives[PRIMITIVE_progress]));
     LLVMBasicBlockRef start = new_block(w, "span");
     w->span_entry = LLVMGetInsertBlock(w->builder);
     LLVMBuildBr(w->builder, start);
@@ -207,7 +209,7 @@ static void emit_span(struct team *team, struct span *span)
 static struct level level_of(struct widener *w, const struct node *node, const struct level *outer)
 {
     struct level level = {node, outer->masks, outer->varies, ir_local(w->function, ir_int(1), "goes")};
-    unsigned varies = shape_of(w->v, node_condition(node))->varies;
+    unsigned varies = node_divergence(w->v, node);
     if (varies) {
         level.masks = add_gang_slots(w, ir_int(w->size), "masks");
         level.varies |= varies & BY_THREAD;

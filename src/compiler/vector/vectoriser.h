@@ -40,7 +40,11 @@ enum {
     BY_THREAD = MAX_GANG - 1,
     BY_GANG = MAX_GANG,
     BY_MEMBER = 2 * MAX_GANG,
-    BY_TURN = BY_GANG | BY_MEMBER
+    BY_TURN = BY_GANG | BY_MEMBER,
+    /* Each gang reads memory in its own turn, and a store may come between. Those that use the value agree, or
+     * they would race; but LLVM also lets threads load what they never use. So they may branch on it together,
+     * and must each keep their own. */
+    BY_READING = 4 * MAX_GANG,
 };
 
 /* Threads whose numbers agree in the bits of `depends` form a class, led by the lowest. In thread t the value
@@ -67,7 +71,7 @@ struct node {
     LLVMBasicBlockRef before, last, after; /* around the body and at its end */
     unsigned size;                         /* instructions */
     bool reads, writes, calls, loops;      /* what is in it */
-    bool has_barrier;
+    bool has_barrier, yields;              /* a yield counts as a barrier too */
     bool takes_turns; /* all gangs go through it together */
     bool strands;     /* threads that skip it, or leave it early, still have work to do */
 };
@@ -87,6 +91,7 @@ struct vectoriser {
     struct node *tree;
     GHashTable *shapes;    /* of values */
     GHashTable *undefined; /* values, while shapes are being found */
+    GHashTable *after_yields; /* blocks that a thread can reach from a yield, with no barrier between */
     GHashTable *tables;    /* every distinct array of offsets */
     GHashTable *kept;      /* values that a later span needs, each mapped to the value whose slot it uses */
 };
@@ -97,7 +102,7 @@ struct rivals {
 };
 
 /* The passes, in order. Each file introduces its own. */
-void add_yields(struct compilation *c);
+void place_spins(struct compilation *c);
 void prepare_for_gangs(struct compilation *c);
 void plan_gangs(struct compilation *c);
 void add_prefetches(struct compilation *c);
@@ -148,6 +153,7 @@ unsigned column_height(struct compilation *c,
 bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride);
 
 /* waits.c. A load with LLVM's weakest ordering reads the same in every gang, while they go the same way. */
+GHashTable *find_blocks_after_yields(const struct compilation *c);
 void forget_steady_loads(struct compilation *c);
 bool yields_part_warps(struct vectoriser *v, const struct node *parent, bool has_parted);
 LLVMValueRef build_roll_call(LLVMBuilderRef builder); /* the lanes that are here */
@@ -169,6 +175,7 @@ LLVMValueRef node_condition(const struct node *node); /* to enter an if, or to r
 
 /* shape.c. */
 const struct shape *shape_of(struct vectoriser *v, LLVMValueRef value);
+unsigned node_divergence(struct vectoriser *v, const struct node *node); /* what its condition varies by */
 bool shape_is_constant(const struct shape *shape);
 bool has_few_classes(const struct vectoriser *v, unsigned bits); /* in one piece: scalars will do */
 bool fits_in_lanes(LLVMTypeRef type);

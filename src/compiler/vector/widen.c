@@ -20,7 +20,7 @@ static LLVMValueRef count_columns(struct widener *w)
 }
 
 /* The wide function's parameters, after the kernel's own. */
-enum { LAUNCH, SHARED, LOCALS, BLOCK_X, BLOCK_Y, BLOCK_Z, COUNT, EXTRA_PARAMETERS };
+enum { LAUNCH, SHARED, LOCALS, PROGRESS, BLOCK_X, BLOCK_Y, BLOCK_Z, COUNT, EXTRA_PARAMETERS };
 
 static void emit_teams(struct team *team, const LLVMValueRef *extra)
 {
@@ -30,6 +30,7 @@ static void emit_teams(struct team *team, const LLVMValueRef *extra)
     team->locals = extra[LOCALS];
     team->columns = count_columns(w);
     w->primitives[PRIMITIVE_shared] = extra[SHARED];
+    w->primitives[PRIMITIVE_progress] = extra[PROGRESS];
     w->primitives[PRIMITIVE_block_y] = extra[BLOCK_Y];
     w->primitives[PRIMITIVE_block_z] = extra[BLOCK_Z];
 
@@ -53,7 +54,7 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
 {
     LLVMTypeRef number = ir_int(32);
     LLVMValueRef entry = ir_declare(c->module, "heddle.run_blocks", ir_void(),
-                                    TYPES(ir_pointer(), ir_pointer(), number, number, number, number));
+                                    TYPES(ir_pointer(), ir_pointer(), ir_pointer(), number, number, number, number));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderAtEnd(builder, ir_append_block(entry, ""));
     unsigned own = LLVMCountParams(c->kernel) - EXTRA_PARAMETERS;
@@ -63,8 +64,8 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
     extra[LAUNCH] = LLVMGetParam(entry, 0);
     extra[LOCALS] = ir_offset(builder, LLVMGetParam(entry, 1), ir_int64(PADDING));
     extra[SHARED] = ir_offset(builder, LLVMGetParam(entry, 1), ir_int64((int64_t)shared_at));
-    for (unsigned i = 0; i <= COUNT - BLOCK_X; i++)
-        extra[BLOCK_X + i] = LLVMGetParam(entry, 2 + i);
+    for (unsigned i = 0; i <= COUNT - PROGRESS; i++)
+        extra[PROGRESS + i] = LLVMGetParam(entry, 2 + i);
     unpack_arguments(c, builder, extra[LAUNCH], arguments, own);
     ir_call(builder, c->kernel, arguments, own + EXTRA_PARAMETERS);
     LLVMBuildRetVoid(builder);
@@ -77,7 +78,7 @@ static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments
     LLVMTypeRef pointer = ir_pointer(), number = ir_int(32);
     unsigned own = LLVMCountParams(c->kernel);
     LLVMValueRef function =
-        succeed_function(c->kernel, TYPES(pointer, pointer, pointer, number, number, number, number));
+        succeed_function(c->kernel, TYPES(pointer, pointer, pointer, pointer, number, number, number, number));
     for (unsigned i = 0; i < own + EXTRA_PARAMETERS; i++) {
         if (ir_is(LLVMGetParam(function, i), LLVMPointerTypeKind) && (i >= own || owns_arguments))
             ir_add_attribute(function, i + 1, "noalias", 0);

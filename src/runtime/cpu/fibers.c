@@ -160,6 +160,8 @@ static bool start_round(void)
     }
     if (!any.paused && any.at_exchange)
         report_deadlock();
+    if (any.paused)
+        stalls_yield(block->all->thread.progress);
     for (struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         uint32_t *released = any.paused ? &warp->paused : &warp->at_barrier;
         warp->ready = *released;

@@ -45,13 +45,13 @@ static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, u
 {
     const struct abi_kernel *code = run->code;
     void *scratch = run->runner->scratch.start + SCRATCH_MARGIN;
-    if (code->executor == ABI_VECTOR) {
-        code->run_blocks(&run->grid->launch, scratch, x, y, z, count);
-        return;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        struct abi_thread thread = {&run->grid->launch, scratch, .block = {x + i, y, z}};
-        if (code->executor == ABI_FIBERS)
+    uint32_t step = code->executor == ABI_VECTOR && !(code->flags & ABI_YIELDS) ? count : 1;
+    for (uint32_t done = 0; done < count; done += step) {
+        struct abi_progress progress = {.block = {x + done, y, z}};
+        struct abi_thread thread = first_thread(&run->grid->launch, scratch, &progress);
+        if (code->executor == ABI_VECTOR)
+            code->run_blocks(thread.launch, scratch, &progress, x + done, y, z, step);
+        else if (code->executor == ABI_FIBERS)
             fibers_run_block(run->runner->fibers, code, &thread, NULL);
         else
             loop_over_threads(code, &thread);
@@ -109,10 +109,10 @@ static void run_observed(void *data)
     uint64_t end = is_divided ? run->first + run->count : (uint64_t)size[0] * size[1] * size[2];
     for (uint64_t turn = run->first; turn < end; turn++) {
         uint8_t warp_turns[ABI_MAX_THREADS / ABI_WARP_SIZE];
-        struct abi_thread thread = {
-            &run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, {0}, {0}};
         uint64_t block = observer->begin_block(turn, warp_turns);
-        spread(thread.block, block, size);
+        struct abi_progress progress = {0};
+        spread(progress.block, block, size);
+        struct abi_thread thread = first_thread(&run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, &progress);
         if (code->flags & ABI_TASKS) {
             unsigned units = cores_units_per_job(code, thread.launch);
             run_jobs(&(struct run){run->grid, run->code, run->runner, block * units, units});
@@ -150,6 +150,24 @@ static void run_resident(struct runner *memory, uint64_t block, void *data)
 {
     const struct run *whole = data;
     run_units(&(struct run){whole->grid, whole->code, memory, block, 1});
+    stalls_note_progress();
+}
+
+static struct crew_work work_for_crew(struct run *run, uint64_t ticket)
+{
+    return (struct crew_work){&run->grid->muster, run->first, ticket, runner_stack_bytes(run->code), equip, run_resident, run};
+}
+
+static enum status start_run(struct run *run, uint64_t ticket)
+{
+    bool flushes = run->code->flags & ABI_FLUSH_DENORMALS;
+    running_crew = NULL;
+    if (run->grid->muster.crews) {
+        struct crew_work work = work_for_crew(run, run->grid->is_child ? 0 : ticket);
+        return runner_call(run->runner, 0, flushes, crew_run, &work);
+    }
+    TRY(equip(run->runner, run));
+    return runner_call(run->runner, runner_stack_bytes(run->code), flushes, run_units, run);
 }
 
 static enum status try_run(struct run *run, uint64_t ticket)
@@ -158,15 +176,14 @@ static enum status try_run(struct run *run, uint64_t ticket)
     struct abi_facts facts = grid->facts;
     if (facts_have_lapsed(&facts, run->code))
         TRY(program_code(&run->code, grid->program, grid->kernel, &facts));
-    struct runner *runner = run->runner = runner_get();
-    size_t stack_bytes = runner_stack_bytes(run->code);
-    bool flushes = run->code->flags & ABI_FLUSH_DENORMALS;
-    TRY(equip(runner, run));
-    running_crew = NULL;
-    if (!grid->muster.crews)
-        return runner_call(runner, stack_bytes, flushes, run_units, run);
-    struct crew_work work = {&grid->muster, run->first, ticket, stack_bytes, equip, run_resident, run};
-    return runner_call(runner, 0, flushes, crew_run, &work);
+    run->runner = runner_get();
+    REQUIRE(run->runner, LaunchOutOfResources);
+    atomic_store_explicit(&run->runner->kernel, run->code->name, memory_order_relaxed);
+    stalls_begin_run(run->code->flags & (ABI_YIELDS | ABI_LAUNCHES) ? &grid->stalls : NULL);
+    enum status status = start_run(run, ticket);
+    stalls_end_run();
+    atomic_store_explicit(&run->runner->kernel, NULL, memory_order_relaxed);
+    return status;
 }
 
 void grid_run(struct grid *grid, uint64_t first, uint64_t count, uint64_t ticket, uint64_t position)
@@ -202,7 +219,14 @@ void grid_run_nested(struct grid *grid)
     struct run run = {grid, grid->code, NULL, 0, grid->task.units};
     begin_nested(&run);
     running_crew = NULL;
-    runner_call_nested(run.runner, grid->code->flags & ABI_FLUSH_DENORMALS, run_units, &run);
+    bool flushes = grid->code->flags & ABI_FLUSH_DENORMALS;
+    if (grid->muster.crews) {
+        grid->muster.crews = 1;
+        struct crew_work work = work_for_crew(&run, 0);
+        runner_call_nested(run.runner, flushes, crew_run, &work);
+    } else {
+        runner_call_nested(run.runner, flushes, run_units, &run);
+    }
     running_crew = crew;
     fibers_resume(threads);
     USE_LIBRARY;
@@ -223,7 +247,9 @@ static struct grid *allocate_grid(struct program *program, const struct image_ke
     grid->program = program;
     grid->kernel = kernel;
     grid->binding = NULL;
+    grid->is_child = false;
     grid->muster.crews = 0;
+    grid->stalls = (struct stalls){0};
     grid->launch = (struct abi_launch){
         .arguments = packed_arguments(grid),
         .variables = program->variables,
@@ -248,8 +274,17 @@ static enum status choose_code(struct grid *grid)
     return program_code(&grid->code, grid->program, grid->kernel, &grid->facts);
 }
 
+/* An observer follows a block by its thread, so then each has one. */
+static void divide_among_crews(struct grid *grid, uint64_t blocks, bool is_cooperative)
+{
+    unsigned crews = IS_OBSERVED(begin_block) ? blocks : MIN(blocks, (unsigned)device_hardware()->processors);
+    muster_open(&grid->muster, blocks, crews, is_cooperative);
+    grid->task.units = crews;
+    grid->task.flags |= TASK_ONCE | (is_cooperative && crews > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
+}
+
 /* Finds the code that suits the arguments, and describes the task. It frees the grid if it fails. */
-static enum status prepare(struct grid *grid)
+static enum status prepare(struct grid *grid, bool is_cooperative)
 {
     const uint32_t *size = grid->launch.grid;
     enum status status = choose_code(grid);
@@ -263,15 +298,18 @@ static enum status prepare(struct grid *grid)
         free(grid);
         return STATUS_InvalidValue;
     }
+    bool waits = grid->code->flags & ABI_WAITS;
     bool is_large = has_tasks || blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
     grid->task = (struct task){
         .run = run_blocks,
         .units = blocks * (has_tasks ? cores_units_per_job(grid->code, &grid->launch) : 1),
         .grain = grid->code->run_length,
-        .flags = (is_large ? TASK_LARGE : 0) | (grid->code->flags & ABI_WAITS ? TASK_MAY_WAIT : 0),
+        .flags = (is_large ? TASK_LARGE : 0) | (waits ? TASK_MAY_WAIT : 0) | (grid->code->flags & ABI_YIELDS ? TASK_ONCE : 0),
     };
-    if (IS_OBSERVED(begin_block))
-        grid->task.units = grid->code->flags & ABI_WAITS ? blocks : 1;
+    if (is_cooperative || (waits && !IS_OBSERVED(begin_block)))
+        divide_among_crews(grid, blocks, is_cooperative);
+    else if (IS_OBSERVED(begin_block))
+        grid->task.units = waits ? blocks : 1;
     return STATUS_OK;
 }
 
@@ -281,21 +319,13 @@ enum status grid_create_child(struct grid **grid, struct program *program, const
     struct grid *child = allocate_grid(program, kernel, shape);
     REQUIRE(child, MemoryAllocation);
     memcpy(packed_arguments(child), arguments, kernel->parameter_bytes);
-    TRY(prepare(child));
+    child->is_child = true;
+    TRY(prepare(child, false));
     if (observer)
         child->binding = observer->bind_child(parent_binding, program->image->strings + kernel->name,
                                               &child->launch, child->code);
     *grid = child;
     return STATUS_OK;
-}
-
-/* An observer follows a block by its thread, so then each has one. */
-static void divide_among_crews(struct grid *grid, unsigned blocks)
-{
-    unsigned crews = IS_OBSERVED(begin_block) ? blocks : MIN(blocks, (unsigned)device_hardware()->processors);
-    muster_open(&grid->muster, blocks, crews);
-    grid->task.units = crews;
-    grid->task.flags |= TASK_ONCE | (crews > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
 }
 
 enum status grid_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
@@ -306,11 +336,9 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
     const struct image_parameter *parameters = program->image->parameters + kernel->first_parameter;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         memcpy(packed_arguments(grid) + parameters[i].offset, arguments[i], parameters[i].size);
-    TRY(prepare(grid));
+    TRY(prepare(grid, shape->is_cooperative));
     if (observer)
         grid->binding = observer->bind(&grid->launch, grid->code);
-    if (shape->is_cooperative)
-        divide_among_crews(grid, shape->grid[0] * shape->grid[1] * shape->grid[2]);
     if (grid->code->flags & ABI_LAUNCHES)
         waves_adopt(grid);
     HOLD(&scheduler_lock);

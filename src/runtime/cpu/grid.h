@@ -20,7 +20,9 @@ struct grid {
     struct abi_facts facts; /* for which the code was chosen */
     const struct abi_kernel *code;
     void *binding;        /* the observer's */
-    struct muster muster; /* has no crews unless the launch is cooperative; they are then the task's units */
+    bool is_child;
+    struct muster muster; /* has no crews unless its blocks may wait; they are then the task's units */
+    struct stalls stalls;
     struct brood brood;
     char argument_space[];
 };

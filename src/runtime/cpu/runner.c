@@ -4,6 +4,7 @@
 #include "runtime/cpu/context.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/interruption.h"
 #include "runtime/cpu/signals.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
@@ -80,9 +81,18 @@ static void discard(void *data)
     release(runner);
 }
 
-static void create_key(void)
+static void prepare_process(void)
 {
     pthread_key_create(&owner, discard);
+    interruption_watch();
+}
+
+const char *runner_any_kernel(void)
+{
+    const char *kernel = NULL;
+    for (const struct runner *runner = runners; runner && !kernel; runner = runner->next)
+        kernel = runner->kernel;
+    return kernel;
 }
 
 struct runner *runner_get(void)
@@ -90,7 +100,7 @@ struct runner *runner_get(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (current)
         return current;
-    pthread_once(&once, create_key);
+    pthread_once(&once, prepare_process);
     struct runner *runner = calloc(1, sizeof *runner);
     if (!runner)
         return NULL;

@@ -4,6 +4,7 @@
 
 #include "common/abi.h"
 #include "runtime/cpu/pages.h"
+#include "runtime/cpu/stalls.h"
 #include "runtime/status.h"
 
 #include <pthread.h>
@@ -15,6 +16,8 @@ struct runner {
     struct pages stack, signal_stack, scratch;
     struct fibers *fibers;
     struct context *_Atomic home; /* set while kernel code runs */
+    const char *_Atomic kernel;   /* the name of the one that it runs, or null */
+    struct idleness idleness;
     volatile bool in_library;
     enum status outcome;
     uint64_t signals_trusted_until;
@@ -23,6 +26,9 @@ struct runner {
 
 /* The calling thread's, or NULL if there is too little memory. */
 struct runner *runner_get(void);
+
+/* The name of a kernel that is running, or NULL. It takes no lock, and is for a signal handler. */
+const char *runner_any_kernel(void);
 
 /* Returns STATUS_OK, or what ended `body`. */
 enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_denormals, void (*body)(void *),

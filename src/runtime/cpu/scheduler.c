@@ -7,6 +7,7 @@
 #include "runtime/cpu/scheduler.h"
 
 #include "common/processor.h"
+#include "runtime/cpu/crews.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/shares.h"
@@ -166,8 +167,10 @@ static bool seat_is_kept(void)
     return scheduler_is_caller() && !board.host_is_away && board.active_hosts == 0;
 }
 
-static void give_up_on_host(void)
+void scheduler_check_on_host(void)
 {
+    if (!seat_is_kept() || host_nanoseconds() - working_since <= ABSENCE_NANOSECONDS)
+        return;
     HOLD(&scheduler_lock);
     POST(host_is_away, true);
     advertise();
@@ -181,8 +184,7 @@ static void run_units(struct task *task)
     while ((count = shares_claim(task, &share, seat_is_kept() ? done : UINT64_MAX, &first))) {
         done += count;
         task->run(task, first, count);
-        if (seat_is_kept() && host_nanoseconds() - working_since > ABSENCE_NANOSECONDS)
-            give_up_on_host();
+        scheduler_check_on_host();
     }
 }
 
@@ -277,8 +279,8 @@ static uint64_t progress(void)
     return sum;
 }
 
-/* A GPU runs many more blocks at once than we do, and programs count on it: a block spins until a later one,
- * or another stream's kernel, has run. While such tasks exist and nothing moves, this thread adds seats. */
+/* A GPU runs many kernels at once, and programs count on it: one spins until another stream's has run. Under the
+ * checker each block that waits needs a thread too. While such tasks exist and nothing moves, this adds seats. */
 static void *look_out(void *unused)
 {
     HOLD(&scheduler_lock);
@@ -288,8 +290,9 @@ static void *look_out(void *unused)
         usleep(STALL_MICROSECONDS);
         pthread_mutex_lock(&scheduler_lock);
         if (pool.tasks_that_may_wait > 0 && progress() == before) {
-            if (pool.seated >= pool.seats && pool.seats < pool.threads + MAX_EXTRA_SEATS)
-                pool.seats = MIN(pool.seats + howmany(pool.seats, 2), pool.threads + MAX_EXTRA_SEATS);
+            unsigned most = pool.threads * MAX_RESIDENT_BLOCKS + MAX_EXTRA_SEATS;
+            if (pool.seated >= pool.seats && pool.seats < most)
+                pool.seats = MIN(pool.seats + howmany(pool.seats, 2), most);
             POST(host_is_away, true);
             advertise();
         }

@@ -17,6 +17,9 @@ void scheduler_wait(struct scope scope);
 /* Makes a task a part of one that has not retired, to run after it. It needs the lock. */
 void scheduler_insert(struct task *earlier, struct task *task);
 
+/* For a unit that runs long, now and then: if the host has stayed away, a worker takes its seat. */
+void scheduler_check_on_host(void);
+
 /* Whether the caller is a host function that the scheduler is running, which must not wait. */
 bool scheduler_is_caller(void);
 

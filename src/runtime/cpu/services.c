@@ -11,7 +11,6 @@
 #include "runtime/device.h"
 #include "runtime/support.h"
 
-#include <sched.h>
 #include <stdalign.h>
 
 /* What a kernel's malloc returns is `memory`. */
@@ -95,14 +94,6 @@ static uint64_t read_time(void)
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
-/* The threads of a block sleep one after another here, and a GPU may cut a sleep short, so none lasts. Code
- * sleeps when it waits for another thread, which this lets run. */
-static void yield(uint32_t nanoseconds)
-{
-    (void)nanoseconds;
-    sched_yield();
-}
-
 static void fail_assertion(const char *expression, const char *file, uint32_t line, const char *function,
                            uint32_t block_x, uint32_t block_y, uint32_t block_z, uint32_t thread_x,
                            uint32_t thread_y, uint32_t thread_z)
@@ -122,25 +113,13 @@ static void fault(uint32_t kind)
     }
 }
 
-static void let_blocks_run(void)
-{
-    requests_hasten();
-    crew_pause();
-}
-
-static void pause_thread(void)
-{
-    fiber_pause();
-    let_blocks_run();
-}
-
 const struct abi_services services = {
     .print = format_print,
     .allocate = allocate,
     .release = release,
     .clock = read_clock,
     .nanoseconds = read_time,
-    .sleep = yield,
+    .elapsed = host_nanoseconds,
     .fail_assertion = fail_assertion,
     .fault = fault,
     .is_cooperative = crew_is_cooperative,
@@ -153,8 +132,8 @@ const struct abi_services services = {
     .permute = fiber_permute,
     .ballot = fiber_ballot,
     .converge = fiber_converge,
-    .pause = pause_thread,
-    .yield = let_blocks_run,
+    .pause = fiber_pause,
+    .yield = stalls_yield,
     .sync_cores = cores_sync,
     .claim_copy = cores_claim_copy,
     .fail_task = cores_fail,
