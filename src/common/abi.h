@@ -43,7 +43,7 @@ struct abi_facts {
     struct abi_textures textures; /* what every texture has, and what none has */
 };
 
-enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL, ABI_FAULT_BAD_ADDRESS, ABI_FAULT_MISALIGNED };
+enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL, ABI_FAULT_BAD_ADDRESS, ABI_FAULT_MISALIGNED, ABI_FAULT_WARP_DEADLOCK };
 
 /* What a block tells of its waiting. It only ever sets these, and the runtime clears them. */
 struct abi_progress {

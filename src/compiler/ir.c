@@ -431,6 +431,12 @@ LLVMValueRef ir_empty_node(void)
     return LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0));
 }
 
+LLVMValueRef ir_node_of(LLVMValueRef constant)
+{
+    LLVMMetadataRef operand = LLVMValueAsMetadata(constant);
+    return LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), &operand, 1));
+}
+
 LLVMBasicBlockRef ir_split_before(LLVMValueRef instruction)
 {
     /* The tail keeps the old block, so the phis of its successors stay right. */

@@ -108,6 +108,7 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef value); /* and erases it 
 void ir_set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node);
 LLVMValueRef ir_metadata(LLVMValueRef instruction, const char *kind);
 LLVMValueRef ir_empty_node(void);
+LLVMValueRef ir_node_of(LLVMValueRef constant);
 
 /* Moves what precedes `instruction` into a new block, which takes over the predecessors and is returned. */
 LLVMBasicBlockRef ir_split_before(LLVMValueRef instruction);

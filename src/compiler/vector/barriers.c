@@ -1,6 +1,7 @@
 /* Gangs go through an if or a loop with a barrier in it together, and threads that skip it wait at its end.
  * That is wrong only if those threads had something to do meanwhile: on a GPU they would run on, to their
- * exit or to another barrier, and release this one. Such code is rewritten as a state machine. */
+ * exit or to another barrier, and release this one. Such code is rewritten as a state machine, and so is code
+ * whose lanes may have to wait for each other (exchanges.c). */
 #include "compiler/vector/vectoriser.h"
 
 static LLVMValueRef find_stranding(struct vectoriser *v, const struct node *parent)
@@ -36,13 +37,19 @@ void unite_barriers(struct compilation *c)
 {
     struct vectoriser *v = c->vectoriser;
     LLVMValueRef condition = find_stranding(v, v->tree);
-    if (!condition)
+    bool lanes_wait = g_hash_table_size(v->unproved) > 0;
+    if (!condition && !lanes_wait)
         return;
+    if (lanes_wait) {
+        c->traits.waits = c->traits.barriers = true;
+        v->layout.team = MAX(v->layout.team, 1); /* its threads now keep their state in slots */
+    }
     LLVMModuleRef original = v->unstructured;
-    bool warps_part = c->traits.warp_operations && yields_part_warps(v, v->tree, false);
+    bool warps_part = lanes_wait || (c->traits.warp_operations && yields_part_warps(v, v->tree, false));
     if (c->traits.waits && rewrite(c, original, warps_part, build_region_machines))
         return;
-    compilation_remark(c, condition,
+    if (condition)
+        compilation_remark(c, condition,
                        "threads of a block may take different ways to a barrier, which is slow");
     rewrite(c, original, warps_part, build_kernel_machine);
 }

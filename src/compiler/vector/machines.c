@@ -27,8 +27,9 @@ static bool is_known_at_entry(LLVMValueRef instruction, LLVMBasicBlockRef entry)
 
 /* What a thread carries from one stop to the next loses its shape, so indices are computed before them all.
  */
-static void hoist_indices(struct compilation *c, LLVMBuilderRef builder)
+static void hoist_indices(struct compilation *c)
 {
+    g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->kernel);
     LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(entry));
@@ -45,11 +46,16 @@ static bool is_end(LLVMValueRef instruction)
     return LLVMIsAReturnInst(instruction) || LLVMIsAUnreachableInst(instruction);
 }
 
-/* Leaves no phis, and gives the entry and each barrier, yield and return a block of its own. */
-static GPtrArray *isolate_stops(struct compilation *c, LLVMBuilderRef builder)
+void demote_values(struct compilation *c)
 {
-    hoist_indices(c, builder);
+    hoist_indices(c);
     compilation_optimise(c, "function(reg2mem)");
+}
+
+/* Leaves no phis, and gives the entry and each barrier, yield and return a block of its own. */
+static GPtrArray *isolate_stops(struct compilation *c)
+{
+    demote_values(c);
     ir_split_before(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(c->kernel)));
     GPtrArray *stops = g_ptr_array_new();
     EACH_INSTRUCTION_OF (instruction, c->kernel)
@@ -132,7 +138,7 @@ static bool close_machines(struct compilation *c)
 bool build_kernel_machine(struct compilation *c, LLVMValueRef running)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_autoptr(GPtrArray) stops = isolate_stops(c, builder);
+    g_autoptr(GPtrArray) stops = isolate_stops(c);
     struct machine_builder m = {.builder = builder, .kernel = c->kernel};
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->kernel), exit = ir_append_block(c->kernel, "exit"),
                       round = ir_append_block(c->kernel, "round"),
@@ -254,7 +260,7 @@ static LLVMValueRef find_open_yield(const struct compilation *c)
 bool build_region_machines(struct compilation *c, LLVMValueRef running)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_ptr_array_unref(isolate_stops(c, builder));
+    g_ptr_array_unref(isolate_stops(c));
     for (LLVMValueRef yield = NULL; (yield = find_open_yield(c));)
         if (!build_region_machine(c, builder, yield, running))
             return false;

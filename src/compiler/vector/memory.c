@@ -46,9 +46,7 @@ static void stream(struct widener *w, LLVMValueRef value, LLVMValueRef address, 
     LLVMBasicBlockRef done = new_block(w, "stored");
     struct guard guard;
     if (guard_open(w, &guard, LLVMBuildIsNull(w->builder, misalignment, "aligned"))) {
-        LLVMMetadataRef one = LLVMValueAsMetadata(ir_int32(1));
-        ir_set_metadata(ir_store(w->builder, value, address, alignment), "nontemporal",
-                        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), &one, 1)));
+        ir_set_metadata(ir_store(w->builder, value, address, alignment), "nontemporal", ir_node_of(ir_int32(1)));
         guard_close(w, &guard, done);
     }
     ir_store(w->builder, value, address, 1);

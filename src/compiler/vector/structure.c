@@ -25,6 +25,7 @@ struct structuriser {
     struct cfg *cfg;
     struct plan *plans; /* by block number */
     GHashTable *busy;   /* blocks from which a thread can still do something that others see */
+    const uint64_t *masks_ahead; /* by block number */
     LLVMBuilderRef builder;
 };
 
@@ -188,14 +189,16 @@ static void replace_phis(struct structuriser *s, const struct cfg_block *block)
     }
 }
 
-static bool any_is_busy(const struct structuriser *s, GHashTable *due)
+/* Notes what lies ahead of the threads that do not enter `node`, or do not stay. */
+static void note_skippers(const struct structuriser *s, struct node *node, GHashTable *due)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, due);
-    for (void *block; g_hash_table_iter_next(&each, &block, NULL);)
-        if (g_hash_table_contains(s->busy, ((struct cfg_block *)block)->llvm))
-            return true;
-    return false;
+    for (struct cfg_block *block; g_hash_table_iter_next(&each, (void **)&block, NULL);)
+        if (block != &returned) {
+            node->strands |= g_hash_table_contains(s->busy, block->llvm);
+            node->masks_ahead |= s->masks_ahead[block->number];
+        }
 }
 
 static void continue_in(struct structuriser *s, LLVMBasicBlockRef block)
@@ -237,7 +240,7 @@ static void place_all(struct structuriser *s, struct node *parent, const GPtrArr
         }
         struct node *guard = node_new(NODE_IF);
         guard->before = LLVMGetInsertBlock(s->builder);
-        guard->strands = any_is_busy(s, due);
+        note_skippers(s, guard, due);
         branch_on_flag(s, guard, block);
         place(s, guard, block, due);
         close_node(s, parent, guard);
@@ -263,7 +266,7 @@ static void place_loop(struct structuriser *s, struct node *parent, struct cfg_b
     loop->takes_turns = s->plans[header->number].takes_turns;
     place_block(s, loop, header, due);
     g_hash_table_remove(due, header);
-    loop->strands = any_is_busy(s, due);
+    note_skippers(s, loop, due);
     branch_on_flag(s, loop, header);
     close_node(s, parent, loop);
     place_all(s, parent, s->plans[header->number].sequels, due);
@@ -286,15 +289,16 @@ void structurise(struct compilation *c)
         if (primitive_kind(instruction) == KIND_BLOCK)
             ir_split_before(instruction);
     compilation_optimise(c, "function(loop-simplify,lcssa)");
-    c->vectoriser->unstructured = c->traits.barriers ? LLVMCloneModule(c->module) : NULL;
-    find_rivals(c);
+    number_exchanges(c);
+    c->vectoriser->unstructured = c->traits.barriers || c->traits.warp_operations ? LLVMCloneModule(c->module) : NULL;
 
     /* Threads on their way out must get there before the others pass a barrier, so barriers come last. */
     g_autoptr(GHashTable) late = find_blocks_before(c, false);
     g_autoptr(GHashTable) busy = find_blocks_before(c, true);
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, late);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    struct structuriser s = {.c = c, .cfg = cfg, .busy = busy, .builder = builder};
+    g_autofree uint64_t *masks_ahead = find_masks_ahead(c, cfg);
+    struct structuriser s = {.c = c, .cfg = cfg, .busy = busy, .masks_ahead = masks_ahead, .builder = builder};
     make_plans(&s);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         replace_branch(&s, cfg_at(cfg, n));

@@ -74,6 +74,7 @@ struct node {
     bool has_barrier, yields;              /* a yield counts as a barrier too */
     bool takes_turns; /* all gangs go through it together */
     bool strands;     /* threads that skip it, or leave it early, still have work to do */
+    uint64_t masks_ahead; /* of those threads: see find_masks_ahead() */
 };
 
 #define EACH_NODE(item, sequence)                                                                   \
@@ -86,7 +87,8 @@ struct vectoriser {
     struct layout layout;
     uint64_t local_bytes;       /* of one gang's local arrays */
     uint64_t kept_bytes;        /* in all the slots of a team */
-    GArray *rivals;             /* struct rivals */
+    GPtrArray *constant_masks;  /* of warp operations */
+    GHashTable *unproved;       /* the numbers of some of those operations */
     LLVMModuleRef unstructured; /* a copy, in case the barriers must be united */
     struct node *tree;
     GHashTable *shapes;    /* of values */
@@ -94,11 +96,6 @@ struct vectoriser {
     GHashTable *after_yields; /* blocks that a thread can reach from a yield, with no barrier between */
     GHashTable *tables;    /* every distinct array of offsets */
     GHashTable *kept;      /* values that a later span needs, each mapped to the value whose slot it uses */
-};
-
-/* Two warp operations with one mask, of which a thread can reach only one. */
-struct rivals {
-    LLVMValueRef first, second;
 };
 
 /* The passes, in order. Each file introduces its own. */
@@ -156,6 +153,8 @@ bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride);
 GHashTable *find_blocks_after_yields(const struct compilation *c);
 void forget_steady_loads(struct compilation *c);
 bool yields_part_warps(struct vectoriser *v, const struct node *parent, bool has_parted);
+
+/* meetings.c. */
 LLVMValueRef build_roll_call(LLVMBuilderRef builder); /* the lanes that are here */
 /* Returns a variable, which must hold the lanes that resume in each round. */
 LLVMValueRef reunite_warps(struct compilation *c);
@@ -163,10 +162,15 @@ LLVMValueRef reunite_warps(struct compilation *c);
 /* machines.c. Each returns whether it could be done; `running` is from reunite_warps, or NULL. */
 bool build_region_machines(struct compilation *c, LLVMValueRef running); /* between barriers, around yields */
 bool build_kernel_machine(struct compilation *c, LLVMValueRef running);
+void demote_values(struct compilation *c); /* to variables, wherever they outlive their block */
 bool is_region_machine(const struct node *loop); /* whose threads have a barrier or their end next */
 
 /* exchanges.c. */
-void find_rivals(struct compilation *c);
+LLVMValueRef exchange_mask(LLVMValueRef instruction); /* NULL unless it is a warp operation that waits for lanes */
+void number_exchanges(struct compilation *c); /* so that a copy of the kernel knows them too */
+bool is_unproved_exchange(const struct vectoriser *v, LLVMValueRef call);
+/* For each block, the set of masks with which a thread may yet meet others before the next barrier. */
+uint64_t *find_masks_ahead(struct compilation *c, const struct cfg *cfg);
 
 /* structure.c. */
 struct node *node_new(int kind);
