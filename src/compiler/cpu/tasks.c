@@ -145,7 +145,8 @@ void vectorise_intrinsics(struct compilation *c)
     LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, c);
     compilation_optimise(c,
                          "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
-                         "loop(indvars,loop-deletion),loop-vectorize,instcombine<no-verify-fixpoint>,"
-                         "simplifycfg,slp-vectorizer,instcombine<no-verify-fixpoint>)");
+                         "loop(indvars,loop-deletion),loop-vectorize)");
+    compilation_optimise(c, "function(instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer)");
+    compilation_optimise(c, "function(instcombine<no-verify-fixpoint>)");
     LLVMContextSetDiagnosticHandler(ir_context(), NULL, NULL);
 }

@@ -2,7 +2,7 @@
  * over, and work that could leave its loop. LLVM's own vectorisers have nothing left to do. */
 #include "compiler/vector/vectoriser.h"
 
-#define COMBINE "instcombine<no-verify-fixpoint>"
+#define COMBINE "function(instcombine<no-verify-fixpoint>)"
 
 enum { MAX_INSTRUCTIONS = 400000 };
 
@@ -13,7 +13,11 @@ void polish(struct compilation *c)
         return;
     }
     machine_adopt(&c->machine, c->module);
-    compilation_optimise(c, "function(dce,simplifycfg,sroa,early-cse<memssa>," COMBINE ",simplifycfg,"
-                            "loop-mssa(licm,indvars,loop-deletion),sroa,gvn<no-pre>,sccp," COMBINE ",dse,"
-                            "loop-mssa(licm),adce,simplifycfg),globaldce");
+    /* Instcombine runs alone, so that the pins which it needs hinder no other pass. */
+    compilation_optimise(c, "function(dce,simplifycfg,sroa,early-cse<memssa>)");
+    compilation_optimise(c, COMBINE);
+    compilation_optimise(c,
+                         "function(simplifycfg,loop-mssa(licm,indvars,loop-deletion),sroa,gvn<no-pre>,sccp)");
+    compilation_optimise(c, COMBINE);
+    compilation_optimise(c, "function(dse,loop-mssa(licm),adce,simplifycfg),globaldce");
 }
