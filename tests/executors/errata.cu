@@ -37,8 +37,72 @@ static void swaps()
         EXPECT(kept[i] == before[before[1][i] > 0][i] && offered[i] == before[before[1][i] <= 0][i]);
 }
 
+// LLVM finds that the last piece has one such thread, which the vectoriser did not know.
+__global__ void store_some(const unsigned *in, short *out)
+{
+    unsigned sum = in[threadIdx.x] + in[threadIdx.x + 64];
+    if (__popc(threadIdx.x) == 4)
+        out[threadIdx.x] = (short)sum;
+}
+
+static void narrow_stores()
+{
+    unsigned *in = random_elements<unsigned>();
+    short *out = shared_with_device<short>(COUNT);
+    store_some<<<1, 64>>>(in, out);
+    wait_for_device();
+    for (int i = 0; i < 64; i++)
+        EXPECT(out[i] == (__builtin_popcount(i) == 4 ? (short)(in[i] + in[i + 64]) : 0));
+}
+
+__global__ void vote_twice(const char *flags, const int *values, unsigned *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    bool is_odd = flags[i] & 1;
+    out[i] = __ballot_sync(~0U, is_odd) + 3 * __ballot_sync(~0U, is_odd && values[i] > 5);
+}
+
+static void votes()
+{
+    char *flags = random_elements<char>();
+    int *values = random_elements<int>();
+    unsigned *out = shared_with_device<unsigned>(COUNT);
+    vote_twice<<<COUNT / 64, 64>>>(flags, values, out);
+    wait_for_device();
+    for (int first = 0; first < COUNT; first += 32) {
+        unsigned sum = 0;
+        for (int i = first; i < first + 32; i++)
+            sum += (flags[i] & 1U) * (values[i] > 5 ? 4 : 1) << i % 32;
+        EXPECT(out[first] == sum);
+    }
+}
+
+static __host__ __device__ unsigned blend_if(int condition, unsigned x, unsigned y)
+{
+    return condition > 0 ? (x & 0xf0f3) | (y & ~0xf0f3) : x;
+}
+
+__global__ void blend(const int *in, unsigned *out)
+{
+    out[threadIdx.x] = blend_if(in[threadIdx.x], in[threadIdx.x + 64] * 3U, in[threadIdx.x + 128] * 5U);
+}
+
+// It goes wrong where a single piece uses the constant.
+static void blends()
+{
+    int *in = random_elements<int>();
+    unsigned *out = shared_with_device<unsigned>(COUNT);
+    blend<<<1, 48>>>(in, out);
+    wait_for_device();
+    for (int i = 0; i < 48; i++)
+        EXPECT(out[i] == blend_if(in[i], in[i + 64] * 3U, in[i + 128] * 5U));
+}
+
 int main()
 {
     swaps();
+    narrow_stores();
+    votes();
+    blends();
     return finish();
 }
