@@ -1,9 +1,23 @@
-/* Respells the instructions that LLVM writes and NVIDIA's assembler misreads, as seen in release 13.0. They
- * arise during instruction selection, so only the text can be mended. */
+/* Steers round faults in LLVM's NVPTX back end and in NVIDIA's assembler. */
 #include "compiler/ptx/translation.h"
+
+/* LLVM 22 turns a shift that cannot overflow, and whose result is widened, into a signed mul.wide by a power
+ * of two. For a shift into the sign that factor is negative (llvm-project pull request 200924). */
+void ptx_mend_shifts(struct translation *t)
+{
+    EACH_FUNCTION (function, t->module)
+        EACH_INSTRUCTION_OF (shift, function) {
+            LLVMTypeRef type = LLVMTypeOf(shift);
+            if (ir_opcode(shift) == LLVMShl &&
+                LLVMGetOperand(shift, 1) == ir_constant(type, LLVMGetIntTypeWidth(ir_element_type(type)) - 1))
+                LLVMSetNSW(shift, false);
+        }
+}
 
 #define STORE(bits) "^\\t(st[a-z.]*\\.b" bits " \\t\\[[^]]*\\]), "
 
+/* The instructions that LLVM writes and the assembler misreads, as seen in release 13.0. They arise during
+ * instruction selection, so only the text can be mended. */
 static const struct {
     const char *pattern, *replacement;
 } errata[] = {

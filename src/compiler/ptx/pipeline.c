@@ -50,7 +50,7 @@ static const struct {
     {"ptx-builtins", spell_builtins},          {"ptx-library", ptx_link_library},
     {"ptx-unset-values", allow_unset},         {"ptx-optimise", ptx_optimise},
     {"ptx-matrix-spaces", ptx_place_matrices}, {"ptx-polish", ptx_polish},
-    {"ptx-merge", ptx_merge_blocks},
+    {"ptx-merge", ptx_merge_blocks},           {"ptx-errata", ptx_mend_shifts},
 };
 
 void translation_fail(const char *format, ...)

@@ -38,6 +38,7 @@ void ptx_optimise(struct translation *t);         /* optimise.c */
 void ptx_place_matrices(struct translation *t);   /* matrices.c */
 void ptx_polish(struct translation *t);           /* polish.c */
 void ptx_merge_blocks(struct translation *t);     /* merge.c */
+void ptx_mend_shifts(struct translation *t);      /* errata.c */
 
 /* errata.c. Takes over the finished text. */
 char *ptx_avoid_errata(char *text);
