@@ -4,6 +4,7 @@
 #include "common/bang.h"
 #include "compiler/cpu/compilation.h"
 
+#include <llvm-c/Support.h>
 #include <string.h>
 
 #define VARIABLE_PREFIX "__heddle_task_"
@@ -142,6 +143,12 @@ void vectorise_intrinsics(struct compilation *c)
         EACH_INSTRUCTION_OF (call, function)
             if (ir_calls(call, SLEEF_PREFIX))
                 offer_vector_form(c, call);
+    /* The loop vectoriser loses its test that an index such as `i % 16` does not wrap, if it has one for `i`
+     * too (llvm-project issue 191382). So a loop that needs any such test stays scalar. */
+    LLVMParseCommandLineOptions(3,
+                                (const char *[]){"", "--vectorize-scev-check-threshold=0",
+                                                 "--pragma-vectorize-scev-check-threshold=0"},
+                                NULL);
     LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, c);
     compilation_optimise(c,
                          "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
