@@ -98,11 +98,31 @@ static void blends()
         EXPECT(out[i] == blend_if(in[i], in[i + 64] * 3U, in[i + 128] * 5U));
 }
 
+__global__ void clamp(const float *narrow, const double *wide, double *widened, float *narrowed)
+{
+    int i = threadIdx.x;
+    widened[i] = narrow[i] < 0 ? 0.0 : (double)narrow[i];
+    narrowed[i] = wide[i] > 0 ? 0.0F : (float)wide[i];
+    widened[i + 2] = narrow[i] > 0 ? 0 : narrow[i];
+}
+
+static void signed_zeros()
+{
+    float *narrow = shared_with_device<float>(4);
+    double *wide = shared_with_device<double>(6);
+    narrow[1] = wide[1] = -0.0F;
+    clamp<<<1, 2>>>(narrow, wide, wide + 2, narrow + 2);
+    wait_for_device();
+    for (int i = 0; i < 2; i++)
+        EXPECT(same(wide[2 + i], wide[i]) && same(wide[4 + i], wide[i]) && same(narrow[2 + i], narrow[i]));
+}
+
 int main()
 {
     swaps();
     narrow_stores();
     votes();
     blends();
+    signed_zeros();
     return finish();
 }

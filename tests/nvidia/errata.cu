@@ -1,6 +1,7 @@
-// A shift into the sign that is then widened is not a product with the most negative number.
+// What LLVM 22 gets wrong in PTX unless it is steered: see docs/llvm-errata.md.
 // RUN: %nvcc -ptx %s -o - | FileCheck %s --implicit-check-not='mul.wide.s{{.*}}, -'
 
+// A shift into the sign that is then widened is not a product with the most negative number.
 // CHECK-LABEL: .entry signs
 // CHECK-DAG: shl.b32 {{.*}}, 31;
 // CHECK-DAG: shl.b16 {{.*}}, 15;
@@ -10,4 +11,12 @@ extern "C" __global__ void signs(int word, short half, long long *wide_word, int
         *wide_word = word << 31;
     if (half == 0 || half == -1)
         *wide_half = (short)(half << 15);
+}
+
+// -0 is not less than 0, so it stays.
+// CHECK-LABEL: .entry clamp
+// CHECK: setp.lt.f32
+extern "C" __global__ void clamp(float narrow, double *wide)
+{
+    *wide = narrow < 0 ? 0.0 : (double)narrow;
 }

@@ -1,10 +1,8 @@
 /* What passes say about a compilation. */
 #include "compiler/cpu/compilation.h"
 
+#include "compiler/pins.h"
 #include "compiler/source.h"
-
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <string.h>
 
 void compilation_decline(struct compilation *c, LLVMValueRef where, const char *what)
 {
@@ -33,12 +31,9 @@ void compilation_remark(struct compilation *c, LLVMValueRef where, const char *w
 
 void compilation_optimise(struct compilation *c, const char *passes)
 {
-    bool has_pins = strstr(passes, "instcombine") && pin_masked_loads(c->module);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = LLVMRunPasses(c->module, passes, c->machine.llvm, options);
+    LLVMErrorRef error = run_pinned(c->module, passes, c->machine.llvm, options);
     if (error)
         g_error("%s", LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
-    if (has_pins)
-        unpin_masked_loads(c->module);
 }

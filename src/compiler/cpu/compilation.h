@@ -53,11 +53,8 @@ void compilation_fail(struct compilation *c, const char *format, ...) G_GNUC_PRI
 /* Adds a line about an instruction to the report, once for each source line. */
 void compilation_remark(struct compilation *c, LLVMValueRef where, const char *what);
 
-/* Runs a pipeline of LLVM's own passes. In one that has instcombine, masked loads are pinned from the start,
- * so a pass that makes them belongs in an earlier one. The first says whether there were any. */
+/* Runs a pipeline of LLVM's own passes. */
 void compilation_optimise(struct compilation *c, const char *passes);
-bool pin_masked_loads(LLVMModuleRef module);
-void unpin_masked_loads(LLVMModuleRef module);
 
 /* Runs every pass, or the one named. The second returns false if there is none of that name. */
 void pipeline_run(struct compilation *c);

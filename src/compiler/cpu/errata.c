@@ -89,7 +89,8 @@ static LLVMValueRef hide(LLVMBuilderRef builder, LLVMValueRef vector, unsigned b
 static LLVMValueRef hidden_constant(LLVMBuilderRef builder, LLVMValueRef like, int64_t number)
 {
     unsigned count = LLVMGetVectorSize(LLVMTypeOf(like)), whole = MAX(128, vector_bits(like));
-    LLVMTypeRef type = LLVMVectorType(ir_element_type(LLVMTypeOf(like)), whole / element_bits(like));
+    LLVMTypeRef element = ir_element_type(LLVMTypeOf(like));
+    LLVMTypeRef type = LLVMVectorType(element, whole / LLVMGetIntTypeWidth(element));
     return ir_slice(builder, hide(builder, ir_constant(type, number), whole), 0, 1, count);
 }
 

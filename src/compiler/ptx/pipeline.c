@@ -3,13 +3,13 @@
 #include "common/bang.h"
 #include "common/log.h"
 #include "compiler/cpu/compilation.h"
+#include "compiler/pins.h"
 #include "compiler/ptx/ptx.h"
 #include "compiler/ptx/translation.h"
 
 #include <errno.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -67,7 +67,7 @@ void translation_optimise(struct translation *t, const char *pipeline)
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, false);
     LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
-    LLVMCantFail(LLVMRunPasses(t->module, pipeline, t->machine, options));
+    LLVMCantFail(run_pinned(t->module, pipeline, t->machine, options));
     LLVMDisposePassBuilderOptions(options);
 }
 

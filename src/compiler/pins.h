@@ -1,0 +1,12 @@
+/* The way to run LLVM's own passes. */
+#ifndef HEDDLE_COMPILER_PINS_H
+#define HEDDLE_COMPILER_PINS_H
+
+#include <llvm-c/Transforms/PassBuilder.h>
+
+/* LLVMRunPasses, but safe from instcombine's faults. It pins what it finds at the start, so a pass that makes
+ * masked loads must not share a call with an instcombine that follows it. */
+LLVMErrorRef run_pinned(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                        LLVMPassBuilderOptionsRef options);
+
+#endif
