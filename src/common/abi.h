@@ -3,8 +3,9 @@
  *
  * The runtime asks for a kernel with
  *
- *     heddle-compile cpu IMAGE KERNEL -o FILE.so [--executor=vector|fiber] [--block=X,Y,Z] [--disjoint]
- *                    [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER] [--probes | --counters]
+ *     heddle-compile cpu IMAGE KERNEL -o FILE.so --parent=PID [--executor=vector|fiber] [--block=X,Y,Z]
+ *                    [--disjoint] [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER]
+ *                    [--probes | --counters]
  *
  * where IMAGE may be "-" for standard input, and the options spell out a struct abi_facts. The compiler exits
  * with 0, or says why not on standard error. The shared object exports one struct abi_kernel. */
@@ -43,7 +44,13 @@ struct abi_facts {
     struct abi_textures textures; /* what every texture has, and what none has */
 };
 
-enum abi_fault { ABI_FAULT_TRAP, ABI_FAULT_BAD_CALL, ABI_FAULT_BAD_ADDRESS, ABI_FAULT_MISALIGNED, ABI_FAULT_WARP_DEADLOCK };
+enum abi_fault {
+    ABI_FAULT_TRAP,
+    ABI_FAULT_BAD_CALL,
+    ABI_FAULT_BAD_ADDRESS,
+    ABI_FAULT_MISALIGNED,
+    ABI_FAULT_WARP_DEADLOCK
+};
 
 /* What a block tells of its waiting. It only ever sets these, and the runtime clears them. */
 struct abi_progress {
@@ -74,7 +81,8 @@ struct abi_services {
     int (*request)(uint32_t kind, uint64_t *answer, uint64_t thread, uint64_t a, uint64_t b, uint64_t c);
     int (*await_children)(uint64_t thread);
 
-    /* For ABI_VECTOR alone. All the block's threads have had a turn; if one waits, other blocks get theirs. */
+    /* For ABI_VECTOR alone. All the block's threads have had a turn; if one waits, other blocks get theirs.
+     */
     void (*yield)(struct abi_progress *progress);
 
     /* For ABI_FIBERS alone. They act on the running fiber. */
@@ -118,10 +126,10 @@ enum abi_executor {
 };
 
 enum abi_flag {
-    ABI_WAITS = 1 << 0,           /* for another block or the host: start blocks one by one, in rising order */
+    ABI_WAITS = 1 << 0, /* for another block or the host: start blocks one by one, in rising order */
     ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
     ABI_PRINTS = 1 << 2,          /* it calls printf */
-    ABI_YIELDS = 1 << 3, /* it may wait, if only within a block */
+    ABI_YIELDS = 1 << 3,          /* it may wait, if only within a block */
     ABI_SAMPLES = 1 << 6,         /* it reads textures */
     ABI_LAUNCHES = 1 << 7,        /* it uses the runtime API */
     ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
@@ -133,12 +141,13 @@ enum abi_flag {
  * needs no clearing, is aligned to ABI_SCRATCH_ALIGNMENT, and has the size that abi_scratch_bytes() gives. */
 struct abi_kernel {
     /* Runs the blocks (x, y, z) to (x + count - 1, y, z). Longer runs are faster. */
-    void (*run_blocks)(const struct abi_launch *launch, void *scratch, struct abi_progress *progress, uint32_t x, uint32_t y, uint32_t z,
-                       uint32_t count);
+    void (*run_blocks)(const struct abi_launch *launch, void *scratch, struct abi_progress *progress,
+                       uint32_t x, uint32_t y, uint32_t z, uint32_t count);
     void (*run_thread)(const struct abi_thread *thread);
-    const char *name; /* as the source has it */
-    const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
-    const uint32_t *pointers; /* where it reads pointers within struct arguments, if `disjoint` must cover them */
+    const char *name;   /* as the source has it */
+    const char *report; /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
+    const uint32_t
+        *pointers; /* where it reads pointers within struct arguments, if `disjoint` must cover them */
     const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */

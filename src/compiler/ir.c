@@ -252,8 +252,9 @@ void ir_before(LLVMBuilderRef builder, LLVMValueRef instruction)
 
 void ir_after(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
-    ir_before(builder, LLVMIsAPHINode(instruction) ? ir_first_after_phis(LLVMGetInstructionParent(instruction))
-                                                   : LLVMGetNextInstruction(instruction));
+    ir_before(builder, LLVMIsAPHINode(instruction)
+                           ? ir_first_after_phis(LLVMGetInstructionParent(instruction))
+                           : LLVMGetNextInstruction(instruction));
 }
 
 LLVMBasicBlockRef ir_append_block(LLVMValueRef function, const char *name)

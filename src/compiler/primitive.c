@@ -41,7 +41,8 @@ enum primitive_kind primitive_kind(LLVMValueRef value)
 bool reads_clock(LLVMValueRef value)
 {
     enum primitive primitive = primitive_of(value);
-    return primitive == PRIMITIVE_clock || primitive == PRIMITIVE_nanoseconds || primitive == PRIMITIVE_elapsed;
+    return primitive == PRIMITIVE_clock || primitive == PRIMITIVE_nanoseconds ||
+           primitive == PRIMITIVE_elapsed;
 }
 
 /* The least number that the primitive never returns, or 0. */

@@ -2,6 +2,7 @@
 
 #include "common/home.h"
 #include "common/log.h"
+#include "common/parent.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -153,6 +154,11 @@ static void show(const struct job *job, const Words *command)
         log_print(LOG_DRIVER, "%s", line->str + 1);
 }
 
+static void follow_driver(void *driver)
+{
+    stop_with_parent(*(pid_t *)driver);
+}
+
 GPid process_start(const struct job *job, const Words *command, const char *log, int input)
 {
     if (interruption)
@@ -169,8 +175,9 @@ GPid process_start(const struct job *job, const Words *command, const char *log,
                         G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
     GPid process = 0;
     g_autoptr(GError) error = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(NULL, words_list(command), NULL, flags, NULL, NULL, -1, -1, errors,
-                                          &input, &(int){3}, input >= 0, &process, NULL, NULL, NULL, &error))
+    if (!g_spawn_async_with_pipes_and_fds(NULL, words_list(command), NULL, flags, follow_driver,
+                                          &(pid_t){getpid()}, -1, -1, errors, &input, &(int){3}, input >= 0,
+                                          &process, NULL, NULL, NULL, &error))
         fail("%s", error->message);
     if (errors >= 0)
         close(errors);

@@ -65,17 +65,18 @@ static void redirect(LLVMValueRef access, LLVMValueRef address)
     LLVMSetAlignment(access, ir_is_atomic(access) ? LLVMGetAlignment(access) : 1);
 }
 
-/* Whether two values are computed alike; nothing has merged such values yet. */
-static bool are_alike(LLVMValueRef a, LLVMValueRef b)
+/* Whether two values are computed alike; nothing has merged such values yet. `twins` has those found so. */
+static bool are_alike(LLVMValueRef a, LLVMValueRef b, GHashTable *twins)
 {
-    if (a == b)
+    if (a == b || g_hash_table_lookup(twins, a) == b)
         return true;
     if (!ir_opcode(a) || ir_opcode(a) != ir_opcode(b) || LLVMIsAPHINode(a) || LLVMIsAAllocaInst(a) ||
         LLVMGetNumOperands(a) != LLVMGetNumOperands(b))
         return false;
     EACH_OPERAND (i, a)
-        if (!are_alike(LLVMGetOperand(a, i), LLVMGetOperand(b, i)))
+        if (!are_alike(LLVMGetOperand(a, i), LLVMGetOperand(b, i), twins))
             return false;
+    g_hash_table_insert(twins, a, b);
     return true;
 }
 
@@ -96,8 +97,9 @@ static bool is_guess(LLVMValueRef load)
 {
     enum { REACH = 200 };
     LLVMValueRef later = load;
+    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < REACH && (later = ir_next_instruction(later)); i++)
-        if (confirms(later) && are_alike(ir_address(later), ir_address(load)))
+        if (confirms(later) && are_alike(ir_address(later), ir_address(load), twins))
             return true;
     return false;
 }

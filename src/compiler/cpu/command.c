@@ -2,6 +2,7 @@
  * one. */
 #include "common/home.h"
 #include "common/image.h"
+#include "common/parent.h"
 #include "compiler/commands.h"
 #include "compiler/cpu/compilation.h"
 
@@ -13,7 +14,7 @@
 
 struct options {
     char *output, *executor, *block, *cpu, *textures, *passes;
-    int span_bits;
+    int span_bits, parent;
     gboolean disjoint, streaming, probes, counters;
 };
 
@@ -55,6 +56,7 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         {"textures", 0, 0, G_OPTION_ARG_STRING, &o->textures,
          "The traits that all textures have, and that none has", "HEX,HEX"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "LEVEL"},
+        {"parent", 0, 0, G_OPTION_ARG_INT, &o->parent, "Stop if this process, the caller, dies", "PID"},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(operands);
@@ -67,6 +69,8 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
                               .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!g_option_context_parse(context, argc, argv, &error))
         compilation_fail(c, "%s", error->message);
+    if (o->parent)
+        stop_with_parent(o->parent);
     if (!machine_open(&c->machine, o->cpu))
         compilation_fail(c, "the processor %s is not supported", o->cpu ? o->cpu : "of this machine");
     c->facts = (struct abi_facts){

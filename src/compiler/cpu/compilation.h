@@ -38,10 +38,10 @@ struct compilation {
     struct promises *promises; /* that the source makes to a GPU's compiler */
 
     /* The outcome. */
-    struct abi_kernel result; /* its numbers only */
+    struct abi_kernel result;    /* its numbers only */
     GHashTable *pointer_offsets; /* constants: where it relies on pointers within struct arguments */
-    char *obstacle;           /* why it cannot be vectorised */
-    char *error;              /* why it cannot be compiled at all */
+    char *obstacle;              /* why it cannot be vectorised */
+    char *error;                 /* why it cannot be compiled at all */
     GString *report;
     GHashTable *reported;
 };
@@ -112,7 +112,7 @@ void export_kernel(struct compilation *c);
 #define SHARED_SECTION "heddle.shared"
 #define VARIABLE_SECTION "heddle.variable"
 #define STRUCT_ARGUMENT "heddle-struct" /* an attribute */
-#define SPINS "heddle.spins" /* metadata of a yield, from a loop that needs one at each turn */
+#define SPINS "heddle.spins"            /* metadata of a yield, from a loop that needs one at each turn */
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
 void link_bitcode(struct compilation *c, const char *name); /* what the kernel needs of a library of ours */
@@ -125,7 +125,6 @@ bool is_tile_product(LLVMValueRef value);
 bool atomic_flushes(LLVMValueRef instruction);
 LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b);
 bool is_block_memory(LLVMValueRef pointer); /* shared or local */
-
 
 /* aliases.c. */
 bool is_struct_argument(LLVMValueRef value); /* a parameter that points into the packed arguments */
@@ -141,7 +140,8 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
                                     LLVMValueRef *arguments);
 
 /* Calls the runtime's function of that name, which has no result. */
-void call_service(LLVMBuilderRef builder, enum primitive primitive, LLVMValueRef launch, LLVMValueRef *arguments, unsigned count);
+void call_service(LLVMBuilderRef builder, enum primitive primitive, LLVMValueRef launch,
+                  LLVMValueRef *arguments, unsigned count);
 
 LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsigned axis);
 

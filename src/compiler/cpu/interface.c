@@ -75,15 +75,18 @@ LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsign
 
 static LLVMValueRef load_service(LLVMBuilderRef builder, LLVMValueRef launch, enum primitive primitive)
 {
-    return load_from_table(builder, launch, offsetof(struct abi_launch, services), service_offsets[primitive] - 1);
+    return load_from_table(builder, launch, offsetof(struct abi_launch, services),
+                           service_offsets[primitive] - 1);
 }
 
-void call_service(LLVMBuilderRef builder, enum primitive primitive, LLVMValueRef launch, LLVMValueRef *arguments, unsigned count)
+void call_service(LLVMBuilderRef builder, enum primitive primitive, LLVMValueRef launch,
+                  LLVMValueRef *arguments, unsigned count)
 {
     LLVMTypeRef *types = g_newa(LLVMTypeRef, count + 1);
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
-    LLVMBuildCall2(builder, LLVMFunctionType(ir_void(), types, count, false), load_service(builder, launch, primitive), arguments, count, "");
+    LLVMBuildCall2(builder, LLVMFunctionType(ir_void(), types, count, false),
+                   load_service(builder, launch, primitive), arguments, count, "");
 }
 
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,
@@ -104,8 +107,8 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
         return ir_call(builder, ir_callee(call), arguments, 1); /* tiles.c defines them */
     if (!service_offsets[primitive])
         return NULL;
-    return LLVMBuildCall2(builder, LLVMGetCalledFunctionType(call), load_service(builder, launch, primitive), arguments,
-                          LLVMGetNumArgOperands(call), "");
+    return LLVMBuildCall2(builder, LLVMGetCalledFunctionType(call), load_service(builder, launch, primitive),
+                          arguments, LLVMGetNumArgOperands(call), "");
 }
 
 void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef launch,

@@ -2,13 +2,14 @@
  *
  *   - No exit depends on a poll, by data, by control or through memory. The loop then takes as many turns
  *     whatever the other threads do.
- *   - It retries a compare-and-swap with the value just seen, and ends on success. Each turn then ends the loop
- *     for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free Synchronization", 1991).
+ *   - It retries a compare-and-swap with the value just seen, and ends on success. Each turn then ends the
+ * loop for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free Synchronization",
+ * 1991).
  *   - It polls only the block's own memory, and each turn passes a barrier, at which all the others run.
  *
- * A poll is a read that is volatile or atomic, or the answer of a service such as the clock. Any other read of
- * what another thread is writing is a race. But programs rely on a fence or a sleep to make a GPU read again,
- * so in a loop that has one, every load is a poll.
+ * A poll is a read that is volatile or atomic, or the answer of a service such as the clock. Any other read
+ * of what another thread is writing is a race. But programs rely on a fence or a sleep to make a GPU read
+ * again, so in a loop that has one, every load is a poll.
  *
  * What a wait usually looks like only decides how soon it yields. */
 #include "compiler/cpu/polls.h"
@@ -34,14 +35,16 @@ LLVMValueRef unprobed_address(LLVMValueRef access)
 {
     LLVMValueRef address = ir_address(access);
     LLVMValueRef source = LLVMIsAExtractValueInst(address) ? LLVMGetOperand(address, 0) : address;
-    return is_probe(source) && primitive_of(source) != PRIMITIVE_probe_allocate ? LLVMGetOperand(source, 2) : address;
+    return is_probe(source) && primitive_of(source) != PRIMITIVE_probe_allocate ? LLVMGetOperand(source, 2)
+                                                                                : address;
 }
 
 static bool is_own_or_constant(LLVMValueRef access)
 {
     LLVMValueRef object = ir_base_object(unprobed_address(access));
     return ir_metadata(access, "invariant.load") ||
-           (object && (LLVMIsAAllocaInst(object) || LLVMIsAGlobalVariable(object) || is_struct_argument(object)));
+           (object &&
+            (LLVMIsAAllocaInst(object) || LLVMIsAGlobalVariable(object) || is_struct_argument(object)));
 }
 
 bool is_poll(LLVMValueRef instruction)
@@ -97,7 +100,8 @@ static bool is_invariant(const struct scan *s, LLVMValueRef value, GHashTable *s
 {
     if (!is_in_loop(s, value) || !g_hash_table_add(seen, value))
         return true;
-    if (LLVMIsAPHINode(value) || ir_address(value) || (LLVMIsACallInst(value) && primitive_kind(value) != KIND_INDEX))
+    if (LLVMIsAPHINode(value) || ir_address(value) ||
+        (LLVMIsACallInst(value) && primitive_kind(value) != KIND_INDEX))
         return false;
     EACH_OPERAND (i, value)
         if (!is_invariant(s, LLVMGetOperand(value, i), seen))
@@ -284,9 +288,11 @@ static bool may_write(LLVMValueRef instruction)
     if (!LLVMIsACallInst(instruction))
         return ir_address(instruction) && !LLVMIsALoadInst(instruction);
     return LLVMIsAMemIntrinsic(instruction) || calls_program(instruction) ||
-           primitive_of(instruction) == PRIMITIVE_probe_copy || primitive_of(instruction) == PRIMITIVE_probe_fill ||
-           (primitive_kind(instruction) == KIND_SERVICE && !is_probe(instruction) && !reads_clock(instruction) &&
-            primitive_of(instruction) != PRIMITIVE_count && primitive_of(instruction) != PRIMITIVE_sleep);
+           primitive_of(instruction) == PRIMITIVE_probe_copy ||
+           primitive_of(instruction) == PRIMITIVE_probe_fill ||
+           (primitive_kind(instruction) == KIND_SERVICE && !is_probe(instruction) &&
+            !reads_clock(instruction) && primitive_of(instruction) != PRIMITIVE_count &&
+            primitive_of(instruction) != PRIMITIVE_sleep);
 }
 
 struct wait examine_loop(const struct compilation *c, const struct cfg *cfg, const struct cfg_block *header)

@@ -74,7 +74,8 @@ static void expand_small_copies(struct compilation *c)
             expand_small_copy(builder, call);
 }
 
-/* The kernel is still one thread's code, so `noalias` would also deny that its block's other threads write. */
+/* The kernel is still one thread's code, so `noalias` would also deny that its block's other threads write.
+ */
 static bool threads_communicate(const struct compilation *c)
 {
     EACH_INSTRUCTION_OF (instruction, c->kernel)

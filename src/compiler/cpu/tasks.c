@@ -103,7 +103,8 @@ void add_task_switch_points(struct compilation *c)
         EACH_INSTRUCTION_OF (call, function) {
             ir_before(builder, call);
             if (primitive_of(call) == PRIMITIVE_yield)
-                ir_replace(call, primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0))));
+                ir_replace(call,
+                           primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0))));
             else if (primitive_of(call) == PRIMITIVE_count)
                 count_by_lane(builder, call, NULL);
         }

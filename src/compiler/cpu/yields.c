@@ -1,5 +1,5 @@
-/* Makes every loop that may wait let the other threads run, which is all that progress needs: the executors run
- * every other thread of the block before one that has yielded goes on, and the runtime other blocks.
+/* Makes every loop that may wait let the other threads run, which is all that progress needs: the executors
+ * run every other thread of the block before one that has yielded goes on, and the runtime other blocks.
  *
  * A loop that seems to spin yields at each turn. Any other, such as one that probes a hash table, has some
  * turns to itself first, and most never yield at all:
@@ -34,8 +34,8 @@ static bool is_unused_clock(LLVMValueRef call)
     return reads_clock(call) && !LLVMGetFirstUse(call);
 }
 
-/* Where only the answer ends a wait, no one can tell how long its sleeps were, and a yield does what they were
- * for. A fence stays in the place of each, so that the loop still reads memory again. */
+/* Where only the answer ends a wait, no one can tell how long its sleeps were, and a yield does what they
+ * were for. A fence stays in the place of each, so that the loop still reads memory again. */
 static bool drop_back_offs(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef function)
 {
     g_autoptr(Cfg) cfg = cfg_new(function, NULL);
@@ -59,8 +59,8 @@ static bool drop_back_offs(struct compilation *c, LLVMBuilderRef builder, LLVMVa
 static void expand_sleep(LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
-    LLVMValueRef span =
-        ir_intrinsic(builder, "llvm.umin", TYPES(ir_int(32)), VALUES(LLVMGetOperand(call, 0), ir_int32(MAX_SLEEP_NANOSECONDS)));
+    LLVMValueRef span = ir_intrinsic(builder, "llvm.umin", TYPES(ir_int(32)),
+                                     VALUES(LLVMGetOperand(call, 0), ir_int32(MAX_SLEEP_NANOSECONDS)));
     LLVMValueRef due = LLVMBuildAdd(builder, primitive_call(builder, PRIMITIVE_elapsed, ir_int(64), NULL, 0),
                                     LLVMBuildZExt(builder, span, ir_int(64), ""), "due");
     LLVMBuildFence(builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
@@ -110,7 +110,8 @@ static void note_work(LLVMBuilderRef builder)
 static void build_yield(LLVMBuilderRef builder, const struct cycle *cycle)
 {
     g_autofree char *place = source_place(cycle->wait.poll);
-    tell_runtime(builder, offsetof(struct abi_progress, waiting_at), LLVMBuildGlobalString(builder, place, "heddle.place"));
+    tell_runtime(builder, offsetof(struct abi_progress, waiting_at),
+                 LLVMBuildGlobalString(builder, place, "heddle.place"));
     LLVMValueRef yield = primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0);
     if (cycle->is_loop && cycle->wait.spins)
         ir_set_metadata(yield, SPINS, ir_empty_node());
@@ -154,7 +155,8 @@ static void add_yield(LLVMBuilderRef builder, const struct cycle *cycle)
     if (cycle->is_outermost) /* to come here is to have got somewhere */
         note_work(builder);
     LLVMBasicBlockRef resume = cycle->wait.spins ? cycle->header : block_before(cycle, "resume");
-    LLVMValueRef turns = cycle->wait.spins ? NULL : ir_local(LLVMGetBasicBlockParent(entry), ir_int(32), "turns");
+    LLVMValueRef turns =
+        cycle->wait.spins ? NULL : ir_local(LLVMGetBasicBlockParent(entry), ir_int(32), "turns");
     if (turns)
         LLVMBuildStore(builder, ir_int32(0), turns);
     LLVMBuildBr(builder, resume);
@@ -162,9 +164,11 @@ static void add_yield(LLVMBuilderRef builder, const struct cycle *cycle)
     LLVMPositionBuilderAtEnd(builder, again);
     if (turns) {
         LLVMBasicBlockRef impatient = block_before(cycle, "impatient");
-        LLVMValueRef count = LLVMBuildAdd(builder, LLVMBuildLoad2(builder, ir_int(32), turns, ""), ir_int32(1), "");
+        LLVMValueRef count =
+            LLVMBuildAdd(builder, LLVMBuildLoad2(builder, ir_int(32), turns, ""), ir_int32(1), "");
         LLVMBuildStore(builder, count, turns);
-        LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, count, ir_int32(PATIENCE), ""), cycle->header, impatient);
+        LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, count, ir_int32(PATIENCE), ""),
+                        cycle->header, impatient);
         LLVMPositionBuilderAtEnd(builder, resume);
         LLVMBuildBr(builder, cycle->header);
         LLVMPositionBuilderAtEnd(builder, impatient);
@@ -189,7 +193,8 @@ static bool is_inside_any(const struct cfg_block *loop, GHashTable *headers)
 }
 
 /* A cycle with several entries is not examined, and so may wait. */
-static struct cycle find_cycle(const struct compilation *c, const struct cfg *cfg, const struct cfg_block *block)
+static struct cycle find_cycle(const struct compilation *c, const struct cfg *cfg,
+                               const struct cfg_block *block)
 {
     struct cycle cycle = {block->llvm, g_ptr_array_new(), .is_loop = true};
     for (unsigned i = 0; i < block->predecessors->len; i++) {
@@ -203,7 +208,8 @@ static struct cycle find_cycle(const struct compilation *c, const struct cfg *cf
         cycle.wait = (struct wait){cycle.latches->pdata[0], .is_global = true};
     else if (cycle.latches->len > 0)
         cycle.wait = examine_loop(c, cfg, block);
-    cycle.wait.spins |= c->is_debugged || !cycle.is_loop; /* its variables are in memory, so it is hard to tell */
+    cycle.wait.spins |=
+        c->is_debugged || !cycle.is_loop; /* its variables are in memory, so it is hard to tell */
     return cycle;
 }
 

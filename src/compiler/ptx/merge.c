@@ -4,13 +4,16 @@
  * A thread that loads a few words and stores one leaves a GPU waiting: too few loads are in flight, and it
  * starts blocks no faster than they end. Nothing orders the threads of different blocks, so their
  * instructions may be dealt out in turn whatever they point to, and all their loads then come before the
- * first store.
+ * first store. Each thread keeps its own order, and is given its own block's place and the true grid's size.
+ * It may ask nothing else about where it runs that would differ, and it has no means to wait for another.
  *
  * Needs: optimised code. A kernel qualifies if it is a chain of tests that touch no memory, each of which
  * returns or goes on, and then one block of plain loads, stores and arithmetic. */
 #include "compiler/ptx/translation.h"
 
 #include <string.h>
+
+#define SPECIAL_REGISTER "llvm.nvvm.read.ptx.sreg."
 
 enum {
     COPIES = IMAGE_MERGED_BLOCKS,
@@ -59,9 +62,28 @@ static bool writes_struct_argument(LLVMValueRef kernel)
     return false;
 }
 
+static bool reads_own_place(LLVMValueRef call)
+{
+    static const char *const registers[] = {"tid.", "ntid.", "ctaid.", "nctaid.", "laneid", "warpsize"};
+    const char *name = ir_name(ir_callee(call));
+    for (size_t i = 0; i < G_N_ELEMENTS(registers); i++)
+        if (g_str_has_prefix(name + strlen(SPECIAL_REGISTER), registers[i]))
+            return true;
+    return false;
+}
+
+/* A GPU expands these into many instructions, so a kernel that has them does not wait on memory alone. */
+static bool is_long(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = ir_opcode(instruction);
+    return (opcode >= LLVMUDiv && opcode <= LLVMFRem) || ir_calls(instruction, "llvm.sqrt");
+}
+
 static bool is_pure(LLVMValueRef instruction)
 {
     LLVMValueRef callee = ir_callee(instruction);
+    if (ir_calls(instruction, SPECIAL_REGISTER))
+        return reads_own_place(instruction);
     if (LLVMIsACallInst(instruction)) {
         LLVMAttributeRef memory =
             callee ? ir_get_attribute(callee, LLVMAttributeFunctionIndex, "memory") : NULL;
@@ -74,11 +96,18 @@ static bool is_pure(LLVMValueRef instruction)
            reads_struct_argument(instruction);
 }
 
+static bool may_trap(LLVMValueRef instruction)
+{
+    return is_long(instruction) && ir_is(instruction, LLVMIntegerTypeKind) &&
+           !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1));
+}
+
+/* It is made even for a thread that has failed an earlier one, or whose block is beyond the grid. */
 static bool is_test(LLVMBasicBlockRef block)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
     EACH_INSTRUCTION (instruction, block)
-        if (instruction != branch && !is_pure(instruction))
+        if (instruction != branch && (!is_pure(instruction) || may_trap(instruction)))
             return false;
     return LLVMIsABranchInst(branch) && LLVMIsConditional(branch) &&
            is_exit(LLVMGetSuccessor(branch, 0)) != is_exit(LLVMGetSuccessor(branch, 1));
@@ -102,13 +131,6 @@ static bool is_plain_access(LLVMModuleRef module, LLVMValueRef instruction)
 {
     return ir_address(instruction) && !ir_is_atomic(instruction) && !ir_is_volatile(instruction) &&
            is_whole_element(module, instruction);
-}
-
-/* A GPU expands these into many instructions, so a kernel that has them does not wait on memory alone. */
-static bool is_long(LLVMValueRef instruction)
-{
-    LLVMOpcode opcode = ir_opcode(instruction);
-    return (opcode >= LLVMUDiv && opcode <= LLVMFRem) || ir_calls(instruction, "llvm.sqrt");
 }
 
 static bool is_body(LLVMBasicBlockRef block)
@@ -145,8 +167,8 @@ static LLVMValueRef value_in(const struct copy *copy, LLVMValueRef original)
 
 static LLVMValueRef repeat(LLVMBuilderRef builder, const struct copy *copy, LLVMValueRef instruction)
 {
-    bool is_place = ir_calls(instruction, "llvm.nvvm.read.ptx.sreg.ctaid.");
-    if (is_place || ir_calls(instruction, "llvm.nvvm.read.ptx.sreg.nctaid."))
+    bool is_place = ir_calls(instruction, SPECIAL_REGISTER "ctaid.");
+    if (is_place || ir_calls(instruction, SPECIAL_REGISTER "nctaid."))
         return (is_place ? copy->block : copy->grid)[strrchr(ir_name(ir_callee(instruction)), '.')[1] - 'x'];
     LLVMValueRef clone = LLVMInstructionClone(instruction);
     EACH_OPERAND (i, clone)
@@ -195,7 +217,7 @@ static struct copy place_copy(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMV
     for (unsigned i = 0; i < count; i++)
         g_hash_table_insert(copy.values, LLVMGetParam(kernel, i), LLVMGetParam(twin, i));
     for (unsigned axis = 0; axis < 3; axis++) {
-        g_autofree char *name = g_strdup_printf("llvm.nvvm.read.ptx.sreg.ctaid.%c", 'x' + axis);
+        g_autofree char *name = g_strdup_printf(SPECIAL_REGISTER "ctaid.%c", 'x' + axis);
         LLVMValueRef own = ir_intrinsic(builder, name, NULL, 0, NULL, 0);
         LLVMValueRef spread =
             LLVMBuildAdd(builder, LLVMBuildMul(builder, own, ir_int32(COPIES), ""), ir_int32(number), "");
@@ -210,8 +232,6 @@ static struct copy place_copy(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMV
     return copy;
 }
 
-/* Even a thread that has failed one test makes the rest, which is harmless, as no arithmetic traps on a GPU.
- */
 static void make_tests(LLVMBuilderRef builder, const struct chain *chain, struct copy *copy)
 {
     for (unsigned i = 0; i < chain->count; i++) {

@@ -2,6 +2,7 @@
  * code may still run on a CPU, so the work is done in a child. */
 #include "common/bang.h"
 #include "common/log.h"
+#include "common/parent.h"
 #include "compiler/cpu/compilation.h"
 #include "compiler/pins.h"
 #include "compiler/ptx/ptx.h"
@@ -159,8 +160,9 @@ char *ptx_generate(LLVMModuleRef module, const struct image *image, char **probl
     }
     int output = memfd_create("ptx", 0), messages = memfd_create("messages", 0), status = -1;
     signal(SIGCHLD, SIG_DFL);
-    pid_t child = fork();
+    pid_t parent = getpid(), child = fork();
     if (child == 0) {
+        stop_with_parent(parent);
         dup2(messages, STDERR_FILENO);
         translate(&(struct translation){.module = module, .image = image}, output);
         _exit(0);

@@ -3,8 +3,9 @@
  * known. Masks, shifts, divisions and comparisons then act on each part alone. That is how threadIdx.x / 32
  * is found to be uniform, and threadIdx.x % 32 to be a constant.
  *
- * Every rule holds for all bases, in arithmetic that wraps. None uses what the source promises about overflow,
- * as idle threads do not keep such promises. tests/compiler/affine.c checks each on random values. */
+ * Every rule holds for all bases, in arithmetic that wraps. None uses what the source promises about
+ * overflow, as idle threads do not keep such promises. tests/compiler/affine.c checks each on random values.
+ */
 #include "compiler/vector/affine.h"
 
 #define EACH_THREAD(t, a) for (unsigned t = 0; (t) < (a).size; (t)++)
@@ -129,8 +130,7 @@ struct affine affine_add(struct affine a, struct affine b)
 struct affine affine_multiply(struct affine a, struct affine b)
 {
     if (!is_constant(&b))
-        return is_constant(&a) ? affine_multiply(b, a)
-                               : opaque(&a, &b, alignment(&a) + alignment(&b));
+        return is_constant(&a) ? affine_multiply(b, a) : opaque(&a, &b, alignment(&a) + alignment(&b));
     EACH_THREAD (t, a)
         a.offsets[t] = wrap((uint64_t)a.offsets[t] * (uint64_t)b.offsets[t], a.bits);
     a.depends |= is_constant(&a) ? 0 : affine_varies(&b);
@@ -221,8 +221,7 @@ struct affine affine_operate(LLVMOpcode opcode, struct affine a, struct affine b
 {
     switch (opcode) {
     case LLVMAdd: return affine_add(a, b);
-    case LLVMSub:
-        return affine_add(a, affine_multiply(b, affine_constant(b.size, b.bits, -1)));
+    case LLVMSub: return affine_add(a, affine_multiply(b, affine_constant(b.size, b.bits, -1)));
     case LLVMMul: return affine_multiply(a, b);
     case LLVMShl: return shift_left(a, b);
     case LLVMLShr:

@@ -74,7 +74,8 @@ static bool can_tally(struct widener *w, LLVMValueRef atomic)
             return false;
         if (!ir_address(access) || is_block_memory(ir_address(access)))
             continue;
-        if (!pointers_are_apart(w->c, ir_address(access), ir_address(atomic)) && !is_blind_update(access, atomic))
+        if (!pointers_are_apart(w->c, ir_address(access), ir_address(atomic)) &&
+            !is_blind_update(access, atomic))
             return false;
     }
     return true;

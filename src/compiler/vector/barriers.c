@@ -50,6 +50,6 @@ void unite_barriers(struct compilation *c)
         return;
     if (condition)
         compilation_remark(c, condition,
-                       "threads of a block may take different ways to a barrier, which is slow");
+                           "threads of a block may take different ways to a barrier, which is slow");
     rewrite(c, original, warps_part, build_kernel_machine);
 }

@@ -1,11 +1,12 @@
 /* Finds the warp operations that masked code may run as they stand.
  *
- * Since Volta, a lane at such an operation waits for every lane of its mask that has not exited, wherever in the
- * code those come to one with the same mask: in the other arm, at a later if, or in another turn of a loop.
- * Masked code only has the lanes that are running. That is the same thing if, at each if or loop around the
- * operation that divides a warp, one of these holds:
+ * Since Volta, a lane at such an operation waits for every lane of its mask that has not exited, wherever in
+ * the code those come to one with the same mask: in the other arm, at a later if, or in another turn of a
+ * loop. Masked code only has the lanes that are running. That is the same thing if, at each if or loop around
+ * the operation that divides a warp, one of these holds:
  *
- *   - the lanes left behind come to no operation that could have the same mask, so they must be about to exit;
+ *   - the lanes left behind come to no operation that could have the same mask, so they must be about to
+ * exit;
  *   - the mask was voted inside, or voted on the very condition, so it does not name them;
  *   - each lane's mask is known, and names only lanes that decide as it does.
  *
@@ -89,9 +90,11 @@ static bool is_voted_for(const struct scope *scope, LLVMValueRef mask, int depth
 {
     if (primitive_of(mask) == PRIMITIVE_gang_vote)
         return GPOINTER_TO_UINT(g_hash_table_lookup(scope->votes, mask)) >= scope->number ||
-               (scope->node->kind == NODE_IF && is_same_condition(LLVMGetOperand(mask, 1), node_condition(scope->node)));
+               (scope->node->kind == NODE_IF &&
+                is_same_condition(LLVMGetOperand(mask, 1), node_condition(scope->node)));
     return depth > 0 && ir_opcode(mask) == LLVMAnd &&
-           (is_voted_for(scope, LLVMGetOperand(mask, 0), depth - 1) || is_voted_for(scope, LLVMGetOperand(mask, 1), depth - 1));
+           (is_voted_for(scope, LLVMGetOperand(mask, 0), depth - 1) ||
+            is_voted_for(scope, LLVMGetOperand(mask, 1), depth - 1));
 }
 
 /* A lane that its own mask does not name never comes here. */
@@ -128,7 +131,8 @@ static void check_scope(struct compilation *c, const struct scope *scope, unsign
                 g_hash_table_insert(scope->votes, call, GUINT_TO_POINTER(*opened));
             if (exchange_mask(call) && !is_proved(c->vectoriser, scope, exchange_mask(call))) {
                 g_hash_table_add(c->vectoriser->unproved, ir_metadata(call, NUMBER));
-                compilation_remark(c, call, "lanes may come to a warp operation by different ways, which is slow");
+                compilation_remark(c, call,
+                                   "lanes may come to a warp operation by different ways, which is slow");
             }
         }
     }

@@ -1,9 +1,9 @@
 /* Keeps addresses contiguous where a 32-bit index is extended to 64 bits.
  *
  * Shapes are right modulo 2^32. If lanes hold i, i + 1, i + 2 and so on, the index may wrap between two of
- * them, and their extensions are then 2^32 apart. Nor can the leader speak for the others: it may be idle, and
- * hold an index that has overflowed. So unless alignment rules a wrap out, an extension is a vector. This pass
- * removes such extensions in three ways, each of which is exact for every thread that uses the address.
+ * them, and their extensions are then 2^32 apart. Nor can the leader speak for the others: it may be idle,
+ * and hold an index that has overflowed. So unless alignment rules a wrap out, an extension is a vector. This
+ * pass removes such extensions in three ways, each of which is exact for every thread that uses the address.
  *
  * Promotion. Where the source promises no overflow, the arithmetic is done in 64 bits, where a wrap does no
  * harm:  sext(add nsw a, b)  becomes  add(sext a, sext b).
@@ -169,7 +169,8 @@ static LLVMValueRef low_word(LLVMBuilderRef builder, LLVMValueRef term, LLVMValu
     return extends_word(term) ? LLVMGetOperand(term, 0) : LLVMBuildTrunc(builder, term, ir_int(32), "");
 }
 
-/* It also gives a gather its 32-bit indices. A small constant stays outside, for neighbours to share the rest.
+/* It also gives a gather its 32-bit indices. A small constant stays outside, for neighbours to share the
+ * rest.
  */
 static LLVMValueRef near_address(const struct extensions *e, const struct linear *sum, LLVMValueRef object)
 {
@@ -192,7 +193,8 @@ static LLVMValueRef running_address(const struct extensions *e, const struct lin
     for (unsigned i = 1; i < sum->count; i++) {
         struct ir_step term = sum->terms[i];
         if (term.index != last.index)
-            base = ir_offset(e->builder, base, LLVMBuildMul(e->builder, term.index, ir_int64(term.scale), ""));
+            base =
+                ir_offset(e->builder, base, LLVMBuildMul(e->builder, term.index, ir_int64(term.scale), ""));
     }
     LLVMValueRef step = ir_step_by(e->builder, base, last.index, last.scale);
     return ir_offset(e->builder, mark(step, RUNNING), ir_int64(sum->constant));
@@ -233,8 +235,8 @@ bool remove_extensions(struct compilation *c)
 {
     struct vectoriser *v = c->vectoriser;
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_autoptr(GHashTable) zero_extended = g_hash_table_new(NULL, NULL), sign_extended = g_hash_table_new(NULL, NULL),
-                          chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) zero_extended = g_hash_table_new(NULL, NULL),
+                          sign_extended = g_hash_table_new(NULL, NULL), chosen = g_hash_table_new(NULL, NULL);
     const struct extensions e = {c, builder, {{v, false, zero_extended}, {v, true, sign_extended}}, chosen};
     EACH_INSTRUCTION_OF (extension, c->kernel)
         if (extends_word(extension) && may_wrap(v, LLVMGetOperand(extension, 0)))

@@ -33,18 +33,20 @@ static bool lies_near_first(struct widener *w, const struct shape *shape, unsign
     return !(shape->depends & (w->lanes - 1));
 }
 
-/* The result is exact in every lane, and assumes nothing of where the base points. Processors take the indices
- * as signed, so an unsigned one is lowered by 2^31 and the base raised. */
+/* The result is exact in every lane, and assumes nothing of where the base points. Processors take the
+ * indices as signed, so an unsigned one is lowered by 2^31 and the base raised. */
 struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsigned first)
 {
     int64_t distances[MAX_LANES];
     if (lies_near_first(w, shape_of(w->v, pointer), first, distances))
-        return (struct addresses){lane_value(w, pointer, first), lane_constants(ir_int(32), distances, w->lanes), 1};
+        return (struct addresses){lane_value(w, pointer, first),
+                                  lane_constants(ir_int(32), distances, w->lanes), 1};
     const struct linear sum = linear_of_steps(w->c, pointer);
     const struct ir_step *narrow = find_narrow_term(w, &sum);
     if (!narrow)
         return (struct addresses){.index = piece_value(w, pointer, first), .unit = 1};
-    LLVMValueRef base = ir_offset(w->builder, lane_value(w, sum.terms[0].index, first), ir_int64(sum.constant));
+    LLVMValueRef base =
+        ir_offset(w->builder, lane_value(w, sum.terms[0].index, first), ir_int64(sum.constant));
     for (const struct ir_step *term = sum.terms + 1; term < sum.terms + sum.count; term++)
         if (term != narrow)
             base = ir_step_by(w->builder, base, lane_value(w, term->index, first), term->scale);
@@ -52,9 +54,10 @@ struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsign
     LLVMTypeRef words = LLVMVectorType(ir_int(32), w->lanes);
     if (LLVMTypeOf(index) == words && !extends_sign(narrow->index))
         return (struct addresses){ir_step_by(w->builder, base, ir_int64(INT64_C(1) << 31), narrow->scale),
-                                  LLVMBuildXor(w->builder, index, ir_constant(words, INT32_MIN), ""), narrow->scale};
-    return (struct addresses){base, LLVMBuildIntCast2(w->builder, index, words, extends_sign(narrow->index), ""),
-                              narrow->scale};
+                                  LLVMBuildXor(w->builder, index, ir_constant(words, INT32_MIN), ""),
+                                  narrow->scale};
+    return (struct addresses){
+        base, LLVMBuildIntCast2(w->builder, index, words, extends_sign(narrow->index), ""), narrow->scale};
 }
 
 LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses)

@@ -1,7 +1,7 @@
 /* Questions about how a kernel computes its indices, for the heuristics to ask. */
 #include "compiler/vector/vectoriser.h"
 
-enum { MAX_DEPTH = 10 };
+enum { MAX_VISITS = 64 };
 
 bool is_index_arithmetic(LLVMValueRef value)
 {
@@ -24,21 +24,21 @@ bool is_index_arithmetic(LLVMValueRef value)
     }
 }
 
-static bool reaches(LLVMValueRef value, enum primitive primitive, unsigned depth)
+static bool reaches(LLVMValueRef value, enum primitive primitive, unsigned *visits)
 {
     if (primitive_of(value) == primitive)
         return true;
-    if (depth == MAX_DEPTH || !(is_index_arithmetic(value) || LLVMIsABinaryOperator(value)))
+    if (++*visits > MAX_VISITS || !(is_index_arithmetic(value) || LLVMIsABinaryOperator(value)))
         return false;
     EACH_OPERAND (i, value)
-        if (reaches(LLVMGetOperand(value, i), primitive, depth + 1))
+        if (reaches(LLVMGetOperand(value, i), primitive, visits))
             return true;
     return false;
 }
 
 bool derives_from(LLVMValueRef value, enum primitive primitive)
 {
-    return reaches(value, primitive, 0);
+    return reaches(value, primitive, &(unsigned){0});
 }
 
 LLVMValueRef induction_step(LLVMValueRef phi, LLVMValueRef next)

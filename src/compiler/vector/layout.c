@@ -112,7 +112,8 @@ static void choose_layout(struct compilation *c)
         l->team = 0;
     else
         l->team =
-            MAX(l->fused, stride == STRIDE_GRID && !s.has_locals && !t->waits ? team_for_grid_stride(c, threads) : 1);
+            MAX(l->fused,
+                stride == STRIDE_GRID && !s.has_locals && !t->waits ? team_for_grid_stride(c, threads) : 1);
     c->result.team = s.uses_shared ? l->team : 1;
     c->result.run_length = l->team ? l->team : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
 }

@@ -19,7 +19,8 @@ unsigned object_bits(const struct compilation *c, LLVMValueRef pointer)
     if (is_block_memory(pointer))
         return BLOCK_MEMORY_BITS;
     LLVMValueRef base = ir_base_object(pointer);
-    return !outlives_facts || (base && (LLVMIsAArgument(base) || reads_argument(base))) ? c->facts.span_bits : 63;
+    return !outlives_facts || (base && (LLVMIsAArgument(base) || reads_argument(base))) ? c->facts.span_bits
+                                                                                        : 63;
 }
 
 static bool add_term(struct linear *sum, LLVMValueRef value, int64_t scale)
@@ -52,8 +53,8 @@ static bool add_steps(struct walk *w, LLVMValueRef gep)
 /* Looking into an extension makes the sum right only modulo 2^32 times the scale's lowest bit. */
 static bool may_look_into(const struct walk *w, LLVMValueRef extension, int64_t scale)
 {
-    return w->depth == INTO_EXTENSIONS && LLVMTypeOf(LLVMGetOperand(extension, 0)) == ir_int(32) && scale != 0 &&
-           32U + __builtin_ctzll(scale) > object_bits(w->c, w->pointer);
+    return w->depth == INTO_EXTENSIONS && LLVMTypeOf(LLVMGetOperand(extension, 0)) == ir_int(32) &&
+           scale != 0 && 32U + __builtin_ctzll(scale) > object_bits(w->c, w->pointer);
 }
 
 static bool add_value(struct walk *w, LLVMValueRef value, int64_t scale)
@@ -63,8 +64,8 @@ static bool add_value(struct walk *w, LLVMValueRef value, int64_t scale)
     LLVMValueRef right = opcode && LLVMIsABinaryOperator(value) ? LLVMGetOperand(value, 1) : NULL;
     int64_t factor = right && LLVMIsAConstantInt(right) ? LLVMConstIntGetSExtValue(right) : 0;
     if (LLVMIsAConstantInt(value)) {
-        w->sum.constant =
-            (int64_t)((uint64_t)w->sum.constant + ((uint64_t)LLVMConstIntGetSExtValue(value) * (uint64_t)scale));
+        w->sum.constant = (int64_t)((uint64_t)w->sum.constant +
+                                    ((uint64_t)LLVMConstIntGetSExtValue(value) * (uint64_t)scale));
         return true;
     }
     if (opcode == LLVMGetElementPtr)

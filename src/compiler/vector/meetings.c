@@ -1,7 +1,7 @@
 /* Brings the lanes of a warp operation together in a state machine, where each lane goes at its own pace.
  *
- * An operation first tests whether all the lanes that it names are running, as they nearly always are. If not,
- * one that exchanges.c has proved waits where it is: the others will come to the same place, or exit. An
+ * An operation first tests whether all the lanes that it names are running, as they nearly always are. If
+ * not, one that exchanges.c has proved waits where it is: the others will come to the same place, or exit. An
  * unproved one goes to a hub, which all those between the same barriers share, and where lanes meet by their
  * masks just as fibers do (runtime/cpu/fibers.c).
  *
@@ -13,12 +13,14 @@ enum { BALLOT = ABI_WARP_SIZE }; /* in place of a source lane */
 
 static LLVMValueRef build_vote(LLVMBuilderRef builder, LLVMValueRef predicate)
 {
-    return primitive_call(builder, PRIMITIVE_gang_vote, ir_int(32), VALUES(LLVMGetPoison(ir_int(32)), predicate));
+    return primitive_call(builder, PRIMITIVE_gang_vote, ir_int(32),
+                          VALUES(LLVMGetPoison(ir_int(32)), predicate));
 }
 
 static LLVMValueRef build_permute(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef source)
 {
-    return primitive_call(builder, PRIMITIVE_permute, ir_int(32), VALUES(LLVMGetPoison(ir_int(32)), value, source));
+    return primitive_call(builder, PRIMITIVE_permute, ir_int(32),
+                          VALUES(LLVMGetPoison(ir_int(32)), value, source));
 }
 
 LLVMValueRef build_roll_call(LLVMBuilderRef builder)
@@ -33,7 +35,8 @@ static LLVMValueRef load_word(LLVMBuilderRef builder, LLVMValueRef variable)
 
 static LLVMValueRef lacks_any(LLVMBuilderRef builder, LLVMValueRef wanted, LLVMValueRef present)
 {
-    return LLVMBuildIsNotNull(builder, LLVMBuildAnd(builder, wanted, LLVMBuildNot(builder, present, ""), ""), "lacks");
+    return LLVMBuildIsNotNull(builder, LLVMBuildAnd(builder, wanted, LLVMBuildNot(builder, present, ""), ""),
+                              "lacks");
 }
 
 /* Returns the block that lanes go to if the test fails, with the builder in it. */
@@ -77,7 +80,8 @@ static void await_lanes(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef 
     LLVMBasicBlockRef apart = test_attendance(builder, call);
     primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0);
     LLVMValueRef due = LLVMBuildAnd(builder, exchange_mask(call), load_word(builder, running), "");
-    LLVMBuildCondBr(builder, lacks_any(builder, due, build_roll_call(builder)), apart, LLVMGetInstructionParent(call));
+    LLVMBuildCondBr(builder, lacks_any(builder, due, build_roll_call(builder)), apart,
+                    LLVMGetInstructionParent(call));
 }
 
 /* Unproved operations. */
@@ -88,13 +92,15 @@ struct hub {
     LLVMValueRef dispatch;
 };
 
-/* The running lanes that have the same key as this one. Each turn settles the key of the lowest that is left. */
+/* The running lanes that have the same key as this one. Each turn settles the key of the lowest that is left.
+ */
 static LLVMValueRef find_group(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef key)
 {
     LLVMBasicBlockRef match = ir_append_block(kernel, "match"), matched = ir_append_block(kernel, "matched");
     LLVMBuildBr(builder, match);
     LLVMPositionBuilderAtEnd(builder, match);
-    LLVMValueRef lowest = ir_intrinsic(builder, "llvm.cttz", TYPES(ir_int(32)), VALUES(build_roll_call(builder), ir_bool(true)));
+    LLVMValueRef lowest = ir_intrinsic(builder, "llvm.cttz", TYPES(ir_int(32)),
+                                       VALUES(build_roll_call(builder), ir_bool(true)));
     LLVMValueRef is_same = LLVMBuildICmp(builder, LLVMIntEQ, build_permute(builder, key, lowest), key, "");
     LLVMValueRef group = build_vote(builder, is_same);
     LLVMBuildCondBr(builder, is_same, matched, match);
@@ -104,30 +110,41 @@ static LLVMValueRef find_group(LLVMBuilderRef builder, LLVMValueRef kernel, LLVM
 
 static LLVMValueRef exchange_in_group(LLVMBuilderRef builder, const struct hub *hub, LLVMValueRef group)
 {
-    LLVMValueRef value = LLVMBuildFreeze(builder, load_word(builder, hub->value), ""), source = load_word(builder, hub->source);
+    LLVMValueRef value = LLVMBuildFreeze(builder, load_word(builder, hub->value), ""),
+                 source = load_word(builder, hub->source);
     LLVMValueRef lane = LLVMBuildAnd(builder, source, ir_int32(ABI_WARP_SIZE - 1), "");
     LLVMValueRef takes_part = LLVMBuildTrunc(builder, LLVMBuildLShr(builder, group, lane, ""), ir_int(1), "");
-    LLVMValueRef moved = LLVMBuildSelect(builder, takes_part, build_permute(builder, value, lane), ir_int32(0), "");
-    LLVMValueRef votes = LLVMBuildAnd(builder, build_vote(builder, LLVMBuildIsNotNull(builder, value, "")), group, "");
-    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, source, ir_int32(BALLOT), ""), votes, moved, "");
+    LLVMValueRef moved =
+        LLVMBuildSelect(builder, takes_part, build_permute(builder, value, lane), ir_int32(0), "");
+    LLVMValueRef votes =
+        LLVMBuildAnd(builder, build_vote(builder, LLVMBuildIsNotNull(builder, value, "")), group, "");
+    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, source, ir_int32(BALLOT), ""), votes,
+                           moved, "");
 }
 
-static struct hub *build_hub(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef running, LLVMBasicBlockRef first_exit)
+static struct hub *build_hub(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef running,
+                             LLVMBasicBlockRef first_exit)
 {
     struct hub *hub = g_new(struct hub, 1);
-    *hub = (struct hub){ir_local(kernel, ir_int(32), "mask"),   ir_local(kernel, ir_int(32), "value"),
-                        ir_local(kernel, ir_int(32), "source"), ir_local(kernel, ir_int(32), "site"),
-                        ir_local(kernel, ir_int(32), "result"), ir_append_block(kernel, "hub"), NULL};
+    *hub = (struct hub){ir_local(kernel, ir_int(32), "mask"),
+                        ir_local(kernel, ir_int(32), "value"),
+                        ir_local(kernel, ir_int(32), "source"),
+                        ir_local(kernel, ir_int(32), "site"),
+                        ir_local(kernel, ir_int(32), "result"),
+                        ir_append_block(kernel, "hub"),
+                        NULL};
     LLVMPositionBuilderAtEnd(builder, hub->entry);
     primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0);
-    LLVMValueRef live = load_word(builder, running), are_elsewhere = lacks_any(builder, live, build_roll_call(builder));
+    LLVMValueRef live = load_word(builder, running),
+                 are_elsewhere = lacks_any(builder, live, build_roll_call(builder));
     LLVMValueRef due = LLVMBuildAnd(builder, load_word(builder, hub->mask), live, "due");
     LLVMValueRef group = find_group(builder, kernel, due), waits = lacks_any(builder, due, group);
     LLVMBuildStore(builder, exchange_in_group(builder, hub, group), hub->result);
 
     LLVMBasicBlockRef stuck = ir_append_block(kernel, "stuck"), decide = ir_append_block(kernel, "decide"),
                       met = ir_append_block(kernel, "met");
-    LLVMValueRef some_leave = LLVMBuildIsNotNull(builder, build_vote(builder, LLVMBuildNot(builder, waits, "")), "");
+    LLVMValueRef some_leave =
+        LLVMBuildIsNotNull(builder, build_vote(builder, LLVMBuildNot(builder, waits, "")), "");
     LLVMBuildCondBr(builder, LLVMBuildOr(builder, are_elsewhere, some_leave, ""), decide, stuck);
     LLVMPositionBuilderAtEnd(builder, stuck);
     primitive_call(builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_WARP_DEADLOCK)));
@@ -142,7 +159,8 @@ static struct hub *build_hub(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMVa
 /* Needs: nothing but its own result is used after the call. */
 static void send_to_hub(LLVMBuilderRef builder, LLVMValueRef call, struct hub **hub, LLVMValueRef running)
 {
-    LLVMValueRef kernel = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)), next = LLVMGetNextInstruction(call);
+    LLVMValueRef kernel = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)),
+                 next = LLVMGetNextInstruction(call);
     ir_split_before(next);
     ir_before(builder, call);
     *hub = *hub ? *hub : build_hub(builder, kernel, running, LLVMGetInstructionParent(next));

@@ -46,7 +46,8 @@ static void stream(struct widener *w, LLVMValueRef value, LLVMValueRef address, 
     LLVMBasicBlockRef done = new_block(w, "stored");
     struct guard guard;
     if (guard_open(w, &guard, LLVMBuildIsNull(w->builder, misalignment, "aligned"))) {
-        ir_set_metadata(ir_store(w->builder, value, address, alignment), "nontemporal", ir_node_of(ir_int32(1)));
+        ir_set_metadata(ir_store(w->builder, value, address, alignment), "nontemporal",
+                        ir_node_of(ir_int32(1)));
         guard_close(w, &guard, done);
     }
     ir_store(w->builder, value, address, 1);

@@ -1,4 +1,5 @@
-/* Widens one instruction. Arithmetic cannot trap, or is made not to, so it runs in idle lanes too and needs no mask. */
+/* Widens one instruction. Arithmetic cannot trap, or is made not to, so it runs in idle lanes too and needs
+ * no mask. */
 #include "compiler/vector/widener.h"
 
 #include <string.h>
@@ -54,10 +55,11 @@ static LLVMValueRef divide_as_doubles(struct widener *w, LLVMValueRef division, 
 static LLVMValueRef harmless_divisor(struct widener *w, LLVMOpcode opcode, LLVMValueRef divisor)
 {
     LLVMTypeRef type = LLVMTypeOf(divisor);
-    LLVMValueRef one = ir_constant(type, 1), is_signed = ir_constant(type, opcode == LLVMSDiv || opcode == LLVMSRem);
+    LLVMValueRef one = ir_constant(type, 1),
+                 is_signed = ir_constant(type, opcode == LLVMSDiv || opcode == LLVMSRem);
     divisor = LLVMBuildFreeze(w->builder, divisor, "");
-    LLVMValueRef traps =
-        LLVMBuildICmp(w->builder, LLVMIntULE, LLVMBuildAdd(w->builder, divisor, is_signed, ""), is_signed, "");
+    LLVMValueRef traps = LLVMBuildICmp(w->builder, LLVMIntULE,
+                                       LLVMBuildAdd(w->builder, divisor, is_signed, ""), is_signed, "");
     return LLVMBuildSelect(w->builder, traps, one, divisor, "");
 }
 
@@ -66,8 +68,9 @@ static bool is_same_in_class(struct widener *w, LLVMValueRef value, const struct
     return !(shape_of(w->v, value)->varies & ~classes->depends);
 }
 
-/* A leader computes for its class even if it is idle itself, and may overflow where the others do not. So nsw,
- * with which LLVM turns indices into pointers, stays only if the whole class has the leader's operands. */
+/* A leader computes for its class even if it is idle itself, and may overflow where the others do not. So
+ * nsw, with which LLVM turns indices into pointers, stays only if the whole class has the leader's operands.
+ */
 static LLVMValueRef build_binary(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands)
 {
     const struct shape *shape = shape_of(w->v, instruction);
@@ -81,9 +84,10 @@ static LLVMValueRef build_binary(struct widener *w, LLVMValueRef instruction, co
     return result;
 }
 
-/* The running threads of a class are all before the place where the index wraps, or all after it. Returns what
- * the leader's extended index would be if it were on their side. */
-static LLVMValueRef build_running_index(struct widener *w, LLVMValueRef extension, unsigned depends, unsigned leader)
+/* The running threads of a class are all before the place where the index wraps, or all after it. Returns
+ * what the leader's extended index would be if it were on their side. */
+static LLVMValueRef build_running_index(struct widener *w, LLVMValueRef extension, unsigned depends,
+                                        unsigned leader)
 {
     LLVMValueRef index = LLVMGetOperand(extension, 0);
     const struct shape *shape = shape_of(w->v, index);
@@ -97,15 +101,17 @@ static LLVMValueRef build_running_index(struct widener *w, LLVMValueRef extensio
     EACH_PIECE (first, w) {
         bool in_class = !((first ^ leader) & depends & -w->lanes);
         wrapped.pieces[first / w->lanes] =
-            in_class ? both(w, w->mask.pieces[first / w->lanes],
-                            LLVMBuildICmp(w->builder, is_signed ? LLVMIntSLT : LLVMIntULT,
-                                          piece_value(w, index, first), ir_splat(w->builder, least, w->lanes), ""))
-                     : lane_flags(0, w->lanes);
+            in_class
+                ? both(w, w->mask.pieces[first / w->lanes],
+                       LLVMBuildICmp(w->builder, is_signed ? LLVMIntSLT : LLVMIntULT,
+                                     piece_value(w, index, first), ir_splat(w->builder, least, w->lanes), ""))
+                : lane_flags(0, w->lanes);
     }
     int64_t distance = shape->offsets[leader] - shape->offsets[lowest];
     LLVMValueRef rest = LLVMBuildSelect(w->builder, mask_any_of(w, &wrapped, depends, leader),
                                         ir_int64(distance - (INT64_C(1) << 32)), ir_int64(distance), "");
-    return LLVMBuildAdd(w->builder, LLVMBuildIntCast2(w->builder, least, ir_int(64), is_signed, ""), rest, "");
+    return LLVMBuildAdd(w->builder, LLVMBuildIntCast2(w->builder, least, ir_int(64), is_signed, ""), rest,
+                        "");
 }
 
 static LLVMValueRef build_index(struct widener *w, LLVMValueRef gep, LLVMValueRef index, unsigned thread)
@@ -125,8 +131,9 @@ static LLVMValueRef build_address(struct widener *w, LLVMValueRef gep, unsigned 
     LLVMValueRef pointer = part_value(w, LLVMGetOperand(gep, 0), shape_of(w->v, gep), thread);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
         struct ir_step step = ir_gep_step(w->c->module, gep, i);
-        pointer = step.index ? ir_step_by(w->builder, pointer, build_index(w, gep, step.index, thread), step.scale)
-                             : ir_offset(w->builder, pointer, ir_int64(step.constant));
+        pointer = step.index
+                      ? ir_step_by(w->builder, pointer, build_index(w, gep, step.index, thread), step.scale)
+                      : ir_offset(w->builder, pointer, ir_int64(step.constant));
     }
     return pointer;
 }
@@ -284,7 +291,8 @@ static void widen_volatile(struct widener *w, LLVMValueRef access)
 
 void widen_instruction(struct widener *w, LLVMValueRef instruction)
 {
-    if (ir_is_volatile(instruction) && !ir_is_atomic(instruction) && !is_block_memory(ir_address(instruction)))
+    if (ir_is_volatile(instruction) && !ir_is_atomic(instruction) &&
+        !is_block_memory(ir_address(instruction)))
         widen_volatile(w, instruction);
     else if (LLVMIsALoadInst(instruction))
         widen_load(w, instruction);

@@ -19,13 +19,14 @@ static bool steps_from(LLVMValueRef next, LLVMValueRef phi)
     return next == phi;
 }
 
-static LLVMValueRef add_steps(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef offset, LLVMValueRef gep)
+static LLVMValueRef add_steps(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef offset,
+                              LLVMValueRef gep)
 {
     for (; LLVMIsAGetElementPtrInst(gep); gep = LLVMGetOperand(gep, 0))
         for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
             struct ir_step step = ir_gep_step(c->module, gep, i);
-            LLVMValueRef bytes =
-                step.index ? LLVMBuildMul(builder, step.index, ir_int64(step.scale), "") : ir_int64(step.constant);
+            LLVMValueRef bytes = step.index ? LLVMBuildMul(builder, step.index, ir_int64(step.scale), "")
+                                            : ir_int64(step.constant);
             offset = LLVMBuildAdd(builder, offset, bytes, "");
         }
     return offset;

@@ -5,7 +5,7 @@
 #include "compiler/cfg.h"
 #include "compiler/vector/vectoriser.h"
 
-enum { MAX_DEPTH = 12, MIN_INSTRUCTIONS = 40 };
+enum { MAX_VISITS = 32, MIN_INSTRUCTIONS = 40 };
 
 /* LLVM's degrees of locality. The rows of a tile often share their sets in the first-level cache. */
 enum { INTO_SECOND_LEVEL = 2, INTO_FIRST_LEVEL = 3 };
@@ -28,7 +28,7 @@ static LLVMValueRef next_turn(const struct forecast *f, LLVMValueRef phi)
 }
 
 /* What `value` will be, or NULL if that cannot be told. */
-static LLVMValueRef foresee(const struct forecast *f, LLVMValueRef value, unsigned depth)
+static LLVMValueRef foresee(const struct forecast *f, LLVMValueRef value, unsigned *visits)
 {
     if (!f->loop && primitive_of(value) == PRIMITIVE_block_x)
         return LLVMBuildNSWAdd(f->builder, value, ir_int32(f->blocks_ahead), "");
@@ -38,11 +38,11 @@ static LLVMValueRef foresee(const struct forecast *f, LLVMValueRef value, unsign
     LLVMValueRef future = NULL;
     if (f->loop && LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == f->loop->llvm) {
         future = next_turn(f, value);
-    } else if (depth < MAX_DEPTH && is_index_arithmetic(value)) {
+    } else if (++*visits <= MAX_VISITS && is_index_arithmetic(value)) {
         g_autofree LLVMValueRef *operands = g_new0(LLVMValueRef, LLVMGetNumOperands(value));
         bool changes = false;
         EACH_OPERAND (i, value) {
-            operands[i] = foresee(f, LLVMGetOperand(value, i), depth + 1);
+            operands[i] = foresee(f, LLVMGetOperand(value, i), visits);
             if (!operands[i])
                 return NULL;
             changes |= operands[i] != LLVMGetOperand(value, i);
@@ -81,7 +81,7 @@ static void prefetch(struct compilation *c, struct forecast *f, LLVMValueRef acc
     bool is_tile = f->loop || derives_from(address, PRIMITIVE_thread_y);
     f->blocks_ahead = is_tile ? 1 : 2;
     ir_before(f->builder, access);
-    LLVMValueRef future = is_tile && !c->traits.barriers ? NULL : foresee(f, address, 0);
+    LLVMValueRef future = is_tile && !c->traits.barriers ? NULL : foresee(f, address, &(unsigned){0});
     if (future && future != address)
         ir_intrinsic(f->builder, "llvm.prefetch", TYPES(ir_pointer()),
                      VALUES(future, ir_int32(0), ir_int32(is_tile ? INTO_SECOND_LEVEL : INTO_FIRST_LEVEL),

@@ -62,8 +62,7 @@ static bool record(struct vectoriser *v, LLVMValueRef value, struct affine a)
     bool is_vector = needs_vector(v, value, a.depends);
     if (is_vector)
         a = affine_unknown(a.size, a.bits, affine_varies(&a) | (v->layout.lanes - 1));
-    const struct shape shape = {
-        intern(v, a.offsets), a.depends, affine_varies(&a), a.zeros, is_vector};
+    const struct shape shape = {intern(v, a.offsets), a.depends, affine_varies(&a), a.zeros, is_vector};
     const struct shape *old = g_hash_table_lookup(v->shapes, value);
     if (old && old->offsets == shape.offsets && old->depends == shape.depends && old->zeros == shape.zeros)
         return false;
@@ -142,7 +141,8 @@ static bool address_without_wrap(struct compilation *c, LLVMValueRef gep, struct
         return false;
     index.bits = 64;
     index.zeros = 0;
-    *sum = affine_add(operand(c->vectoriser, gep, 0), affine_multiply(index, affine_constant(index.size, 64, step.scale)));
+    *sum = affine_add(operand(c->vectoriser, gep, 0),
+                      affine_multiply(index, affine_constant(index.size, 64, step.scale)));
     if (step_kind(gep) == STEP_NEAR)
         return spread(sum) < 1 << 29;
     uint64_t wrap = (uint64_t)step.scale << 32, object = UINT64_C(1) << object_bits(c, gep);
@@ -271,7 +271,8 @@ static struct affine transfer(struct compilation *c, LLVMValueRef instruction)
     if (ir_is_atomic(instruction) && !LLVMIsALoadInst(instruction))
         return unknown(v, instruction, BY_TURN | (v->layout.size - 1));
     if (LLVMIsALoadInst(instruction))
-        return unknown(v, instruction, shape_of(v, ir_address(instruction))->varies | staleness(v, instruction));
+        return unknown(v, instruction,
+                       shape_of(v, ir_address(instruction))->varies | staleness(v, instruction));
     if (LLVMIsACallInst(instruction))
         return call_result(v, instruction);
     if (LLVMIsAGetElementPtrInst(instruction) && bits_of(instruction))

@@ -50,8 +50,7 @@ static bool is_within_budget(struct vectoriser *v, LLVMValueRef value, int *budg
 static bool is_recomputed(struct vectoriser *v, LLVMValueRef value)
 {
     int budget = MAX_RECOMPUTED;
-    if (LLVMIsAGetElementPtrInst(value) || is_extension(value) ||
-        primitive_kind(value) == KIND_INDEX)
+    if (LLVMIsAGetElementPtrInst(value) || is_extension(value) || primitive_kind(value) == KIND_INDEX)
         return true;
     return shape_of(v, value)->depends & ~(unsigned)BY_READING && is_within_budget(v, value, &budget);
 }

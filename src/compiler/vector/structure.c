@@ -23,8 +23,8 @@ struct plan {
 struct structuriser {
     struct compilation *c;
     struct cfg *cfg;
-    struct plan *plans; /* by block number */
-    GHashTable *busy;   /* blocks from which a thread can still do something that others see */
+    struct plan *plans;          /* by block number */
+    GHashTable *busy;            /* blocks from which a thread can still do something that others see */
     const uint64_t *masks_ahead; /* by block number */
     LLVMBuilderRef builder;
 };
@@ -290,7 +290,8 @@ void structurise(struct compilation *c)
             ir_split_before(instruction);
     compilation_optimise(c, "function(loop-simplify,lcssa)");
     number_exchanges(c);
-    c->vectoriser->unstructured = c->traits.barriers || c->traits.warp_operations ? LLVMCloneModule(c->module) : NULL;
+    c->vectoriser->unstructured =
+        c->traits.barriers || c->traits.warp_operations ? LLVMCloneModule(c->module) : NULL;
 
     /* Threads on their way out must get there before the others pass a barrier, so barriers come last. */
     g_autoptr(GHashTable) late = find_blocks_before(c, false);
@@ -298,7 +299,8 @@ void structurise(struct compilation *c)
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, late);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autofree uint64_t *masks_ahead = find_masks_ahead(c, cfg);
-    struct structuriser s = {.c = c, .cfg = cfg, .busy = busy, .masks_ahead = masks_ahead, .builder = builder};
+    struct structuriser s = {
+        .c = c, .cfg = cfg, .busy = busy, .masks_ahead = masks_ahead, .builder = builder};
     make_plans(&s);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         replace_branch(&s, cfg_at(cfg, n));

@@ -6,7 +6,7 @@
 #include "compiler/vector/widener.h"
 
 enum {
-    MAX_DEPTH = 8,
+    MAX_VISITS = 16,
     MAX_UNROLLED = 1000, /* scalar instructions times all the pieces of a block */
     MAX_EMITTED = 2500,  /* likewise, in all spans so far */
 };
@@ -161,16 +161,16 @@ static void run_gangs(struct team *team, const struct span *span, unsigned depth
     ir_close_loop(w->builder, counter, 1, count);
 }
 
-static bool follows_from_place(LLVMValueRef value, unsigned depth)
+static bool follows_from_place(LLVMValueRef value, unsigned *visits)
 {
     enum primitive primitive = primitive_of(value);
     if (LLVMIsAConstant(value) || (primitive >= PRIMITIVE_gang_lane && primitive <= PRIMITIVE_gang_row))
         return true;
-    if (depth == MAX_DEPTH ||
+    if (++*visits > MAX_VISITS ||
         !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value)))
         return false;
     EACH_OPERAND (i, value)
-        if (!follows_from_place(LLVMGetOperand(value, i), depth + 1))
+        if (!follows_from_place(LLVMGetOperand(value, i), visits))
             return false;
     return true;
 }
@@ -185,7 +185,7 @@ static bool deserves_unrolling(struct widener *w, const struct node *span)
         return false;
     EACH_NODE (node, span->body)
         if (node->kind == NODE_IF && shape_of(w->v, node_condition(node))->depends & BY_GANG &&
-            follows_from_place(node_condition(node), 0))
+            follows_from_place(node_condition(node), &(unsigned){0}))
             return true;
     return false;
 }

@@ -41,9 +41,9 @@ enum {
     BY_GANG = MAX_GANG,
     BY_MEMBER = 2 * MAX_GANG,
     BY_TURN = BY_GANG | BY_MEMBER,
-    /* Each gang reads memory in its own turn, and a store may come between. Those that use the value agree, or
-     * they would race; but LLVM also lets threads load what they never use. So they may branch on it together,
-     * and must each keep their own. */
+    /* Each gang reads memory in its own turn, and a store may come between. Those that use the value agree,
+     * or they would race; but LLVM also lets threads load what they never use. So they may branch on it
+     * together, and must each keep their own. */
     BY_READING = 4 * MAX_GANG,
 };
 
@@ -53,8 +53,8 @@ enum {
  *     base[class of t] + offsets[t]
  *
  * modulo its width. That holds for the idle threads too, as they are computed here, so an idle leader can
- * speak for its class. A uniform value has one class and equal offsets, an array index has one class and rising offsets, and
- * the same index in a gang of four rows has four classes. */
+ * speak for its class. A uniform value has one class and equal offsets, an array index has one class and
+ * rising offsets, and the same index in a gang of four rows has four classes. */
 struct shape {
     const int64_t *offsets;
     unsigned depends;
@@ -72,8 +72,8 @@ struct node {
     unsigned size;                         /* instructions */
     bool reads, writes, calls, loops;      /* what is in it */
     bool has_barrier, yields;              /* a yield counts as a barrier too */
-    bool takes_turns; /* all gangs go through it together */
-    bool strands;     /* threads that skip it, or leave it early, still have work to do */
+    bool takes_turns;                      /* all gangs go through it together */
+    bool strands;         /* threads that skip it, or leave it early, still have work to do */
     uint64_t masks_ahead; /* of those threads: see find_masks_ahead() */
 };
 
@@ -91,11 +91,11 @@ struct vectoriser {
     GHashTable *unproved;       /* the numbers of some of those operations */
     LLVMModuleRef unstructured; /* a copy, in case the barriers must be united */
     struct node *tree;
-    GHashTable *shapes;    /* of values */
-    GHashTable *undefined; /* values, while shapes are being found */
+    GHashTable *shapes;       /* of values */
+    GHashTable *undefined;    /* values, while shapes are being found */
     GHashTable *after_yields; /* blocks that a thread can reach from a yield, with no barrier between */
-    GHashTable *tables;    /* every distinct array of offsets */
-    GHashTable *kept;      /* values that a later span needs, each mapped to the value whose slot it uses */
+    GHashTable *tables;       /* every distinct array of offsets */
+    GHashTable *kept; /* values that a later span needs, each mapped to the value whose slot it uses */
 };
 
 /* The passes, in order. Each file introduces its own. */
@@ -129,9 +129,9 @@ bool derives_from(LLVMValueRef value, enum primitive primitive);
 LLVMValueRef induction_step(LLVMValueRef phi,
                             LLVMValueRef next); /* NULL unless `next` is the phi plus something */
 
-/* linear.c. An address as a sum, whose first term is a pointer. Unless it is asked to be exact, it is right only
- * modulo a number that is at least twice any allocation's size. So if two addresses are both accessed, and have
- * the same terms, their difference is that of their constants. */
+/* linear.c. An address as a sum, whose first term is a pointer. Unless it is asked to be exact, it is right
+ * only modulo a number that is at least twice any allocation's size. So if two addresses are both accessed,
+ * and have the same terms, their difference is that of their constants. */
 enum { MAX_LINEAR_TERMS = 10 };
 struct linear {
     struct ir_step terms[MAX_LINEAR_TERMS];
@@ -140,7 +140,8 @@ struct linear {
 };
 struct linear linear_address(const struct compilation *c, LLVMValueRef pointer);
 struct linear linear_exact_address(const struct compilation *c, LLVMValueRef pointer);
-struct linear linear_of_steps(const struct compilation *c, LLVMValueRef pointer); /* exact; indices stay whole */
+struct linear linear_of_steps(const struct compilation *c,
+                              LLVMValueRef pointer);                     /* exact; indices stay whole */
 unsigned object_bits(const struct compilation *c, LLVMValueRef pointer); /* its object's size, at most */
 bool linear_same_terms(const struct linear *a, const struct linear *b);
 unsigned column_height(struct compilation *c,
@@ -162,11 +163,12 @@ LLVMValueRef reunite_warps(struct compilation *c);
 /* machines.c. Each returns whether it could be done; `running` is from reunite_warps, or NULL. */
 bool build_region_machines(struct compilation *c, LLVMValueRef running); /* between barriers, around yields */
 bool build_kernel_machine(struct compilation *c, LLVMValueRef running);
-void demote_values(struct compilation *c); /* to variables, wherever they outlive their block */
+void demote_values(struct compilation *c);       /* to variables, wherever they outlive their block */
 bool is_region_machine(const struct node *loop); /* whose threads have a barrier or their end next */
 
 /* exchanges.c. */
-LLVMValueRef exchange_mask(LLVMValueRef instruction); /* NULL unless it is a warp operation that waits for lanes */
+LLVMValueRef
+exchange_mask(LLVMValueRef instruction);      /* NULL unless it is a warp operation that waits for lanes */
 void number_exchanges(struct compilation *c); /* so that a copy of the kernel knows them too */
 bool is_unproved_exchange(const struct vectoriser *v, LLVMValueRef call);
 /* For each block, the set of masks with which a thread may yet meet others before the next barrier. */

@@ -8,7 +8,8 @@
 static bool writes_memory(LLVMValueRef instruction)
 {
     if (!ir_address(instruction))
-        return LLVMIsAMemIntrinsic(instruction) || (primitive_kind(instruction) == KIND_SERVICE && !reads_clock(instruction));
+        return LLVMIsAMemIntrinsic(instruction) ||
+               (primitive_kind(instruction) == KIND_SERVICE && !reads_clock(instruction));
     LLVMValueRef object = ir_base_object(ir_address(instruction));
     return !LLVMIsALoadInst(instruction) && !(object && primitive_of(object) == PRIMITIVE_progress);
 }

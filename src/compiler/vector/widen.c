@@ -53,8 +53,9 @@ static void emit_teams(struct team *team, const LLVMValueRef *extra)
 static void add_entry(struct compilation *c, uint64_t local_bytes)
 {
     LLVMTypeRef number = ir_int(32);
-    LLVMValueRef entry = ir_declare(c->module, "heddle.run_blocks", ir_void(),
-                                    TYPES(ir_pointer(), ir_pointer(), ir_pointer(), number, number, number, number));
+    LLVMValueRef entry =
+        ir_declare(c->module, "heddle.run_blocks", ir_void(),
+                   TYPES(ir_pointer(), ir_pointer(), ir_pointer(), number, number, number, number));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderAtEnd(builder, ir_append_block(entry, ""));
     unsigned own = LLVMCountParams(c->kernel) - EXTRA_PARAMETERS;
@@ -77,8 +78,8 @@ static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments
 {
     LLVMTypeRef pointer = ir_pointer(), number = ir_int(32);
     unsigned own = LLVMCountParams(c->kernel);
-    LLVMValueRef function =
-        succeed_function(c->kernel, TYPES(pointer, pointer, pointer, pointer, number, number, number, number));
+    LLVMValueRef function = succeed_function(
+        c->kernel, TYPES(pointer, pointer, pointer, pointer, number, number, number, number));
     for (unsigned i = 0; i < own + EXTRA_PARAMETERS; i++) {
         if (ir_is(LLVMGetParam(function, i), LLVMPointerTypeKind) && (i >= own || owns_arguments))
             ir_add_attribute(function, i + 1, "noalias", 0);
@@ -106,7 +107,7 @@ void widen(struct compilation *c)
                               .size = l->size,
                               .pieces = l->size / l->lanes,
                               .function = add_wide_function(c, owns_arguments, extra),
-.owns_arguments = owns_arguments,
+                              .owns_arguments = owns_arguments,
                               .builder = builder,
                               .parts = parts,
                               .defined = defined,

@@ -152,10 +152,12 @@ static int spawn(pid_t *child, const char *const *command, int input, int output
 /* Returns 0 or an error number. */
 static int start_compiler(pid_t *child, const struct request *request, int input, int output)
 {
-    const char *command[6 + MAX_OPTIONS + 1] = {request->compiler, "cpu", "-",
-                                                request->name,     "-o",  "/proc/self/fd/3"};
+    char parent[OPTION_BYTES];
+    snprintf(parent, sizeof parent, "--parent=%d", getpid());
+    const char *command[7 + MAX_OPTIONS + 1] = {request->compiler, "cpu", "-", request->name, "-o",
+                                                "/proc/self/fd/3", parent};
     for (int i = 0; i < request->option_count; i++)
-        command[6 + i] = request->options[i];
+        command[7 + i] = request->options[i];
     const struct image_header *header = request->image->header;
     errno = ENOMEM; /* a short write gives no reason */
     bool written = pwrite(input, header, header->size, 0) == (ssize_t)header->size;

@@ -236,7 +236,8 @@ void cores_run(const struct abi_kernel *code, const struct abi_launch *launch, v
 
     unsigned units = cores_units_per_job(code, launch), task = unit % units;
     uint64_t index = unit / units, row = index / launch->grid[0];
-    struct abi_progress progress = {.block = {index % launch->grid[0], row % launch->grid[1], row / launch->grid[1]}};
+    struct abi_progress progress = {
+        .block = {index % launch->grid[0], row % launch->grid[1], row / launch->grid[1]}};
     struct abi_thread thread = first_thread(launch, scratch, &progress);
     if (code->executor == ABI_FIBERS) {
         fibers_run_block(fibers, &(struct abi_kernel){.run_thread = run_core}, &thread, NULL);

@@ -1,6 +1,6 @@
-/* Blocks start in rising order, as on a GPU. A crew runs one at a time, and admits another when all that it has
- * are waiting: at once up to its share of what the card would hold, and slowly beyond that, for programs that
- * were written for a larger card.
+/* Blocks start in rising order, as on a GPU. A crew runs one at a time, and admits another when all that it
+ * has are waiting: at once up to its share of what the card would hold, and slowly beyond that, for programs
+ * that were written for a larger card.
  *
  * To a kernel, the grid's barrier is two calls that one thread of each block makes between barriers of its
  * block, so either executor can run it. The second call leaves the block's fiber until the round has ended.
@@ -168,7 +168,8 @@ static struct resident *create_resident(const struct crew *crew)
     /* The tops of the stacks are staggered, or they would all share a few sets of the cache. */
     char *top = memory->stack.start + memory->stack.bytes - (1 + crew->size % 16) * 256;
     struct resident *resident = (struct resident *)top;
-    *resident = (struct resident){.memory = memory, .context = make_fcontext(top, top - memory->stack.start, run_resident)};
+    *resident = (struct resident){.memory = memory,
+                                  .context = make_fcontext(top, top - memory->stack.start, run_resident)};
     return resident;
 }
 
@@ -190,7 +191,8 @@ static bool wants_more(struct crew *crew)
     uint64_t held = (uint64_t)MAX_RESIDENT_BLOCKS * device_hardware()->processors;
     if (!has_blocks_left(muster))
         return false;
-    if (crew->size == 0 || (!crew->has_worked && crew->size < howmany(MIN(muster->blocks, held), muster->crews)))
+    if (crew->size == 0 ||
+        (!crew->has_worked && crew->size < howmany(MIN(muster->blocks, held), muster->crews)))
         return true;
     uint64_t now = host_nanoseconds();
     crew->stuck_since = crew->stuck_since ? crew->stuck_since : now;

@@ -1,5 +1,5 @@
-/* Launches whose blocks may wait for each other. They are dealt out to crews. A crew has a thread to itself, on
- * which each of its blocks is a fiber with its own scratch memory, as a multiprocessor holds several. */
+/* Launches whose blocks may wait for each other. They are dealt out to crews. A crew has a thread to itself,
+ * on which each of its blocks is a fiber with its own scratch memory, as a multiprocessor holds several. */
 #ifndef HEDDLE_CREWS_H
 #define HEDDLE_CREWS_H
 

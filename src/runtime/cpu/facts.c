@@ -56,7 +56,8 @@ static uint8_t span_bits(void)
     if (device_hardware()->shares_host_memory)
         return PROCESSOR_ADDRESS_BITS;
     uint8_t bits = ABI_MIN_SPAN_BITS;
-    for (size_t largest = MAX(memory_largest(), device_setting(SETTING_HEAP_BYTES)); largest > (size_t)1 << bits;)
+    for (size_t largest = MAX(memory_largest(), device_setting(SETTING_HEAP_BYTES));
+         largest > (size_t)1 << bits;)
         bits++;
     return bits;
 }

@@ -12,9 +12,11 @@ struct fibers;
 bool fibers_reserve(struct fibers **fibers, unsigned threads, size_t stack_bytes);
 void fibers_destroy(struct fibers *fibers);
 
-static inline struct abi_thread first_thread(const struct abi_launch *launch, void *scratch, struct abi_progress *progress)
+static inline struct abi_thread first_thread(const struct abi_launch *launch, void *scratch,
+                                             struct abi_progress *progress)
 {
-    return (struct abi_thread){launch, scratch, progress, .block = {progress->block[0], progress->block[1], progress->block[2]}};
+    return (struct abi_thread){launch, scratch, progress,
+                               .block = {progress->block[0], progress->block[1], progress->block[2]}};
 }
 
 /* Runs the block that `first` is thread 0 of. It must be called within runner_call(). Warps take turns in

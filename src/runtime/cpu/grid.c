@@ -112,7 +112,8 @@ static void run_observed(void *data)
         uint64_t block = observer->begin_block(turn, warp_turns);
         struct abi_progress progress = {0};
         spread(progress.block, block, size);
-        struct abi_thread thread = first_thread(&run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, &progress);
+        struct abi_thread thread =
+            first_thread(&run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, &progress);
         if (code->flags & ABI_TASKS) {
             unsigned units = cores_units_per_job(code, thread.launch);
             run_jobs(&(struct run){run->grid, run->code, run->runner, block * units, units});
@@ -141,9 +142,7 @@ static enum status equip(struct runner *runner, void *data)
 static void run_units(void *data)
 {
     const struct run *run = data;
-    (IS_OBSERVED(begin_block)             ? run_observed
-     : run->code->flags & ABI_TASKS ? run_jobs
-                                          : run_rows)(data);
+    (IS_OBSERVED(begin_block) ? run_observed : run->code->flags & ABI_TASKS ? run_jobs : run_rows)(data);
 }
 
 static void run_resident(struct runner *memory, uint64_t block, void *data)
@@ -155,7 +154,8 @@ static void run_resident(struct runner *memory, uint64_t block, void *data)
 
 static struct crew_work work_for_crew(struct run *run, uint64_t ticket)
 {
-    return (struct crew_work){&run->grid->muster, run->first, ticket, runner_stack_bytes(run->code), equip, run_resident, run};
+    return (struct crew_work){&run->grid->muster, run->first, ticket, runner_stack_bytes(run->code), equip,
+                              run_resident,       run};
 }
 
 static enum status start_run(struct run *run, uint64_t ticket)
@@ -261,7 +261,8 @@ static struct grid *allocate_grid(struct program *program, const struct image_ke
     return grid;
 }
 
-/* Only the code knows which words of a struct it takes for pointers, so those are checked once it is found. */
+/* Only the code knows which words of a struct it takes for pointers, so those are checked once it is found.
+ */
 static enum status choose_code(struct grid *grid)
 {
     const struct image *image = grid->program->image;
@@ -280,7 +281,8 @@ static void divide_among_crews(struct grid *grid, uint64_t blocks, bool is_coope
     unsigned crews = IS_OBSERVED(begin_block) ? blocks : MIN(blocks, (unsigned)device_hardware()->processors);
     muster_open(&grid->muster, blocks, crews, is_cooperative);
     grid->task.units = crews;
-    grid->task.flags |= TASK_ONCE | (is_cooperative && crews > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
+    grid->task.flags |=
+        TASK_ONCE | (is_cooperative && crews > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
 }
 
 /* Finds the code that suits the arguments, and describes the task. It frees the grid if it fails. */
@@ -304,7 +306,8 @@ static enum status prepare(struct grid *grid, bool is_cooperative)
         .run = run_blocks,
         .units = blocks * (has_tasks ? cores_units_per_job(grid->code, &grid->launch) : 1),
         .grain = grid->code->run_length,
-        .flags = (is_large ? TASK_LARGE : 0) | (waits ? TASK_MAY_WAIT : 0) | (grid->code->flags & ABI_YIELDS ? TASK_ONCE : 0),
+        .flags = (is_large ? TASK_LARGE : 0) | (waits ? TASK_MAY_WAIT : 0) |
+                 (grid->code->flags & ABI_YIELDS ? TASK_ONCE : 0),
     };
     if (is_cooperative || (waits && !IS_OBSERVED(begin_block)))
         divide_among_crews(grid, blocks, is_cooperative);

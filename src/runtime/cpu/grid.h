@@ -19,7 +19,7 @@ struct grid {
     const struct image_kernel *kernel;
     struct abi_facts facts; /* for which the code was chosen */
     const struct abi_kernel *code;
-    void *binding;        /* the observer's */
+    void *binding; /* the observer's */
     bool is_child;
     struct muster muster; /* has no crews unless its blocks may wait; they are then the task's units */
     struct stalls stalls;

@@ -12,8 +12,9 @@ static pid_t owner; /* a child of fork has no kernels */
 static void name_kernel(const char *kernel)
 {
     static const char before[] = "heddle: interrupted while ", after[] = " was running\n";
-    const struct iovec parts[] = {
-        {(void *)before, sizeof before - 1}, {(void *)kernel, strlen(kernel)}, {(void *)after, sizeof after - 1}};
+    const struct iovec parts[] = {{(void *)before, sizeof before - 1},
+                                  {(void *)kernel, strlen(kernel)},
+                                  {(void *)after, sizeof after - 1}};
     (void)!writev(STDERR_FILENO, parts, COUNT_OF(parts));
 }
 

@@ -279,8 +279,9 @@ static uint64_t progress(void)
     return sum;
 }
 
-/* A GPU runs many kernels at once, and programs count on it: one spins until another stream's has run. Under the
- * checker each block that waits needs a thread too. While such tasks exist and nothing moves, this adds seats. */
+/* A GPU runs many kernels at once, and programs count on it: one spins until another stream's has run. Under
+ * the checker each block that waits needs a thread too. While such tasks exist and nothing moves, this adds
+ * seats. */
 static void *look_out(void *unused)
 {
     HOLD(&scheduler_lock);

@@ -110,7 +110,8 @@ static void fault(uint32_t kind)
     case ABI_FAULT_BAD_ADDRESS: runner_abandon(STATUS_IllegalAddress);
     case ABI_FAULT_MISALIGNED: runner_abandon(STATUS_MisalignedAddress);
     case ABI_FAULT_WARP_DEADLOCK:
-        output_add(CHANNEL_ERROR, "heddle: deadlock: lanes wait for each other in warp operations whose masks differ\n");
+        output_add(CHANNEL_ERROR,
+                   "heddle: deadlock: lanes wait for each other in warp operations whose masks differ\n");
         runner_abandon(STATUS_LaunchFailure);
     default: runner_abandon(STATUS_LaunchFailure);
     }

@@ -60,8 +60,8 @@ static void report_stall(struct stalls *stalls, const struct abi_progress *progr
         return;
     USE_LIBRARY;
     log_always("the threads of %s have only waited for %d seconds; block (%u, %u, %u) waits at %s",
-               runner_get()->kernel, REPORTED_SECONDS, progress->block[0], progress->block[1], progress->block[2],
-               progress->waiting_at);
+               runner_get()->kernel, REPORTED_SECONDS, progress->block[0], progress->block[1],
+               progress->block[2], progress->waiting_at);
 }
 
 static void note_idle_round(const struct abi_progress *progress)
