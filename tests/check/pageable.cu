@@ -1,8 +1,9 @@
 // A program is clean if it uses pageable memory only where the device allows it, and meets a running kernel only
 // in atomic operations.
 // RUN: %nvcc %s -o %t
-// RUN: %t | grep '^pageable 2$'
-// RUN: %heddle check %t | grep '^managed 2$'
+// RUN: %t | grep '^managed 2$'
+// RUN: env HEDDLE_PAGEABLE=1 %t | grep '^pageable 2$'
+// RUN: env HEDDLE_PAGEABLE=1 %heddle check %t | grep '^managed 2$'
 #include <cstdio>
 
 __global__ void mark(int *flag) { atomicAdd_system(flag, 1); }

@@ -10,7 +10,8 @@
  *   - the mask was voted inside, or voted on the very condition, so it does not name them;
  *   - each lane's mask is known, and names only lanes that decide as it does.
  *
- * Every other operation is unproved, and meetings.c gives it a test and a slow way. */
+ * Every other operation is unproved. meetings.c gives it a test and a slow way, and so too those that it may
+ * meet: the first case takes it that no lane is still waiting at an earlier one. */
 #include "compiler/vector/vectoriser.h"
 
 #define NUMBER "heddle.exchange"

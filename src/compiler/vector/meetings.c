@@ -2,8 +2,8 @@
  *
  * An operation first tests whether all the lanes that it names are running, as they nearly always are. If
  * not, one that exchanges.c has proved waits where it is: the others will come to the same place, or exit. An
- * unproved one goes to a hub, which all those between the same barriers share, and where lanes meet by their
- * masks just as fibers do (runtime/cpu/fibers.c).
+ * unproved one goes to a hub, and so does any other between the same barriers that could have its mask, as that
+ * may be where its lanes arrive. At a hub lanes meet by their masks, just as fibers do (runtime/cpu/fibers.c).
  *
  * `running` is a variable with the lanes that the machine has resumed in this round. The rest have exited, or
  * are at a barrier, and no one waits for them. */
@@ -122,10 +122,10 @@ static LLVMValueRef exchange_in_group(LLVMBuilderRef builder, const struct hub *
                            moved, "");
 }
 
-static struct hub *build_hub(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef running,
+static void build_hub(LLVMBuilderRef builder, struct hub *hub, LLVMValueRef running,
                              LLVMBasicBlockRef first_exit)
 {
-    struct hub *hub = g_new(struct hub, 1);
+    LLVMValueRef kernel = LLVMGetBasicBlockParent(first_exit);
     *hub = (struct hub){ir_local(kernel, ir_int(32), "mask"),
                         ir_local(kernel, ir_int(32), "value"),
                         ir_local(kernel, ir_int(32), "source"),
@@ -153,31 +153,30 @@ static struct hub *build_hub(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMVa
     LLVMBuildCondBr(builder, waits, hub->entry, met);
     LLVMPositionBuilderAtEnd(builder, met);
     hub->dispatch = LLVMBuildSwitch(builder, load_word(builder, hub->site), first_exit, 0);
-    return hub;
 }
 
 /* Needs: nothing but its own result is used after the call. */
-static void send_to_hub(LLVMBuilderRef builder, LLVMValueRef call, struct hub **hub, LLVMValueRef running)
+static void send_to_hub(LLVMBuilderRef builder, LLVMValueRef call, struct hub *hub, LLVMValueRef running)
 {
-    LLVMValueRef kernel = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)),
-                 next = LLVMGetNextInstruction(call);
+    LLVMValueRef next = LLVMGetNextInstruction(call);
     ir_split_before(next);
     ir_before(builder, call);
-    *hub = *hub ? *hub : build_hub(builder, kernel, running, LLVMGetInstructionParent(next));
-    LLVMValueRef site = ir_int32(LLVMGetNumSuccessors((*hub)->dispatch));
-    LLVMAddCase((*hub)->dispatch, site, LLVMGetInstructionParent(next));
+    if (!hub->entry)
+        build_hub(builder, hub, running, LLVMGetInstructionParent(next));
+    LLVMValueRef site = ir_int32(LLVMGetNumSuccessors(hub->dispatch));
+    LLVMAddCase(hub->dispatch, site, LLVMGetInstructionParent(next));
     ir_before(builder, next);
-    LLVMReplaceAllUsesWith(call, load_word(builder, (*hub)->result));
+    LLVMReplaceAllUsesWith(call, load_word(builder, hub->result));
     ir_after(builder, call);
-    LLVMBuildStore(builder, call, (*hub)->result);
+    LLVMBuildStore(builder, call, hub->result);
 
     test_attendance(builder, call);
     bool votes = primitive_of(call) == PRIMITIVE_gang_vote;
-    LLVMBuildStore(builder, exchange_mask(call), (*hub)->mask);
-    LLVMBuildStore(builder, LLVMBuildZExt(builder, LLVMGetOperand(call, 1), ir_int(32), ""), (*hub)->value);
-    LLVMBuildStore(builder, votes ? ir_int32(BALLOT) : LLVMGetOperand(call, 2), (*hub)->source);
-    LLVMBuildStore(builder, site, (*hub)->site);
-    LLVMBuildBr(builder, (*hub)->entry);
+    LLVMBuildStore(builder, exchange_mask(call), hub->mask);
+    LLVMBuildStore(builder, LLVMBuildZExt(builder, LLVMGetOperand(call, 1), ir_int(32), ""), hub->value);
+    LLVMBuildStore(builder, votes ? ir_int32(BALLOT) : LLVMGetOperand(call, 2), hub->source);
+    LLVMBuildStore(builder, site, hub->site);
+    LLVMBuildBr(builder, hub->entry);
     LLVMSetOperand(call, 0, LLVMGetPoison(ir_int(32))); /* its lanes have met */
 }
 
@@ -186,42 +185,61 @@ static bool starts_with_barrier(const struct cfg_block *block)
     return primitive_of(LLVMGetFirstInstruction(block->llvm)) == PRIMITIVE_barrier;
 }
 
-/* Gives `hub` to all the blocks that are joined to this one by edges that lead to no barrier. */
-static void share_hub(const struct cfg_block *block, struct hub **hub, GHashTable *hubs)
+/* Adds the warp operations of all the blocks that are joined to this one by edges that lead to no barrier. */
+static void survey_region(const struct cfg_block *block, GHashTable *visited, GPtrArray *calls)
 {
-    if (g_hash_table_contains(hubs, block->llvm))
+    if (!g_hash_table_add(visited, block->llvm))
         return;
-    g_hash_table_insert(hubs, block->llvm, (void *)hub);
+    EACH_INSTRUCTION (call, block->llvm)
+        if (exchange_mask(call))
+            g_ptr_array_add(calls, call);
     for (unsigned i = 0; i < block->successors->len; i++)
         if (!starts_with_barrier(block->successors->pdata[i]))
-            share_hub(block->successors->pdata[i], hub, hubs);
+            survey_region(block->successors->pdata[i], visited, calls);
     for (unsigned i = 0; !starts_with_barrier(block) && i < block->predecessors->len; i++)
-        share_hub(block->predecessors->pdata[i], hub, hubs);
+        survey_region(block->predecessors->pdata[i], visited, calls);
+}
+
+static bool may_meet_unproved(const struct vectoriser *v, LLVMValueRef call, const GPtrArray *calls)
+{
+    for (unsigned i = 0; i < calls->len; i++) {
+        LLVMValueRef own = exchange_mask(call), other = exchange_mask(calls->pdata[i]);
+        if (is_unproved_exchange(v, calls->pdata[i]) && (own == other || !LLVMIsAConstantInt(own) || !LLVMIsAConstantInt(other)))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the operations that need a hub, with a null after those of each region. */
+static GPtrArray *find_hub_users(struct compilation *c)
+{
+    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    GPtrArray *users = g_ptr_array_new();
+    for (unsigned n = 0; n < cfg->blocks->len; n++) {
+        g_autoptr(GPtrArray) calls = g_ptr_array_new();
+        survey_region(cfg_at(cfg, n), visited, calls);
+        for (unsigned i = 0; i < calls->len; i++)
+            if (may_meet_unproved(c->vectoriser, calls->pdata[i], calls))
+                g_ptr_array_add(users, calls->pdata[i]);
+        g_ptr_array_add(users, NULL);
+    }
+    return users;
 }
 
 static void send_to_hubs(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef running)
 {
-    g_autoptr(GPtrArray) calls = g_ptr_array_new(), homes = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (call, c->kernel)
-        if (is_unproved_exchange(c->vectoriser, call))
-            g_ptr_array_add(calls, call);
-    for (unsigned i = 0; i < calls->len; i++) {
-        ir_split_before(calls->pdata[i]);
-        ir_split_before(LLVMGetNextInstruction(calls->pdata[i]));
-    }
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
-    g_autoptr(GHashTable) hubs = g_hash_table_new(NULL, NULL);
-    g_autofree struct hub **each = g_new0(struct hub *, calls->len);
-    for (unsigned i = 0; i < calls->len; i++) {
-        LLVMBasicBlockRef block = LLVMGetInstructionParent(calls->pdata[i]);
-        share_hub(cfg_find(cfg, block), &each[i], hubs);
-        g_ptr_array_add(homes, g_hash_table_lookup(hubs, block));
-    }
+    g_autoptr(GPtrArray) users = find_hub_users(c);
+    for (unsigned i = 0; i < users->len; i++)
+        if (users->pdata[i])
+            ir_split_before(LLVMGetNextInstruction(users->pdata[i]));
     demote_values(c);
-    for (unsigned i = 0; i < calls->len; i++)
-        send_to_hub(builder, calls->pdata[i], homes->pdata[i], running);
-    for (unsigned i = 0; i < calls->len; i++)
-        g_free(each[i]);
+    struct hub hub = {0};
+    for (unsigned i = 0; i < users->len; i++)
+        if (users->pdata[i])
+            send_to_hub(builder, users->pdata[i], &hub, running);
+        else
+            hub = (struct hub){0};
 }
 
 LLVMValueRef reunite_warps(struct compilation *c)
