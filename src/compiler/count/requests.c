@@ -146,7 +146,7 @@ static void restore_sum(struct linear *address, struct ir_step *term)
 
 static void add_member(struct counter *k, GPtrArray *open, enum direction direction, struct member member)
 {
-    struct group new = {linear_address(k->c, member.pointer), ir_base_object(member.pointer),
+    struct group new = {linear_address(k->c, member.pointer, INTO_ALL), ir_base_object(member.pointer),
                         spaces_of(k->c, member.pointer), direction, NULL};
     for (unsigned i = 0; i < new.address.count; i++)
         restore_sum(&new.address, &new.address.terms[i]);

@@ -35,13 +35,13 @@ static bool is_obstacle(const struct widener *w, LLVMValueRef access, LLVMValueR
 /* Fills `near` with the later accesses of the same kind, by their distance in elements from `access`. */
 static void find_neighbours(struct widener *w, LLVMValueRef access, unsigned size, LLVMValueRef *near)
 {
-    const struct linear own = linear_address(w->c, ir_address(access));
+    const struct linear own = linear_address(w->c, ir_address(access), INTO_EXTENSIONS);
     LLVMValueRef other = access;
     for (unsigned scanned = 0; other && scanned < MAX_SCANNED;
          scanned++, other = LLVMGetNextInstruction(other)) {
         bool alike = ir_opcode(other) == ir_opcode(access) && can_join(other) &&
                      ir_size_of(w->c->module, ir_accessed_type(other)) == size;
-        const struct linear theirs = alike ? linear_address(w->c, ir_address(other)) : own;
+        const struct linear theirs = alike ? linear_address(w->c, ir_address(other), INTO_EXTENSIONS) : own;
         int64_t distance = (theirs.constant - own.constant) / size;
         alike &= linear_same_terms(&own, &theirs) && (theirs.constant - own.constant) % size == 0;
         if (!alike && is_obstacle(w, access, other))

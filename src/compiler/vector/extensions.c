@@ -202,7 +202,7 @@ static LLVMValueRef running_address(const struct extensions *e, const struct lin
 
 static LLVMValueRef better_address(const struct extensions *e, LLVMValueRef address)
 {
-    const struct linear sum = linear_exact_address(e->c, address);
+    const struct linear sum = linear_address(e->c, address, INTO_SUMS);
     struct ir_step wrapping = {0};
     unsigned wraps = 0, vectors = 0;
     for (unsigned i = 1; i < sum.count; i++) {

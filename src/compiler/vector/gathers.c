@@ -41,7 +41,7 @@ struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsign
     if (lies_near_first(w, shape_of(w->v, pointer), first, distances))
         return (struct addresses){lane_value(w, pointer, first),
                                   lane_constants(ir_int(32), distances, w->lanes), 1};
-    const struct linear sum = linear_of_steps(w->c, pointer);
+    const struct linear sum = linear_address(w->c, pointer, INTO_STEPS);
     const struct ir_step *narrow = find_narrow_term(w, &sum);
     if (!narrow)
         return (struct addresses){.index = piece_value(w, pointer, first), .unit = 1};

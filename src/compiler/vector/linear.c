@@ -7,7 +7,7 @@ struct walk {
     const struct compilation *c;
     struct linear sum;
     LLVMValueRef pointer;
-    enum depth { INTO_STEPS, INTO_SUMS, INTO_EXTENSIONS } depth;
+    enum linear_depth depth;
     unsigned visits;
 };
 
@@ -45,7 +45,7 @@ static bool add_steps(struct walk *w, LLVMValueRef gep)
         struct ir_step step = ir_gep_step(w->c->module, gep, i);
         w->sum.constant = (int64_t)((uint64_t)w->sum.constant + (uint64_t)step.constant);
         if (step.index)
-            fits &= LLVMTypeOf(step.index) == ir_int(64) && add_value(w, step.index, step.scale);
+            fits &= (w->depth == INTO_ALL || LLVMTypeOf(step.index) == ir_int(64)) && add_value(w, step.index, step.scale);
     }
     return fits;
 }
@@ -53,8 +53,9 @@ static bool add_steps(struct walk *w, LLVMValueRef gep)
 /* Looking into an extension makes the sum right only modulo 2^32 times the scale's lowest bit. */
 static bool may_look_into(const struct walk *w, LLVMValueRef extension, int64_t scale)
 {
-    return w->depth == INTO_EXTENSIONS && LLVMTypeOf(LLVMGetOperand(extension, 0)) == ir_int(32) &&
-           scale != 0 && 32U + __builtin_ctzll(scale) > object_bits(w->c, w->pointer);
+    if (w->depth < INTO_EXTENSIONS || LLVMTypeOf(LLVMGetOperand(extension, 0)) != ir_int(32) || scale == 0)
+        return false;
+    return w->depth == INTO_ALL || 32U + __builtin_ctzll(scale) > object_bits(w->c, w->pointer);
 }
 
 static bool add_value(struct walk *w, LLVMValueRef value, int64_t scale)
@@ -81,25 +82,10 @@ static bool add_value(struct walk *w, LLVMValueRef value, int64_t scale)
     return add_term(&w->sum, value, scale);
 }
 
-static struct linear take_apart(const struct compilation *c, LLVMValueRef pointer, enum depth depth)
+struct linear linear_address(const struct compilation *c, LLVMValueRef pointer, enum linear_depth depth)
 {
     struct walk w = {.c = c, .pointer = pointer, .depth = depth};
     return add_value(&w, pointer, 1) ? w.sum : (struct linear){{{pointer, 1, 0}}, 1, 0};
-}
-
-struct linear linear_address(const struct compilation *c, LLVMValueRef pointer)
-{
-    return take_apart(c, pointer, INTO_EXTENSIONS);
-}
-
-struct linear linear_exact_address(const struct compilation *c, LLVMValueRef pointer)
-{
-    return take_apart(c, pointer, INTO_SUMS);
-}
-
-struct linear linear_of_steps(const struct compilation *c, LLVMValueRef pointer)
-{
-    return take_apart(c, pointer, INTO_STEPS);
 }
 
 bool linear_same_terms(const struct linear *a, const struct linear *b)
@@ -116,7 +102,7 @@ unsigned column_height(struct compilation *c, LLVMValueRef access)
     const struct layout *l = &c->vectoriser->layout;
     if (l->width < l->lanes)
         return 1;
-    struct linear address = linear_address(c, ir_address(access));
+    struct linear address = linear_address(c, ir_address(access), INTO_EXTENSIONS);
     unsigned height = MIN(l->size / l->width, l->lanes);
     for (unsigned t = l->width; t < l->size; t++) {
         uint64_t distance = 0;

@@ -74,7 +74,7 @@ static void weigh_loop(struct trial *t, const struct node *loop)
 
 static bool walks_along_row(struct trial *t, LLVMValueRef access, const struct node *loop)
 {
-    struct linear address = linear_address(&t->c, ir_address(access));
+    struct linear address = linear_address(&t->c, ir_address(access), INTO_ALL);
     int64_t advance = 0;
     for (unsigned i = 0; i < address.count; i++) {
         LLVMValueRef phi = LLVMIsAPHINode(address.terms[i].index);

@@ -74,7 +74,7 @@ static void prefetch(struct compilation *c, struct forecast *f, LLVMValueRef acc
     bool may_stream = LLVMIsAStoreInst(access) && c->facts.streaming && !c->traits.barriers;
     if (!address || may_stream || is_block_memory(address) || !derives_from(address, PRIMITIVE_thread_x))
         return;
-    struct linear sum = linear_address(c, address);
+    struct linear sum = linear_address(c, address, INTO_ALL);
     if (is_near_any(&sum, done))
         return;
     g_array_append_val(done, sum);

@@ -129,19 +129,22 @@ bool derives_from(LLVMValueRef value, enum primitive primitive);
 LLVMValueRef induction_step(LLVMValueRef phi,
                             LLVMValueRef next); /* NULL unless `next` is the phi plus something */
 
-/* linear.c. An address as a sum, whose first term is a pointer. Unless it is asked to be exact, it is right
- * only modulo a number that is at least twice any allocation's size. So if two addresses are both accessed,
- * and have the same terms, their difference is that of their constants. */
+/* linear.c. An address as a sum, whose first term is a pointer. */
+enum linear_depth {
+    INTO_STEPS, /* each index stays whole */
+    INTO_SUMS,  /* of 64 bits; so far the result is exact */
+    /* It is right only modulo a number that is at least twice any allocation's size. So if two addresses are both
+     * accessed, and have the same terms, their difference is that of their constants. */
+    INTO_EXTENSIONS,
+    INTO_ALL, /* it is right if no index wraps, which will do for an estimate */
+};
 enum { MAX_LINEAR_TERMS = 10 };
 struct linear {
     struct ir_step terms[MAX_LINEAR_TERMS];
     unsigned count;
     int64_t constant;
 };
-struct linear linear_address(const struct compilation *c, LLVMValueRef pointer);
-struct linear linear_exact_address(const struct compilation *c, LLVMValueRef pointer);
-struct linear linear_of_steps(const struct compilation *c,
-                              LLVMValueRef pointer);                     /* exact; indices stay whole */
+struct linear linear_address(const struct compilation *c, LLVMValueRef pointer, enum linear_depth depth);
 unsigned object_bits(const struct compilation *c, LLVMValueRef pointer); /* its object's size, at most */
 bool linear_same_terms(const struct linear *a, const struct linear *b);
 unsigned column_height(struct compilation *c,
