@@ -74,5 +74,6 @@ config.substitutions += [
     ("%root", command(root)),
     ("%home", command(home)),
     ("%both", command(tests / "Inputs/both")),
+    ("%everywhere", command(tests / "Inputs/everywhere")),
     ("%python", command(sys.executable)),
 ]

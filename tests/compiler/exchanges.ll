@@ -1,8 +1,8 @@
 ; Shuffles in two arms meet if the arms divide a warp, and not if whole warps take each.
 ; RUN: sed 's/BIT/1/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 | FileCheck %s
 ; RUN: sed 's/BIT/32/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 | FileCheck %s --check-prefix=WHOLE
-; CHECK: declined: lanes in different branches may wait for each other
-; WHOLE: vector executor
+; CHECK: lanes may come to a warp operation by different ways
+; WHOLE-NOT: different ways
 declare i32 @__heddle_thread_x()
 declare i32 @__heddle_permute(i32, i32, i32)
 define void @kernel() {

@@ -81,7 +81,8 @@ static LLVMValueRef repeat(struct widener *w, LLVMValueRef instruction, const LL
 
 void widen_serially(struct widener *w, LLVMValueRef instruction)
 {
-    if (!is_tile_product(instruction)) /* which one thread makes for its warp */
+    /* One thread makes a product for its warp, and a fault ends the launch. */
+    if (!is_tile_product(instruction) && primitive_of(instruction) != PRIMITIVE_fault)
         compilation_remark(w->c, instruction,
                            ir_address(instruction) ? "an access is made for one thread at a time"
                                                    : "a call is made for one thread at a time");
