@@ -59,7 +59,8 @@ static bool covers(struct affine shape, const uint64_t *values)
     for (unsigned t = 0; t < SIZE; t++) {
         unsigned leader = t & shape.depends;
         uint64_t base = low(values[t] - (uint64_t)shape.offsets[t], shape.bits);
-        if (base != low(values[leader] - (uint64_t)shape.offsets[leader], shape.bits) || low(base, shape.zeros))
+        if (base != low(values[leader] - (uint64_t)shape.offsets[leader], shape.bits) ||
+            low(base, shape.zeros))
             return false;
     }
     return true;
@@ -69,7 +70,9 @@ static bool covers(struct affine shape, const uint64_t *values)
 static bool operate(LLVMOpcode opcode, uint64_t a, uint64_t b, unsigned bits, uint64_t *result)
 {
     int64_t x = with_sign(a, bits), y = with_sign(b, bits);
-    if (opcode >= LLVMShl && opcode <= LLVMAShr ? b >= bits : opcode >= LLVMUDiv && opcode <= LLVMSRem && (y == 0 || y == -1))
+    if (opcode >= LLVMShl && opcode <= LLVMAShr
+            ? b >= bits
+            : opcode >= LLVMUDiv && opcode <= LLVMSRem && (y == 0 || y == -1))
         return false;
     switch (opcode) {
     case LLVMAdd: *result = a + b; break;
@@ -124,7 +127,8 @@ static bool conversions_hold(const struct sample *a)
     uint64_t extended[SIZE];
     for (unsigned t = 0; t < SIZE; t++)
         extended[t] = with_sign(a->values[t], a->shape.bits);
-    return covers(affine_extend(a->shape, 64, false), a->values) && covers(affine_extend(a->shape, 64, true), extended) &&
+    return covers(affine_extend(a->shape, 64, false), a->values) &&
+           covers(affine_extend(a->shape, 64, true), extended) &&
            covers(affine_truncate(a->shape, (a->shape.bits + 1) / 2), a->values);
 }
 

@@ -5,7 +5,8 @@
  *   - It retries a compare-and-swap with the value just seen, and ends on success. Each turn then ends the
  * loop for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free Synchronization",
  * 1991).
- *   - It polls only the block's own memory, and each turn passes a barrier, at which all the others run.
+ *   - It polls only the block's own memory, and each turn passes a barrier, at which all the others run. One
+ *     that writes nothing is let yield all the same, so that a deadlock there is reported.
  *
  * A poll is a read that is volatile or atomic, or the answer of a service such as the clock. Any other read
  * of what another thread is writing is a race. But programs rely on a fence or a sleep to make a GPU read
@@ -313,7 +314,7 @@ struct wait examine_loop(const struct compilation *c, const struct cfg *cfg, con
             s.first_poll = s.first_poll ? s.first_poll : instruction;
             is_global |= !ir_address(instruction) || !is_block_memory(unprobed_address(instruction));
         }
-    if (!s.first_poll || (meets_block && !is_global))
+    if (!s.first_poll || (meets_block && !is_global && writes->len > 0))
         return (struct wait){0};
     struct wait wait = trace_exits(&s);
     wait.is_global = is_global;

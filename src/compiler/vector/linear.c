@@ -45,7 +45,8 @@ static bool add_steps(struct walk *w, LLVMValueRef gep)
         struct ir_step step = ir_gep_step(w->c->module, gep, i);
         w->sum.constant = (int64_t)((uint64_t)w->sum.constant + (uint64_t)step.constant);
         if (step.index)
-            fits &= (w->depth == INTO_ALL || LLVMTypeOf(step.index) == ir_int(64)) && add_value(w, step.index, step.scale);
+            fits &= (w->depth == INTO_ALL || LLVMTypeOf(step.index) == ir_int(64)) &&
+                    add_value(w, step.index, step.scale);
     }
     return fits;
 }

@@ -2,8 +2,9 @@
  *
  * An operation first tests whether all the lanes that it names are running, as they nearly always are. If
  * not, one that exchanges.c has proved waits where it is: the others will come to the same place, or exit. An
- * unproved one goes to a hub, and so does any other between the same barriers that could have its mask, as that
- * may be where its lanes arrive. At a hub lanes meet by their masks, just as fibers do (runtime/cpu/fibers.c).
+ * unproved one goes to a hub, and so does any other between the same barriers that could have its mask, as
+ * that may be where its lanes arrive. At a hub lanes meet by their masks, just as fibers do
+ * (runtime/cpu/fibers.c).
  *
  * `running` is a variable with the lanes that the machine has resumed in this round. The rest have exited, or
  * are at a barrier, and no one waits for them. */
@@ -123,7 +124,7 @@ static LLVMValueRef exchange_in_group(LLVMBuilderRef builder, const struct hub *
 }
 
 static void build_hub(LLVMBuilderRef builder, struct hub *hub, LLVMValueRef running,
-                             LLVMBasicBlockRef first_exit)
+                      LLVMBasicBlockRef first_exit)
 {
     LLVMValueRef kernel = LLVMGetBasicBlockParent(first_exit);
     *hub = (struct hub){ir_local(kernel, ir_int(32), "mask"),
@@ -204,7 +205,8 @@ static bool may_meet_unproved(const struct vectoriser *v, LLVMValueRef call, con
 {
     for (unsigned i = 0; i < calls->len; i++) {
         LLVMValueRef own = exchange_mask(call), other = exchange_mask(calls->pdata[i]);
-        if (is_unproved_exchange(v, calls->pdata[i]) && (own == other || !LLVMIsAConstantInt(own) || !LLVMIsAConstantInt(other)))
+        if (is_unproved_exchange(v, calls->pdata[i]) &&
+            (own == other || !LLVMIsAConstantInt(own) || !LLVMIsAConstantInt(other)))
             return true;
     }
     return false;

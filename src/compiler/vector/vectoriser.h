@@ -133,8 +133,8 @@ LLVMValueRef induction_step(LLVMValueRef phi,
 enum linear_depth {
     INTO_STEPS, /* each index stays whole */
     INTO_SUMS,  /* of 64 bits; so far the result is exact */
-    /* It is right only modulo a number that is at least twice any allocation's size. So if two addresses are both
-     * accessed, and have the same terms, their difference is that of their constants. */
+    /* It is right only modulo a number that is at least twice any allocation's size. So if two addresses are
+     * both accessed, and have the same terms, their difference is that of their constants. */
     INTO_EXTENSIONS,
     INTO_ALL, /* it is right if no index wraps, which will do for an estimate */
 };
