@@ -6,7 +6,8 @@
 #ifndef HEDDLE_DEVICE_REAL_H
 #define HEDDLE_DEVICE_REAL_H
 
-#include <heddle/device/math_primitives.h>
+#include "device/twins.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -73,11 +74,11 @@
     /* These let NaN through, and are one instruction each. */                        \
     HELPER real real##_at_most(real x, real limit)                                    \
     {                                                                                 \
-        return limit < x ? limit : x;                                                 \
+        return limit < flushed(x) ? limit : flushed(x);                               \
     }                                                                                 \
     HELPER real real##_at_least(real x, real limit)                                   \
     {                                                                                 \
-        return limit > x ? limit : x;                                                 \
+        return limit > flushed(x) ? limit : flushed(x);                               \
     }                                                                                 \
     HELPER real real##_horner(real x, const real *coefficients, int count)            \
     {                                                                                 \

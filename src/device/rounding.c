@@ -19,9 +19,13 @@ HELPER double step(double nearest, double excess, enum direction direction)
     return double_from_bits(double_bits(nearest) + correction(signbit(nearest), excess, direction));
 }
 
+/* A result is flushed once it is rounded to all its digits, so a small one is scaled up meanwhile. */
 HELPER float narrow(double x, enum direction direction)
 {
-    return float_from_bits(float_bits((float)x) + correction(signbit(x), x - (float)x, direction));
+    bool scales = FLUSHES && fabs(x) < 0x1p-100;
+    x = scales ? x * 0x1p32 : x;
+    float result = float_from_bits(float_bits((float)x) + correction(signbit(x), x - (float)x, direction));
+    return scales ? result * 0x1p-32f : result;
 }
 
 /* A number with the sign of a b + c - d, taken exactly, where d is the double nearest to a b + c. */

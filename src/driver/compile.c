@@ -82,13 +82,15 @@ static bool pack(const struct unit *unit, const char *bitcode, const char *image
     return process_wait(process_start(job, command, log, -1));
 }
 
-/* What shapes the PTX travels as attributes of each function, and so outlasts a device link. */
+/* What shapes the code travels as attributes of each function, and so outlasts a device link. */
 static void add_gpu_settings(const struct job *job, Words *command)
 {
     g_autoptr(Words) settings = words_new();
     words_format(settings, "heddle-architecture=%d", command_oldest_architecture(job));
-    if (job->fast_math)
-        words_add(settings, "heddle-fast-math");
+    if (job->precise_division ? job->precise_division == ANSWER_FALSE : job->fast_math)
+        words_add(settings, job->fast_math ? "heddle-approximate-division" : "heddle-full-range-division");
+    if (job->precise_root ? job->precise_root == ANSWER_FALSE : job->fast_math)
+        words_add(settings, "heddle-approximate-root");
     if (job->max_registers)
         words_format(settings, "nvvm.maxnreg=%d", job->max_registers);
     for (const char *const *setting = words_list(settings); *setting; setting++)

@@ -50,6 +50,9 @@ struct vendor {
     int default_architecture;
 };
 
+/* What a flag such as -ftz says. Unless it is given, --use_fast_math decides, wherever that stands. */
+enum answer { ANSWER_UNSAID, ANSWER_FALSE, ANSWER_TRUE };
+
 struct job {
     const struct vendor *vendor;
     const char *include_folder, *library_folder; /* the SDK's */
@@ -72,6 +75,8 @@ struct job {
     const char *architecture_prefix; /* for GOAL_ARCHITECTURES */
     GArray *architectures;           /* int */
     int max_registers;               /* for each thread on a GPU, or 0 */
+
+    enum answer flushes, precise_division, precise_root;
 
     const char *dependency_mode; /* -M, -MM, -MD or -MMD */
     const char *dependency_file;

@@ -203,13 +203,12 @@ ACTION(set_contraction)
 
 ACTION(flush_denormals)
 {
-    words_add(parser->job->device_flags, "-fgpu-flush-denormals-to-zero");
+    parser->job->flushes = ANSWER_TRUE;
 }
 
-ACTION(set_flushing)
+ACTION(set_answer)
 {
-    words_format(parser->job->device_flags, "-f%sgpu-flush-denormals-to-zero",
-                 choose(parser, value, LIST("false", "true")) ? "" : "no-");
+    FIELD_OF(enum answer) = ANSWER_FALSE + choose(parser, value, LIST("false", "true"));
 }
 
 ACTION(limit_registers)

@@ -2,7 +2,7 @@
 ; RUN: %opt --passes=scope-atomics,flush-atomics | FileCheck %s
 ; CHECK: atomicrmw fadd ptr %shared, float %x syncscope("singlethread")
 ; CHECK: fence seq_cst
-; CHECK: call float @llvm.copysign
+; CHECK: call float @llvm.fabs
 ; CHECK: cmpxchg ptr %global, i32 {{[^ ]*}}, i32 {{[^ ]*}} monotonic
 declare ptr @__heddle_shared()
 define void @kernel(ptr %global, float %x) {

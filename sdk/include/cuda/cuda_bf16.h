@@ -10,6 +10,7 @@
 #define __HEDDLE_TWO_RAW __nv_bfloat162_raw
 #define __HEDDLE_FORMAT __heddle::brain16
 #define __HEDDLE_NAMED(before, after) before##bfloat16##after
+#define __HEDDLE_AS_SMALL_AS_FLOAT
 #ifdef __CUDA_NO_BFLOAT16_CONVERSIONS__
 #define __HEDDLE_NO_CONVERSIONS
 #endif

@@ -13,9 +13,9 @@
 #define __device__ __HEDDLE_ATTRIBUTE(__device__)
 #define __global__ __HEDDLE_ATTRIBUTE(__global__)
 #define __shared__ __HEDDLE_ATTRIBUTE(__shared__)
-#define __constant__ __HEDDLE_ATTRIBUTE(__constant__)
+#define __constant__ __HEDDLE_ATTRIBUTE(__constant__, __annotate__("heddle.constant"))
 #define __managed__ __device__ __HEDDLE_ATTRIBUTE(__annotate__("heddle.managed"))
-#define __grid_constant__
+#define __grid_constant__ __HEDDLE_ATTRIBUTE(grid_constant)
 #define __launch_bounds__(...) __HEDDLE_ATTRIBUTE(__launch_bounds__(__VA_ARGS__))
 #define __maxnreg__(count)
 
@@ -37,6 +37,17 @@
 
 /* Clang drops the scope of an atomic operation or a fence, so the function that holds it names it again. */
 #define __HEDDLE_IN_SCOPE(scope) __HEDDLE_ATTRIBUTE(__section__("heddle.scope." scope))
+
+/* In the functions between these two, floats stand for another type, which -ftz and its kin do not concern.
+ * They must use built-ins and __heddle_ functions, as fabsf and the like follow the flags. */
+#ifdef __HEDDLE__
+#define __HEDDLE_BEGIN_EXACT_FLOATS \
+    _Pragma("clang attribute push(__attribute__((section(\"heddle.exact_floats\"))), apply_to = function)")
+#define __HEDDLE_END_EXACT_FLOATS _Pragma("clang attribute pop")
+#else
+#define __HEDDLE_BEGIN_EXACT_FLOATS
+#define __HEDDLE_END_EXACT_FLOATS
+#endif
 
 #define __HEDDLE_UNSUPPORTED(what) __attribute__((__unavailable__("Heddle does not support " what)))
 

@@ -3,11 +3,18 @@
 
 #include <float.h>
 
+#define HALF_MIN 0x1p-14
+
 static LLVMTypeRef real_type(unsigned bits)
 {
     return bits == 64   ? LLVMDoubleTypeInContext(ir_context())
            : bits == 32 ? LLVMFloatTypeInContext(ir_context())
                         : LLVMHalfTypeInContext(ir_context());
+}
+
+static bool is_half(struct type type)
+{
+    return type.kind == TYPE_REAL && type.bits == 16;
 }
 
 enum rounding take_rounding(struct emitter *e)
@@ -31,9 +38,12 @@ LLVMValueRef call_maths(struct emitter *e, const char *name, LLVMTypeRef result,
 {
     g_autofree char *symbol = g_strconcat("__heddle_", name, NULL);
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
-    return ir_call(e->builder,
-                   ir_declare(e->routine->module, symbol, result, (LLVMTypeRef[]){type, type, type}, count),
-                   arguments, count);
+    LLVMValueRef call = ir_call(
+        e->builder, ir_declare(e->routine->module, symbol, result, (LLVMTypeRef[]){type, type, type}, count),
+        arguments, count);
+    if (e->flushes)
+        call_flushing_twin(call);
+    return call;
 }
 
 static LLVMValueRef flush(struct emitter *e, LLVMValueRef real, double least)
@@ -49,15 +59,17 @@ static LLVMValueRef flush(struct emitter *e, LLVMValueRef real, double least)
 LLVMValueRef to_real(struct emitter *e, LLVMValueRef bits, struct type type, unsigned index, bool flushes)
 {
     bits = LLVMBuildLShr(e->builder, bits, ir_constant(LLVMTypeOf(bits), index * type.bits), "");
-    bool is_half = type.kind == TYPE_REAL && type.bits == 16;
     if (type.kind == TYPE_BRAIN) {
         bits = LLVMBuildShl(e->builder, resize(e, bits, ir_int(32), false), ir_int32(16), "");
         type.bits = 32;
     }
     LLVMValueRef real = resize(e, bits, real_type(type.bits), false);
-    if (is_half)
+    if (is_half(type))
         real = LLVMBuildFPExt(e->builder, real, real_type(32), "");
-    return flushes ? flush(e, real, is_half ? 0x1p-14 : type.bits == 64 ? DBL_MIN : FLT_MIN) : real;
+    if (!flushes)
+        return real;
+    return is_half(type) || type.bits == 64 ? flush(e, real, is_half(type) ? HALF_MIN : DBL_MIN)
+                                            : build_flush(e->builder, real);
 }
 
 static LLVMValueRef convert_rounded(struct emitter *e, const char *conversion, enum rounding rounding,
@@ -83,6 +95,16 @@ LLVMValueRef from_real(struct emitter *e, LLVMValueRef real, struct type type, e
     return resize(e, real, ir_int(type.bits), false);
 }
 
+/* A GPU rounds as if the exponent had no lower limit, and so keeps what would round up to HALF_MIN even then.
+ */
+LLVMValueRef from_real_flushing(struct emitter *e, LLVMValueRef real, struct type type,
+                                enum rounding rounding)
+{
+    if (is_half(type) && rounding <= ROUND_NEAREST)
+        real = flush(e, real, HALF_MIN - 0x1p-26);
+    return from_real(e, to_real(e, from_real(e, real, type, rounding), type, 0, true), type, rounding);
+}
+
 LLVMValueRef join_halves(struct emitter *e, LLVMValueRef low, LLVMValueRef high)
 {
     high = LLVMBuildShl(e->builder, resize(e, high, ir_int(32), false), ir_int32(16), "");
@@ -99,7 +121,7 @@ LLVMValueRef limit_real(struct emitter *e, LLVMValueRef real, enum limit limit)
     real = LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, stays, real, zero, ""), real, zero, "");
     return limit == LIMIT_RECTIFY
                ? real
-               : ir_intrinsic(e->builder, "llvm.minnum", TYPES(type), VALUES(real, ir_real(type, 1)));
+               : ir_intrinsic(e->builder, "llvm.minimumnum", TYPES(type), VALUES(real, ir_real(type, 1)));
 }
 
 /* Clamps an integer of type `from` to the range of `to`. */
@@ -151,12 +173,12 @@ void emit_convert(struct emitter *e)
     int whole = take_one_of(e, "rni rzi rpi rmi");
     enum rounding rounding = take(e, "rna") ? ROUND_UNSAID : take_rounding(e);
     enum limit limit = type_is_real(to) ? take_limit(e) : LIMIT_NONE;
-    bool flushes = take(e, "ftz");
+    bool flushes = e->flushes = take(e, "ftz");
+    bool flushes_source = flushes && from.bits == 32 && !is_half(to); /* as on an H100 */
     LLVMValueRef results[2] = {0};
     for (unsigned i = 0; i < to.count; i++) {
-        LLVMValueRef real = type_is_real(from)
-                                ? to_real(e, get_as(e, 1 + i, from), from, 0, flushes && from.bits == 32)
-                                : integer_to_real(e, from, rounding);
+        LLVMValueRef real = type_is_real(from) ? to_real(e, get_as(e, 1 + i, from), from, 0, flushes_source)
+                                               : integer_to_real(e, from, rounding);
         if (whole >= 0)
             real = ir_intrinsic(e->builder, to_whole[whole], TYPES(LLVMTypeOf(real)), VALUES(real));
         results[i] = type_is_real(to) ? from_real(e, limit_real(e, real, limit), to, rounding)

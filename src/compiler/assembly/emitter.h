@@ -7,6 +7,7 @@
 #define HEDDLE_COMPILER_ASSEMBLY_EMITTER_H
 
 #include "compiler/assembly/syntax.h"
+#include "compiler/floats.h"
 #include "compiler/primitive.h"
 
 struct type {
@@ -47,6 +48,7 @@ struct emitter {
     unsigned taken, used; /* sets of modifiers and of operands */
     struct type type;     /* the first that it names */
     int variant;          /* from instructions.def */
+    bool flushes;         /* it has .ftz, and that concerns floats */
 };
 
 /* operands.c */
@@ -55,8 +57,9 @@ void routine_fail(struct routine *routine, const char *format, ...) G_GNUC_PRINT
 void emitter_fail(struct emitter *e, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 bool take(struct emitter *e, const char *modifier);
-int take_one_of(struct emitter *e, const char *modifiers);  /* "a b c" gives 0, 1, 2 or else -1 */
-void take_all_of(struct emitter *e, const char *modifiers); /* "L2::" stands for all that begin so */
+int take_one_of(struct emitter *e, const char *modifiers);        /* "a b c" gives 0, 1, 2 or else -1 */
+void take_all_of(struct emitter *e, const char *modifiers);       /* "L2::" stands for all that begin so */
+bool has_modifier(const struct emitter *e, const char *modifier); /* taken or not */
 struct type type_named(const char *modifier);
 struct type take_type(struct emitter *e); /* the next one, which must be there */
 
@@ -107,6 +110,8 @@ enum limit take_limit(struct emitter *e);
 const char *rounding_name(enum rounding rounding);
 LLVMValueRef to_real(struct emitter *e, LLVMValueRef bits, struct type type, unsigned index, bool flushes);
 LLVMValueRef from_real(struct emitter *e, LLVMValueRef real, struct type type, enum rounding rounding);
+LLVMValueRef from_real_flushing(struct emitter *e, LLVMValueRef real, struct type type,
+                                enum rounding rounding);
 LLVMValueRef limit_real(struct emitter *e, LLVMValueRef real, enum limit limit);
 LLVMValueRef join_halves(struct emitter *e, LLVMValueRef low, LLVMValueRef high);
 LLVMValueRef call_maths(struct emitter *e, const char *name, LLVMTypeRef result, LLVMValueRef *arguments,

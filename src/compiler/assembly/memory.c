@@ -6,7 +6,7 @@
 
 enum space take_space(struct emitter *e)
 {
-    int which = take_one_of(e, "shared shared::cta shared::cluster global local const");
+    int which = take_one_of(e, "shared shared::cta shared::cluster global local const param param::entry");
     return which >= 0 && which < 3 ? SPACE_SHARED : SPACE_GENERIC;
 }
 
@@ -257,19 +257,16 @@ void emit_convert_address(struct emitter *e)
         set(e, shared_address(e, get(e, 1)));
 }
 
-/* Local and constant memory pass for global: nothing on the CPU treats them otherwise. */
 void emit_test_space(struct emitter *e)
 {
-    bool asks_global = take(e, "global"), asks_shared = take_space(e) == SPACE_SHARED;
-    LLVMValueRef is_shared =
-        LLVMBuildIsNotNull(e->builder,
-                           primitive_call(e->builder, PRIMITIVE_is_shared, ir_int(32),
-                                          VALUES(get_pointer(e, use_operand(e, 1)->terms))),
-                           "");
-    set_as(e, 0, PREDICATE,
-           asks_shared   ? is_shared
-           : asks_global ? LLVMBuildNot(e->builder, is_shared, "")
-                         : ir_bool(false));
+    static const enum primitive tests[] = {PRIMITIVE_is_global, PRIMITIVE_is_local, PRIMITIVE_is_constant,
+                                           PRIMITIVE_is_grid_constant, PRIMITIVE_is_grid_constant};
+    int which = take_one_of(e, "global local const param param::entry");
+    if (which < 0 && take_space(e) != SPACE_SHARED)
+        emitter_fail(e, "a state space is missing");
+    LLVMValueRef answer = primitive_call(e->builder, which < 0 ? PRIMITIVE_is_shared : tests[which],
+                                         ir_int(32), VALUES(get_pointer(e, use_operand(e, 1)->terms)));
+    set_as(e, 0, PREDICATE, LLVMBuildIsNotNull(e->builder, answer, ""));
 }
 
 /* How much of an asynchronous copy comes from its source: a count, or a predicate for none. */

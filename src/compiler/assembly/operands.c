@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MAX_QUOTED = 200 };
+enum { HIGH_HALF = 1 << 30 }; /* added to a register's number, for the bits from 64 up */
 
 char *as_written(const char *text)
 {
@@ -56,6 +57,14 @@ int take_one_of(struct emitter *e, const char *modifiers)
 bool take(struct emitter *e, const char *modifier)
 {
     return take_one_of(e, modifier) >= 0;
+}
+
+bool has_modifier(const struct emitter *e, const char *modifier)
+{
+    for (unsigned i = 0; i < e->statement->modifier_count; i++)
+        if (strcmp(e->statement->modifiers[i], modifier) == 0)
+            return true;
+    return false;
 }
 
 void take_all_of(struct emitter *e, const char *modifiers)
@@ -128,16 +137,32 @@ LLVMValueRef look_up(const struct emitter *e, const char *name)
     }
 }
 
+static LLVMValueRef get_half(struct emitter *e, unsigned number)
+{
+    return primitive_call(e->builder, PRIMITIVE_get_register, ir_int(64), VALUES(ir_int32(number)));
+}
+
 LLVMValueRef get_lasting(struct emitter *e, unsigned number, LLVMTypeRef type)
 {
-    return resize(e, primitive_call(e->builder, PRIMITIVE_get_register, ir_int(64), VALUES(ir_int32(number))),
-                  type, false);
+    LLVMValueRef low = resize(e, get_half(e, number), type, false);
+    if (LLVMGetIntTypeWidth(type) <= 64)
+        return low;
+    LLVMValueRef high = resize(e, get_half(e, number + HIGH_HALF), type, false);
+    return LLVMBuildOr(e->builder, low, LLVMBuildShl(e->builder, high, ir_constant(type, 64), ""), "");
+}
+
+static void set_half(struct emitter *e, unsigned number, LLVMValueRef value)
+{
+    primitive_call(e->builder, PRIMITIVE_set_register, ir_void(),
+                   VALUES(ir_int32(number), resize(e, value, ir_int(64), false)));
 }
 
 void set_lasting(struct emitter *e, unsigned number, LLVMValueRef value)
 {
-    primitive_call(e->builder, PRIMITIVE_set_register, ir_void(),
-                   VALUES(ir_int32(number), resize(e, value, ir_int(64), false)));
+    LLVMTypeRef type = LLVMTypeOf(value);
+    set_half(e, number, value);
+    if (LLVMGetIntTypeWidth(type) > 64)
+        set_half(e, number + HIGH_HALF, LLVMBuildLShr(e->builder, value, ir_constant(type, 64), ""));
 }
 
 static void fail_on_name(struct emitter *e, const char *name)
@@ -197,7 +222,7 @@ void set_term(struct emitter *e, const struct term *term, struct type type, LLVM
     if (slot)
         LLVMBuildStore(e->builder, resize(e, value, LLVMGetAllocatedType(slot), is_signed), slot);
     else if (number)
-        set_lasting(e, number, resize(e, value, ir_int(64), is_signed));
+        set_lasting(e, number, resize(e, value, ir_int(MAX(64, type.bits * type.count)), is_signed));
     else if (strcmp(term->name, "_") != 0)
         fail_on_name(e, term->name);
 }

@@ -7,6 +7,7 @@ void emit_real(struct emitter *e, real_function *operation, unsigned operands)
     enum rounding rounding = take_rounding(e);
     enum limit limit = take_limit(e);
     bool flushes = take(e, "ftz");
+    e->flushes = flushes && e->type.bits == 32;
     unsigned taken = e->taken;
     LLVMValueRef results[2] = {0};
     for (unsigned half = 0; half < e->type.count; half++) {
@@ -14,9 +15,10 @@ void emit_real(struct emitter *e, real_function *operation, unsigned operands)
         for (unsigned i = 0; i < operands; i++)
             reals[i] = to_real(e, get(e, i + 1), e->type, half, flushes);
         e->taken = taken;
-        LLVMValueRef bits =
-            from_real(e, limit_real(e, operation(e, reals, rounding), limit), e->type, rounding);
-        results[half] = flushes ? from_real(e, to_real(e, bits, e->type, 0, true), e->type, rounding) : bits;
+        LLVMValueRef result = operation(e, reals, rounding);
+        result = limit_real(e, e->flushes ? build_flush(e->builder, result) : result, limit);
+        results[half] =
+            (flushes && !e->flushes ? from_real_flushing : from_real)(e, result, e->type, rounding);
     }
     set(e, e->type.count == 2 ? join_halves(e, results[0], results[1]) : results[0]);
 }
@@ -37,8 +39,8 @@ LLVMValueRef real_arithmetic(struct emitter *e, LLVMValueRef *operands, enum rou
                                            [LLVMFSub] = {"fsub", "dsub"},
                                            [LLVMFMul] = {"fmul", "dmul"},
                                            [LLVMFDiv] = {"fdiv", "ddiv"}};
-    if (e->variant == LLVMFDiv)
-        take(e, "approx full");
+    if (e->variant == LLVMFDiv && take_one_of(e, "approx full") == 0 && e->type.bits == 32)
+        return call_maths(e, "fast_dividef", LLVMTypeOf(operands[0]), operands, 2);
     if (rounding != ROUND_UNSAID)
         return call_rounded(e, names[e->variant][0], names[e->variant][1], rounding, operands, 2);
     LLVMValueRef result = LLVMBuildBinOp(e->builder, e->variant, operands[0], operands[1], "");
@@ -63,24 +65,47 @@ LLVMValueRef real_unary(struct emitter *e, LLVMValueRef *operands, enum rounding
     return e->variant == '-' ? LLVMBuildFNeg(e->builder, operands[0], "") : magnitude(e, operands[0]);
 }
 
+static LLVMValueRef with_sign_of(struct emitter *e, LLVMValueRef real, LLVMValueRef sign)
+{
+    return ir_intrinsic(e->builder, "llvm.copysign", TYPES(LLVMTypeOf(real)), VALUES(real, sign));
+}
+
 LLVMValueRef real_extreme(struct emitter *e, LLVMValueRef *operands, enum rounding rounding G_GNUC_UNUSED)
 {
     static const char *const names[][2] = {{"llvm.minimumnum", "llvm.minimum"},
                                            {"llvm.maximumnum", "llvm.maximum"}};
-    return ir_intrinsic(e->builder, names[e->variant == '>'][take(e, "NaN")], TYPES(LLVMTypeOf(operands[0])),
-                        operands, 2);
+    const char *name = names[e->variant == '>'][take(e, "NaN")];
+    LLVMTypeRef type = LLVMTypeOf(operands[0]), word = ir_int(32);
+    if (e->type.bits == 64 || !take(e, "xorsign"))
+        return ir_intrinsic(e->builder, name, TYPES(type), operands, 2);
+    if (!take(e, "abs"))
+        emitter_fail(e, ".xorsign needs .abs");
+    LLVMValueRef size = ir_intrinsic(e->builder, name, TYPES(type),
+                                     VALUES(magnitude(e, operands[0]), magnitude(e, operands[1])));
+    LLVMValueRef signs = LLVMBuildXor(e->builder, resize(e, operands[0], word, false),
+                                      resize(e, operands[1], word, false), "");
+    return with_sign_of(e, size, resize(e, signs, type, false));
 }
 
 LLVMValueRef real_copy_sign(struct emitter *e, LLVMValueRef *operands, enum rounding rounding G_GNUC_UNUSED)
 {
-    return ir_intrinsic(e->builder, "llvm.copysign", TYPES(LLVMTypeOf(operands[0])),
-                        VALUES(operands[1], operands[0]));
+    return with_sign_of(e, operands[1], operands[0]);
+}
+
+/* The approximations of doubles that have .ftz read and write only the upper 32 bits. */
+static LLVMValueRef coarsen(struct emitter *e, LLVMValueRef real)
+{
+    if (e->type.bits != 64 || !has_modifier(e, "approx") || !has_modifier(e, "ftz"))
+        return real;
+    LLVMValueRef bits = resize(e, real, ir_int(64), false);
+    return resize(e, LLVMBuildAnd(e->builder, bits, ir_int64(~(int64_t)UINT32_MAX), ""), LLVMTypeOf(real),
+                  false);
 }
 
 LLVMValueRef real_reciprocal(struct emitter *e, LLVMValueRef *operands, enum rounding rounding)
 {
     take(e, "approx");
-    return call_rounded(e, "frcp", "drcp", rounding, operands, 1);
+    return coarsen(e, call_rounded(e, "frcp", "drcp", rounding, VALUES(coarsen(e, operands[0]))));
 }
 
 LLVMValueRef real_root(struct emitter *e, LLVMValueRef *operands, enum rounding rounding)
@@ -96,5 +121,6 @@ LLVMValueRef real_approximation(struct emitter *e, LLVMValueRef *operands,
                                            {"fast_cosf", "cos"}, {"fast_log2f", "log2"},
                                            {"exp2f", "exp2"},    {"fast_tanhf", "tanh"}};
     take(e, "approx");
-    return call_maths(e, names[e->variant][e->type.bits == 64], LLVMTypeOf(operands[0]), operands, 1);
+    return coarsen(e, call_maths(e, names[e->variant][e->type.bits == 64], LLVMTypeOf(operands[0]),
+                                 VALUES(coarsen(e, operands[0]))));
 }

@@ -120,7 +120,8 @@ static bool is_instruction_on_gpu(LLVMValueRef instruction)
     case LLVMBr: return LLVMIsConditional(instruction);
     case LLVMCall:
         return !LLVMIsAMemIntrinsic(instruction) &&
-               !CALLS(instruction, "llvm.lifetime.", "llvm.assume", "llvm.experimental.", "llvm.fabs");
+               !CALLS(instruction, "llvm.lifetime.", "llvm.assume", "llvm.experimental.", "llvm.fabs",
+                      "llvm.canonicalize", "llvm.arithmetic.fence");
     default: return false;
     }
 }

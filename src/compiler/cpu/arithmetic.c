@@ -1,6 +1,7 @@
 /* Gives arithmetic the results that it has on a GPU where C leaves them open, or where x86 would trap. All of
  * it happens before the executors part, so they agree to the bit. */
 #include "compiler/cpu/compilation.h"
+#include "compiler/floats.h"
 
 #include <math.h>
 
@@ -39,6 +40,28 @@ void saturate_conversions(struct compilation *c)
         }
 }
 
+/* The quotient stays exact, but has the range of __fdividef. A reciprocal is an instruction of its own on a
+ * GPU, with the full range. */
+void approximate_divisions(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    LLVMTypeRef type = LLVMFloatTypeInContext(ir_context());
+    EACH_FUNCTION (function, c->module) {
+        if (c->runs_tasks || !function_has_float_flag(function, APPROXIMATE_DIVISION))
+            continue;
+        EACH_INSTRUCTION_OF (division, function) {
+            if (ir_opcode(division) != LLVMFDiv || LLVMTypeOf(division) != type ||
+                LLVMGetOperand(division, 0) == ir_real(type, 1))
+                continue;
+            ir_before(builder, division);
+            ir_replace(division,
+                       ir_call(builder,
+                               ir_declare(c->module, "__heddle_fast_dividef", type, TYPES(type, type)),
+                               VALUES(LLVMGetOperand(division, 0), LLVMGetOperand(division, 1))));
+        }
+    }
+}
+
 static bool may_contract(LLVMValueRef value, LLVMOpcode opcode)
 {
     return ir_opcode(value) == opcode && (LLVMGetFastMathFlags(value) & LLVMFastMathAllowContract) &&
@@ -50,15 +73,24 @@ static LLVMValueRef negate_if(LLVMBuilderRef builder, bool negate, LLVMValueRef 
     return negate ? LLVMBuildFNeg(builder, value, "") : value;
 }
 
+/* A product that is fused is neither rounded nor flushed, but only a sum that flushes may take such a one. */
+static LLVMValueRef before_flushes(LLVMValueRef sum, LLVMValueRef value)
+{
+    bool sum_flushes = LLVMGetFirstUse(sum) && is_flush(LLVMGetUser(LLVMGetFirstUse(sum)));
+    while (sum_flushes && is_flush(value))
+        value = LLVMGetOperand(value, 0);
+    return value;
+}
+
 /* Of two products, the first is fused, as on a GPU. */
 static void fuse(LLVMBuilderRef builder, LLVMValueRef sum)
 {
     bool subtracts = ir_opcode(sum) == LLVMFSub;
     for (unsigned side = 0; side < 2; side++) {
-        LLVMValueRef product = LLVMGetOperand(sum, side);
+        LLVMValueRef product = before_flushes(sum, LLVMGetOperand(sum, side));
         bool negated = ir_opcode(product) == LLVMFNeg;
         if (negated)
-            product = LLVMGetOperand(product, 0);
+            product = before_flushes(sum, LLVMGetOperand(product, 0));
         if (!may_contract(product, LLVMFMul))
             continue;
         ir_before(builder, sum);

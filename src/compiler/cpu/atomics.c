@@ -2,8 +2,6 @@
  * thread of the host, as does a fence for the block. Everything else concerns the whole system. */
 #include "compiler/cpu/compilation.h"
 
-#include <float.h>
-
 bool atomic_is_private(LLVMValueRef atomic)
 {
     return LLVMIsAtomicSingleThread(atomic);
@@ -19,16 +17,6 @@ void scope_atomics(struct compilation *c)
                 LLVMSetAtomicSingleThread(instruction, LLVMIsAtomicSingleThread(instruction));
 }
 
-static LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMValueRef size = ir_intrinsic(builder, "llvm.fabs", TYPES(type), VALUES(value));
-    LLVMValueRef zero =
-        ir_intrinsic(builder, "llvm.copysign", TYPES(type), VALUES(LLVMConstNull(type), value));
-    return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOLT, size, ir_real(type, FLT_MIN), ""),
-                           zero, value, "");
-}
-
 LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b)
 {
     return flush_subnormal(
@@ -41,6 +29,47 @@ bool atomic_flushes(LLVMValueRef instruction)
     return LLVMIsAAtomicRMWInst(instruction) &&
            LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd &&
            ir_is(instruction, LLVMFloatTypeKind) && !atomic_is_private(instruction);
+}
+
+static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
+{
+    LLVMValueRef address = ir_address(atomic), twin = LLVMInstructionClone(atomic);
+    LLVMBasicBlockRef before = ir_split_before(atomic),
+                      global = ir_split_before(LLVMGetNextInstruction(atomic));
+    LLVMBasicBlockRef after = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(global), 0);
+    LLVMBasicBlockRef shared = LLVMInsertBasicBlockInContext(ir_context(), after, "shared");
+    ir_before(builder, atomic);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMValueRef is_shared = primitive_call(builder, PRIMITIVE_is_shared, ir_int(32), VALUES(address));
+    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, is_shared, ""), shared, global);
+
+    LLVMPositionBuilderAtEnd(builder, shared);
+    LLVMValueRef offset = primitive_call(builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(address));
+    LLVMSetOperand(twin, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
+    LLVMInsertIntoBuilder(builder, twin);
+    LLVMBuildBr(builder, after);
+
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(after));
+    LLVMValueRef seen = LLVMBuildPhi(builder, LLVMTypeOf(atomic), "");
+    LLVMReplaceAllUsesWith(atomic, seen);
+    ir_add_incoming(seen, atomic, global);
+    ir_add_incoming(seen, twin, shared);
+    if (!LLVMGetFirstUse(seen))
+        LLVMInstructionEraseFromParent(seen);
+}
+
+/* On shared memory it keeps them, so an address that could be either is tested. Needs: no scopes set yet. */
+void separate_shared_atomics(struct compilation *c)
+{
+    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (atomic, function)
+            if (!c->runs_tasks && atomic_flushes(atomic) && may_be_shared_or_not(c, ir_address(atomic)))
+                g_ptr_array_add(doubtful, atomic);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    for (unsigned i = 0; i < doubtful->len; i++)
+        add_in_either_space(builder, doubtful->pdata[i]);
 }
 
 static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)

@@ -17,19 +17,14 @@ static void note_call(struct compilation *c, LLVMValueRef call)
 
 void classify(struct compilation *c)
 {
-    bool uses_doubles = false;
     EACH_FUNCTION (function, c->module) {
         EACH_INSTRUCTION_OF (instruction, function) {
             c->traits.atomics |= ir_is_atomic(instruction);
             c->traits.volatile_accesses |= ir_is_volatile(instruction);
             c->traits.fences |= LLVMIsAFenceInst(instruction) != NULL;
-            uses_doubles |= ir_is(instruction, LLVMDoubleTypeKind) && ir_opcode(instruction) != LLVMFPExt;
             if (LLVMIsACallInst(instruction))
                 note_call(c, instruction);
         }
     }
-    /* The processor's flush mode would hit doubles too, which a GPU never flushes. */
-    if (uses_doubles)
-        c->result.flags &= ~(unsigned)ABI_FLUSH_DENORMALS;
     c->result.flags |= c->traits.prints ? ABI_PRINTS : 0;
 }

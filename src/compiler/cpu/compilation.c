@@ -31,6 +31,7 @@ void compilation_remark(struct compilation *c, LLVMValueRef where, const char *w
 
 void compilation_optimise(struct compilation *c, const char *passes)
 {
+    declare_float_mode(c);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = run_pinned(c->module, passes, c->machine.llvm, options);
     if (error)

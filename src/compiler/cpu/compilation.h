@@ -32,6 +32,8 @@ struct compilation {
     struct traits traits;
     bool is_debugged;      /* it was built with -G */
     bool runs_tasks;       /* it is BANG C */
+    bool has_flushes;      /* of subnormal floats, which flushing.c has yet to settle */
+    GHashTable *constants; /* the size of each __constant__ variable, by its name */
     uint64_t shared_bytes; /* where dynamic shared memory begins */
     struct vectoriser *vectoriser;
     struct sites *sites;       /* of the probes or the counters */
@@ -86,6 +88,23 @@ void guard_arithmetic(struct compilation *c);
 void scope_atomics(struct compilation *c);
 void add_yields(struct compilation *c);
 void classify(struct compilation *c);
+
+/* For a GPU's floats and address spaces: flushing.c, extremes.c, spaces.c, arithmetic.c and atomics.c. */
+void note_constants(struct compilation *c);
+void note_grid_constants(struct compilation *c);
+void approximate_divisions(struct compilation *c);
+void order_zeros(struct compilation *c);
+void mark_flushes(struct compilation *c);
+void answer_traced_spaces(struct compilation *c);
+void answer_spaces(struct compilation *c);
+void separate_shared_atomics(struct compilation *c);
+void choose_float_mode(struct compilation *c);
+void drop_flushes(struct compilation *c);
+void expand_extremes(struct compilation *c);
+void declare_float_mode(const struct compilation *c); /* to LLVM, before it optimises */
+bool is_extreme(LLVMValueRef value);
+LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value);
+bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer); /* until variables are placed */
 
 /* For the fiber executor. */
 void add_switch_points(struct compilation *c);

@@ -124,8 +124,6 @@ static void copy_struct_argument(struct compilation *c, unsigned index, LLVMType
 
 void isolate_kernel(struct compilation *c)
 {
-    if (ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "denormal-fp-math-f32"))
-        c->result.flags |= ABI_FLUSH_DENORMALS;
     LLVMSetComdat(c->kernel, NULL);
     LLVMSetLinkage(c->kernel, LLVMExternalLinkage);
     LLVMSetFunctionCallConv(c->kernel, LLVMCCallConv);

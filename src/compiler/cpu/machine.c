@@ -4,8 +4,9 @@
 #include <string.h>
 
 /* Where LLVM thinks gathers slow, it would make a branch of every lane of a masked one. */
-static const struct architecture x86_64 = {"x86_64-pc-linux-gnu", "+fast-gather", "llvm.x86.sse.sfence"};
-static const struct architecture aarch64 = {"aarch64-unknown-linux-gnu", "+neon", NULL};
+static const struct architecture x86_64 = {"x86_64-pc-linux-gnu", "+fast-gather", "llvm.x86.sse.sfence",
+                                           false};
+static const struct architecture aarch64 = {"aarch64-unknown-linux-gnu", "+neon", NULL, true};
 
 /* Best first. `level` is the name of the least processor that has `feature`, and `cpu` is LLVM's for that. */
 static const struct instruction_set {
@@ -76,8 +77,7 @@ void machine_adopt(const struct machine *machine, LLVMModuleRef module)
     LLVMSetModuleDataLayout(module, layout);
     LLVMDisposeTargetData(layout);
 
-    static const char *const foreign[] = {"target-cpu", "target-features", "frame-pointer",
-                                          "denormal-fp-math-f32"};
+    static const char *const foreign[] = {"target-cpu", "target-features", "frame-pointer"};
     EACH_FUNCTION (function, module) {
         for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
             ir_remove_attribute(function, LLVMAttributeFunctionIndex, foreign[i]);

@@ -12,6 +12,7 @@ struct architecture {
     const char *triple;
     const char *tuning; /* features that LLVM is always given */
     const char *drain;  /* the intrinsic for machine_drain_stores, unless ordinary fences do that */
+    bool orders_zeros;  /* its minimum and maximum are a GPU's */
 };
 
 struct machine {

@@ -4,9 +4,11 @@
  * member of an archive is linked, as the host's linker may pick any; but as there, a member yields to a
  * definition that is already known. Clang has given each file's static names a suffix of their own. */
 #include "compiler/commands.h"
+#include "compiler/floats.h"
 #include "compiler/image/packing.h"
 
 #include <ar.h>
+#include <llvm-c/Comdat.h>
 #include <llvm-c/Linker.h>
 #include <stdio.h>
 #include <string.h>
@@ -40,11 +42,43 @@ static bool settle_clash(const struct linker *linker, LLVMValueRef global)
     return false;
 }
 
+static bool is_only_called(LLVMValueRef function)
+{
+    EACH_USE (use, function)
+        if (ir_callee(LLVMGetUser(use)) != function)
+            return false;
+    return true;
+}
+
+/* nvcc inlines before it links, so each file has inline functions with its own flags, such as -ftz. */
+static void keep_own_flags(const struct linker *linker, LLVMValueRef function)
+{
+    LLVMValueRef known = LLVMGetNamedFunction(linker->module, packing_name(function));
+    if (LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage || packing_is_kernel(function) || !known ||
+        LLVMIsDeclaration(known) || float_flags_agree(function, known) || !is_only_called(function))
+        return;
+    LLVMSetComdat(function, NULL);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+}
+
+/* Clang's note of -ftz is for NVIDIA's library, which is not used, and LLVM links only modules that agree on
+ * it. */
+static void clear_flush_note(LLVMModuleRef module)
+{
+    unsigned count = LLVMGetNamedMetadataNumOperands(module, "llvm.module.flags");
+    g_autofree LLVMValueRef *flags = g_new(LLVMValueRef, count);
+    LLVMGetNamedMetadataOperands(module, "llvm.module.flags", flags);
+    for (unsigned i = 0; i < count; i++)
+        if (g_strcmp0(LLVMGetMDString(LLVMGetOperand(flags[i], 1), &(unsigned){0}), "nvvm-reflect-ftz") == 0)
+            LLVMReplaceMDNodeOperandWith(flags[i], 2, LLVMValueAsMetadata(ir_int32(0)));
+}
+
 static bool add_image(struct linker *linker, const struct image *image)
 {
     LLVMModuleRef module = packing_parse(image->bitcode, image->bitcode_size, linker->path);
     if (!module)
         return false;
+    clear_flush_note(module);
     if (!linker->module) {
         linker->module = module;
         linker->header = *image->header;
@@ -52,8 +86,10 @@ static bool add_image(struct linker *linker, const struct image *image)
         return true;
     }
     bool sound = true;
-    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
+    for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f)) {
+        keep_own_flags(linker, f);
         sound &= settle_clash(linker, f);
+    }
     for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
         sound &= settle_clash(linker, g);
     return sound && !LLVMLinkModules2(linker->module, module);

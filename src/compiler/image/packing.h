@@ -53,4 +53,7 @@ void packing_variables(struct packing *packing);
 void packing_on_chip(struct packing *packing);
 void packing_kernels(struct packing *packing);
 
+/* Whether the source said __constant__. Clang puts variables that are only const in the same space. */
+bool packing_is_declared_constant(LLVMValueRef global);
+
 #endif

@@ -1,11 +1,27 @@
 /* Removes what neither a kernel nor a variable that the host can name reaches, so that it takes no room and
- * causes no error. Clang's annotations go too, once the __managed__ and on-chip variables are noted. */
+ * causes no error. Clang's annotations go too, once the __managed__, __constant__ and on-chip variables are
+ * noted. */
 #include "compiler/image/packing.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
+
+#define CONSTANT_NOTE "heddle.constant"
+
+bool packing_is_declared_constant(LLVMValueRef global)
+{
+    size_t count = 0;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    unsigned kind =
+        LLVMGetMDKindIDInContext(LLVMGetValueContext(global), CONSTANT_NOTE, strlen(CONSTANT_NOTE));
+    bool found = false;
+    for (unsigned i = 0; i < count; i++)
+        found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
+    LLVMDisposeValueMetadataEntries(entries);
+    return found;
+}
 
 static void read_annotations(struct packing *packing, LLVMValueRef annotations)
 {
@@ -19,6 +35,10 @@ static void read_annotations(struct packing *packing, LLVMValueRef annotations)
         const char *note = LLVMIsAConstantDataArray(text) ? LLVMGetAsString(text, &length) : "";
         if (strcmp(note, "heddle.managed") == 0)
             g_hash_table_add(packing->managed, g_strdup(packing_name(target)));
+        else if (strcmp(note, CONSTANT_NOTE) == 0)
+            LLVMGlobalSetMetadata(target,
+                                  LLVMGetMDKindIDInContext(LLVMGetValueContext(target), note, strlen(note)),
+                                  LLVMMDNodeInContext2(LLVMGetValueContext(target), NULL, 0));
         else if (g_str_has_prefix(note, "bang."))
             LLVMSetSection(target, note);
     }

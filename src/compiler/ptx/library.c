@@ -22,14 +22,11 @@ static LLVMModuleRef open_library(void)
     return library;
 }
 
-static void adopt(const struct translation *t, LLVMValueRef function)
+static void adopt(LLVMValueRef function)
 {
     static const char *const foreign[] = {"target-cpu", "target-features", "frame-pointer", "no-builtins"};
     for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, foreign[i]);
-    LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "ieee,ieee");
-    LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32",
-                                       t->flushes ? "preserve-sign,preserve-sign" : "ieee,ieee");
     if (!translation_is_kernel(function))
         LLVMSetLinkage(function, LLVMInternalLinkage);
 }
@@ -39,14 +36,9 @@ void ptx_link_library(struct translation *t)
     translation_optimise(t, "globaldce");
     if (LLVMLinkModules2(t->module, open_library()))
         translation_fail("cannot link the device library; install Heddle again");
-    LLVMValueRef flushes = LLVMGetNamedGlobal(t->module, "__heddle_flushes");
-    if (flushes) {
-        LLVMSetInitializer(flushes, ir_constant(ir_int(8), t->flushes));
-        LLVMSetLinkage(flushes, LLVMPrivateLinkage);
-    }
     EACH_FUNCTION (function, t->module)
         if (!LLVMIsDeclaration(function))
-            adopt(t, function);
+            adopt(function);
         else if (g_str_equal(ir_name(function), "__heddle_await_children") && LLVMGetFirstUse(function))
             translation_fail(
                 "a kernel calls cudaDeviceSynchronize, which CUDA 12 removed; use a tail launch");

@@ -1,5 +1,6 @@
 /* Lowers the operations that depend on the card or on the flags, and those whose result C leaves open and a
  * GPU does not. The device library has all the other primitives. */
+#include "compiler/floats.h"
 #include "compiler/primitive.h"
 #include "compiler/ptx/translation.h"
 
@@ -40,11 +41,25 @@ static LLVMValueRef lower_conversion(LLVMBuilderRef builder, LLVMValueRef conver
                           "");
 }
 
-static void allow_approximation(LLVMValueRef instruction)
+/* LLVM writes div.approx and sqrt.approx where it may approximate, and knows when rcp and rsqrt will do. In a
+ * function that does not flush, the instruction is named here, as the module may flush: see flushing.c. */
+static LLVMValueRef approximate(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef instruction)
 {
-    if (ir_is(instruction, LLVMFloatTypeKind) &&
-        (ir_opcode(instruction) == LLVMFDiv || ir_calls(instruction, "llvm.sqrt")))
-        LLVMSetFastMathFlags(instruction, LLVMGetFastMathFlags(instruction) | LLVMFastMathApproxFunc);
+    bool divides = ir_opcode(instruction) == LLVMFDiv;
+    if (!ir_is(instruction, LLVMFloatTypeKind) || !(divides || ir_calls(instruction, "llvm.sqrt")))
+        return NULL;
+    bool flushes = function_has_float_flag(function, FLUSHING_ATTRIBUTE);
+    LLVMValueRef operands[] = {LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1)};
+    if (divides && function_has_float_flag(function, FULL_RANGE_DIVISION))
+        return ir_intrinsic(builder, flushes ? "llvm.nvvm.div.full.ftz" : "llvm.nvvm.div.full", NULL, 0,
+                            operands, 2);
+    if (!function_has_float_flag(function, divides ? APPROXIMATE_DIVISION : APPROXIMATE_ROOT))
+        return NULL;
+    if (!flushes)
+        return ir_intrinsic(builder, divides ? "llvm.nvvm.div.approx.f" : "llvm.nvvm.sqrt.approx.f", NULL, 0,
+                            operands, 1 + divides);
+    LLVMSetFastMathFlags(instruction, LLVMGetFastMathFlags(instruction) | LLVMFastMathApproxFunc);
+    return NULL;
 }
 
 static LLVMValueRef lower(const struct translation *t, LLVMBuilderRef builder, LLVMValueRef instruction)
@@ -62,10 +77,11 @@ void ptx_lower_operations(struct translation *t)
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, t->module)
         EACH_INSTRUCTION_OF (instruction, function) {
-            if (t->fast_math)
-                allow_approximation(instruction);
+            if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
+                call_flushing_twin(instruction);
             ir_before(builder, instruction);
-            LLVMValueRef lowered = lower(t, builder, instruction);
+            LLVMValueRef lowered = approximate(builder, function, instruction);
+            lowered = lowered ? lowered : lower(t, builder, instruction);
             if (lowered)
                 ir_replace(instruction, lowered);
         }

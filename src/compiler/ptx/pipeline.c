@@ -45,13 +45,22 @@ static const struct {
     const char *name;
     void (*run)(struct translation *t);
 } passes[] = {
-    {"ptx-indirect-calls", resolve_calls},     {"ptx-symbols", ptx_export_symbols},
-    {"ptx-scopes", ptx_apply_scopes},          {"ptx-operations", ptx_lower_operations},
-    {"ptx-launches", place_parameters},        {"ptx-matrices", ptx_lower_matrices},
-    {"ptx-builtins", spell_builtins},          {"ptx-library", ptx_link_library},
-    {"ptx-unset-values", allow_unset},         {"ptx-optimise", ptx_optimise},
-    {"ptx-matrix-spaces", ptx_place_matrices}, {"ptx-polish", ptx_polish},
-    {"ptx-merge", ptx_merge_blocks},           {"ptx-errata", ptx_mend_shifts},
+    {"ptx-indirect-calls", resolve_calls},
+    {"ptx-symbols", ptx_export_symbols},
+    {"ptx-scopes", ptx_apply_scopes},
+    {"ptx-operations", ptx_lower_operations},
+    {"ptx-launches", place_parameters},
+    {"ptx-matrices", ptx_lower_matrices},
+    {"ptx-builtins", spell_builtins},
+    {"ptx-library", ptx_link_library},
+    {"ptx-flushing", ptx_prepare_flushing},
+    {"ptx-unset-values", allow_unset},
+    {"ptx-optimise", ptx_optimise},
+    {"ptx-matrix-spaces", ptx_place_matrices},
+    {"ptx-polish", ptx_polish},
+    {"ptx-merge", ptx_merge_blocks},
+    {"ptx-signs", ptx_settle_flushing},
+    {"ptx-errata", ptx_mend_shifts},
 };
 
 void translation_fail(const char *format, ...)
@@ -82,17 +91,14 @@ const char *translation_setting(LLVMValueRef function, const char *name)
 }
 
 /* The driver marks every function with its file's flags, so that they outlast a device link. The module takes
- * the most cautious of them. */
+ * the oldest card. */
 static void read_settings(struct translation *t)
 {
     t->architecture = G_MAXINT;
-    t->fast_math = t->flushes = true;
     EACH_FUNCTION (function, t->module)
         if (translation_is_kernel(function)) {
             const char *named = translation_setting(function, "heddle-architecture");
             t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
-            t->fast_math &= translation_setting(function, "heddle-fast-math") != NULL;
-            t->flushes &= translation_setting(function, "denormal-fp-math-f32") != NULL;
         }
     if (t->architecture == G_MAXINT)
         t->architecture = TURING;

@@ -1,6 +1,7 @@
 /* Gives the image's kernels and variables the names and the form in which the runtime looks for them.
  *
  * A managed variable lives in the host's program. Its symbol here is a constant that holds the address. */
+#include "compiler/image/packing.h"
 #include "compiler/ptx/translation.h"
 
 #include <string.h>
@@ -83,6 +84,8 @@ static LLVMValueRef make_global(const struct translation *t, LLVMValueRef generi
         LLVMAddGlobalInAddressSpace(t->module, LLVMGlobalGetValueType(generic), "", SPACE_GLOBAL);
     LLVMSetInitializer(global, LLVMGetInitializer(generic));
     LLVMSetAlignment(global, LLVMGetAlignment(generic));
+    LLVMSetGlobalConstant(global, LLVMIsGlobalConstant(generic));
+    LLVMSetLinkage(global, LLVMGetLinkage(generic));
     LLVMReplaceAllUsesWith(generic, LLVMConstAddrSpaceCast(global, LLVMTypeOf(generic)));
     LLVMDeleteGlobal(generic);
     LLVMSetValueName2(global, name, strlen(name));
@@ -135,6 +138,11 @@ static void export_shared(const struct translation *t, LLVMValueRef global)
 
 void ptx_export_symbols(struct translation *t)
 {
+    /* As for nvcc, a variable that is only const is in global memory. */
+    EACH_GLOBAL (global, t->module)
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_CONSTANT && !LLVMIsDeclaration(global) &&
+            !packing_is_declared_constant(global))
+            make_global(t, global);
     export_variables(t);
     for (size_t i = 0; i < t->image->kernel_count; i++)
         export_kernel(t, &t->image->kernels[i]);

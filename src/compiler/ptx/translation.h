@@ -14,7 +14,7 @@ struct translation {
     const struct image *image;
     LLVMTargetMachineRef machine;
     int architecture; /* of the oldest card that must load it */
-    bool fast_math, flushes;
+    bool flushes;     /* some function takes subnormal floats for zero */
 };
 
 G_GNUC_PRINTF(1, 2) G_NORETURN void translation_fail(const char *format, ...);
@@ -34,10 +34,12 @@ void ptx_apply_scopes(struct translation *t);     /* scopes.c */
 void ptx_lower_operations(struct translation *t); /* operations.c */
 void ptx_lower_matrices(struct translation *t);   /* matrices.c */
 void ptx_link_library(struct translation *t);     /* library.c */
+void ptx_prepare_flushing(struct translation *t); /* flushing.c */
 void ptx_optimise(struct translation *t);         /* optimise.c */
 void ptx_place_matrices(struct translation *t);   /* matrices.c */
 void ptx_polish(struct translation *t);           /* polish.c */
 void ptx_merge_blocks(struct translation *t);     /* merge.c */
+void ptx_settle_flushing(struct translation *t);  /* flushing.c */
 void ptx_mend_shifts(struct translation *t);      /* errata.c */
 
 /* errata.c. Takes over the finished text. */

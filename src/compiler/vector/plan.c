@@ -7,6 +7,7 @@
  * run the lanes along y, make the gang tall enough to transpose, or unroll the loop in which each thread
  * walks along its own row. A kernel that does little but look things up from lists of different lengths is
  * best left scalar. */
+#include "compiler/floats.h"
 #include "compiler/vector/vectoriser.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -38,7 +39,7 @@ struct trial {
 static unsigned registers_for(struct trial *t, LLVMValueRef value)
 {
     if (!LLVMIsAInstruction(value) || !shape_of(t->c.vectoriser, value)->is_vector ||
-        ir_is(value, LLVMPointerTypeKind))
+        ir_is(value, LLVMPointerTypeKind) || is_flush(value))
         return 0;
     return ir_size_of(t->c.module, LLVMTypeOf(value)) > sizeof(float) ? 2 : 1;
 }

@@ -9,6 +9,7 @@
  * LLVM's structurizecfg would not do: it routes values through phis that look divergent though they are not,
  * and it cannot be asked to put barriers last. */
 #include "compiler/cfg.h"
+#include "compiler/floats.h"
 #include "compiler/vector/vectoriser.h"
 
 struct plan {
@@ -83,7 +84,8 @@ static void summarise(struct node *node)
     if (node->kind != NODE_BLOCK)
         return;
     EACH_INSTRUCTION (instruction, node->block) {
-        node->size += !LLVMIsAPHINode(instruction) && !LLVMIsATerminatorInst(instruction);
+        node->size +=
+            !LLVMIsAPHINode(instruction) && !LLVMIsATerminatorInst(instruction) && !is_flush(instruction);
         node->reads |= LLVMIsALoadInst(instruction) != NULL;
         node->writes |= LLVMIsAStoreInst(instruction) || is_call_with_effects(instruction);
         node->calls |= is_call_with_effects(instruction) || ir_calls(instruction, SLEEF_PREFIX);

@@ -2,10 +2,10 @@
  * early, and the fast forms whose exact kin are as fast already. */
 #include "pair.h"
 
-#define SAME_AS(name, real, other)  \
-    real __heddle_##name(real x)    \
-    {                               \
-        return __heddle_##other(x); \
+#define SAME_AS(name, real, other)                    \
+    real __heddle_##name(real x)                      \
+    {                                                 \
+        return flushed(__heddle_##other(flushed(x))); \
     }
 #define DOUBLE_FROM_SLEEF(name) SAME_AS(name, double, sleef_##name)
 #define BOTH_FROM_SLEEF(name) DOUBLE_FROM_SLEEF(name) SAME_AS(name##f, float, sleef_##name##f)
@@ -15,7 +15,12 @@ SAME_AS(fast_exp10f, float, exp10f)
 SAME_AS(fast_logf, float, logf)
 SAME_AS(fast_log2f, float, log2f)
 SAME_AS(fast_log10f, float, log10f)
-SAME_AS(fast_tanhf, float, tanhf)
+
+/* The GPU's instruction has no form that flushes. */
+float __heddle_fast_tanhf(float x)
+{
+    return FLUSHES && x == 0 ? x : __heddle_tanhf(x);
+}
 
 DOUBLE_FROM_SLEEF(exp2)
 DOUBLE_FROM_SLEEF(exp10)
@@ -34,7 +39,7 @@ BOTH_FROM_SLEEF(cbrt)
 BOTH_FROM_SLEEF(lgamma)
 
 /* For the functions whose slope at zero is 1. SLEEF halves the argument, and so loses the smallest ones. */
-#define UNLESS_TINY(x, value) (fabs(x) < 0x1p-60f ? (x) : (value))
+#define UNLESS_TINY(x, value) (fabs(x) < 0x1p-60f ? flushed(x) : (value))
 
 double __heddle_tan(double x)
 {

@@ -95,9 +95,11 @@ double __heddle_remainder(double x, double y)
     }                                                                                          \
     real __heddle_nextafter##suffix(real x, real y)                                            \
     {                                                                                          \
+        if (FLUSHES && sizeof x == sizeof(float) && x == 0 && fabs(y) > 0)                     \
+            return (real)copysign(0x1p-126f, (float)y);                                        \
         real from = x == 0 ? copysign(x, y) : x;                                               \
         real next = real##_from_bits(real##_bits(from) + ((x < y) != signbit(from) ? 1 : -1)); \
-        return x == y ? y : isnan(x) || isnan(y) ? NAN : next;                                 \
+        return flushed(x == y ? y : isnan(x) || isnan(y) ? NAN : next);                        \
     }
 
 FOR_EITHER_TYPE(double, )
@@ -105,7 +107,7 @@ FOR_EITHER_TYPE(float, f)
 
 float __heddle_frexpf(float x, int *exponent)
 {
-    return (float)__heddle_frexp(x, exponent);
+    return flushed((float)__heddle_frexp(x, exponent));
 }
 
 int __heddle_ilogbf(float x)

@@ -111,9 +111,10 @@ float __heddle_powf(float x, float y)
     return x < 0 && x > -INFINITY && !whole ? NAN : odd ? copysign(size, x) : size;
 }
 
+/* A GPU takes the logarithm even for a square, so a negative number has none. */
 float __heddle_fast_powf(float x, float y)
 {
-    return y == 2 ? x * x : __heddle_exp2f(y * __heddle_log2f(x));
+    return y == 2 ? (x < 0 ? NAN : x * x) : __heddle_exp2f(y * __heddle_log2f(x));
 }
 
 /* With s = f / (2 + f), log(1 + f) = 2s + s R(s^2) = f - s (f - R). */

@@ -62,22 +62,36 @@ float __heddle_tanf(float x)
                         POLYNOMIAL(square, 0.333331048f, 0.133401543f, 0.0532985404f, 0.0248338617f,
                                    0.00247108028f, 0.00976971537f),
                         r);
-    return float_bits(rounded) & 1 ? -1 / tangent : x == 0 ? x : tangent;
+    return float_bits(rounded) & 1 ? -1 / tangent : x == 0 ? flushed(x) : tangent;
 }
 
-/* As on a GPU, the fast forms reduce with one multiplication, so their error grows with the argument. */
+/* |x| / pi = n + r, with |r| <= 1/2. */
+struct half_turns {
+    float rounded, remainder; /* n plus FLOAT_ROUNDER, and r */
+};
+
+/* As on a GPU, the fast forms reduce with one multiplication, so their error grows with the argument. One too
+ * large to have a fraction counts as whole turns, a subnormal one as zero, and infinity gives NaN. */
+HELPER struct half_turns count_half_turns(float x)
+{
+    float count = at_most(fabs(x) * HIGH(1 / PI), 0x1p22f), rounded = count + FLOAT_ROUNDER;
+    float vanishing = FLUSHES ? count : (count + 0x1p-100f) - 0x1p-100f;
+    return (struct half_turns){rounded, fma(x, 0.0f, vanishing - (rounded - FLOAT_ROUNDER))};
+}
+
 float __heddle_fast_sinf(float x)
 {
-    float half_turns = x * HIGH(1 / PI), rounded = half_turns + FLOAT_ROUNDER;
-    return negate_if_odd(sine_near_zero(HIGH(PI) * (half_turns - (rounded - FLOAT_ROUNDER))), rounded);
+    struct half_turns turns = count_half_turns(x);
+    float sine = negate_if_odd(sine_near_zero(HIGH(PI) * turns.remainder), turns.rounded);
+    return float_from_bits(float_bits(sine) ^ (float_bits(x) & 0x80000000));
 }
 
 float __heddle_fast_cosf(float x)
 {
-    float half_turns = x * HIGH(1 / PI), rounded = half_turns + FLOAT_ROUNDER;
-    float r = half_turns - (rounded - FLOAT_ROUNDER); /* |r| <= 1/2 */
+    struct half_turns turns = count_half_turns(x);
+    float r = turns.remainder;
     return negate_if_odd(POLYNOMIAL(r * r, 1, -4.93479538f, 4.05844736f, -1.33206189f, 0.220004484f),
-                         rounded);
+                         turns.rounded);
 }
 
 void __heddle_fast_sincosf(float x, float *sine, float *cosine)

@@ -3,13 +3,8 @@
 
 #define LOG2_10 3.32192809488736234787
 
-/* The compiler defines it: whether subnormal floats count as zero, which saves each instruction its scaling.
- */
-extern const bool __heddle_flushes;
-
-#define APPROXIMATE(operation, ...)                                    \
-    (__heddle_flushes ? __nvvm_##operation##_approx_ftz_f(__VA_ARGS__) \
-                      : __nvvm_##operation##_approx_f(__VA_ARGS__))
+#define APPROXIMATE(operation, ...) \
+    (FLUSHES ? __nvvm_##operation##_approx_ftz_f(__VA_ARGS__) : __nvvm_##operation##_approx_f(__VA_ARGS__))
 
 float __heddle_rsqrtf(float x)
 {
@@ -86,7 +81,7 @@ float __heddle_fast_log10f(float x)
 
 float __heddle_fast_powf(float x, float y)
 {
-    return y == 2 ? x * x : __heddle_exp2f(y * APPROXIMATE(lg2, x));
+    return y == 2 ? (x < 0 ? NAN : x * x) : __heddle_exp2f(y * APPROXIMATE(lg2, x));
 }
 
 float __heddle_fast_sinf(float x)

@@ -1,5 +1,5 @@
 /* The intrinsics that are one instruction on an NVIDIA GPU. */
-#include <heddle/device/math_primitives.h>
+#include "device/twins.h"
 
 #define INSTRUCTION(name, result, parameters, value) \
     result __heddle_##name parameters                \
@@ -20,21 +20,28 @@
     INSTRUCTION(name, real, (real x, real y, real z), __nvvm_fma_##mode##_##suffix(x, y, z))
 #define CONVERSION(name, mode, operation, to, from) \
     INSTRUCTION(name, to, (from x), __nvvm_##operation##_##mode(x))
+#define FLUSHING_CONVERSION(name, mode, ...) CONVERSION(name, mode##_ftz, __VA_ARGS__)
 
-#define ARITHMETIC(real, letter)                              \
-    IN_EVERY_MODE(BINARY, letter##add, add, 1, real, letter)  \
-    IN_EVERY_MODE(BINARY, letter##sub, add, -1, real, letter) \
-    IN_EVERY_MODE(BINARY, letter##mul, mul, 1, real, letter)  \
-    IN_EVERY_MODE(BINARY, letter##div, div, 1, real, letter)  \
-    IN_EVERY_MODE(UNARY, letter##rcp, rcp, real, letter)      \
-    IN_EVERY_MODE(UNARY, letter##sqrt, sqrt, real, letter)
+#define ARITHMETIC(real, letter, suffix)                      \
+    IN_EVERY_MODE(BINARY, letter##add, add, 1, real, suffix)  \
+    IN_EVERY_MODE(BINARY, letter##sub, add, -1, real, suffix) \
+    IN_EVERY_MODE(BINARY, letter##mul, mul, 1, real, suffix)  \
+    IN_EVERY_MODE(BINARY, letter##div, div, 1, real, suffix)  \
+    IN_EVERY_MODE(UNARY, letter##rcp, rcp, real, suffix)      \
+    IN_EVERY_MODE(UNARY, letter##sqrt, sqrt, real, suffix)
 
-ARITHMETIC(float, f)
-ARITHMETIC(double, d)
+#if FLUSHES
+ARITHMETIC(float, f, ftz_f)
+IN_EVERY_MODE(FUSED, fmaf, float, ftz_f)
+IN_EVERY_MODE(FLUSHING_CONVERSION, double2float, d2f, float, double)
+#else
+ARITHMETIC(float, f, f)
 IN_EVERY_MODE(FUSED, fmaf, float, f)
+IN_EVERY_MODE(CONVERSION, double2float, d2f, float, double)
+#endif
+ARITHMETIC(double, d, d)
 IN_EVERY_MODE(FUSED, fmaf_ieee, float, f)
 IN_EVERY_MODE(FUSED, fma, double, d)
-IN_EVERY_MODE(CONVERSION, double2float, d2f, float, double)
 IN_EVERY_MODE(CONVERSION, int2float, i2f, float, int)
 IN_EVERY_MODE(CONVERSION, uint2float, ui2f, float, unsigned)
 IN_EVERY_MODE(CONVERSION, ll2float, ll2f, float, long long)

@@ -42,6 +42,9 @@ SHUFFLE(shuffle_down, unsigned, down, 31)
 SHUFFLE(shuffle_xor, int, bfly, 31)
 
 PRIMITIVE(int, is_shared, (const void *pointer), return __nvvm_isspacep_shared(pointer))
+PRIMITIVE(int, is_global, (const void *pointer), return __nvvm_isspacep_global(pointer))
+PRIMITIVE(int, is_local, (const void *pointer), return __nvvm_isspacep_local(pointer))
+PRIMITIVE(int, is_constant, (const void *pointer), return __nvvm_isspacep_const(pointer))
 PRIMITIVE(unsigned, shared_offset, (const void *pointer), return (unsigned long)(const SHARED void *)pointer)
 PRIMITIVE(void *, shared_address, (unsigned offset), return (void *)(SHARED void *)(unsigned long)offset)
 PRIMITIVE(void, barrier, (void), __syncthreads())
@@ -58,6 +61,13 @@ PRIMITIVE(unsigned long long, clock, (void), return __nvvm_read_ptx_sreg_clock64
 PRIMITIVE(void, sleep, (unsigned nanoseconds), __nvvm_nanosleep(nanoseconds))
 PRIMITIVE(void, fault, (unsigned kind), (void)kind; __asm__ volatile("trap;" ::: "memory"))
 // clang-format on
+
+int __heddle_is_grid_constant(const void *pointer)
+{
+    int answer;
+    __asm__("{ .reg .pred p; isspacep.param p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(answer) : "l"(pointer));
+    return answer;
+}
 
 unsigned __heddle_dynamic_shared_bytes(void)
 {

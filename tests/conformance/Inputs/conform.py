@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 # The programs that the vector executor may leave to fibers, and why.
-MAY_FALL_BACK = {"calls_virtual_recursive": "recursion and indirect calls"}
+MAY_FALL_BACK = {"address_spaces": "recursion", "calls_virtual_recursive": "recursion and indirect calls"}
 
 # Kept apart from the table that makes MUSA's headers, so that a fault in that one shows here.
 MUSA_SPELLINGS = [
@@ -46,7 +46,11 @@ def build(files: list[Path], folder: Path, command: list[str], respell: Callable
         sources += [copy.name] if file.suffix != ".h" else []
         for line in text.splitlines()[:2]:
             flags += line.split()[2:] if line.startswith("// flags:") else []
-    subprocess.run([*command, "-O2", *sources, *flags, "-o", "program"], cwd=folder, check=True)
+    subprocess.run(
+        [*command, "-O2", f"-I{Path(__file__).resolve().parent}", *sources, *flags, "-o", "program"],
+        cwd=folder,
+        check=True,
+    )
     return folder / "program"
 
 

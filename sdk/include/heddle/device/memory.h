@@ -36,28 +36,24 @@ template <class Value> __HEDDLE_DEVICE Value __ldcv(const Value *address)
     return __builtin_bit_cast(Value, copy);
 }
 
-__HEDDLE_DEVICE unsigned __isShared(const void *pointer)
-{
-    return __heddle_is_shared(pointer);
-}
-__HEDDLE_DEVICE unsigned __isGlobal(const void *pointer)
-{
-    return !__heddle_is_shared(pointer);
-}
-__device__ unsigned __isLocal(const void *pointer) __HEDDLE_UNSUPPORTED("telling local memory from global");
-__device__ unsigned __isConstant(const void *pointer)
-    __HEDDLE_UNSUPPORTED("telling constant memory from global");
+#define __HEDDLE_SPACE_TEST(name, space)               \
+    __HEDDLE_DEVICE unsigned name(const void *pointer) \
+    {                                                  \
+        return __heddle_is_##space(pointer);           \
+    }
+
+__HEDDLE_SPACE_TEST(__isGlobal, global)
+__HEDDLE_SPACE_TEST(__isLocal, local)
+__HEDDLE_SPACE_TEST(__isConstant, constant)
+__HEDDLE_SPACE_TEST(__isGridConstant, grid_constant)
+__HEDDLE_SPACE_TEST(__isShared, shared)
+__HEDDLE_SPACE_TEST(__isCtaShared, shared)
+__HEDDLE_SPACE_TEST(__isClusterShared, shared) /* there are no clusters, so a block is its own */
 
 /* For libcu++, which tells the cache what to keep. */
 __HEDDLE_DEVICE void *__nv_associate_access_property(const void *pointer, unsigned long long)
 {
     return (void *)pointer;
-}
-
-/* There are no clusters, so a block is its own. */
-__HEDDLE_DEVICE unsigned __isClusterShared(const void *pointer)
-{
-    return __heddle_is_shared(pointer);
 }
 
 /* Addresses within a space, for inline PTX. */
@@ -95,6 +91,7 @@ __HEDDLE_DEVICE void *__cvta_global_to_generic(size_t address)
 
 __HEDDLE_ADDRESS_SPACE(constant, "const")
 __HEDDLE_ADDRESS_SPACE(local, "local")
+__HEDDLE_ADDRESS_SPACE(grid_constant, "param")
 #endif
 
 #endif

@@ -23,7 +23,7 @@
 __HEDDLE_OPERATION(__hadd, +)
 __HEDDLE_OPERATION(__hsub, -)
 __HEDDLE_OPERATION(__hmul, *)
-__HEDDLE_BINARY(__hdiv, __h2div, a.__nearest(a.__value() / b.__value()))
+__HEDDLE_BINARY(__hdiv, __h2div, a.__nearest(__heddle::quotient(a.__value(), b.__value())))
 __HEDDLE_TERNARY(__hfma, __hfma2, a.__nearest(__HEDDLE_FUSED))
 __HEDDLE_TERNARY(__hfma_sat, __hfma2_sat, a.__nearest(__heddle::saturate(__HEDDLE_FUSED)))
 __HEDDLE_TERNARY(__hfma_relu, __hfma2_relu, a.__nearest(__HEDDLE_FUSED <= 0 ? 0 : __HEDDLE_FUSED))

@@ -5,6 +5,7 @@
  *     __HEDDLE_ONE_RAW, __HEDDLE_TWO_RAW    the same as plain structs of bits
  *     __HEDDLE_FORMAT                       a format of formats.h
  *     __HEDDLE_NAMED(before, after)         a function's name, with the type's short name in the middle
+ *     __HEDDLE_AS_SMALL_AS_FLOAT            only if a float that is subnormal can be a number of the type
  *
  * and, where the program asks to go without them, __HEDDLE_NO_CONVERSIONS, __HEDDLE_NO_OPERATORS and
  * __HEDDLE_NO_PAIR_OPERATORS. */
@@ -20,6 +21,10 @@ typedef struct __align__(4) {
 #ifdef __cplusplus
 #include <heddle/narrow/formats.h>
 
+#ifdef __HEDDLE_AS_SMALL_AS_FLOAT
+__HEDDLE_BEGIN_EXACT_FLOATS
+#endif
+
 #include <heddle/narrow/types.h>
 
 #include <heddle/narrow/conversions.h>
@@ -27,6 +32,14 @@ typedef struct __align__(4) {
 #include <heddle/narrow/arithmetic.h>
 
 #include <heddle/narrow/operators.h>
+#ifdef __HEDDLE__
+#include <heddle/narrow/maths.h>
+#endif
+
+#ifdef __HEDDLE_AS_SMALL_AS_FLOAT
+__HEDDLE_END_EXACT_FLOATS
+#endif
+
 #ifdef __HEDDLE__
 #include <heddle/narrow/device.h>
 #endif
@@ -38,6 +51,7 @@ typedef struct __align__(4) {
 #undef __HEDDLE_TWO_RAW
 #undef __HEDDLE_FORMAT
 #undef __HEDDLE_NAMED
+#undef __HEDDLE_AS_SMALL_AS_FLOAT
 #undef __HEDDLE_NO_CONVERSIONS
 #undef __HEDDLE_NO_OPERATORS
 #undef __HEDDLE_NO_PAIR_OPERATORS

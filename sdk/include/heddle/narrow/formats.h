@@ -60,6 +60,8 @@ struct binary16 {
     }
 };
 
+__HEDDLE_BEGIN_EXACT_FLOATS
+
 struct brain16 {
     enum { infinity = 0x7f80, one = 0x3f80, overflows_before_float_rounds = false };
 
@@ -83,9 +85,10 @@ template <class Format> __HEDDLE_ANYWHERE unsigned short narrow(float x, roundin
     unsigned short bits = Format::nearest(x);
     if (mode == round_rn)
         return bits;
-    float size = fabsf(Format::widen(bits));
+    float size = __builtin_fabsf(Format::widen(bits));
     bool outwards = mode == (x < 0 ? round_rd : round_ru);
-    return (unsigned short)(outwards ? bits + (size < fabsf(x)) : bits - (size > fabsf(x)));
+    return (unsigned short)(outwards ? bits + (size < __builtin_fabsf(x))
+                                     : bits - (size > __builtin_fabsf(x)));
 }
 
 /* `excess` has the sign of the exact value minus the nearest float. NaN counts as none. */
@@ -118,7 +121,10 @@ template <class Integer> __HEDDLE_ANYWHERE Integer to_integer(float x, rounding 
     const bool is_signed = (Integer)-1 < (Integer)1;
     const unsigned long long greatest = ~0ULL >> (64 - 8 * sizeof(Integer) + is_signed);
     const float limit = 2 * (float)(greatest / 2 + 1), least = is_signed ? -limit : 0;
-    x = mode == round_rn ? rintf(x) : mode == round_ru ? ceilf(x) : mode == round_rd ? floorf(x) : x;
+    x = mode == round_rn   ? __builtin_rintf(x)
+        : mode == round_ru ? __builtin_ceilf(x)
+        : mode == round_rd ? __builtin_floorf(x)
+                           : x;
     if (x != x)
         return (Integer)(1ULL << 63);
     return x >= limit ? (Integer)greatest : (Integer)(x > least ? x : least);
@@ -128,14 +134,22 @@ template <class Integer> __HEDDLE_ANYWHERE Integer to_integer(float x, rounding 
  * addition loses. */
 __HEDDLE_ANYWHERE float fused_to_odd(float a, float b, float c)
 {
-    float product = a * b, sum = fmaf(a, b, c), part_of_c = sum - product;
+    float product = a * b, sum = __builtin_fmaf(a, b, c), part_of_c = sum - product;
     return round_to_odd(sum, (product - (sum - part_of_c)) + (c - part_of_c));
+}
+
+/* Correctly rounded, whatever the flags say of floats. */
+__HEDDLE_ANYWHERE float quotient(float a, float b)
+{
+    return a / b;
 }
 
 __HEDDLE_ANYWHERE float saturate(float x)
 {
     return x > 0 ? (x < 1 ? x : 1.0f) : 0.0f;
 }
+
+__HEDDLE_END_EXACT_FLOATS
 
 } // namespace __heddle
 
