@@ -25,12 +25,14 @@ gpu-tests:
 	@python3 tests/nvidia/Inputs/gather.py $(HOME_DIR) $(BUILD)/gpu-tests
 	@echo "On a machine with an NVIDIA GPU, start $(BUILD)/gpu-tests/run"
 
-# make proof compares the executors on random kernels. CPUS="x86-64 x86-64-v3" takes turns at those processors.
+# make proof compares both executors with an oracle on random kernels. CPUS="x86-64 x86-64-v3" takes turns at those
+# processors, and PROOF_FLAGS="--with lock" passes on other options of prove.py.
 FIRST := 0
 KERNELS := 2000
 .PHONY: proof
 proof: all
-	@python3 -B tests/proof/prove.py $(FIRST) $(KERNELS) --nvcc $(CUDA)/bin/nvcc --failures tests/proof --cpus $(CPUS)
+	@python3 -B tests/proof/prove.py $(FIRST) $(KERNELS) --nvcc $(CUDA)/bin/nvcc --failures tests/proof --cpus $(CPUS) \
+	    $(PROOF_FLAGS)
 
 .PHONY: endurance
 endurance: all

@@ -1,111 +1,150 @@
-"""Runs random kernels on fibers and as vectors, and shrinks any that disagrees into a test."""
+"""Runs random kernels under Heddle's executors, and compares them with the same text run as host C++."""
 
 import argparse
 import itertools
 import os
-import subprocess
+import shutil
 import sys
 import tempfile
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kernels import Kernel, program
+from judge import AGREES, DECLINED, EXECUTORS, Judge
+from kernels import INPUTS, Kernel, program
+from oracle import GeneratorError, Oracle
+from shrink import shrink, write_test
 
-BATCH = 10  # kernels to a program
-SECONDS = 1800  # after which a program is taken to hang
-
-
-def run(folder, executor, cpu):
-    environment = {**os.environ, "HEDDLE_DEVICE": "cpu", "HEDDLE_CACHE": folder, "HEDDLE_EXECUTOR": executor}
-    if cpu:
-        environment["HEDDLE_CPU"] = cpu
-    command = ["timeout", str(SECONDS), f"{folder}/program"]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+BATCH = 25  # kernels to a program: nvcc's start is shared by more, but each first launch parses them all
+GPU_BATCH = 50
 
 
-def judge(nvcc, kernels, cpu):
-    """The verdict on all the kernels together. To decline a kernel with a reason is no fault."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "program.cu").write_text(program(kernels))
-        subprocess.run([nvcc, "-w", "program.cu", "-o", "program"], cwd=folder, check=True)
-        fiber, vector = run(folder, "fiber", cpu), run(folder, "vector", cpu)
-    if fiber.stdout.count("cudaSuccess") != len(kernels):
-        return "fail"
-    return (
-        "agree"
-        if vector.stdout == fiber.stdout
-        else "are declined"
-        if "needs fibers" in vector.stderr
-        else "fail"
-    )
+def chosen(options):
+    """A seed always gives the same kernel. Features only select among seeds."""
+    for kernel in map(Kernel, itertools.count(options.first)):
+        is_wanted = set(options.having) <= kernel.features and not set(options.without) & kernel.features
+        if is_wanted and (kernel.suits_gpu() or not options.for_gpu):
+            yield kernel
 
 
-def shrink(nvcc, kernel, cpu):
-    for number in range(kernel.statements):
-        smaller = Kernel(kernel.seed, kernel.omitted | {number})
-        if smaller.text != kernel.text and judge(nvcc, [smaller], cpu) == "fail":
-            kernel = smaller
-    return kernel
+def batches(options, size):
+    kernels = itertools.islice(chosen(options), options.count)
+    while batch := list(itertools.islice(kernels, size)):
+        yield batch
 
 
-def write_test(folder, kernel, cpu):
-    setting = f"env HEDDLE_CPU={cpu} " if cpu else ""
-    path = folder / f"seed-{kernel.seed}.cu"
-    folder.mkdir(parents=True, exist_ok=True)
-    header = f"// RUN: %nvcc -w %s -o %t && {setting}%both %t | FileCheck %s\n// CHECK: cudaSuccess\n"
-    path.write_text(header + program([kernel]))
-    return path
+def report(options, judge, kernel, executor, symptom):
+    where = f"seed {kernel.seed} {symptom} with {executor}{f' on {judge.cpu}' if judge.cpu else ''}"
+    if options.failures:
+        kernel = shrink(judge, kernel, executor, symptom)
+        where += f", see {write_test(options.failures, judge, kernel)}"
+    print(f"{where}: {' '.join(sorted(kernel.features))}", flush=True)
 
 
-def check_batch(options, first):
-    """Counts the verdicts. Batches take turns at the processors named."""
-    kernels = [Kernel(seed) for seed in range(first, min(first + BATCH, options.first + options.count))]
-    cpu = options.cpus[first // BATCH % len(options.cpus)] if options.cpus else None
-    together = judge(options.nvcc, kernels, cpu)
-    if together == "agree":
-        return Counter(agree=len(kernels))
-    verdicts = {kernel: judge(options.nvcc, [kernel], cpu) for kernel in kernels}
-    for kernel in (kernel for kernel, verdict in verdicts.items() if verdict == "fail"):
-        path = write_test(options.failures, shrink(options.nvcc, kernel, cpu), cpu)
-        print(f"seed {kernel.seed} fails; the smallest case is {path}", flush=True)
-    if together == "fail" and "fail" not in verdicts.values():
-        print(f"the seeds from {first} fail together, but none does alone", flush=True)
-        return Counter(fail=len(kernels))
-    return Counter(verdicts.values())
+def check_batch(options, oracle, number, kernels):
+    """Batches take turns at the processors named."""
+    cpu = options.cpus[number % len(options.cpus)] if options.cpus else None
+    judge, totals = Judge(options.nvcc, oracle, cpu, options.seconds), Counter()
+    with judge.trial(kernels) as run:
+        for i, kernel in enumerate(kernels):
+            verdicts = {executor: run(i, executor) for executor in options.executors}
+            failures = [pair for pair in verdicts.items() if pair[1] not in (AGREES, DECLINED)]
+            if failures:
+                report(options, judge, kernel, *failures[0])
+            totals["fail" if failures else "are declined" if DECLINED in verdicts.values() else "agree"] += 1
+    return totals
 
 
-def prove(options):
-    totals = Counter()
+def prove(options, oracle):
+    """Each job draws its next batch when it is ready, so a long run holds few kernels and stops at once."""
+    totals, work, lock = Counter(), enumerate(batches(options, BATCH)), threading.Lock()
+
+    def draw():
+        with lock:
+            return None if options.stop and totals["fail"] else next(work, None)
+
+    def job():
+        for batch in iter(draw, None):
+            try:
+                verdicts = check_batch(options, oracle, *batch)
+            except GeneratorError as error:
+                print(f"the generator is at fault: {error}", flush=True)
+                verdicts = Counter(fail=len(batch[1]))
+            with lock:
+                totals.update(verdicts)
+                if totals.total() % 500 == 0 and totals.total() < options.count:
+                    print(f"so far {summary(totals)}", flush=True)
+
     with ThreadPoolExecutor(options.jobs) as pool:
-        starts = range(options.first, options.first + options.count, BATCH)
-        for verdicts in pool.map(lambda first: check_batch(options, first), starts):
-            totals += verdicts
-            if totals.total() % 100 == 0 or totals.total() == options.count:
-                print(", ".join(f"{count} {verdict}" for verdict, count in totals.items()), flush=True)
+        try:
+            for future in [pool.submit(job) for _ in range(options.jobs)]:
+                future.result()
+        finally:
+            work = iter(())
+    print(summary(totals))
+    print(f"{sum(os.times()[:4]) / max(totals.total(), 1):.2f} seconds of processor time a kernel")
     return totals["fail"] == 0
 
 
-def print_for_gpu(options):
-    kernels = filter(Kernel.suits_gpu, map(Kernel, itertools.count(options.first)))
-    print(program(list(itertools.islice(kernels, options.count))), end="")
+def summary(totals):
+    return ", ".join(f"{totals[verdict]} {verdict}" for verdict in ("agree", "are declined", "fail"))
 
 
-def main():
+def write_for_gpu(options, oracle):
+    options.for_gpu.mkdir(parents=True, exist_ok=True)
+    for kernels in batches(options, GPU_BATCH):
+        source = options.for_gpu / f"from-{kernels[0].seed}.cu"
+        source.write_text(program(kernels))
+        lines = itertools.chain.from_iterable(oracle.expect(kernels))
+        source.with_suffix(".expected").write_text("".join(f"{line}\n" for line in lines))
+    shutil.copy(INPUTS / "on_gpu.py", options.for_gpu)
+    print(f"On a machine with a card, start: python3 {options.for_gpu}/on_gpu.py NVCC...")
+
+
+def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("first", type=int, help="the first seed")
     parser.add_argument("count", type=int, help="how many kernels")
-    parser.add_argument(
-        "--nvcc", type=os.path.abspath, help="Heddle's; without it, print a program fit for a GPU"
+    add = parser.add_argument_group("what to do; by default, print the program").add_argument
+    add("--nvcc", type=os.path.abspath, help="run the kernels, built by this nvcc of Heddle's")
+    add("--for-gpu", type=Path, metavar="FOLDER", help="write those that suit a GPU, with their answers")
+    add("--sanitize", action="store_true", help="run only the oracle, under ASan and UBSan")
+    add("--list", action="store_true", help="print each kernel's features")
+    add = parser.add_argument_group("which kernels; seeds that do not fit are passed over").add_argument
+    add(
+        "--with", dest="having", nargs="+", default=[], metavar="FEATURE", help="only those with all of these"
     )
-    parser.add_argument("--cpus", nargs="*", help="values of HEDDLE_CPU to take turns at")
-    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--failures", type=Path, default=Path(), help="the folder for shrunk tests")
-    options = parser.parse_args()
-    if not options.nvcc:
-        print_for_gpu(options)
-    elif not prove(options):
-        sys.exit(1)
+    add("--without", nargs="+", default=[], metavar="FEATURE", help="only those with none of these")
+    add = parser.add_argument_group("how to run them").add_argument
+    add("--cpus", nargs="*", help="values of HEDDLE_CPU to take turns at")
+    add("--executors", nargs="+", choices=EXECUTORS, default=EXECUTORS)
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    add("--seconds", type=int, default=5, help="the processor time after which a launch is taken to hang")
+    add("--failures", type=Path, metavar="FOLDER", help="shrink what fails, and leave it here as a test")
+    add("--stop", action="store_true", help="start no more batches after a failure")
+    return parser.parse_args()
 
 
-main()
+def main():
+    options = parse_options()
+    kernels = itertools.islice(chosen(options), options.count)
+    with tempfile.TemporaryDirectory() as folder:
+        if options.list:
+            for kernel in kernels:
+                print(f"seed {kernel.seed}: {' '.join(sorted(kernel.features))}")
+        elif options.sanitize:
+            oracle = Oracle(folder, sanitize=True)
+            print(
+                f"{sum(len(oracle.expect(batch)) for batch in batches(options, GPU_BATCH))} are well defined"
+            )
+        elif options.for_gpu:
+            write_for_gpu(options, Oracle(folder))
+        elif not options.nvcc:
+            print(program(list(kernels)), end="")
+        elif not prove(options, Oracle(folder)):
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
