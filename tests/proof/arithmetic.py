@@ -3,7 +3,7 @@
 from addresses import element
 from draft import BLOCK, THREAD, statement
 from memory import region
-from values import INDEX_LIMIT, as_word, condition, converted, index, leaf, parting, value, variable
+from values import INDEX_LIMIT, as_word, condition, converted, index, input_as, leaf, parting, value, variable
 
 ISLANDS = 5  # of `far`; see harness.h
 READ_ONLY = 1024  # bytes on either side of an island's middle; stores go just above them
@@ -35,12 +35,12 @@ def idle_overflow(at):
         at.note("by_sum")
         count = at.between(1, 40)
         top = 2**31 - count
-        array = at.pick(["in", "((const u8 *)in)"])
+        array = input_as(at, at.pick(["uint", "u8"]))
         where = at.pick([f"{array}[k + {top} - ({top}ll + z)]", f"({array} - ({top}ll + z))[k + {top}]"])
         return f"{{ int k = {rank(at, place)}; if ({few(at, count)}) {v} += {where}; }}"
     at.note("by_product")
     if at.chance(0.5):
-        array = at.pick(["in", "((const u8 *)in)", "((const u16 *)in)"])
+        array = input_as(at, at.pick(["uint", "u8", "u16"]))
         action = f"{v} += {array}[k * {stride} + (int)({leaf(at, BLOCK)} % 64)];"
     else:
         r = region(at)

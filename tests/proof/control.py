@@ -15,7 +15,7 @@ def level(at):
     return at.pick([GRID, BLOCK, WARP, TILE, THREAD, THREAD, THREAD, THREAD])
 
 
-@statement(None, 1.5)
+@statement(None, 0.8)
 def assignment(at):
     """`vb` and `vw` stay the same throughout a block and a warp, as only whole ones assign to them."""
     targets = [(variable(at), at.pick([BLOCK, THREAD, THREAD]))] * 2
@@ -61,7 +61,7 @@ def polled(at, by, name):
 @statement(None, 3, lambda at: at.repeats < 40, nests=True)
 def loop(at):
     is_small = at.draft.most_in_grid <= 2048
-    polls = 3 if at.draft.families & {"polls", "locks", "waits"} else 0.1
+    polls = 3 if at.draft.families & {"polls", "locks", "waits"} else 0.3
     write = at.weighted({counted: 4, strided: 1.3, polled: polls * is_small})
     at.note(write.__name__)
     name = at.draft.name("i")
@@ -86,7 +86,7 @@ def search(at):
     return f"for ({head}) {{\n{inner.body()}\n{variable(at)} += {name};\n}}"
 
 
-@statement(None, 2, lambda at: at.draft.exits and not at.sealed)
+@statement(None, 1.5, lambda at: at.draft.exits and not at.sealed)
 def leave(at):
     at.draft.has_exited = True
     test = condition(at, at.pick([BLOCK, WARP, THREAD, THREAD]))

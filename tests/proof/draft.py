@@ -5,11 +5,13 @@ statement may be left out, and any value or condition made constant, which is ho
 """
 
 import random
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 GRID, BLOCK, WARP, TILE, THREAD = range(5)  # what a value, or the way to a place, may differ by
 FULL = "~0u"
+NESTING = 0.42  # how often a statement is a branch or a loop, where there is room
 COMMON_PLANES = 5  # of `out`, `a` and `b`, which hold one word for each thread, in order
 
 
@@ -42,13 +44,18 @@ class Draft(Dice):
     def __init__(self, seed, omitted):
         self.random, self.omitted, self.options = random.Random(seed), omitted, 0
         self.families, self.launches = set(), []
+        self.drawn = Counter()  # statements of each family; each makes another less likely
         self.budget = 0  # of statements, roughly
         self.tile = self.pick([2, 4, 8, 16])
         self.pitch = self.pick([1 << 26, 1 << 27, 3 << 26, 1 << 29, 1 << 30, 1 << 30])  # of `far`
         self.exits = self.has_exited = False  # threads may return early; one such statement is written
         self.strays = self.has_strayed = False  # likewise for barriers under divergent branches
-        self.declarations, self.regions, self.notes, self.names = {}, [], [], 0
-        self.planes, self.tallies, self.scratch, self.far_stores, self.shared_room = 8, 0, 0, 0, 0
+        self.declarations, self.regions, self.names = {}, [], 0
+        self.notes = []  # the features of each statement that is still open
+        self.planes = 8  # of `out` that are taken; a multiple of 4, so that the next suits any type
+        self.tallies = self.scratch = 0  # words that are taken
+        self.far_stores = 0  # statements that have taken a part of each island
+        self.shared_room = 0  # in bytes
 
     @property
     def most_threads(self):
@@ -153,7 +160,11 @@ class Place(Dice):
     def statement(self):
         draft = self.draft
         draft.budget -= 1
-        kind = self.weighted({kind: kind.weight_at(self) for kind in KINDS})
+        kinds = [kind for kind in KINDS if kind.family in {None, *draft.families} and kind.fits(self)]
+        nests = self.depth < 3 and draft.budget > 0 and self.chance(NESTING)
+        kinds = [kind for kind in kinds if kind.nests == nests]
+        kind = self.weighted({kind: kind.weight / (1 + draft.drawn[kind.family]) for kind in kinds})
+        draft.drawn[kind.family] += kind.family is not None
         draft.notes.append([kind.write.__name__])
         text = kind.write(self)
         return draft.optional(f"/* {' '.join(dict.fromkeys(draft.notes.pop()))} */\n{text}")
@@ -174,12 +185,6 @@ class Kind:
     weight: float
     fits: Callable[[Place], bool]
     nests: bool
-
-    def weight_at(self, at):
-        if self.family and self.family not in at.draft.families:
-            return 0
-        has_room = at.depth < 3 and at.draft.budget > 0
-        return self.weight if self.fits(at) and (has_room or not self.nests) else 0
 
 
 KINDS = []

@@ -19,12 +19,15 @@ from launches import SPECIAL_VARIANTS, choose_launches, shared_room
 from parameters import Parameters
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
-FAMILIES = {"swaps": 3, "aliases": 2.5, "bundles": 2, "indices": 4, "far": 1, "division": 1, "unset": 1,
-            "atomics": 1.5, "barriers": 3, "leaders": 2.5, "warps": 2.5, "meetings": 2, "polls": 1,
-            "locks": 1.5, "retries": 1, "waits": 2, "grid_waits": 1}  # fmt: skip
+FAMILIES = {"swaps": 2.5, "aliases": 2, "bundles": 2, "indices": 4, "far": 1, "division": 1, "unset": 1,
+            "atomics": 1.5, "barriers": 2.5, "leaders": 2.5, "warps": 2.5, "meetings": 2.5, "polls": 1.5,
+            "locks": 1.7, "retries": 1.2, "waits": 2.7, "grid_waits": 1.3}  # fmt: skip
 COMPANIONS = {  # families that are hard on the compiler together, and how often one brings another
     "aliases": (["parameters"], 0.6),
-    **dict.fromkeys(["polls", "locks", "retries", "waits", "grid_waits"], (["warps", "barriers"], 0.4)),
+    **dict.fromkeys(
+        ["polls", "locks", "retries", "waits", "grid_waits"],
+        (["warps", "warps", "meetings", "barriers", "leaders"], 0.5),
+    ),
 }
 STATEMENTS = {1: 10, 2: 28, 3: 28, 4: 17, 5: 9, 7: 6, 12: 1.5, 24: 0.3}
 
@@ -58,7 +61,8 @@ def choose_families(draft):
 
 
 def words(text):
-    return set(re.findall(r"\w+", re.sub(r"/\*.*?\*/", "", text)))
+    """The names that some code mentions, without those of members."""
+    return set(re.findall(r"\w+", re.sub(r"/\*.*?\*/|\.\w+", "", text)))
 
 
 def indented(text):
@@ -80,7 +84,7 @@ class Kernel:
         draft.shared_room = shared_room(draft)
         draft.exits = draft.chance(0.2)
         draft.strays = "barriers" in draft.families and draft.chance(0.3)
-        draft.budget = draft.weighted(STATEMENTS)
+        draft.budget = max(draft.weighted(STATEMENTS), len(draft.families))
         draft.declarations = builtins(draft)
         parameters, statements = Parameters(draft), []
         while draft.budget > 0:
@@ -104,7 +108,7 @@ class Kernel:
                 used.insert(0, declaration)
                 names |= words(declaration.start + declaration.end)
         signature = parameters.signature(names)
-        features = signature.features + launch_features(launches)
+        features = signature.features + launch_features(launches, names)
         pitch = draft.pitch if "far" in names else 0
         needs = f"{{{draft.planes}, {draft.tallies}, {draft.scratch}, {pitch}}}"
         bounds = "__launch_bounds__(1024) " if draft.most_threads > 256 else ""
@@ -127,12 +131,12 @@ class Kernel:
         ])  # fmt: skip
 
 
-def launch_features(launches):
+def launch_features(launches, names):
     shapes = len({launch.block for launch in launches})
     features = {
         "reshaped": shapes > 1,
         "generic": shapes > SPECIAL_VARIANTS,
-        "aliased": any(launch.aliasing != "APART" for launch in launches),
+        "aliased": names & {"a", "b"} and any(launch.aliasing != "APART" for launch in launches),
         "ballast": any(launch.ballast_gib for launch in launches),
         "tall": any(launch.blocks > 1000 for launch in launches),
     }

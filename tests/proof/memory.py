@@ -8,7 +8,19 @@ from dataclasses import dataclass
 
 from addresses import element
 from draft import BLOCK, COMMON_PLANES, GRID, THREAD, Declaration, statement
-from values import INDEX_LIMIT, as_word, condition, converted, index, leaf, load, parting, value, variable
+from values import (
+    INDEX_LIMIT,
+    as_word,
+    condition,
+    converted,
+    index,
+    input_as,
+    leaf,
+    load,
+    parting,
+    value,
+    variable,
+)
 
 SIZES = {"uint": 4, "int": 4, "float": 4, "u8": 1, "i16": 2, "u64": 8, "double": 8}
 TURNED = "(gid - tid + (threadIdx.z * blockDim.x + threadIdx.x) * blockDim.y + threadIdx.y)"
@@ -78,7 +90,7 @@ def common(at, name):
     return Region(name, "uint", "global", planes, "{} * all + gid", at.draft.most_in_grid * planes)
 
 
-@statement(None, 1.2)
+@statement(None, 0.8)
 def update(at):
     r = region(at) if at.chance(0.7) else common(at, "out")
     if r.kind == "uint" and at.chance(0.5):
@@ -140,7 +152,7 @@ def bundle(at):
         [("Triple<uint>", 12, 3), ("Triple<u16>", 6, 3), ("uint4", 16, 4), ("uchar4", 4, 4)]
     )
     if at.chance(0.5):
-        where = element(at, f"((const {kind} *)in)", at.pick([index(at), "tid + u"]), INDEX_LIMIT)
+        where = element(at, input_as(at, kind), at.pick([index(at), "tid + u"]), INDEX_LIMIT)
         last = "(q.z ^ q.w)" if count == 4 else "q.z"
         return f"{{ {kind} q = {where}; {variable(at)} += (uint)q.x * q.y - {last}; }}"
     name, cast = at.draft.name("r"), {4: "(u8)", 6: "(u16)"}.get(size, "")

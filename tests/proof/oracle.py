@@ -27,7 +27,9 @@ class Oracle:
             source, executable = Path(folder, "oracle.cpp"), Path(folder, "oracle")
             source.write_text(program(kernels))
             flags = ["-fno-exceptions", "-include", INPUTS / "emulator.h"]
-            subprocess.run([*self.compiler, *flags, source, self.emulator, "-o", executable], check=True)
+            command = [*self.compiler, *flags, source, self.emulator, "-o", executable]
+            if subprocess.run(command, check=False).returncode != 0:
+                raise GeneratorError(f"the program from seed {kernels[0].seed} on is not valid C++")
             in_order, shuffled = (
                 answers(executable, kernels, extra) for extra in ({}, {"PROOF_SHUFFLE": "1"})
             )

@@ -4,7 +4,7 @@ They read only `in`, which nobody writes. Floats stay exact, so it does not matt
 """
 
 from addresses import element
-from draft import BLOCK, GRID, THREAD, TILE, WARP
+from draft import BLOCK, GRID, THREAD, TILE, WARP, Declaration
 
 INDEX_LIMIT = 8192  # `in` has room for so many elements of 16 bytes
 NAMES = {
@@ -14,6 +14,7 @@ NAMES = {
     THREAD: ["threadIdx.x", "threadIdx.y", "threadIdx.z", "tid", "tid", "tid", "gid", "lane"]
     + 2 * ["v0", "v1", "v2", "v3"],
 }
+ELEMENTS = 5 * ["uint"] + ["u8", "i8", "i16", "u64", "Triple<u8>", "Triple<u16>", "Triple<uint>", "uint4"]
 CONSTANTS = [1, 2, 3, 4, 7, 8, 15, 16, 24, 31, 32, 33, 64, 100, 2**31 - 9, 2**32 - 3]
 
 
@@ -45,15 +46,21 @@ def index(at, by=THREAD):
     return f"((int){base} - {shift}) * (int){stride} + (int)({start} + {shift} * {stride})"
 
 
+def input_as(at, kind):
+    """The name of a pointer through which `in` is read as another type."""
+    if kind == "uint":
+        return "in"
+    name = "in_" + kind.lower().replace("<", "_").rstrip(">")
+    at.draft.declarations[name] = Declaration(f"const {kind} *{name} = (const {kind} *)in;")
+    return name
+
+
 def load(at, by):
-    """Elements of 1 to 16 bytes."""
-    kind = at.pick(
-        ["uint"] * 5 + ["u8", "i8", "i16", "u64", "Triple<u8>", "Triple<u16>", "Triple<uint>", "uint4"]
-    )
-    text = element(at, "in" if kind == "uint" else f"((const {kind} *)in)", index(at, by), INDEX_LIMIT)
+    kind = at.pick(ELEMENTS)
+    text = element(at, input_as(at, kind), index(at, by), INDEX_LIMIT)
     if kind == "u64":
         return f"fold({text})"
-    return f"(uint)({text}){'.' + at.pick('xyz') if kind.startswith(('Triple', 'uint4')) else ''}"
+    return f"(uint){text}{'.' + at.pick('xyz') if kind.startswith(('Triple', 'uint4')) else ''}"
 
 
 def compound(at, by, depth):
@@ -116,4 +123,4 @@ def converted(kind, text):
 def as_word(kind, text):
     """Another type as an `uint`."""
     forms = {"float": "__float_as_uint({})", "double": "fold(__double_as_longlong({}))", "u64": "fold({})"}
-    return forms.get(kind, "(uint)({})").format(text)
+    return forms.get(kind, "(uint){}").format(text)

@@ -6,7 +6,7 @@ statement, and none waits for a message that depends on its own.
 
 from dataclasses import dataclass
 
-from draft import BLOCK, FULL, GRID, WARP, Declaration, statement
+from draft import BLOCK, FULL, GRID, THREAD, WARP, Declaration, statement
 from polling import fence, pause, poll, spin
 from values import value, variable
 
@@ -174,8 +174,31 @@ def cascade(at, party):
         }}"""  # fmt: skip
 
 
+def rally(at, party):
+    """Pairs talk back and forth from the two arms of a branch. A member with no partner stays out."""
+    rounds, me, v = at.between(1, 2), party.me, variable(at)
+    channel, peer = Channel(at, party, rounds), f"({party.me} ^ {at.pick([1, 1, 1, 2, 16])})"
+    each = f"for (uint stage = 0; stage < {rounds}{at.pick(['', ' + z'])}; stage++)"
+    apart, send = at.inside(THREAD, rounds), channel.send(f"({v} + stage)", "stage")
+
+    def receive():
+        has_come, message = channel.has_come(peer, "stage"), channel.message(peer, "stage")
+        return f"{spin(at, has_come)}\n{channel.fence} {v} += {message};"
+
+    return channel, f"""if ({party.acts} && {peer} < {party.count}) {{
+        if ({me} {at.pick("<>")} {peer}) {each} {{
+        {receive()}
+        {send}
+        }} else {each} {{
+        {apart.filler()}
+        {send}
+        {receive()}
+        }}
+        }}"""  # fmt: skip
+
+
 def messages(at, scope):
-    pattern = at.pick([handoff, chain, scan, cascade])
+    pattern = at.pick([handoff, chain, scan, cascade, rally])
     at.note(pattern.__name__)
     channel, text = pattern(at, choose_party(at, scope))
     return f"{text}\n{channel.next_turn}"
