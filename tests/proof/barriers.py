@@ -97,7 +97,7 @@ def leader(at):
     is_set = "=" in lines[0]
     if at.chance(0.4):
         lines += [at.draft.optional(f"if ({leads}) {state} = {converted(kind, value(at, BLOCK, 1))};"), meet]
-    if at.chance(0.7):
+    if at.chance(0.75):
         lines += [f"if ({leads}) {old} = {state};", at.filler(), f"if ({leads}) {state} = {old} + {step};"]
     else:
         lines += [f"if ({leads}) {{ {old} = {state}; {state} = {old} + {step}; }}"]

@@ -20,7 +20,7 @@ def contenders(at, scope, most):
     return f"{'tid' if scope == BLOCK else 'gid'} % {2 * turns // most + 1} < 2"
 
 
-@statement("locks", 6, lambda at: at.repeats <= 16)
+@statement("locks", 6, lambda at: at.repeats <= 16, cost=2)
 def lock(at):
     """The holders of a lock see each count once, if it is a lock."""
     scope, count = scope_of(at), at.pick([1, 1, 2, 5])
@@ -77,7 +77,7 @@ def retry(at):
         }}"""
 
 
-@statement("retries", 2, lambda at: at.repeats <= 9)
+@statement("retries", 2, lambda at: at.repeats <= 9, cost=2)
 def probe(at):
     """Each key is put in a hash table once. If the hash is poor, that takes over a hundred probes."""
     scope, keys, total = scope_of(at), at.pick([7, 50, 120]), at.draft.tally()

@@ -45,7 +45,7 @@ class Draft(Dice):
         self.random, self.omitted, self.options = random.Random(seed), omitted, 0
         self.families, self.launches = set(), []
         self.drawn = Counter()  # statements of each family; each makes another less likely
-        self.budget = 0  # of statements, roughly
+        self.budget = 0  # for the costs of statements
         self.tile = self.pick([2, 4, 8, 16])
         self.pitch = self.pick([1 << 26, 1 << 27, 3 << 26, 1 << 29, 1 << 30, 1 << 30])  # of `far`
         self.exits = self.has_exited = False  # threads may return early; one such statement is written
@@ -159,11 +159,11 @@ class Place(Dice):
 
     def statement(self):
         draft = self.draft
-        draft.budget -= 1
         kinds = [kind for kind in KINDS if kind.family in {None, *draft.families} and kind.fits(self)]
-        nests = self.depth < 3 and draft.budget > 0 and self.chance(NESTING)
+        nests = self.depth < 3 and draft.budget > 1 and self.chance(NESTING)
         kinds = [kind for kind in kinds if kind.nests == nests]
         kind = self.weighted({kind: kind.weight / (1 + draft.drawn[kind.family]) for kind in kinds})
+        draft.budget -= kind.cost
         draft.drawn[kind.family] += kind.family is not None
         draft.notes.append([kind.write.__name__])
         text = kind.write(self)
@@ -185,16 +185,20 @@ class Kind:
     weight: float
     fits: Callable[[Place], bool]
     nests: bool
+    cost: float
 
 
 KINDS = []
 
 
-def statement(family, weight, fits=lambda at: True, nests=False):
-    """Registers a kind of statement, for the kernels that drew its family, or for all if that is None."""
+def statement(family, weight, fits=lambda at: True, nests=False, cost=1):
+    """Registers a kind of statement, for the kernels that drew its family, or for all if that is None.
+
+    The cost stands for the time to compile it, which is nearly all of a run's.
+    """
 
     def register(write):
-        KINDS.append(Kind(write, family, weight, fits, nests))
+        KINDS.append(Kind(write, family, weight, fits, nests, cost))
         KINDS.sort(key=lambda kind: kind.write.__name__)  # so that the order of imports changes no kernel
         return write
 

@@ -19,17 +19,17 @@ from launches import SPECIAL_VARIANTS, choose_launches, shared_room
 from parameters import Parameters
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
-FAMILIES = {"swaps": 2.5, "aliases": 2, "bundles": 2, "indices": 4, "far": 1, "division": 1, "unset": 1,
-            "atomics": 1.5, "barriers": 2.5, "leaders": 2.5, "warps": 2.5, "meetings": 2.5, "polls": 1.5,
-            "locks": 1.7, "retries": 1.2, "waits": 2.7, "grid_waits": 1.3}  # fmt: skip
+FAMILIES = {"swaps": 3, "aliases": 3, "bundles": 2, "indices": 5, "far": 1.3, "division": 1.2, "unset": 1.2,
+            "atomics": 1.5, "barriers": 2.3, "leaders": 2.7, "warps": 2.3, "meetings": 1.2, "polls": 0.8,
+            "locks": 1.2, "retries": 0.8, "waits": 1.6, "grid_waits": 1}  # fmt: skip
 COMPANIONS = {  # families that are hard on the compiler together, and how often one brings another
-    "aliases": (["parameters"], 0.6),
+    "aliases": (["parameters"], 0.7),
     **dict.fromkeys(
         ["polls", "locks", "retries", "waits", "grid_waits"],
-        (["warps", "warps", "meetings", "barriers", "leaders"], 0.5),
+        (["warps", "warps", "warps", "meetings", "barriers", "barriers", "leaders"], 0.4),
     ),
 }
-STATEMENTS = {1: 10, 2: 28, 3: 28, 4: 17, 5: 9, 7: 6, 12: 1.5, 24: 0.3}
+BUDGETS = {1: 14, 2: 34, 3: 30, 4: 14, 5: 5, 7: 2.3, 12: 0.6, 24: 0.1}
 
 
 def builtins(draft):
@@ -53,7 +53,7 @@ def builtins(draft):
 
 
 def choose_families(draft):
-    families = [draft.weighted(FAMILIES) for _ in range(draft.pick([1, 1, 2, 2, 3]))]
+    families = [draft.weighted(FAMILIES) for _ in range(draft.pick([1, 1, 1, 2, 2, 2, 3]))]
     for companions, probability in filter(None, [COMPANIONS.get(family) for family in families]):
         if draft.chance(probability):
             families.append(draft.pick(companions))
@@ -84,7 +84,8 @@ class Kernel:
         draft.shared_room = shared_room(draft)
         draft.exits = draft.chance(0.2)
         draft.strays = "barriers" in draft.families and draft.chance(0.3)
-        draft.budget = max(draft.weighted(STATEMENTS), len(draft.families))
+        draft.budget = min(draft.weighted(BUDGETS), 3 if len(draft.launches) > SPECIAL_VARIANTS else 99)
+        draft.budget = max(draft.budget, len(draft.families - {"parameters"}))
         draft.declarations = builtins(draft)
         parameters, statements = Parameters(draft), []
         while draft.budget > 0:

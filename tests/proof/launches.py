@@ -12,9 +12,14 @@ RAGGED = [(1, 1, 1), (4, 1, 1), (33, 1, 1), (100, 1, 1), (7, 5, 3), (10, 10, 1),
 LARGE = [(512, 1, 1), (1024, 1, 1), (32, 32, 1), (333, 1, 1)]
 GRIDS = [(1, 1, 1), (2, 1, 1), (5, 1, 1), (19, 1, 1), (3, 2, 1), (2, 2, 2), (1, 40, 1)]
 SMALL_GRIDS = [(1, 1, 1), (2, 1, 1), (3, 1, 1), (2, 2, 1)]
-WAITING_GRIDS = [(2, 1, 1), (3, 1, 1), (3, 1, 1), (4, 1, 1), (5, 1, 1), (1, 3, 1), (3, 2, 1)]
+WAITING_GRIDS = [(2, 1, 1), (3, 1, 1), (3, 1, 1), (4, 1, 1), (4, 1, 1), (5, 1, 1), (1, 3, 1), (3, 2, 1)]
 TALL_GRIDS = [(1, 65535, 1), (2, 700, 1), (1, 1, 3000), (1, 300, 5)]
-ALIASINGS = ["APART", "B_IS_A", "B_IS_A", "B_FOLLOWS_A", "B_IS_OUT", "A_IS_OUT"]
+ALIASINGS = {  # two arguments, and how many planes the second lies after the first
+    "B_IS_A": ("a", "b", 0),
+    "B_FOLLOWS_A": ("a", "b", 1),
+    "B_IS_OUT": ("out", "b", 0),
+    "A_IS_OUT": ("out", "a", 0),
+}
 SPECIAL_VARIANTS = 8  # after so many, the runtime asks for generic code
 SHARED_BYTES = 40 << 10
 
@@ -48,7 +53,7 @@ def contends(draft):
 def choose_block(draft):
     if draft.chance(0.03) and not contends(draft):
         return draft.pick(LARGE)
-    return draft.pick(RAGGED if draft.chance(0.3) else WHOLE_WARPS)
+    return draft.pick(RAGGED if draft.chance(0.25) else WHOLE_WARPS)
 
 
 def choose_grid(draft, block):
@@ -63,10 +68,6 @@ def choose_grid(draft, block):
     return draft.pick([grid for grid in GRIDS if prod(grid) * threads < 5000])
 
 
-def choose_aliasing(draft):
-    return draft.pick(ALIASINGS) if "aliases" in draft.families else "APART"
-
-
 def choose_ballast(draft):
     return 0 if "far" in draft.families else draft.between(3, 5)
 
@@ -78,18 +79,19 @@ def reshaped(draft, launch, block):
 def choose_launches(draft):
     block = choose_block(draft)
     ballast = choose_ballast(draft) if draft.chance(0.2 if "indices" in draft.families else 0.05) else 0
-    first = Launch(choose_grid(draft, block), block, draft.between(3, 7), choose_aliasing(draft), ballast)
-    if draft.chance(0.008):
-        blocks = draft.random.sample(WHOLE_WARPS + RAGGED, SPECIAL_VARIANTS + 3)
+    aliasing = draft.pick(list(ALIASINGS)) if "aliases" in draft.families else "APART"
+    first = Launch(choose_grid(draft, block), block, draft.between(3, 7), aliasing, ballast)
+    if draft.chance(0.006):
+        blocks = draft.random.sample(WHOLE_WARPS + RAGGED, SPECIAL_VARIANTS + 2)
         return [reshaped(draft, first, block) for block in blocks]
     launches = [first]
     if draft.chance(0.4):  # the same code on other data
         launches.append(reshaped(draft, first, block))
-    if "aliases" in draft.families and draft.chance(0.5):
-        launches.append(replace(first, aliasing=choose_aliasing(draft)))
-    if draft.chance(0.07):
+    if "aliases" in draft.families and draft.chance(0.4):
+        launches.insert(draft.pick([0, 0, 1]), replace(first, aliasing="APART"))
+    if draft.chance(0.05):
         launches.append(reshaped(draft, first, choose_block(draft)))
-    if draft.chance(0.03):
+    if draft.chance(0.02):
         launches.append(replace(first, ballast_gib=choose_ballast(draft)))
     return launches
 

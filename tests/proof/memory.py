@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from addresses import element
 from draft import BLOCK, COMMON_PLANES, GRID, THREAD, Declaration, statement
+from launches import ALIASINGS
 from values import (
     INDEX_LIMIT,
     as_word,
@@ -131,11 +132,10 @@ def swap(at):
 @statement("aliases", 7)
 def overlap(at):
     """Stores through one pointer between accesses through another, which some launches make the same."""
-    first, second = (
-        common(at, name) for name in at.pick(["ab", "ba", "ab", "ba", ("a", "out"), ("out", "b")])
-    )
+    first, second, apart = next(ALIASINGS[x.aliasing] for x in at.draft.launches if x.aliasing in ALIASINGS)
     slot = at.between(0, 2)
-    one, other = first.cell(at, slot), second.cell(at, at.pick([slot] * 4 + [slot + 1, max(slot - 1, 0)]))
+    cells = [common(at, first).cell(at, slot + apart), common(at, second).cell(at, slot)]
+    one, other = at.random.sample(cells, 2)
     v, x, y = variable(at), value(at, THREAD, 1), value(at, THREAD, 1)
     return at.form({
         "forwarded": f"{one} = {x};\n{other} = {y} + 1;\n{v} += {one};",

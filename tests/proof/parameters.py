@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 TYPES = {"in": "const uint *", "out": "uint *", "a": "uint *", "b": "uint *", "tally": "uint *",
          "scratch": "uint *", "far": "u8 *", "n": "int ", "u": "uint ", "z": "uint "}  # fmt: skip
-WAYS = {"plain": 8, "member": 6, "nested": 1.5, "listed": 1.5, "loaded": 2, "reference": 1, "integer": 0.5}
+WAYS = {"member": 6, "nested": 2, "listed": 2, "loaded": 2, "reference": 1.2, "integer": 0.5}
 
 
 @dataclass
@@ -26,13 +26,15 @@ class Parameters:
         self.hides_position = draft.chance(0.5)  # in the list of pointers
         self.ways, self.biases = {}, {}
         is_varied = "parameters" in draft.families
+        biases = is_varied and draft.chance(0.3)
+        ways = [draft.weighted(WAYS) for _ in range(draft.pick([1, 1, 2]))]  # few, as some forfeit a fact
         for name in draft.random.sample(list(TYPES), len(TYPES)):
-            way = draft.weighted(WAYS) if is_varied else "plain"
+            way = draft.pick(ways) if is_varied and draft.chance(0.5) else "plain"
             if name == "in" and way == "plain" and draft.chance(0.2):
                 way = "restrict"
             if way in ("listed", "integer") and TYPES[name] != "uint *":
                 way = "member"
-            bias = draft.pick([1, 1, 2, 5, -1, -3]) if is_varied and draft.chance(0.2) else 0
+            bias = draft.pick([1, 1, 2, 5, -1, -3]) if biases and draft.chance(0.4) else 0
             self.ways[name] = draft.optional(way, "plain")
             self.biases[name] = draft.optional(bias, 0) if "*" in TYPES[name] and way != "reference" else 0
 

@@ -198,7 +198,15 @@ def rally(at, party):
 
 
 def messages(at, scope):
-    pattern = at.pick([handoff, chain, scan, cascade, rally])
+    pattern = at.weighted(
+        {
+            handoff: 2,
+            chain: 2,
+            rally: 2,
+            scan: 4 if scope == BLOCK else 2,
+            cascade: 2 if scope == BLOCK else 5,
+        }
+    )
     at.note(pattern.__name__)
     channel, text = pattern(at, choose_party(at, scope))
     return f"{text}\n{channel.next_turn}"
@@ -208,12 +216,12 @@ def all_come(by):
     return lambda at: at.varies <= by and at.complete and at.repeats <= MOST_REPEATS
 
 
-@statement("waits", 7, all_come(WARP))
+@statement("waits", 7, all_come(WARP), cost=2)
 def block_wait(at):
     return messages(at, BLOCK)
 
 
-@statement("grid_waits", 7, all_come(GRID))
+@statement("grid_waits", 7, all_come(GRID), cost=2)
 def grid_wait(at):
     return messages(at, GRID)
 
@@ -240,7 +248,7 @@ def across_barrier(at, scope, me, count, slots, write_barrier):
     )
 
 
-@statement("waits", 1.5, all_come(BLOCK))
+@statement("waits", 1.5, all_come(BLOCK), cost=2)
 def block_barrier(at):
     def write(turn):
         return arrive_and_wait(at, BLOCK, "size", turn)
@@ -248,7 +256,7 @@ def block_barrier(at):
     return across_barrier(at, BLOCK, "tid", "size", at.draft.most_threads, write)
 
 
-@statement("grid_waits", 3, all_come(GRID))
+@statement("grid_waits", 3, all_come(GRID), cost=2)
 def grid_barrier(at):
     def write(turn):
         text = arrive_and_wait(at, GRID, "blocks", turn)

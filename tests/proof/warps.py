@@ -133,7 +133,7 @@ for family in ("warps", "meetings"):
     statement(family, 3, lambda at: has_company(at) and at.repeats < 40, nests=True)(grouped)
 
 
-@statement("meetings", 6, has_company)
+@statement("meetings", 6, has_company, cost=2)
 def meeting(at):
     """The lanes of one mask come to the same operation at different places, or in different turns."""
     at, lines = narrowed(at), []
