@@ -136,7 +136,8 @@ def chain(at, party):
 
 def scan(at, party):
     """All send, and some watch all the flags, in an inner loop or through an index that moves."""
-    channel, count, v = Channel(at, party), party.count, variable(at)
+    channel, v = Channel(at, party), variable(at)
+    count = at.pick([party.count] + 3 * [f"({party.count} + z)"])  # a known one would be unrolled
     watches = at.pick(
         [f"{party.me} == 0", f"{party.me} == 0", f"{party.me} == {count} - 1", f"{party.me} < 3"]
     )
