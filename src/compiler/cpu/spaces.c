@@ -73,21 +73,12 @@ static enum space trace(const struct compilation *c, LLVMValueRef pointer)
     return g_hash_table_contains(c->constants, ir_name(base)) ? SPACE_CONSTANT : SPACE_GLOBAL;
 }
 
-static bool is_struct_parameter(const struct compilation *c, LLVMValueRef value)
-{
-    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
-        if (value == LLVMGetParam(c->kernel, i))
-            return ir_get_attribute(c->kernel, i + 1, "dereferenceable") != NULL;
-    return false;
-}
-
 /* The host cannot name shared memory, so what it wrote into a struct parameter does not either. */
 bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer)
 {
     LLVMValueRef base = ir_base_object(pointer);
-    LLVMValueRef holder = base && LLVMIsALoadInst(base) ? ir_base_object(ir_address(base)) : NULL;
-    if (trace(c, pointer) != SPACE_UNKNOWN || is_struct_parameter(c, holder) ||
-        (base && primitive_of(base) == PRIMITIVE_shared_address))
+    if (trace(c, pointer) != SPACE_UNKNOWN ||
+        (base && (reads_argument(base) || primitive_of(base) == PRIMITIVE_shared_address)))
         return false;
     EACH_GLOBAL (global, c->module)
         if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)

@@ -61,26 +61,56 @@ __device__ Result classify(unsigned long long bits, int width, int fraction_bits
     if (size > sign - least)
         return {0, 'n', false};
     bool negative = bits & sign;
-    return {bits, size == 0 ? (negative ? '-' : '+') : size < least ? 's' : size < sign - least ? 'o' : 'i', negative};
+    return {bits,
+            size == 0             ? (negative ? '-' : '+')
+            : size < least        ? 's'
+            : size < sign - least ? 'o'
+                                  : 'i',
+            negative};
 }
 
-__device__ Result result_of(float x) { return classify(__float_as_uint(x), 32, 23); }
-__device__ Result result_of(double x) { return classify(__double_as_longlong(x), 64, 52); }
-__device__ Result result_of(__half x) { return classify(__half_as_ushort(x), 16, 10); }
-__device__ Result result_of(__nv_bfloat16 x) { return classify(__bfloat16_as_ushort(x), 16, 7); }
-__device__ Result result_of(int x) { return {(unsigned)x, 'w', false}; }
+__device__ Result result_of(float x)
+{
+    return classify(__float_as_uint(x), 32, 23);
+}
+__device__ Result result_of(double x)
+{
+    return classify(__double_as_longlong(x), 64, 52);
+}
+__device__ Result result_of(__half x)
+{
+    return classify(__half_as_ushort(x), 16, 10);
+}
+__device__ Result result_of(__nv_bfloat16 x)
+{
+    return classify(__bfloat16_as_ushort(x), 16, 7);
+}
+__device__ Result result_of(int x)
+{
+    return {(unsigned)x, 'w', false};
+}
 
 #define REGISTER_float "f"
 #define REGISTER_double "d"
 #define REGISTER_int "r"
 #define REGISTER___half "h"
 #define REGISTER___nv_bfloat16 "h"
-template <class Type> struct Held { typedef Type type; };
-template <> struct Held<__half> { typedef unsigned short type; };
-template <> struct Held<__nv_bfloat16> { typedef unsigned short type; };
+template <class Type> struct Held {
+    typedef Type type;
+};
+template <> struct Held<__half> {
+    typedef unsigned short type;
+};
+template <> struct Held<__nv_bfloat16> {
+    typedef unsigned short type;
+};
 #define IN(from, x) REGISTER_##from(bits_as<Held<from>::type>(x))
-#define PTX(to, text, ...) \
-    [&] { Held<to>::type result; asm(text : "=" REGISTER_##to(result) : __VA_ARGS__); return bits_as<to>(result); }()
+#define PTX(to, text, ...)                                   \
+    [&] {                                                    \
+        Held<to>::type result;                               \
+        asm(text : "=" REGISTER_##to(result) : __VA_ARGS__); \
+        return bits_as<to>(result);                          \
+    }()
 #define CVT(name, to, from, a) PTX(to, name " %0, %1;", IN(from, a))
 #define PTX1(name, type, a) CVT(name, type, type, a)
 #define PTX2(name, type, a, b) PTX(type, name " %0, %1, %2;", IN(type, a), IN(type, b))
@@ -93,59 +123,77 @@ template <> struct Held<__nv_bfloat16> { typedef unsigned short type; };
 #endif
 
 // With -ftz=true, a processor's own flush mode can serve for all of these.
-#define FLOATS(E, C) \
-    E(x + y) E(x - y) E(x * y) E(fmaf(x, y, z)) E(-x) E(fabsf(y)) E(copysignf(x, y)) \
-    DIVIDING(E, C, x / y) DIVIDING(E, C, 1 / x) DIVIDING(E, C, sqrtf(x)) \
-    E(fminf(x, y)) E(fmaxf(x, y)) E(fmaxf(x, 0.0f)) E(fminf(x, 0.0f)) E(fmaxf(-0.0f, x)) E(fminf(x, -0.0f)) \
-    E(fmaxf(fmaxf(-INFINITY, x), y)) E(min(min(1.0f, x), y)) E(__saturatef(x)) E(fdimf(x, y)) \
-    E(x < y ? x : y) E(x > y ? x : y) E(x == y) E(x <= y) E(x != 0) E(isnan(x)) \
-    E(floorf(x)) E(ceilf(x)) E(truncf(x)) E(roundf(x)) E(__float2int_ru(x)) E((double)x) E((float)(x * 0.1)) \
-    E(__fadd_rn(x, y)) E(__fmul_rn(x, y)) E(__fdiv_rn(x, y)) E(__frcp_rn(x)) E(__fsqrt_rn(x)) E(nextafterf(x, y)) \
-    E(__float2half(x)) E(__float2bfloat16(x)) E(__bfloat162float(b)) E(__hmul(h, k)) E(__hmax(h, k)) \
-    E(__shfl_xor_sync(~0U, x, 1)) E((*global = x, atomicAdd(global, y), *global)) \
-    E(PTX2("mul.ftz.f32", float, x, y)) E(PTX2("max.ftz.f32", float, x, y)) E(PTX1("neg.ftz.f32", float, x)) \
-    C(__fdividef(x, y)) C(rsqrtf(x)) C(expf(x)) C(exp2f(x)) C(logf(x)) C(__sinf(x)) C(__cosf(x)) C(__tanhf(x)) \
-    C(__powf(x, 2)) C(log1pf(x)) C(erff(x))
+#define FLOATS(E, C)                                                                                         \
+    E(x + y)                                                                                                 \
+    E(x - y) E(x *y) E(fmaf(x, y, z)) E(-x) E(fabsf(y)) E(copysignf(x, y)) DIVIDING(E, C, x / y)             \
+        DIVIDING(E, C, 1 / x) DIVIDING(E, C, sqrtf(x)) E(fminf(x, y)) E(fmaxf(x, y)) E(fmaxf(x, 0.0f))       \
+            E(fminf(x, 0.0f)) E(fmaxf(-0.0f, x)) E(fminf(x, -0.0f)) E(fmaxf(fmaxf(-INFINITY, x), y))         \
+                E(min(min(1.0f, x), y)) E(__saturatef(x)) E(fdimf(x, y)) E(x < y ? x : y) E(x > y ? x : y)   \
+                    E(x == y) E(x <= y) E(x != 0) E(isnan(x)) E(floorf(x)) E(ceilf(x)) E(truncf(x))          \
+                        E(roundf(x)) E(__float2int_ru(x)) E((double)x) E((float)(x * 0.1))                   \
+                            E(__fadd_rn(x, y)) E(__fmul_rn(x, y)) E(__fdiv_rn(x, y)) E(__frcp_rn(x))         \
+                                E(__fsqrt_rn(x)) E(nextafterf(x, y)) E(__float2half(x))                      \
+                                    E(__float2bfloat16(x)) E(__bfloat162float(b)) E(__hmul(h, k))            \
+                                        E(__hmax(h, k)) E(__shfl_xor_sync(~0U, x, 1))                        \
+                                            E((*global = x, atomicAdd(global, y), *global))                  \
+                                                E(PTX2("mul.ftz.f32", float, x, y))                          \
+                                                    E(PTX2("max.ftz.f32", float, x, y))                      \
+                                                        E(PTX1("neg.ftz.f32", float, x)) C(__fdividef(x, y)) \
+                                                            C(rsqrtf(x)) C(expf(x)) C(exp2f(x)) C(logf(x))   \
+                                                                C(__sinf(x)) C(__cosf(x)) C(__tanhf(x))      \
+                                                                    C(__powf(x, 2)) C(log1pf(x)) C(erff(x))
 
-#define OTHERS(E, C) \
-    E(d * e) E(d + x) E(d < e) E((float)d) E(fmin(d, e)) E(fmax(d, e)) E(fmax(d, 0.0)) \
-    E(__fmul_rz(x, y)) E(__fadd_ru(x, y)) E(__fdiv_rd(x, y)) E(__fmaf_ru(x, y, z)) E(__fmaf_ieee_rn(x, y, z)) \
-    E(__double2float_ru(d)) E(__double2float_rz(d)) E(ldexpf(x, -3)) E(frexpf(x, &exponent)) E(ilogbf(x)) \
-    E((*shared = x, atomicAdd(shared, y), *shared)) E((*either = x, atomicAdd(either, y), *either)) \
-    E(__float2half_ru(x)) E(__float2bfloat16_rz(x)) E(__double2bfloat16(d)) E(__bfloat162int_ru(b)) \
-    E(__hadd(b, c)) E(__hmul(b, c)) E(__hlt(b, c)) E(__hmin(b, c)) E(__hmax_nan(b, c)) E(hceil(b)) \
-    E(__hfma_relu(b, c, b)) E(__hfma_relu(h, k, h)) E(__hadd_sat(h, k)) E(__hmin_nan(h, k)) \
-    C(hsqrt(b)) C(hlog(b)) C(__hdiv(b, c)) C(cbrtf(x)) C(asinhf(x)) C(hypotf(x, y))
+#define OTHERS(E, C)                                                                                    \
+    E(d *e)                                                                                             \
+    E(d + x) E(d < e) E((float)d) E(fmin(d, e)) E(fmax(d, e)) E(fmax(d, 0.0)) E(__fmul_rz(x, y))        \
+        E(__fadd_ru(x, y)) E(__fdiv_rd(x, y)) E(__fmaf_ru(x, y, z)) E(__fmaf_ieee_rn(x, y, z))          \
+            E(__double2float_ru(d)) E(__double2float_rz(d)) E(ldexpf(x, -3)) E(frexpf(x, &exponent))    \
+                E(ilogbf(x)) E((*shared = x, atomicAdd(shared, y), *shared))                            \
+                    E((*either = x, atomicAdd(either, y), *either)) E(__float2half_ru(x))               \
+                        E(__float2bfloat16_rz(x)) E(__double2bfloat16(d)) E(__bfloat162int_ru(b))       \
+                            E(__hadd(b, c)) E(__hmul(b, c)) E(__hlt(b, c)) E(__hmin(b, c))              \
+                                E(__hmax_nan(b, c)) E(hceil(b)) E(__hfma_relu(b, c, b))                 \
+                                    E(__hfma_relu(h, k, h)) E(__hadd_sat(h, k)) E(__hmin_nan(h, k))     \
+                                        C(hsqrt(b)) C(hlog(b)) C(__hdiv(b, c)) C(cbrtf(x)) C(asinhf(x)) \
+                                            C(hypotf(x, y))
 
-#define IN_PTX(E, C) \
-    E(PTX2("add.f32", float, x, y)) E(PTX2("mul.f32", float, x, y)) E(PTX2("mul.rp.ftz.f32", float, x, y)) \
-    E(PTX3("fma.rn.ftz.f32", float, x, y, z)) E(PTX2("add.sat.f32", float, x, y)) E(PTX1("abs.f32", float, x)) \
-    E(PTX2("min.f32", float, x, y)) E(PTX2("max.NaN.f32", float, x, y)) E(PTX2("min.f64", double, d, e)) \
-    E(PTX2("max.xorsign.abs.f32", float, x, y)) E(PTX(int, "set.lt.ftz.u32.f32 %0, %1, %2;", "f"(x), "f"(y))) \
-    E(CVT("cvt.rn.ftz.f32.f64", float, double, d)) E(CVT("cvt.ftz.f64.f32", double, float, x)) \
-    E(CVT("cvt.rp.ftz.f16.f32", __half, float, x)) E(CVT("cvt.rn.relu.f16.f32", __half, float, x)) \
-    E(PTX2("mul.ftz.f16", __half, h, k)) E(PTX3("fma.rn.relu.bf16", __nv_bfloat16, b, c, b)) \
-    E(__double2loint(PTX1("rcp.approx.ftz.f64", double, d)) != 0) \
-    C(PTX2("div.approx.f32", float, x, y)) C(PTX2("div.approx.ftz.f32", float, x, y)) \
-    C(PTX2("div.full.f32", float, x, y)) C(PTX1("rcp.approx.f32", float, x)) C(PTX1("rcp.approx.ftz.f32", float, x)) \
-    C(PTX1("sqrt.approx.ftz.f32", float, x)) C(PTX1("rsqrt.approx.f32", float, x)) C(PTX1("sin.approx.f32", float, x)) \
-    C(PTX1("lg2.approx.f32", float, x)) C(PTX1("lg2.approx.ftz.f32", float, x)) C(PTX1("ex2.approx.f32", float, x)) \
-    C(PTX1("ex2.approx.ftz.f32", float, x)) C(PTX1("tanh.approx.f32", float, x)) \
-    C(PTX1("rcp.approx.ftz.f64", double, d)) C(PTX1("rsqrt.approx.ftz.f64", double, d))
+#define IN_PTX(E, C)                                                                                         \
+    E(PTX2("add.f32", float, x, y))                                                                          \
+    E(PTX2("mul.f32", float, x, y)) E(PTX2("mul.rp.ftz.f32", float, x, y)) E(                                \
+        PTX3("fma.rn.ftz.f32", float, x, y, z)) E(PTX2("add.sat.f32", float, x, y))                          \
+        E(PTX1("abs.f32", float, x)) E(PTX2("min.f32", float, x, y)) E(PTX2("max.NaN.f32", float, x, y)) E(  \
+            PTX2("min.f64", double, d, e)) E(PTX2("max.xorsign.abs.f32", float, x, y))                       \
+            E(PTX(int, "set.lt.ftz.u32.f32 %0, %1, %2;", "f"(x), "f"(y))) E(                                 \
+                CVT("cvt.rn.ftz.f32.f64", float, double, d)) E(CVT("cvt.ftz.f64.f32", double, float, x))     \
+                E(CVT("cvt.rp.ftz.f16.f32", __half, float, x)) E(                                            \
+                    CVT("cvt.rn.relu.f16.f32", __half, float, x)) E(PTX2("mul.ftz.f16", __half, h, k))       \
+                    E(PTX3("fma.rn.relu.bf16", __nv_bfloat16, b, c, b)) E(                                   \
+                        __double2loint(PTX1("rcp.approx.ftz.f64", double, d)) !=                             \
+                        0) C(PTX2("div.approx.f32", float, x, y)) C(PTX2("div.approx.ftz.f32", float, x, y)) \
+                        C(PTX2("div.full.f32", float, x, y)) C(PTX1("rcp.approx.f32", float, x)) C(          \
+                            PTX1("rcp.approx.ftz.f32", float, x)) C(PTX1("sqrt.approx.ftz.f32", float, x))   \
+                            C(PTX1("rsqrt.approx.f32", float, x)) C(PTX1("sin.approx.f32", float, x))        \
+                                C(PTX1("lg2.approx.f32", float, x))                                          \
+                                    C(PTX1("lg2.approx.ftz.f32", float, x))                                  \
+                                        C(PTX1("ex2.approx.f32", float, x))                                  \
+                                            C(PTX1("ex2.approx.ftz.f32", float, x))                          \
+                                                C(PTX1("tanh.approx.f32", float, x))                         \
+                                                    C(PTX1("rcp.approx.ftz.f64", double, d))                 \
+                                                        C(PTX1("rsqrt.approx.ftz.f64", double, d))
 
 #define KEEP(...) results[THREADS * count++ + t] = result_of(__VA_ARGS__);
-#define KERNEL(name, OPERATIONS, ...) \
-    __global__ void name(const Edge *edges, Result *results, float *sums) \
-    { \
-        __shared__ float tile[64]; \
-        int t = blockIdx.x * blockDim.x + threadIdx.x, count = 0, exponent; \
-        const Edge first = edges[t / EDGES], second = edges[t % EDGES]; \
-        float x = first.f, y = second.f, z = edges[t % 7 % 4].f; \
-        float *global = sums + t, *shared = tile + threadIdx.x, *either = t % 5 ? global : shared; \
-        double d = first.d, e = second.d; \
-        __half h = __ushort_as_half(first.half), k = __ushort_as_half(second.half); \
+#define KERNEL(name, OPERATIONS, ...)                                                                \
+    __global__ void name(const Edge *edges, Result *results, float *sums)                            \
+    {                                                                                                \
+        __shared__ float tile[64];                                                                   \
+        int t = blockIdx.x * blockDim.x + threadIdx.x, count = 0, exponent;                          \
+        const Edge first = edges[t / EDGES], second = edges[t % EDGES];                              \
+        float x = first.f, y = second.f, z = edges[t % 7 % 4].f;                                     \
+        float *global = sums + t, *shared = tile + threadIdx.x, *either = t % 5 ? global : shared;   \
+        double d = first.d, e = second.d;                                                            \
+        __half h = __ushort_as_half(first.half), k = __ushort_as_half(second.half);                  \
         __nv_bfloat16 b = __ushort_as_bfloat16(first.brain), c = __ushort_as_bfloat16(second.brain); \
-        OPERATIONS(KEEP, KEEP) __VA_ARGS__ \
+        OPERATIONS(KEEP, KEEP) __VA_ARGS__                                                           \
     }
 
 KERNEL(floats, FLOATS)
@@ -162,11 +210,14 @@ void report(const char *name, const Result *results, bool is_exact)
     for (int i = 0; i < limit * limit; i++) {
         Result result = results[i / limit * EDGES + i % limit];
         counts[(int)result.kind]++;
-        hash = (hash ^ hash >> 29 ^ (is_exact ? result.bits : 2 * result.kind + result.negative)) * 0x9e3779b97f4a7c15;
+        hash = (hash ^ hash >> 29 ^ (is_exact ? result.bits : 2 * result.kind + result.negative)) *
+               0x9e3779b97f4a7c15;
         if (shows_all)
-            printf("%s at %d, %d: %c%d %llx\n", name, i / limit, i % limit, result.kind, result.negative, result.bits * is_exact);
+            printf("%s at %d, %d: %c%d %llx\n", name, i / limit, i % limit, result.kind, result.negative,
+                   result.bits * is_exact);
     }
-    printf("%s: %d %d %d %d %08x\n", name, counts['-'], counts['+'], counts['s'], counts['n'], unsigned(hash >> 32));
+    printf("%s: %d %d %d %d %08x\n", name, counts['-'], counts['+'], counts['s'], counts['n'],
+           unsigned(hash >> 32));
 }
 
 int main(int argc, char **)
@@ -181,8 +232,8 @@ int main(int argc, char **)
     cudaMalloc(&sums, THREADS * sizeof *sums);
 #define REPORT_EXACT(...) report(#__VA_ARGS__, next, true), next += THREADS;
 #define REPORT_COARSE(...) report(#__VA_ARGS__, next, false), next += THREADS;
-#define RUN(kernel, OPERATIONS) \
-    kernel<<<THREADS / 64, 64>>>(inputs, next = results, sums); \
+#define RUN(kernel, OPERATIONS)                                  \
+    kernel<<<THREADS / 64, 64>>>(inputs, next = results, sums);  \
     printf("%s: status %d\n", #kernel, cudaDeviceSynchronize()); \
     OPERATIONS(REPORT_EXACT, REPORT_COARSE)
     RUN(floats, FLOATS)
