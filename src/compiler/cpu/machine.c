@@ -40,9 +40,11 @@ static bool create(struct machine *machine, const char *cpu, const char *own_fea
 {
     INITIALISE(X86);
     INITIALISE(AArch64);
-    /* The scheduler compares every two accesses in a window of this many, and wide code has very long blocks.
-     */
-    LLVMParseCommandLineOptions(2, (const char *[]){"", "--dag-maps-huge-region=200"}, NULL);
+    /* Wide code has very long blocks and many spills. The scheduler compares every two accesses in a window,
+     * and the newer way to locate variables follows every spill, even where there are no variables. */
+    const char *options[] = {"", "--dag-maps-huge-region=200",
+                             "--experimental-debug-variable-locations=false"};
+    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
     const struct architecture *architecture = machine->architecture;
     g_autofree char *features =
         g_strconcat(own_features, *own_features ? "," : "", architecture->tuning, NULL);

@@ -129,8 +129,40 @@ static void add_stop(struct machine_builder *m, LLVMValueRef stop)
     end_with_jump(m, block, state, m->meeting);
 }
 
+/* Whether this was a value, with one store that dominated its loads, until a stop came between them. */
+static bool is_carried(const struct cfg *cfg, LLVMValueRef variable)
+{
+    const struct cfg_block *definition = NULL;
+    EACH_USE (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsALoadInst(user))
+            continue;
+        if (definition || !LLVMIsAStoreInst(user))
+            return false;
+        definition = cfg_find(cfg, LLVMGetInstructionParent(user));
+    }
+    EACH_USE (use, variable) {
+        const struct cfg_block *block = cfg_find(cfg, LLVMGetInstructionParent(LLVMGetUser(use)));
+        if (definition && block && !cfg_dominates(definition, block))
+            return true;
+    }
+    return false;
+}
+
+/* What threads carry stays in variables until the code is structured. As values they would have a phi
+ * wherever ways join, and structuring makes another variable of each phi: the code would grow with the cube.
+ */
 static bool close_machines(struct compilation *c)
 {
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(GPtrArray) escapes =
+        g_ptr_array_new_with_free_func((GDestroyNotify)LLVMInstructionEraseFromParent);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->kernel);
+    LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(entry));
+    EACH_INSTRUCTION (variable, entry)
+        if (LLVMIsAAllocaInst(variable) && is_carried(cfg, variable))
+            g_ptr_array_add(escapes, LLVMBuildPtrToInt(builder, variable, ir_int(64), ""));
     compilation_optimise(c, "function(mem2reg,lower-switch,fix-irreducible)");
     return true;
 }

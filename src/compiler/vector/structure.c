@@ -95,14 +95,19 @@ static void summarise(struct node *node)
     node->takes_turns = node->has_barrier;
 }
 
+static bool is_seen_by_others(LLVMValueRef instruction)
+{
+    return LLVMIsAStoreInst(instruction) ? !LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1))
+                                         : is_call_with_effects(instruction);
+}
+
 static GHashTable *find_blocks_before(struct compilation *c, bool effects_too)
 {
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
     GHashTable *found = g_hash_table_new(NULL, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
-            if (primitive_kind(instruction) == KIND_BLOCK ||
-                (effects_too && (LLVMIsAStoreInst(instruction) || is_call_with_effects(instruction))))
+            if (primitive_kind(instruction) == KIND_BLOCK || (effects_too && is_seen_by_others(instruction)))
                 cfg_find_ancestors(cfg_at(cfg, n), true, found);
     return found;
 }
