@@ -60,6 +60,15 @@ KERNEL(plain_load_and_fence)
         atomicAdd(total, 1);
 }
 
+KERNEL(past_the_cache)
+{
+    if (T == 35)
+        atomicAdd(cells, 1);
+    while (T == 0 && __ldcg(cells) != gridDim.x) {}
+    if (T == 0)
+        atomicAdd(total, 1);
+}
+
 KERNEL(two_entries)
 {
     volatile unsigned *arrived = cells;
@@ -117,7 +126,8 @@ int main()
     OK(cudaMallocManaged(&cells, 64));
     OK(cudaMallocManaged(&total, sizeof *total));
     int blocks = processors * each;
-    void (*kernels[])(unsigned *, unsigned *) = {barriers_by_hand, pool, through_memory, plain_load_and_fence, two_entries, bounded, NULL};
+    void (*kernels[])(unsigned *, unsigned *) = {barriers_by_hand, pool, through_memory, plain_load_and_fence, past_the_cache,
+                                                 two_entries, bounded, NULL};
     for (int k = 0; k < sizeof kernels / sizeof *kernels; k++) {
         OK(cudaMemset(cells, 0, 64));
         OK(cudaMemset(total, 0, sizeof *total));

@@ -1,5 +1,6 @@
-/* Loads and stores with cache hints, and questions about address spaces. A hint changes no result, so all but
- * __ldcv, which must read memory every time, are plain accesses. */
+/* Loads and stores with cache hints, and questions about address spaces. A hint changes no result, so most
+ * are plain accesses. __ldcv and __ldcg go past the multiprocessor's own cache, and programs poll with them.
+ */
 #ifndef HEDDLE_DEVICE_MEMORY_H
 #define HEDDLE_DEVICE_MEMORY_H
 
@@ -16,7 +17,6 @@
 
 __HEDDLE_LOAD(__ldg)
 __HEDDLE_LOAD(__ldca)
-__HEDDLE_LOAD(__ldcg)
 __HEDDLE_LOAD(__ldcs)
 __HEDDLE_LOAD(__ldlu)
 __HEDDLE_STORE(__stwb)
@@ -34,6 +34,11 @@ template <class Value> __HEDDLE_DEVICE Value __ldcv(const Value *address)
     for (unsigned i = 0; i < sizeof(Value) / sizeof(piece); i++)
         copy.pieces[i] = ((const volatile piece *)address)[i];
     return __builtin_bit_cast(Value, copy);
+}
+
+template <class Value> __HEDDLE_DEVICE Value __ldcg(const Value *address)
+{
+    return __ldcv(address);
 }
 
 #define __HEDDLE_SPACE_TEST(name, space)               \
