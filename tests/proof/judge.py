@@ -14,7 +14,7 @@ EXECUTORS = ("vector", "fiber")
 FLAGS = ["-w", "-arch=sm_90"]
 AGREES, DECLINED = "agrees", "is declined"  # every other verdict is a failure
 PATIENCE = 180  # seconds on the clock, for a compiler that hangs or a kernel that sleeps for ever
-UNCOMPILED = "cudaErrorNoKernelImageForDevice"
+UNCOMPILED = "ErrorNoKernelImageForDevice"
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,17 @@ class Judge:
             yield lambda i, executor: self.run(folder, places[i], executor, expected[i])
 
     def build(self, folder, kernels):
-        """Returns the command for each kernel, or None if nvcc fails on it."""
-        source = Path(tempfile.mkdtemp(dir=folder), "program.cu")
+        """Returns the command for each kernel, or None if the compiler fails on it."""
+        is_musa = ["musa" in kernel.features for kernel in kernels]
+        if any(is_musa) and not all(is_musa):
+            pairs = list(zip(kernels, is_musa, strict=True))
+            parts = [iter(self.build(folder, [k for k, m in pairs if m == side])) for side in (False, True)]
+            return [next(parts[side]) for side in is_musa]
+        source = Path(tempfile.mkdtemp(dir=folder), "program.mu" if is_musa[0] else "program.cu")
         source.write_text(program(kernels))
         executable = source.with_suffix("")
-        status, _, _ = execute([self.nvcc, *FLAGS, source, "-o", executable], os.environ)
+        compiler = [Path(self.nvcc).parents[2] / "musa/bin/mcc", "-w"] if is_musa[0] else [self.nvcc, *FLAGS]
+        status, _, _ = execute([*compiler, source, "-o", executable, *["-lmusart"] * is_musa[0]], os.environ)
         if status == 0:
             return [[executable, str(i)] for i in range(len(kernels))]
         if len(kernels) == 1:
@@ -86,6 +92,6 @@ def verdict(status, output, errors, expected):
     wrong = [line for line, right in zip(lines, expected, strict=True) if line != right]
     if "needs fibers" in errors and all(UNCOMPILED in line for line in wrong):
         return DECLINED
-    if any("cudaSuccess" not in line and UNCOMPILED not in line for line in wrong):
+    if any("Success" not in line and UNCOMPILED not in line for line in wrong):
         return "faults"
     return "is wrong" if wrong else AGREES

@@ -15,7 +15,7 @@ import memory  # noqa: F401
 import waits  # noqa: F401
 import warps  # noqa: F401
 from draft import Declaration, Draft, Place
-from launches import SPECIAL_VARIANTS, choose_launches, shared_room
+from launches import MOST_CUDA_BLOCKS, SPECIAL_VARIANTS, choose_launches, shared_room
 from parameters import Parameters
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
@@ -96,13 +96,14 @@ class Kernel:
         self.features = words(" ".join(re.findall(r"/\*(.*?)\*/", self.text)))
 
     def suits_gpu(self):
-        return "heddle_only" not in self.features
+        return not self.features & {"heddle_only", "musa"}
 
     def without(self, options):
         return Kernel(self.seed, self.omitted | set(options))
 
     def write(self, draft, parameters, body, launches):
-        ending = "out[gid] += v0;"
+        is_tall = any(launch.blocks > 1000 for launch in launches)
+        ending = f"out[gid] += v0{' + blockIdx.y / 4096 + blockIdx.z / 4096' * is_tall};"
         names, used = words(body + ending), []
         for name, declaration in reversed(draft.declarations.items()):  # each mentions only earlier ones
             if name in names:
@@ -139,6 +140,7 @@ def launch_features(launches, names):
         "generic": shapes > SPECIAL_VARIANTS,
         "aliased": names & {"a", "b"} and any(launch.aliasing != "APART" for launch in launches),
         "ballast": any(launch.ballast_gib for launch in launches),
+        "musa": any(max(launch.grid[1:]) > MOST_CUDA_BLOCKS for launch in launches),
         "tall": any(launch.blocks > 1000 for launch in launches),
     }
     return [name for name, holds in features.items() if holds]

@@ -13,7 +13,7 @@ LARGE = [(512, 1, 1), (1024, 1, 1), (32, 32, 1), (333, 1, 1)]
 GRIDS = [(1, 1, 1), (2, 1, 1), (5, 1, 1), (19, 1, 1), (3, 2, 1), (2, 2, 2), (1, 40, 1)]
 SMALL_GRIDS = [(1, 1, 1), (2, 1, 1), (3, 1, 1), (2, 2, 1)]
 WAITING_GRIDS = [(2, 1, 1), (3, 1, 1), (3, 1, 1), (4, 1, 1), (4, 1, 1), (5, 1, 1), (1, 3, 1), (3, 2, 1)]
-TALL_GRIDS = [(1, 65535, 1), (2, 700, 1), (1, 1, 3000), (1, 300, 5)]
+TALL_GRIDS = [(1, 65535, 1), (1, 70000, 1), (1, 1, 66000), (2, 700, 1), (1, 1, 3000), (1, 300, 5)]
 ALIASINGS = {  # two arguments, and how many planes the second lies after the first
     "B_IS_A": ("a", "b", 0),
     "B_FOLLOWS_A": ("a", "b", 1),
@@ -21,6 +21,7 @@ ALIASINGS = {  # two arguments, and how many planes the second lies after the fi
     "A_IS_OUT": ("out", "a", 0),
 }
 SPECIAL_VARIANTS = 8  # after so many, the runtime asks for generic code
+MOST_CUDA_BLOCKS = 65535  # along y and z; MUSA has no such limit
 SHARED_BYTES = 40 << 10
 
 
@@ -64,7 +65,7 @@ def choose_grid(draft, block):
     if contends(draft) or threads > 256:
         return draft.pick(SMALL_GRIDS)
     if threads <= 4 and draft.chance(0.4):
-        return draft.pick(TALL_GRIDS[threads > 1 :])
+        return draft.pick(TALL_GRIDS[3 * (threads > 1) :])
     return draft.pick([grid for grid in GRIDS if prod(grid) * threads < 5000])
 
 

@@ -34,11 +34,12 @@ def write_test(folder, judge, kernel):
         verdicts = {executor: run(0, executor) for executor in EXECUTORS}
     settings = "HEDDLE_THREADS=2" + (f" HEDDLE_CPU={judge.cpu}" if judge.cpu else "")
     lines = [f"Seed {kernel.seed} of the random kernels, shrunk. The expected output is the oracle's."]
-    lines.append(f"RUN: %nvcc {' '.join(FLAGS)} %s -o %t")
+    is_musa = "musa" in kernel.features
+    lines.append("RUN: %mcc -w %s -o %t -lmusart" if is_musa else f"RUN: %nvcc {' '.join(FLAGS)} %s -o %t")
     for executor in (executor for executor in EXECUTORS if verdicts[executor] != DECLINED):
         lines.append(f"RUN: env {settings} HEDDLE_EXECUTOR={executor} %t | FileCheck %s")
     lines += [f"CHECK: {line}" for line in judge.oracle.expect([kernel])[0]]
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"seed-{kernel.seed}.cu"
+    path = folder / f"seed-{kernel.seed}.{'mu' if is_musa else 'cu'}"
     path.write_text("".join(f"// {line}\n" for line in lines) + program([kernel]))
     return path

@@ -17,7 +17,19 @@ template <class T> struct Triple {
     T x, y, z;
 };
 
-#ifdef __CUDACC__ /* emulator.h has its own */
+#ifdef __MUSACC__
+#define cudaDeviceSynchronize musaDeviceSynchronize
+#define cudaError_t musaError_t
+#define cudaFree musaFree
+#define cudaGetErrorName musaGetErrorName
+#define cudaGetLastError musaGetLastError
+#define cudaMalloc musaMalloc
+#define cudaMallocManaged musaMallocManaged
+#define cudaMemcpy musaMemcpy
+#define cudaMemcpyDefault musaMemcpyDefault
+#endif
+
+#if defined(__CUDACC__) || defined(__MUSACC__) /* emulator.h has its own */
 // clang-format off
 #define LAUNCH(kernel, shape, ...) kernel<<<shape.grid, shape.block>>>(__VA_ARGS__)
 // clang-format on
@@ -173,8 +185,9 @@ static void run(uint seed, void (*launch)(const Launch &), Needs needs, Shape sh
     status = status ? status : cudaDeviceSynchronize();
 
     uint others = far.release(digest(a.words, a.count, digest(b.words, b.count)));
-    printf("seed %u: %s, out %08x, tally %08x, others %08x\n", seed, cudaGetErrorName(status),
-           digest(out.words, out.count), digest(tally.words, tally.count), others);
+    printf("seed %u: %s, out %08x, tally %08x, others %08x\n", seed,
+           cudaGetErrorName(status) + strlen("cuda"), digest(out.words, out.count),
+           digest(tally.words, tally.count), others);
     fflush(stdout);
     cudaFree(ballast);
 }
