@@ -101,6 +101,20 @@ def in_step_by_chance(at):
     return f"{{ bool c = {parting(at)}; uint j = {where}; if (c) {v} += {read}; }}"
 
 
+@statement("indices", 1.5)
+def wrap_among_idle(at):
+    """The index wraps just before the first thread that uses it, or just after the last."""
+    v, place, edge = variable(at), at.pick(["tid", "threadIdx.x"]), at.between(1, 70)
+    kind, wrap = at.pick([("uint", 0), ("int", 2**31)])
+    index = f"({kind})({place} + {(wrap - edge) % 2**32}u + z)"
+    if at.chance(0.7):
+        uses, lowest = f"{place} >= {edge}", -wrap
+    else:
+        uses, lowest = f"{place} < {edge}", 2**32 - wrap - edge
+    read = at.pick([f"in[{index} - ({lowest}ll)]", f"(in - ({lowest}ll))[{index}]"])
+    return f"if ({uses}) {v} += {read};"
+
+
 @statement("far", 4)
 def far_planes(at):
     """A few threads each reach an island. The index is an int where it fits in those threads."""
