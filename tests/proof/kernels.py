@@ -103,7 +103,7 @@ class Kernel:
 
     def write(self, draft, parameters, body, launches):
         is_tall = any(launch.blocks > 1000 for launch in launches)
-        ending = f"out[gid] += v0{' + blockIdx.y / 4096 + blockIdx.z / 4096' * is_tall};"
+        ending = f"out[gid] += v0{' + blockIdx.y / 65536 + blockIdx.z / 65536' * is_tall};"
         names, used = words(body + ending), []
         for name, declaration in reversed(draft.declarations.items()):  # each mentions only earlier ones
             if name in names:
