@@ -20,3 +20,13 @@ extern "C" __global__ void clamp(float narrow, double *wide)
 {
     *wide = narrow < 0 ? 0.0 : (double)narrow;
 }
+
+// The sum may wrap, so the second address is not the first plus a step.
+// CHECK-LABEL: .entry wraps
+// CHECK: add.s32
+// CHECK: st.volatile
+extern "C" __global__ void wraps(volatile int *middle, unsigned j, unsigned step)
+{
+    middle[(int)j] = 1;
+    middle[(int)(j + step)] = 2;
+}

@@ -14,6 +14,40 @@ void ptx_mend_shifts(struct translation *t)
         }
 }
 
+static bool may_wrap(LLVMValueRef value)
+{
+    bool is_arithmetic = LLVMIsABinaryOperator(value) || LLVMIsATruncInst(value);
+    return is_arithmetic && !ir_never_wraps(value) &&
+           !(ir_opcode(value) == LLVMOr && LLVMGetIsDisjoint(value));
+}
+
+static void freeze_wrapping_terms(LLVMBuilderRef builder, LLVMValueRef index, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, index))
+        return;
+    if (may_wrap(index)) {
+        ir_after(builder, index);
+        LLVMValueRef frozen = LLVMBuildFreeze(builder, index, "");
+        LLVMReplaceAllUsesWith(index, frozen);
+        LLVMSetOperand(frozen, 0, index);
+    } else if (LLVMIsABinaryOperator(index) || LLVMIsAPHINode(index)) {
+        EACH_OPERAND (i, index)
+            freeze_wrapping_terms(builder, LLVMGetOperand(index, i), seen);
+    }
+}
+
+/* Straight-line strength reduction takes p[sext(a + b)] for p[sext(a) + sext(b)], even if the sum wraps
+ * (llvm-project pull request 204278). It cannot see through a freeze, which costs no instruction. */
+void ptx_hide_wraps(struct translation *t)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    EACH_FUNCTION (function, t->module)
+        EACH_INSTRUCTION_OF (extension, function)
+            if (LLVMIsASExtInst(extension))
+                freeze_wrapping_terms(builder, LLVMGetOperand(extension, 0), seen);
+}
+
 #define STORE(bits) "^\\t(st[a-z.]*\\.b" bits " \\t\\[[^]]*\\]), "
 
 /* The instructions that LLVM writes and the assembler misreads, as seen in release 13.0. They arise during

@@ -61,6 +61,7 @@ static const struct {
     {"ptx-merge", ptx_merge_blocks},
     {"ptx-signs", ptx_settle_flushing},
     {"ptx-errata", ptx_mend_shifts},
+    {"ptx-wraps", ptx_hide_wraps},
 };
 
 void translation_fail(const char *format, ...)

@@ -41,6 +41,7 @@ void ptx_polish(struct translation *t);           /* polish.c */
 void ptx_merge_blocks(struct translation *t);     /* merge.c */
 void ptx_settle_flushing(struct translation *t);  /* flushing.c */
 void ptx_mend_shifts(struct translation *t);      /* errata.c */
+void ptx_hide_wraps(struct translation *t);
 
 /* errata.c. Takes over the finished text. */
 char *ptx_avoid_errata(char *text);
