@@ -4,8 +4,8 @@
  * The runtime asks for a kernel with
  *
  *     heddle-compile cpu IMAGE KERNEL -o FILE.so --parent=PID [--executor=vector|fiber] [--block=X,Y,Z]
- *                    [--disjoint] [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER]
- *                    [--probes | --counters]
+ *                    [--disjoint] [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER] [--strays=BITS]
+ *                    [--probes | --counters] [--debugger]
  *
  * where IMAGE may be "-" for standard input, and the options spell out a struct abi_facts. The compiler exits
  * with 0, or says why not on standard error. The shared object exports one struct abi_kernel. */
@@ -26,6 +26,7 @@ enum {
     ABI_SCRATCH_ALIGNMENT = 1024,
     ABI_MIN_SPAN_BITS = 31,
     ABI_END_OF_POINTERS = INT32_MAX,
+    ABI_STRAY_REACH = 128 << 10, /* less than the guards round the device's memory */
 };
 
 /* Sets of the traits in common/texture.h. */
@@ -42,7 +43,13 @@ struct abi_facts {
                         * variable, and into which no other one points, nor any of the kernel's `pointers` */
     bool streaming;    /* the arguments' allocations together are well beyond the last-level cache */
     struct abi_textures textures; /* what every texture has, and what none has */
+    uint64_t strays; /* an abi_stray_bit() for each pointer in the arguments that the device cannot follow */
 };
+
+static inline uint64_t abi_stray_bit(uint32_t offset_in_arguments)
+{
+    return UINT64_C(1) << offset_in_arguments / sizeof(void *) % 64;
+}
 
 enum abi_fault {
     ABI_FAULT_TRAP,
@@ -72,6 +79,7 @@ struct abi_services {
                            uint32_t block_x, uint32_t block_y, uint32_t block_z, uint32_t thread_x,
                            uint32_t thread_y, uint32_t thread_z);
     void (*fault)(uint32_t kind);
+    void (*check_address)(const void *address, const char *access);
     int (*is_cooperative)(void);
     uint32_t (*grid_arrive)(void);
     void (*grid_wait)(uint32_t token);
@@ -130,6 +138,7 @@ enum abi_flag {
     ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
     ABI_PRINTS = 1 << 2,          /* it calls printf */
     ABI_YIELDS = 1 << 3,          /* it may wait, if only within a block */
+    ABI_CLAIMS_POINTERS = 1 << 4, /* `disjoint` must cover its `pointers` */
     ABI_SAMPLES = 1 << 6,         /* it reads textures */
     ABI_LAUNCHES = 1 << 7,        /* it uses the runtime API */
     ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
@@ -144,10 +153,9 @@ struct abi_kernel {
     void (*run_blocks)(const struct abi_launch *launch, void *scratch, struct abi_progress *progress,
                        uint32_t x, uint32_t y, uint32_t z, uint32_t count);
     void (*run_thread)(const struct abi_thread *thread);
-    const char *name;   /* as the source has it */
-    const char *report; /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
-    const uint32_t
-        *pointers; /* where it reads pointers within struct arguments, if `disjoint` must cover them */
+    const char *name;                /* as the source has it */
+    const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
+    const uint32_t *pointers;        /* where it reads pointers within struct arguments */
     const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */

@@ -199,29 +199,37 @@ bool ir_never_wraps(LLVMValueRef value)
            LLVMGetNSW(value);
 }
 
-static bool find_base_object(LLVMValueRef pointer, GHashTable *seen, LLVMValueRef *base)
+/* Returns false once there are more than `most`. */
+static bool find_base_objects(LLVMValueRef pointer, GHashTable *seen, GPtrArray *bases, unsigned most)
 {
     if (!g_hash_table_add(seen, pointer) || LLVMIsUndef(pointer))
         return true;
     LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
     if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
-        return find_base_object(LLVMGetOperand(pointer, 0), seen, base);
+        return find_base_objects(LLVMGetOperand(pointer, 0), seen, bases, most);
     if (opcode == LLVMPHI || opcode == LLVMSelect) {
         for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(pointer); i++)
-            if (!find_base_object(LLVMGetOperand(pointer, i), seen, base))
+            if (!find_base_objects(LLVMGetOperand(pointer, i), seen, bases, most))
                 return false;
         return true;
     }
-    bool first = !*base;
-    *base = pointer;
-    return first;
+    g_ptr_array_add(bases, pointer);
+    return bases->len <= most;
+}
+
+GPtrArray *ir_base_objects(LLVMValueRef pointer, unsigned most)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *bases = g_ptr_array_new();
+    if (!find_base_objects(pointer, seen, bases, most))
+        g_ptr_array_set_size(bases, 0);
+    return bases;
 }
 
 LLVMValueRef ir_base_object(LLVMValueRef pointer)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    LLVMValueRef base = NULL;
-    return find_base_object(pointer, seen, &base) ? base : NULL;
+    g_autoptr(GPtrArray) bases = ir_base_objects(pointer, 1);
+    return bases->len > 0 ? bases->pdata[0] : NULL;
 }
 
 struct ir_step ir_gep_step(LLVMModuleRef module, LLVMValueRef gep, unsigned operand)

@@ -67,6 +67,7 @@ bool ir_is_atomic(LLVMValueRef value); /* an atomic access of any kind */
 bool ir_is_volatile(LLVMValueRef value);
 bool ir_never_wraps(LLVMValueRef value);           /* as a signed number: LLVM's nsw */
 LLVMValueRef ir_base_object(LLVMValueRef pointer); /* the one object it is derived from, or NULL */
+GPtrArray *ir_base_objects(LLVMValueRef pointer, unsigned most); /* none if there may be more */
 
 /* One index of a getelementptr adds `index * scale + constant` bytes; `index` is NULL if it is constant. */
 struct ir_step {

@@ -19,6 +19,7 @@ struct doomed {
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static void *tree;
+static unsigned tracked[MEMORY_VARIABLE + 1]; /* ever, of each kind */
 static atomic_size_t largest;
 
 /* Ranges that overlap are equal. */
@@ -50,6 +51,7 @@ enum status memory_track(const struct allocation *allocation)
         free(record);
         return node ? STATUS_HostMemoryAlreadyRegistered : STATUS_MemoryAllocation;
     }
+    record->number = ++tracked[record->kind];
     largest = MAX(largest, record->bytes);
     OBSERVE(track, record);
     return STATUS_OK;

@@ -12,6 +12,7 @@ struct allocation {
     struct pool *pool;           /* that owns it, or null */
     int device;                  /* that was current when it was tracked */
     const struct mipmap *mipmap; /* whose range it is, or null */
+    unsigned number;             /* among those of its kind, from 1 */
 };
 
 enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */

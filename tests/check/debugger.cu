@@ -1,5 +1,5 @@
 // A kernel built with -G can be stepped, with its variables in view.
-// RUN: %nvcc -G %s -o %t && %t
+// RUN: %nvcc -G %s -o %t && env HEDDLE_EXECUTOR=vector %t
 // RUN: %heddle check --ignore leak %t
 // RUN: env HEDDLE_THREADS=1 gdb -nx -batch -ex 'set breakpoint pending on' \
 // RUN:   -ex 'break debugger.cu:19 -force-condition if threadIdx.x == 3 && blockIdx.x == 1' -ex run -ex 'print threadIdx' \

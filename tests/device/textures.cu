@@ -1,6 +1,6 @@
 // What recordings cannot show: faults, refusals, resets, graphs, and what the checker makes of textures and wmma.
 // RUN: %nvcc -O1 %s -o %t && %t && %heddle check %t
-// RUN: %nvcc -G %s -o %t.debug && %t.debug
+// RUN: %nvcc -G %s -o %t.debug && env HEDDLE_EXECUTOR=fiber %t.debug
 // RUN: %t outside | grep cudaErrorIllegalAddress
 // RUN: %t misaligned | grep cudaErrorMisalignedAddress
 // RUN: not %heddle check %t overrun 2>&1 | FileCheck %s --check-prefix=BEYOND

@@ -34,7 +34,7 @@ class Parameters:
                 way = "restrict"
             if way in ("listed", "integer") and TYPES[name] != "uint *":
                 way = "member"
-            bias = draft.pick([1, 1, 2, 5, -1, -3]) if biases and draft.chance(0.4) else 0
+            bias = draft.pick([1, 1, 2, 5, -1, -3, 1 << 24]) if biases and draft.chance(0.4) else 0
             self.ways[name] = draft.optional(way, "plain")
             self.biases[name] = draft.optional(bias, 0) if "*" in TYPES[name] and way != "reference" else 0
 
@@ -53,7 +53,7 @@ class Parameters:
         return s
 
     def add(self, s, name, way, members):
-        """A biased pointer is passed a few elements off, as for arrays that count from 1."""
+        """A biased pointer is passed off its array, as for one that counts from 1, or from far away."""
         kind, bias = TYPES[name], self.biases[name]
         given = (f"l.{name}" if "*" in kind else f"l.numbers->{name}") + (f" - {bias}" if bias else "")
         s.features += [way] * (way != "plain") + ["biased_pointer"] * bool(bias)

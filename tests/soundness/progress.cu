@@ -1,7 +1,7 @@
 // Waits that look like no spin loop, with as many blocks as the device says that it holds.
 // RUN: %nvcc -w -rdc=true %s -o %t && %everywhere %t
 // RUN: env HEDDLE_THREADS=1 timeout 120 %t && env HEDDLE_THREADS=12 timeout 120 %t
-// RUN: %nvcc -w -rdc=true -G %s -o %t.debug && timeout 120 %t.debug
+// RUN: %nvcc -w -rdc=true -G %s -o %t.debug && env HEDDLE_EXECUTOR=fiber timeout 120 %t.debug
 #include "../runtime/Inputs/check.h"
 
 enum { THREADS = 40, STEPS = 20 };

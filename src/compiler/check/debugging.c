@@ -1,5 +1,6 @@
-/* Keeps a kernel that was built with -G fit for an ordinary debugger: its variables stay in memory, nothing
- * is optimised, and threadIdx and its kin, shared variables and the image's variables appear as locals. */
+/* If a debugger is attached, keeps a kernel that was built with -G fit for it: its variables stay in memory,
+ * nothing is optimised, and threadIdx and its kin, shared variables and the image's variables appear as
+ * locals. */
 #include "compiler/cpu/compilation.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -125,11 +126,15 @@ static void drop_global_descriptions(LLVMModuleRef module)
 /* Needs: the globals as clang left them. */
 void describe_variables(struct compilation *c)
 {
-    c->is_debugged = !c->wants_probes && !c->wants_counters &&
-                     ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "heddle-debug");
-    if (!c->is_debugged)
+    bool has_variables = ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "heddle-debug");
+    if (!has_variables || c->wants_probes || c->wants_counters)
         return;
-    compilation_decline(c, NULL, "it was built with -G");
+    c->is_debugged = c->has_debugger || c->choice == CHOOSE_FIBER;
+    if (!c->is_debugged) {
+        compilation_optimise(c, "strip-nonlinetable-debuginfo");
+        return;
+    }
+    compilation_decline(c, NULL, "it was built with -G, and a debugger is attached");
     LLVMValueRef pin = LLVMAddGlobal(c->module, ir_pointer(), "heddle.pin");
     LLVMSetInitializer(pin, LLVMConstNull(ir_pointer()));
     g_auto(LLVMBuilderRef) builder = ir_builder();

@@ -43,10 +43,9 @@ bool pointers_are_apart(const struct compilation *c, LLVMValueRef a, LLVMValueRe
     return (is_buffer(c, x) || is_block_memory(x)) && (is_buffer(c, y) || is_block_memory(y));
 }
 
-/* Where a load finds its value among the packed arguments, if that is one fixed place. */
-static bool find_in_arguments(const struct compilation *c, LLVMValueRef load, uint32_t *offset)
+bool find_in_arguments(const struct compilation *c, LLVMValueRef value, unsigned *parameter, uint32_t *offset)
 {
-    LLVMValueRef pointer = ir_address(load);
+    LLVMValueRef pointer = LLVMIsALoadInst(value) ? ir_address(value) : value;
     for (*offset = 0; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
         for (int i = 1; i < LLVMGetNumOperands(pointer); i++) {
             struct ir_step step = ir_gep_step(c->module, pointer, i);
@@ -54,9 +53,11 @@ static bool find_in_arguments(const struct compilation *c, LLVMValueRef load, ui
                 return false;
             *offset += step.constant;
         }
-    for (unsigned i = 0; is_struct_argument(pointer) && i < c->parameter_offsets->len; i++)
-        if (pointer == LLVMGetParam(c->kernel, i)) {
-            *offset += g_array_index(c->parameter_offsets, uint32_t, i);
+    if (LLVMIsALoadInst(value) ? !is_struct_argument(pointer) : pointer != value)
+        return false;
+    for (*parameter = 0; *parameter < c->parameter_offsets->len; ++*parameter)
+        if (pointer == LLVMGetParam(c->kernel, *parameter)) {
+            *offset += g_array_index(c->parameter_offsets, uint32_t, *parameter);
             return true;
         }
     return false;
@@ -101,7 +102,8 @@ static bool is_accounted_for(const struct compilation *c, LLVMValueRef instructi
     case LLVMAlloca: return true;
     case LLVMCall: return primitive_of(instruction) != PRIMITIVE_NONE;
     case LLVMLoad:
-        if (!ir_is(instruction, LLVMPointerTypeKind) || !find_in_arguments(c, instruction, &offset))
+        if (!ir_is(instruction, LLVMPointerTypeKind) ||
+            !find_in_arguments(c, instruction, &(unsigned){0}, &offset))
             return false;
         g_array_append_val(offsets, offset);
         return true;
@@ -141,5 +143,6 @@ bool claim_arguments(struct compilation *c)
             return false;
     for (unsigned i = 0; i < offsets->len; i++)
         g_hash_table_add(c->pointer_offsets, ir_int32(g_array_index(offsets, uint32_t, i)));
+    c->result.flags |= ABI_CLAIMS_POINTERS;
     return true;
 }

@@ -13,9 +13,9 @@
 #include <sys/mman.h>
 
 struct options {
-    char *output, *executor, *block, *cpu, *textures, *passes;
+    char *output, *executor, *block, *cpu, *textures, *strays, *passes;
     int span_bits, parent;
-    gboolean disjoint, streaming, probes, counters;
+    gboolean disjoint, streaming, probes, counters, debugger;
 };
 
 static void parse_block(struct compilation *c, const char *text)
@@ -52,9 +52,12 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         {"streaming", 0, 0, G_OPTION_ARG_NONE, &o->streaming, "The data is larger than the caches", NULL},
         {"probes", 0, 0, G_OPTION_ARG_NONE, &o->probes, "Tell an observer of every access", NULL},
         {"counters", 0, 0, G_OPTION_ARG_NONE, &o->counters, "Tell an observer what each warp does", NULL},
+        {"debugger", 0, 0, G_OPTION_ARG_NONE, &o->debugger, "A debugger is attached", NULL},
         {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
         {"textures", 0, 0, G_OPTION_ARG_STRING, &o->textures,
          "The traits that all textures have, and that none has", "HEX,HEX"},
+        {"strays", 0, 0, G_OPTION_ARG_STRING, &o->strays, "The words of the arguments that point to the host",
+         "HEX"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "LEVEL"},
         {"parent", 0, 0, G_OPTION_ARG_INT, &o->parent, "Stop if this process, the caller, dies", "PID"},
         G_OPTION_ENTRY_NULL,
@@ -77,9 +80,12 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         .span_bits = (uint8_t)o->span_bits, .disjoint = o->disjoint, .streaming = o->streaming};
     c->wants_probes = o->probes;
     c->wants_counters = o->counters;
+    c->has_debugger = o->debugger;
     parse_block(c, o->block);
     if (o->textures)
         c->facts.textures = parse_textures(o->textures);
+    if (o->strays)
+        c->facts.strays = g_ascii_strtoull(o->strays, NULL, 16);
     if (o->executor)
         c->choice = strcmp(o->executor, "fiber") == 0 ? CHOOSE_FIBER : CHOOSE_VECTOR;
 }

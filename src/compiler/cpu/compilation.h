@@ -21,7 +21,7 @@ struct compilation {
     enum choice choice;
     unsigned architecture;          /* the image's */
     uint32_t declared_shared_bytes; /* likewise */
-    bool wants_probes, wants_counters;
+    bool wants_probes, wants_counters, has_debugger;
     bool keeps_kernel_addresses; /* as a GPU launches children by them */
     GPtrArray *variables;        /* the names of the image's variables */
     GArray *parameter_offsets;   /* uint32_t */
@@ -30,7 +30,7 @@ struct compilation {
     LLVMModuleRef module;
     LLVMValueRef kernel;
     struct traits traits;
-    bool is_debugged;      /* it was built with -G */
+    bool is_debugged;      /* it was built with -G, and is kept fit for a debugger */
     bool runs_tasks;       /* it is BANG C */
     bool has_flushes;      /* of subnormal floats, which flushing.c has yet to settle */
     GHashTable *constants; /* the size of each __constant__ variable, by its name */
@@ -41,7 +41,7 @@ struct compilation {
 
     /* The outcome. */
     struct abi_kernel result;    /* its numbers only */
-    GHashTable *pointer_offsets; /* constants: where it relies on pointers within struct arguments */
+    GHashTable *pointer_offsets; /* constants: where it follows pointers within struct arguments */
     char *obstacle;              /* why it cannot be vectorised */
     char *error;                 /* why it cannot be compiled at all */
     GString *report;
@@ -83,6 +83,7 @@ void specialise_textures(struct compilation *c);
 void reserve_tiles(struct compilation *c);
 void fuse_multiply_adds(struct compilation *c);
 void specialise(struct compilation *c);
+void guard_strays(struct compilation *c);
 void place_variables(struct compilation *c);
 void guard_arithmetic(struct compilation *c);
 void scope_atomics(struct compilation *c);
@@ -150,6 +151,9 @@ bool is_struct_argument(LLVMValueRef value); /* a parameter that points into the
 bool reads_argument(LLVMValueRef value);     /* a load through one of those */
 bool pointers_are_apart(const struct compilation *c, LLVMValueRef a, LLVMValueRef b);
 bool kernel_may_synchronise(const struct compilation *c); /* with other blocks, or with the host */
+/* Where a parameter, or a load from a struct parameter, has its value, if that is one fixed place. */
+bool find_in_arguments(const struct compilation *c, LLVMValueRef value, unsigned *parameter,
+                       uint32_t *offset);
 /* Whether, while a block runs, each buffer that it touches is touched through its own parameter alone. If so,
  * the caller may rely on it. */
 bool claim_arguments(struct compilation *c);

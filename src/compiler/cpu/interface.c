@@ -18,6 +18,7 @@ static const size_t service_offsets[PRIMITIVE_COUNT] = {
     SERVICE(elapsed),
     SERVICE(fail_assertion),
     SERVICE(fault),
+    SERVICE(check_address),
     SERVICE(is_cooperative),
     SERVICE(grid_arrive),
     SERVICE(grid_wait),

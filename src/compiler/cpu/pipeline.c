@@ -42,6 +42,7 @@ static const struct pass {
     {"unoptimised", SHARED, forbid_optimisation},
     {"specialise", SHARED, specialise},
     {"spaces", SHARED, answer_spaces},
+    {"strays", SHARED, guard_strays},
     {"shared-atomics", SHARED, separate_shared_atomics},
     {"place-on-chip", SHARED, place_on_chip_variables},
     {"variables", SHARED, place_variables},

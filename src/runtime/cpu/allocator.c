@@ -6,7 +6,8 @@
 #include "runtime/cpu/allocator.h"
 
 #include "runtime/cpu/host.h"
-#include "runtime/cpu/pages.h"
+#include "runtime/cpu/protection.h"
+#include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
 #include <sys/mman.h>
@@ -25,12 +26,39 @@ struct slot {
     size_t resident_bytes;
 };
 
+/* Memory that the host may touch shares no page with memory that it may not. */
+static struct arena {
+    struct slot *free_slots[LARGE / LINE + 2];
+    char *slab_next, *slab_end;
+} device_arena, host_arena;
+
+static struct spare {
+    struct pages pages;
+    const struct arena *arena;
+} spares[SPARES];
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static size_t used_bytes, idle_slot_bytes;
-static struct slot *free_slots[LARGE / LINE + 2];
-static char *slab_next, *slab_end;
-static struct pages spares[SPARES];
 static unsigned large_count;
+
+static struct arena *arena_for(enum memory_kind kind)
+{
+    return kind == MEMORY_DEVICE ? &device_arena : &host_arena;
+}
+
+static bool reserve(struct pages *pages, const struct arena *arena, size_t bytes)
+{
+    runner_intercept_signals();
+    if (pages_reserve(pages, bytes, HUGE_PAGES) && !protection_add(*pages, arena == &device_arena))
+        pages_release(pages);
+    return pages->start;
+}
+
+static void release(struct pages *pages)
+{
+    protection_remove(*pages);
+    pages_release(pages);
+}
 
 /* Rounds up by at most a sixteenth, and adds at least one line of padding. */
 static size_t slot_lines(size_t bytes)
@@ -41,34 +69,34 @@ static size_t slot_lines(size_t bytes)
     return (roundup(lines, step) + 1) | (lines >= 4);
 }
 
-static void *take_slot(size_t lines)
+static void *take_slot(struct arena *arena, size_t lines)
 {
-    struct slot *slot = free_slots[lines];
+    struct slot *slot = arena->free_slots[lines];
     if (slot) {
         void *memory = slot->memory;
-        free_slots[lines] = slot->next;
+        arena->free_slots[lines] = slot->next;
         idle_slot_bytes -= slot->resident_bytes;
         free(slot);
         return memory;
     }
-    if ((size_t)(slab_end - slab_next) < lines * LINE) {
+    if ((size_t)(arena->slab_end - arena->slab_next) < lines * LINE) {
         struct pages slab = {0};
-        if (!pages_reserve(&slab, SLAB, HUGE_PAGES))
+        if (!reserve(&slab, arena, SLAB))
             return NULL;
-        slab_next = slab.start + MARGIN;
-        slab_end = slab.start + SLAB - MARGIN;
+        arena->slab_next = slab.start + MARGIN;
+        arena->slab_end = slab.start + SLAB - MARGIN;
     }
-    slab_next += lines * LINE;
-    return slab_next - lines * LINE;
+    arena->slab_next += lines * LINE;
+    return arena->slab_next - lines * LINE;
 }
 
-static void give_slot(char *memory, size_t lines)
+static void give_slot(struct arena *arena, char *memory, size_t lines)
 {
     struct slot *slot = malloc(sizeof *slot);
     if (!slot)
         return;
-    *slot = (struct slot){free_slots[lines], memory, lines * LINE};
-    free_slots[lines] = slot;
+    *slot = (struct slot){arena->free_slots[lines], memory, lines * LINE};
+    arena->free_slots[lines] = slot;
     uintptr_t first = roundup((uintptr_t)memory, host.page_bytes);
     uintptr_t end = ((uintptr_t)memory + lines * LINE) & -host.page_bytes;
     if (idle_slot_bytes > IDLE_SLOT_BYTES && first < end) {
@@ -84,59 +112,60 @@ static size_t large_bytes(size_t bytes)
     return roundup(MARGIN + STAGGERS * STAGGER + bytes + MARGIN, 64 * KIB);
 }
 
-static void *take_large(size_t bytes)
+static void *take_large(const struct arena *arena, size_t bytes)
 {
     struct pages pages = {0};
     for (int i = 0; i < SPARES && !pages.start; i++)
-        if (spares[i].bytes == large_bytes(bytes)) {
-            pages = spares[i];
-            spares[i] = (struct pages){0};
+        if (spares[i].pages.bytes == large_bytes(bytes) && spares[i].arena == arena) {
+            pages = spares[i].pages;
+            spares[i] = (struct spare){0};
         }
     /* Spares never add to the peak: at least as much of them goes as is about to be added. */
     size_t released = 0;
     for (int i = 0; i < SPARES && !pages.start && released < bytes; i++) {
-        released += spares[i].bytes;
-        pages_release(&spares[i]);
+        released += spares[i].pages.bytes;
+        release(&spares[i].pages);
     }
-    if (!pages_reserve(&pages, large_bytes(bytes), HUGE_PAGES))
+    if (!pages.start && !reserve(&pages, arena, large_bytes(bytes)))
         return NULL;
     return pages.start + MARGIN + large_count++ % STAGGERS * STAGGER;
 }
 
-static void give_large(char *memory, size_t bytes)
+static void give_large(const struct arena *arena, char *memory, size_t bytes)
 {
-    struct pages pages = {memory - (uintptr_t)memory % LARGE, large_bytes(bytes)}, *vacancy = NULL;
+    struct pages pages = {memory - (uintptr_t)memory % LARGE, large_bytes(bytes)};
+    struct spare *vacancy = NULL;
     size_t kept = pages.bytes;
     for (int i = 0; i < SPARES; i++) {
-        kept += spares[i].bytes;
-        vacancy = spares[i].start ? vacancy : &spares[i];
+        kept += spares[i].pages.bytes;
+        vacancy = spares[i].pages.start ? vacancy : &spares[i];
     }
     if (vacancy && kept <= host.free_bytes / 8)
-        *vacancy = pages;
+        *vacancy = (struct spare){pages, arena};
     else
-        pages_release(&pages);
+        release(&pages);
 }
 
 void *allocator_take(enum memory_kind kind, size_t bytes)
 {
-    (void)kind;
+    struct arena *arena = arena_for(kind);
     HOLD(&lock);
     if (bytes > host.free_bytes - used_bytes)
         return NULL;
-    void *memory = bytes < LARGE ? take_slot(slot_lines(bytes)) : take_large(bytes);
+    void *memory = bytes < LARGE ? take_slot(arena, slot_lines(bytes)) : take_large(arena, bytes);
     used_bytes += memory ? bytes : 0;
     return memory;
 }
 
 void allocator_give(enum memory_kind kind, void *memory, size_t bytes)
 {
-    (void)kind;
+    struct arena *arena = arena_for(kind);
     HOLD(&lock);
     used_bytes -= bytes;
     if (bytes < LARGE)
-        give_slot(memory, slot_lines(bytes));
+        give_slot(arena, memory, slot_lines(bytes));
     else
-        give_large(memory, bytes);
+        give_large(arena, memory, bytes);
 }
 
 size_t allocator_available(void)

@@ -8,6 +8,7 @@
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/program.h"
+#include "runtime/cpu/protection.h"
 #include "runtime/cpu/recording.h"
 #include "runtime/cpu/routine.h"
 #include "runtime/cpu/runner.h"
@@ -45,7 +46,7 @@ static enum status open_cpu(struct hardware *about)
     host_survey();
     unsigned threads = choose("HEDDLE_THREADS", host.cores, MAX_THREADS);
     unsigned devices = choose("HEDDLE_CPU_DEVICES", 1, MAX_DEVICES);
-    REQUIRE(threads > 0 && devices > 0, InitializationError);
+    REQUIRE(threads > 0 && devices > 0 && protection_open(), InitializationError);
     TRY(cache_open());
     scheduler_open(threads);
     const char *pageable = getenv("HEDDLE_PAGEABLE");
@@ -124,18 +125,23 @@ static enum status reach(const struct queue *queue, const struct marker *marker,
     return STATUS_OK;
 }
 
+static enum status return_to_host(void)
+{
+    output_flush();
+    protection_restore();
+    return runner_fault();
+}
+
 static enum status wait_for_queue(struct queue *queue, enum patience patience)
 {
     TRY(reach(queue, NULL, patience));
-    output_flush();
-    return runner_fault();
+    return return_to_host();
 }
 
 static enum status wait_for_marker(struct marker *marker, enum patience patience)
 {
     TRY(reach(NULL, marker, patience));
-    output_flush();
-    return runner_fault();
+    return return_to_host();
 }
 
 const struct backend cpu_backend = {

@@ -24,7 +24,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 8, OPTION_BYTES = 32 };
+enum { MAX_OPTIONS = 10, OPTION_BYTES = 32 };
 
 #define FOLDER_BYTES (128 * MIB)
 
@@ -59,6 +59,10 @@ static void spell_options(struct request *request, const struct abi_facts *facts
         ADD_OPTION("--textures=%x,%x", facts->textures.always, facts->textures.never);
     if (facts->streaming)
         ADD_OPTION("--streaming");
+    if (facts->strays)
+        ADD_OPTION("--strays=%" PRIx64, facts->strays);
+    if (host_is_traced())
+        ADD_OPTION("--debugger");
     if (observer)
         ADD_OPTION("%s", observer->instrumentation);
     if (executor && !IS_OBSERVED(begin_block))

@@ -1,6 +1,7 @@
 #include "runtime/cpu/copy.h"
 
 #include "runtime/cpu/output.h"
+#include "runtime/cpu/protection.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/support.h"
@@ -50,12 +51,18 @@ static void move(const struct transfer *transfer, size_t first, size_t end)
     }
 }
 
+static void perform(const struct transfer *transfer, size_t first, size_t end)
+{
+    ACT_AS_DEVICE;
+    if (!runner_fault())
+        move(transfer, first, end);
+}
+
 static void run_units(struct task *task, uint64_t first, uint64_t count)
 {
     const struct transfer *transfer = &((struct copy *)task)->transfer;
     size_t end = first + count == task->units ? size_of(transfer) : (first + count) * UNIT;
-    if (!runner_fault())
-        move(transfer, first * UNIT, end);
+    perform(transfer, first * UNIT, end);
 }
 
 /* Programs shift an array by copying it onto itself, which is undefined but works if one thread does it. */
@@ -110,10 +117,13 @@ enum status copy_submit(struct queue *queue, const struct transfer *transfer)
     if (waits && bytes <= UNIT)
         wait_until_clear(queue);
     /* A small transfer is done sooner than it could be handed to anyone. */
-    if (bytes > UNIT || !(waits || is_clear(queue)))
+    bool is_immediate = bytes <= UNIT && (waits || is_clear(queue));
+    if (is_immediate)
+        perform(transfer, 0, bytes);
+    else
         TRY(submit(queue, transfer, stages, waits));
-    else if (!runner_fault())
-        move(transfer, 0, bytes);
+    if (is_immediate || waits)
+        protection_restore();
     if (!waits)
         return STATUS_OK;
     output_flush();

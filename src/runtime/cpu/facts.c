@@ -4,6 +4,7 @@
 
 #include "common/processor.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/strays.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
 #include "runtime/observer.h"
@@ -20,20 +21,24 @@ struct survey {
     } targets[MAX_TARGETS];
     unsigned count;
     size_t bytes;
-    bool disjoint, strays; /* a stray pointer leads to memory whose bounds we do not know */
+    uint64_t strays;
+    bool finds_strays;
+    bool disjoint, is_unbounded; /* a pointer leads to memory whose bounds we do not know */
 };
 
-static void visit_pointer(struct survey *survey, const char *place, bool is_parameter)
+static void visit_pointer(struct survey *survey, const char *arguments, uint32_t offset, bool is_parameter)
 {
     const char *address;
-    memcpy(&address, place, sizeof address);
+    memcpy(&address, arguments + offset, sizeof address);
     if (!address)
         return;
-    /* A program may register one array in several parts. */
     struct allocation allocation;
-    if ((!memory_find(address, &allocation) && !memory_find(address - 1, &allocation)) ||
-        allocation.kind == MEMORY_REGISTERED) {
-        survey->strays = true;
+    bool is_known = memory_find(address, &allocation) || memory_find(address - 1, &allocation);
+    if (survey->finds_strays && is_stray(address, is_known ? &allocation : NULL))
+        survey->strays |= abi_stray_bit(offset);
+    /* A program may register one array in several parts. */
+    if (!is_known || allocation.kind == MEMORY_REGISTERED) {
+        survey->is_unbounded = true;
         return;
     }
     for (unsigned i = 0; i < survey->count; i++)
@@ -63,25 +68,27 @@ static uint8_t span_bits(void)
 }
 
 struct abi_facts facts_of_launch(const struct image *image, const struct image_kernel *kernel,
-                                 const struct abi_launch *launch, const uint32_t *pointers)
+                                 const struct abi_launch *launch, const uint32_t *pointers, bool finds_strays)
 {
     struct survey survey;
-    survey.count = survey.bytes = 0;
+    survey.count = survey.bytes = survey.strays = 0;
+    survey.finds_strays = finds_strays;
     survey.disjoint = true;
-    survey.strays = false;
+    survey.is_unbounded = false;
     const char *arguments = launch->arguments;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         if (image->parameters[kernel->first_parameter + i].is_pointer)
-            visit_pointer(&survey, arguments + image->parameters[kernel->first_parameter + i].offset, true);
+            visit_pointer(&survey, arguments, image->parameters[kernel->first_parameter + i].offset, true);
     struct abi_facts facts = {
-        .span_bits = survey.strays || observer ? PROCESSOR_ADDRESS_BITS : span_bits(),
+        .span_bits = survey.is_unbounded || observer ? PROCESSOR_ADDRESS_BITS : span_bits(),
         .streaming = survey.bytes > 2 * host.cache_bytes,
         .textures = observer ? (struct abi_textures){0} : views_common_traits(), /* it cannot change code */
     };
     for (; pointers && *pointers != ABI_END_OF_POINTERS; pointers++)
         if (*pointers + sizeof(void *) <= kernel->parameter_bytes)
-            visit_pointer(&survey, arguments + *pointers, false);
-    facts.disjoint = survey.disjoint && !survey.strays;
+            visit_pointer(&survey, arguments, *pointers, false);
+    facts.disjoint = survey.disjoint && !survey.is_unbounded;
+    facts.strays = survey.strays;
     for (int axis = 0; axis < 3; axis++)
         if ((uint64_t)launch->grid[axis] * launch->block[axis] <= INT32_MAX)
             facts.block[axis] = launch->block[axis];
@@ -104,7 +111,8 @@ bool facts_have_lapsed(struct abi_facts *facts, const struct abi_kernel *code)
 struct abi_facts facts_generalise(const struct abi_facts *facts)
 {
     bool is_row = facts->block[1] == 1 && facts->block[2] == 1;
-    return (struct abi_facts){.block = {0, is_row, is_row}, .span_bits = facts->span_bits};
+    return (struct abi_facts){
+        .block = {0, is_row, is_row}, .span_bits = facts->span_bits, .strays = facts->strays};
 }
 
 bool facts_equal(const struct abi_facts *a, const struct abi_facts *b)
@@ -121,5 +129,5 @@ bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed
         assumed->textures.never & ~actual->textures.never)
         return false;
     return actual->span_bits <= assumed->span_bits && actual->disjoint >= assumed->disjoint &&
-           actual->streaming >= assumed->streaming;
+           actual->streaming >= assumed->streaming && actual->strays == assumed->strays;
 }

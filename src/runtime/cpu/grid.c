@@ -262,16 +262,21 @@ static struct grid *allocate_grid(struct program *program, const struct image_ke
 }
 
 /* Only the code knows which words of a struct it takes for pointers, so those are checked once it is found.
- */
+ * The checker finds strays itself, and a child's pointers are its parent's, or lead to the kernels' heap. */
 static enum status choose_code(struct grid *grid)
 {
     const struct image *image = grid->program->image;
-    grid->facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL);
+    bool finds_strays = !grid->is_child && !IS_OBSERVED(begin_block);
+    grid->facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL, finds_strays);
     TRY(program_code(&grid->code, grid->program, grid->kernel, &grid->facts));
-    if (*grid->code->pointers == ABI_END_OF_POINTERS ||
-        facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers).disjoint)
+    if (*grid->code->pointers == ABI_END_OF_POINTERS)
+        return STATUS_OK;
+    struct abi_facts all =
+        facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers, finds_strays);
+    if (all.strays == grid->facts.strays && (all.disjoint || !(grid->code->flags & ABI_CLAIMS_POINTERS)))
         return STATUS_OK;
     grid->facts.disjoint = false;
+    grid->facts.strays = all.strays;
     return program_code(&grid->code, grid->program, grid->kernel, &grid->facts);
 }
 

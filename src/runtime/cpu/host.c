@@ -4,7 +4,7 @@
 
 #include <limits.h>
 #include <sched.h>
-#include <stdbool.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -166,4 +166,18 @@ uint64_t host_nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+static atomic_bool is_traced;
+
+static void visit_status(const char *key, const char *value)
+{
+    if (strcmp(key, "TracerPid") == 0)
+        is_traced = strtol(value, NULL, 10) != 0;
+}
+
+bool host_is_traced(void)
+{
+    read_fields("/proc/self/status", visit_status);
+    return is_traced;
 }

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_HOST_H
 #define HEDDLE_HOST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,5 +20,6 @@ extern struct host host;
 
 void host_survey(void);
 uint64_t host_nanoseconds(void);
+bool host_is_traced(void); /* as by a debugger, right now */
 
 #endif

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * MIB)
-#define GUARD (256 * KIB)
+#define GUARD ((size_t)PAGES_GUARD_BYTES)
 
 bool pages_reserve(struct pages *pages, size_t bytes, enum page_size size)
 {

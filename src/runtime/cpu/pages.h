@@ -10,6 +10,7 @@ struct pages {
     size_t bytes;
 };
 
+enum { PAGES_GUARD_BYTES = 256 << 10 };
 enum page_size { SMALL_PAGES, HUGE_PAGES };
 
 /* Makes `pages`, which may be empty, at least this large; if they must grow, their contents are lost. Huge

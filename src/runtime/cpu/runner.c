@@ -5,7 +5,7 @@
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/interruption.h"
-#include "runtime/cpu/signals.h"
+#include "runtime/cpu/protection.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
 
@@ -36,7 +36,7 @@ static void give_up_after_fault(void)
         runner_abandon(fault);
 }
 
-static bool handle_signal(int number, const siginfo_t *info)
+static enum signal_verdict handle_signal(int number, const siginfo_t *info, const ucontext_t *context)
 {
     bool in_kernel = current && current->home;
     bool is_interruption = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &runners;
@@ -44,7 +44,14 @@ static bool handle_signal(int number, const siginfo_t *info)
         runner_abandon(number == SIGSEGV || number == SIGBUS ? STATUS_IllegalAddress : STATUS_LaunchFailure);
     if (is_interruption && in_kernel && !current->in_library)
         give_up_after_fault();
-    return is_interruption;
+    if (is_interruption)
+        return SIGNAL_HANDLED;
+    return number == SIGSEGV ? protection_handle(info, context) : SIGNAL_NOT_OURS;
+}
+
+void runner_intercept_signals(void)
+{
+    signals_intercept(handle_signal);
 }
 
 /* The program may install a handler at any time. Asking the system would double the cost of a short launch,
@@ -54,7 +61,7 @@ static void watch_signals(struct runner *runner)
     uint64_t now = host_nanoseconds();
     if (now < runner->signals_trusted_until)
         return;
-    signals_intercept(handle_signal);
+    runner_intercept_signals();
     runner->signals_trusted_until = now + TRUST_NANOSECONDS;
 }
 
@@ -147,6 +154,7 @@ enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_de
     struct pages *stack = &runner->stack;
     REQUIRE(reserve_stack(runner, stack_bytes), LaunchOutOfResources);
     watch_signals(runner);
+    ACT_AS_DEVICE;
     runner->last_lent = runner;
     uint64_t float_mode = processor_save_float_mode();
     jump_fcontext(make_fcontext(stack->start + stack->bytes, stack->bytes, enter),
@@ -214,16 +222,18 @@ enum status runner_fault(void)
 }
 
 /* Other blocks may be spinning on the one that died, so they are interrupted. */
-void runner_set_fault(enum status fault)
+bool runner_set_fault(enum status fault)
 {
     enum status none = STATUS_OK;
-    if (!atomic_compare_exchange_strong(&first_faults[device_current()], &none, fault) ||
-        !signals_intercept(handle_signal))
-        return;
+    if (!atomic_compare_exchange_strong(&first_faults[device_current()], &none, fault))
+        return false;
+    if (!signals_intercept(handle_signal))
+        return true;
     HOLD(&lock);
     for (const struct runner *runner = runners; runner; runner = runner->next)
         if (runner->home)
             pthread_sigqueue(runner->thread, SIGSEGV, (union sigval){.sival_ptr = &runners});
+    return true;
 }
 
 void runner_clear_fault(void)

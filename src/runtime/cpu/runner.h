@@ -27,6 +27,9 @@ struct runner {
 /* The calling thread's, or NULL if there is too little memory. */
 struct runner *runner_get(void);
 
+/* Every run does this too. */
+void runner_intercept_signals(void);
+
 /* The name of a kernel that is running, or NULL. It takes no lock, and is for a signal handler. */
 const char *runner_any_kernel(void);
 
@@ -50,7 +53,7 @@ void runner_leave_library(struct runner **runner);
 
 /* The device's first fault since its last reset. It ends its running kernels, and later work is skipped. */
 enum status runner_fault(void);
-void runner_set_fault(enum status fault);
+bool runner_set_fault(enum status fault); /* returns whether it is the first */
 void runner_clear_fault(void);
 
 size_t runner_stack_bytes(const struct abi_kernel *code); /* for one thread of the kernel */

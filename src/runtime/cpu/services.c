@@ -8,6 +8,7 @@
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/requests.h"
 #include "runtime/cpu/runner.h"
+#include "runtime/cpu/strays.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
 
@@ -72,6 +73,18 @@ static void release(void *memory)
     runner_abandon(STATUS_LaunchFailure);
 }
 
+bool services_heap_holds(const void *address)
+{
+    HOLD(&heap_lock);
+    const struct chunk *chunk = NULL;
+    HASH_FIND_PTR(chunks, &address, chunk);
+    if (chunk)
+        return true;
+    for (chunk = chunks; chunk && (uintptr_t)address - (uintptr_t)chunk->memory > chunk->bytes;)
+        chunk = chunk->hh.next;
+    return chunk;
+}
+
 void services_reset(void)
 {
     HOLD(&heap_lock);
@@ -126,6 +139,7 @@ const struct abi_services services = {
     .elapsed = host_nanoseconds,
     .fail_assertion = fail_assertion,
     .fault = fault,
+    .check_address = strays_check,
     .is_cooperative = crew_is_cooperative,
     .grid_arrive = crew_arrive,
     .grid_wait = crew_wait,

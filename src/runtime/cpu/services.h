@@ -6,6 +6,8 @@
 
 extern const struct abi_services services;
 
+bool services_heap_holds(const void *address);
+
 /* Frees all that kernels have allocated. */
 void services_reset(void);
 

@@ -23,14 +23,14 @@ static signal_filter *_Atomic first_look;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Does what would have happened had our handler never been installed. */
-static void forward(struct sigaction action, int number, siginfo_t *info, void *context)
+static void forward(struct sigaction action, int number, siginfo_t *info, void *context, bool recurs)
 {
     bool was_sent = info->si_code <= 0;
     if (action.sa_handler == SIG_IGN && was_sent)
         return;
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
         signal(number, SIG_DFL); /* a real fault now happens again */
-        if (was_sent)
+        if (was_sent || !recurs)
             raise(number);
         return;
     }
@@ -51,8 +51,9 @@ static void handle(unsigned layer, int number, siginfo_t *info, void *context)
     while (chain->number != number)
         chain++;
     signal_filter *filter = first_look;
-    if (layer < chain->layers && !filter(number, info))
-        forward(chain->displaced[layer], number, info, context);
+    enum signal_verdict verdict = layer < chain->layers ? filter(number, info, context) : SIGNAL_HANDLED;
+    if (verdict != SIGNAL_HANDLED)
+        forward(chain->displaced[layer], number, info, context, verdict != SIGNAL_FATAL);
 }
 
 #define DEFINE(layer)                                                      \

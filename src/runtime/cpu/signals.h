@@ -6,8 +6,14 @@
 #include <signal.h>
 #include <stdbool.h>
 
-/* Returns whether it has dealt with the signal, if it returns at all. */
-typedef bool signal_filter(int number, const siginfo_t *info);
+enum signal_verdict {
+    SIGNAL_HANDLED,
+    SIGNAL_NOT_OURS,
+    SIGNAL_FATAL, /* unless the program handles it, though the access might succeed if it were tried again */
+};
+
+/* It need not return. */
+typedef enum signal_verdict signal_filter(int number, const siginfo_t *info, const ucontext_t *context);
 
 /* Puts `filter` in front of whatever handlers the program has now, unless it is there already. Returns false
  * if the program has used too many different handlers for that. */
