@@ -133,6 +133,14 @@ unsigned ir_count_instructions(LLVMValueRef function)
     return count;
 }
 
+unsigned ir_block_length(LLVMBasicBlockRef block)
+{
+    unsigned length = 0;
+    EACH_INSTRUCTION (instruction, block)
+        length++;
+    return length;
+}
+
 LLVMValueRef ir_next_phi(LLVMValueRef phi)
 {
     return LLVMIsAPHINode(LLVMGetNextInstruction(phi));

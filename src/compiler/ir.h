@@ -56,6 +56,7 @@ LLVMOpcode ir_opcode(LLVMValueRef value); /* 0 for what is no instruction */
 LLVMValueRef ir_first_instruction(LLVMValueRef function);
 LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
 unsigned ir_count_instructions(LLVMValueRef function);
+unsigned ir_block_length(LLVMBasicBlockRef block);
 LLVMValueRef ir_next_phi(LLVMValueRef phi);
 LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block);
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);

@@ -125,6 +125,7 @@ void lower_maths(struct compilation *c);
 void flush_float_atomics(struct compilation *c);
 void define_tile_products(struct compilation *c);
 void avoid_errata(struct compilation *c);
+void cut_long_blocks(struct compilation *c);
 void export_sites(struct compilation *c);
 void export_kernel(struct compilation *c);
 

@@ -80,6 +80,7 @@ static const struct pass {
     {"errata", FINAL, avoid_errata},
     {"sites", FINAL, export_sites},
     {"export", FINAL, export_kernel},
+    {"long-blocks", FINAL, cut_long_blocks},
 };
 
 void pipeline_log_time(const char *name, gint64 start)

@@ -2,9 +2,19 @@
  * over, and work that could leave its loop. LLVM's own vectorisers have nothing left to do. */
 #include "compiler/vector/vectoriser.h"
 
+#define SIMPLIFY(loop_passes) "function(simplifycfg,loop-mssa(" loop_passes "),sroa,gvn<no-pre>,sccp)"
 #define COMBINE "function(instcombine<no-verify-fixpoint>)"
 
-enum { MAX_INSTRUCTIONS = 400000 };
+enum { MAX_INSTRUCTIONS = 400000, MAX_LENGTH_FOR_INDVARS = 8000 };
+
+/* Scalar evolution follows a chain of arithmetic to its end, again after each change. */
+static bool suits_indvars(LLVMValueRef function)
+{
+    EACH_BLOCK (block, function)
+        if (ir_block_length(block) > MAX_LENGTH_FOR_INDVARS)
+            return false;
+    return true;
+}
 
 void polish(struct compilation *c)
 {
@@ -16,8 +26,8 @@ void polish(struct compilation *c)
     /* Instcombine runs alone, so that the pins which it needs hinder no other pass. */
     compilation_optimise(c, "function(dce,simplifycfg,sroa,early-cse<memssa>)");
     compilation_optimise(c, COMBINE);
-    compilation_optimise(c,
-                         "function(simplifycfg,loop-mssa(licm,indvars,loop-deletion),sroa,gvn<no-pre>,sccp)");
+    compilation_optimise(c, suits_indvars(c->kernel) ? SIMPLIFY("licm,indvars,loop-deletion")
+                                                     : SIMPLIFY("licm"));
     compilation_optimise(c, COMBINE);
     compilation_optimise(c, "function(dse,loop-mssa(licm),adce,simplifycfg),globaldce");
 }
