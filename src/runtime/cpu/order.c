@@ -4,9 +4,15 @@
 #include "runtime/observer.h"
 #include "runtime/support.h"
 
+struct line {
+    struct task *tasks;
+    struct heap_node *waiters;
+};
+
 struct queue *busy_queues;
 static struct queue *unused_queues;
-static const struct queue *legacy[MAX_DEVICES];
+static struct line lines[MAX_DEVICES][QUEUE_INDEPENDENT + 1];
+static struct heap_node *released; /* a list of waiters */
 static uint64_t last_ticket;
 
 struct queue *order_create_queue(enum queue_kind kind)
@@ -17,8 +23,6 @@ struct queue *order_create_queue(enum queue_kind kind)
     if (unused_queues)
         unused_queues = queue->next;
     *queue = (struct queue){.kind = kind, .device = device_current()};
-    if (kind == QUEUE_LEGACY)
-        legacy[queue->device] = queue;
     return queue;
 }
 
@@ -29,10 +33,22 @@ void order_destroy_queue(struct queue *queue)
         LL_PREPEND(unused_queues, queue);
 }
 
+static struct line *line_of(const struct queue *queue)
+{
+    return &lines[queue->device][queue->kind];
+}
+
+uint64_t order_take_ticket(void)
+{
+    return ++last_ticket;
+}
+
 void order_append(struct queue *queue, struct task *task)
 {
     task->queue = queue;
-    task->ticket = ++last_ticket;
+    task->ticket = order_take_ticket();
+    if (!queue->is_recording)
+        DL_APPEND2(line_of(queue)->tasks, task, older, younger);
     if (queue->length++ == 0) {
         queue->first = task;
         if (!queue->is_recording)
@@ -49,15 +65,36 @@ void order_insert(struct task *earlier, struct task *task)
     task->ticket = earlier->ticket;
     task->next = earlier->next;
     earlier->next = task;
+    DL_APPEND_ELEM2(line_of(queue)->tasks, earlier, task, older, younger);
     queue->length++;
     if (queue->last == earlier)
         queue->last = task;
 }
 
+static bool holds_up(const struct task *oldest, uint64_t ticket)
+{
+    return oldest && oldest->ticket <= ticket;
+}
+
+static void release(struct heap_node **waiters, const struct task *oldest)
+{
+    while (*waiters && !holds_up(oldest, (*waiters)->key)) {
+        struct heap_node *node = *waiters;
+        heap_remove(waiters, node);
+        LL_PREPEND(released, node);
+    }
+}
+
 void order_remove_first(struct queue *queue)
 {
     struct task *task = queue->first;
+    struct line *line = line_of(queue);
     queue->first = task->next;
+    DL_DELETE2(line->tasks, task, older, younger);
+    if (queue->waiters || line->waiters) {
+        release(&queue->waiters, queue->first);
+        release(&line->waiters, line->tasks);
+    }
     OBSERVE(end_task, task->note);
     free(task->shares);
     free(task);
@@ -68,16 +105,53 @@ void order_remove_first(struct queue *queue)
         LL_PREPEND(unused_queues, queue);
 }
 
-bool order_allows(const struct task *task)
+struct task *order_oldest(int device, enum queue_kind kind)
+{
+    return lines[device][kind].tasks;
+}
+
+/* Returns the waiters of a queue or a line that holds the scope up, or null if it is done. */
+static inline struct heap_node **find_obstacle(struct scope scope)
+{
+    struct line *own = lines[scope.device];
+    if (scope.queue && holds_up(scope.queue->first, scope.ticket))
+        return &scope.queue->waiters;
+    if (scope.kind != QUEUE_INDEPENDENT && holds_up(own[QUEUE_LEGACY].tasks, scope.ticket))
+        return &own[QUEUE_LEGACY].waiters;
+    if (scope.kind == QUEUE_LEGACY && holds_up(own[QUEUE_BLOCKING].tasks, scope.ticket))
+        return &own[QUEUE_BLOCKING].waiters;
+    if (!scope.queue && holds_up(own[QUEUE_INDEPENDENT].tasks, scope.ticket))
+        return &own[QUEUE_INDEPENDENT].waiters;
+    return NULL;
+}
+
+bool order_await(struct waiter *waiter, struct scope scope)
+{
+    struct heap_node **waiters = find_obstacle(scope);
+    if (waiters)
+        heap_add(waiters, &waiter->node, scope.ticket);
+    return waiters;
+}
+
+bool order_await_turn(struct waiter *waiter, const struct task *task)
 {
     struct scope before = scope_through(task);
     before.ticket--;
-    return scope_is_done(before) && scope_is_done(task->after);
+    return order_await(waiter, before) || (task->after.ticket && order_await(waiter, task->after));
+}
+
+void order_wake(void)
+{
+    while (released) {
+        struct waiter *waiter = (struct waiter *)released;
+        released = released->next;
+        waiter->wake(waiter);
+    }
 }
 
 struct scope scope_ahead(const struct queue *queue)
 {
-    return queue ? (struct scope){queue, queue->kind, queue->device, last_ticket}
+    return queue ? (struct scope){(struct queue *)queue, queue->kind, queue->device, last_ticket}
                  : (struct scope){NULL, QUEUE_LEGACY, device_current(), last_ticket};
 }
 
@@ -102,21 +176,7 @@ bool scope_covers(struct scope scope, const struct task *task)
     return ordered && task->queue->device == scope.device && task->ticket <= scope.ticket;
 }
 
-static bool holds_up(const struct queue *queue, struct scope scope)
-{
-    return queue && queue->first && scope_covers(scope, queue->first);
-}
-
 bool scope_is_done(struct scope scope)
 {
-    if (scope.ticket == 0)
-        return true;
-    if (holds_up(scope.queue, scope))
-        return false;
-    if (scope.kind != QUEUE_LEGACY)
-        return !holds_up(legacy[scope.device], scope);
-    for (const struct queue *queue = busy_queues; queue; queue = queue->next)
-        if (holds_up(queue, scope))
-            return false;
-    return true;
+    return !find_obstacle(scope);
 }

@@ -1,11 +1,16 @@
 /* The order of work: which tasks may run, and which a wait covers. The scheduler's lock guards all of it.
  *
  * Every task takes a ticket from one counter. So the rules of the legacy stream need no edges between tasks:
- * a task may run when no queue that is ordered with its own still holds an earlier ticket. */
+ * a task may run when no queue that is ordered with its own still holds an earlier ticket.
+ *
+ * Nothing here searches the queues, of which there may be many thousands. A device keeps its tasks in a line
+ * for each kind of queue, oldest first, and whoever has to wait is woken when a line or a queue has got past
+ * the ticket in question. */
 #ifndef HEDDLE_ORDER_H
 #define HEDDLE_ORDER_H
 
 #include "runtime/backend.h"
+#include "runtime/cpu/heap.h"
 
 #include <stdatomic.h>
 
@@ -13,7 +18,7 @@
  * null. A scope may outlive its queue: queues are used again but never freed, and whatever one holds then has
  * a later ticket. */
 struct scope {
-    const struct queue *queue;
+    struct queue *queue;
     enum queue_kind kind;
     int device;
     uint64_t ticket;
@@ -25,6 +30,7 @@ enum task_flag {
     TASK_HOST_CODE = 1 << 2,
     TASK_TOGETHER = 1 << 3, /* each unit needs a thread at once; only with TASK_MAY_WAIT */
     TASK_ONCE = 1 << 4,     /* running changes it, so each replay needs a copy */
+    TASK_LOOPS = 1 << 5,    /* it may come back for ever, so all else that is ready goes first */
 };
 
 /* The first member of a block from malloc, which is freed once the task is done. */
@@ -38,6 +44,7 @@ struct task {
 
     void *note; /* the observer's */
     struct task *next;
+    struct task *older, *younger; /* in its line */
     struct queue *queue;
     uint64_t ticket;
     unsigned runners;
@@ -46,13 +53,21 @@ struct task {
     _Atomic uint64_t claimed;
 };
 
+struct waiter {
+    struct heap_node node; /* its key is the ticket that it waits for */
+    void (*wake)(struct waiter *waiter);
+};
+
 struct queue {
+    struct waiter waiter;      /* the scheduler's, for the first task */
     struct queue *prev, *next; /* among those that have tasks */
     struct task *first, *last;
+    struct heap_node *waiters;
     size_t length;
     enum queue_kind kind;
     int device;
     bool destroyed;
+    bool is_ready;     /* its waiter's node is in the scheduler's heap */
     bool is_recording; /* it only collects its tasks */
 };
 
@@ -65,7 +80,16 @@ void order_destroy_queue(struct queue *queue);
 void order_append(struct queue *queue, struct task *task);
 void order_insert(struct task *earlier, struct task *task); /* right behind it, and with its ticket */
 void order_remove_first(struct queue *queue);
-bool order_allows(const struct task *task);
+uint64_t order_take_ticket(void);
+/* The oldest task in the device's queues of this kind, or null. */
+struct task *order_oldest(int device, enum queue_kind kind);
+
+/* Each returns false if there is nothing to wait for. Otherwise the waiter is woken when a part of that is
+ * done, and must then ask again. The second is for the first task of a queue. */
+bool order_await(struct waiter *waiter, struct scope scope);
+bool order_await_turn(struct waiter *waiter, const struct task *task);
+/* Wakes those that removals have released. They may remove more. */
+void order_wake(void);
 
 /* What a task submitted now would wait for, and what waiting for the queue means. */
 struct scope scope_ahead(const struct queue *queue);

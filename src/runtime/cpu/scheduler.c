@@ -35,8 +35,9 @@ pthread_mutex_t scheduler_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 /* A host thread that has nothing to do but wait. */
 struct sleeper {
-    struct sleeper *prev, *next;
+    struct waiter waiter;
     struct scope awaited;
+    bool is_done;
     pthread_cond_t done;
 };
 
@@ -46,7 +47,7 @@ static struct {
     unsigned tasks_that_may_wait;
     bool has_lookout;
     sem_t alarm;
-    struct sleeper *sleepers;
+    struct heap_node *ready; /* queues whose first task may run, the oldest first */
 } pool;
 
 /* Written under the lock, and read without it. */
@@ -87,17 +88,46 @@ static uint64_t unclaimed(const struct task *task)
     return task->units - task->claimed;
 }
 
+static void withdraw(struct queue *queue)
+{
+    if (queue->is_ready)
+        heap_remove(&pool.ready, &queue->waiter.node);
+    queue->is_ready = false;
+}
+
+/* Units are claimed without the lock, so a task that has none left is noticed only here. */
+static struct task *oldest_ready(void)
+{
+    while (pool.ready && !unclaimed(((struct queue *)pool.ready)->first))
+        withdraw((struct queue *)pool.ready);
+    return pool.ready ? ((struct queue *)pool.ready)->first : NULL;
+}
+
+static bool suits_host(const struct task *task, const struct scope *awaited, unsigned unwanted)
+{
+    return task && task->queue->is_ready && unclaimed(task) && !(task->flags & unwanted) &&
+           scope_covers(*awaited, task);
+}
+
+/* What lies deeper than the front of a line is left to the workers. */
+static struct task *find_awaited_task(const struct scope *awaited)
+{
+    struct task *task = awaited->queue ? awaited->queue->first : NULL;
+    for (int kind = 0; !suits_host(task, awaited, TASK_HOST_CODE | TASK_LOOPS); kind++) {
+        if (kind > QUEUE_INDEPENDENT)
+            return NULL;
+        task = order_oldest(awaited->device, kind);
+    }
+    return task;
+}
+
 /* A host thread takes only what it waits for: anything else might in turn be waiting for that thread. */
 static struct task *find_task(const struct scope *awaited)
 {
-    struct task *oldest = NULL;
-    for (struct queue *queue = busy_queues; queue && pool.seated < pool.seats; queue = queue->next) {
-        struct task *task = queue->first;
-        bool suits = !awaited || (scope_covers(*awaited, task) && !(task->flags & TASK_HOST_CODE));
-        if (suits && unclaimed(task) && (!oldest || task->ticket < oldest->ticket) && order_allows(task))
-            oldest = task;
-    }
-    return oldest;
+    struct task *oldest = pool.seated < pool.seats ? oldest_ready() : NULL;
+    if (!oldest || !awaited || suits_host(oldest, awaited, TASK_HOST_CODE))
+        return oldest;
+    return find_awaited_task(awaited);
 }
 
 static unsigned workers_allowed(void)
@@ -132,34 +162,35 @@ static void retire_first(struct queue *queue)
         marker_pass(task->marker, task->ticket);
     if (task->flags & TASK_MAY_WAIT && --pool.tasks_that_may_wait == 0)
         pool.seats = pool.threads;
+    withdraw(queue);
     order_remove_first(queue);
     POST(retirements, board.retirements + 1);
     if (!busy_queues) {
         POST(host_is_away, false);
         marker_note_idle();
     }
-    for (struct sleeper *sleeper = pool.sleepers; sleeper; sleeper = sleeper->next)
-        if (scope_is_done(sleeper->awaited))
-            pthread_cond_signal(&sleeper->done);
 }
 
-static bool is_finished(const struct task *task)
+/* Retires the queue's tasks until one must wait, or has something to run. */
+static void advance(struct waiter *waiter)
 {
-    return task->runners == 0 && !unclaimed(task) && order_allows(task);
+    struct queue *queue = (struct queue *)waiter;
+    waiter->wake = advance;
+    for (const struct task *task; (task = queue->first) && !order_await_turn(waiter, task);
+         retire_first(queue))
+        if (task->units > 0) {
+            heap_add(&pool.ready, &waiter->node,
+                     task->flags & TASK_LOOPS ? order_take_ticket() : task->ticket);
+            queue->is_ready = true;
+            return;
+        }
 }
 
-/* Retires every task that has nothing left to do. */
-static void settle(void)
+/* For a queue that has a new first task. */
+static void settle(struct queue *queue)
 {
-    for (bool changed = true; changed;) {
-        changed = false;
-        struct queue *queue, *next;
-        DL_FOREACH_SAFE (busy_queues, queue, next)
-            while (queue->first && is_finished(queue->first)) {
-                retire_first(queue);
-                changed = true;
-            }
-    }
+    advance(&queue->waiter);
+    order_wake();
 }
 
 static bool seat_is_kept(void)
@@ -216,8 +247,11 @@ static void take_part(struct task *task)
         run_units(task);
     pthread_mutex_lock(&scheduler_lock);
     pool.seated--;
-    task->runners--;
-    settle();
+    if (--task->runners > 0 || unclaimed(task))
+        return;
+    struct queue *queue = task->queue;
+    retire_first(queue);
+    settle(queue);
 }
 
 /* Returns whether there is an offer to take up, or false once none has been made for a while. */
@@ -332,7 +366,7 @@ void scheduler_submit(struct queue *queue, struct task *task)
     task->note = IS_OBSERVED(note_task) ? observer->note_task() : NULL;
     order_append(queue, task);
     if (queue->length == 1) {
-        settle();
+        settle(queue);
         advertise();
     } else if (queue->length > MAX_QUEUE_LENGTH && !scheduler_is_caller()) {
         const struct task *middle = queue->first;
@@ -357,15 +391,22 @@ static bool watch_retirements(void)
     return board.retirements != before;
 }
 
+static void rouse_if_done(struct waiter *waiter)
+{
+    struct sleeper *sleeper = (struct sleeper *)waiter;
+    sleeper->is_done = !order_await(waiter, sleeper->awaited);
+    if (sleeper->is_done)
+        pthread_cond_signal(&sleeper->done);
+}
+
 static void sleep_until_done(struct scope scope)
 {
-    struct sleeper sleeper = {.awaited = scope, .done = PTHREAD_COND_INITIALIZER};
+    struct sleeper sleeper = {{.wake = rouse_if_done}, scope, false, PTHREAD_COND_INITIALIZER};
     POST(active_hosts, board.active_hosts - 1);
     POST(host_is_away, true);
     advertise();
-    DL_APPEND(pool.sleepers, &sleeper);
-    pthread_cond_wait(&sleeper.done, &scheduler_lock);
-    DL_DELETE(pool.sleepers, &sleeper);
+    for (rouse_if_done(&sleeper.waiter); !sleeper.is_done;)
+        pthread_cond_wait(&sleeper.done, &scheduler_lock);
     POST(active_hosts, board.active_hosts + 1);
 }
 
