@@ -69,6 +69,18 @@ struct shape {
     bool is_cooperative; /* its blocks must all be resident at once */
 };
 
+enum choice_kind { CHOICE_IF, CHOICE_WHILE, CHOICE_SWITCH };
+
+/* Work that a word of device memory selects when its turn comes. The word chooses the body of its own number
+ * in a switch, and otherwise the first unless it is 0. A body that does not exist does nothing. */
+struct choice {
+    enum choice_kind kind;
+    const uint32_t *word;
+    unsigned body_count;
+    enum status (*record_body)(const struct choice *choice, unsigned body, struct queue *queue);
+    const void *data;
+};
+
 /* What a compiled kernel takes of the hardware. */
 struct footprint {
     int registers, local_bytes, max_threads;
@@ -113,7 +125,11 @@ struct backend {
     bool (*attribute)(int device, int number, int *value);
     enum status (*run)(struct queue *queue, const struct heddle_routine *routine); /* a CPU has this, */
     enum status (*native_stream)(void **stream, struct queue *queue);              /* and a GPU this */
-    void *(*reach)(const struct heddle_patch *patch);                              /* called by a routine */
+    /* These go together, and let a graph's memory keep its addresses while it has no pages. The first drops
+     * the contents of device memory, and the second changes what counts as taken. */
+    void (*purge)(void *memory, size_t bytes);
+    void (*charge)(ptrdiff_t bytes);
+    void *(*reach)(const struct heddle_patch *patch); /* called by a routine */
     enum status (*apply)(int setting, size_t value);
     enum status (*link)(int peer, bool enable); /* lets kernels reach the peer's memory */
     enum status (*pin)(void *memory, size_t bytes, unsigned flags);
@@ -137,6 +153,8 @@ struct backend {
     enum status (*end_recording)(struct queue *queue, struct recording **recording);
     enum status (*replay)(struct queue *queue, struct recording *recording);
     void (*discard)(struct recording *recording); /* its replays still run */
+    /* Only for a recording's queue. Each body is given one of its own, under the same rules. */
+    enum status (*choose)(struct queue *queue, const struct choice *choice);
     bool records_branches;
 };
 

@@ -121,7 +121,7 @@ void *allocator_take(enum memory_kind kind, size_t bytes)
 {
     (void)kind;
     HOLD(&lock);
-    if (bytes > host.free_bytes - used_bytes)
+    if (used_bytes > host.free_bytes || bytes > host.free_bytes - used_bytes)
         return NULL;
     void *memory = bytes < LARGE ? take_slot(slot_lines(bytes)) : take_large(bytes);
     used_bytes += memory ? bytes : 0;
@@ -142,5 +142,21 @@ void allocator_give(enum memory_kind kind, void *memory, size_t bytes)
 size_t allocator_available(void)
 {
     HOLD(&lock);
-    return host.free_bytes - used_bytes;
+    return host.free_bytes - MIN(used_bytes, host.free_bytes);
+}
+
+void allocator_purge(void *memory, size_t bytes)
+{
+    uintptr_t first = roundup((uintptr_t)memory, host.page_bytes);
+    uintptr_t end = ((uintptr_t)memory + bytes) & -host.page_bytes;
+    if (bytes >= LARGE) /* all of its huge pages, so that they come back whole */
+        madvise((char *)memory - (uintptr_t)memory % LARGE, large_bytes(bytes), MADV_DONTNEED);
+    else if (first < end)
+        madvise((void *)first, end - first, MADV_DONTNEED);
+}
+
+void allocator_charge(ptrdiff_t bytes)
+{
+    HOLD(&lock);
+    used_bytes += bytes;
 }

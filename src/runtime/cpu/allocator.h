@@ -8,5 +8,7 @@
 void *allocator_take(enum memory_kind kind, size_t bytes);
 void allocator_give(enum memory_kind kind, void *memory, size_t bytes);
 size_t allocator_available(void);
+void allocator_purge(void *memory, size_t bytes);
+void allocator_charge(ptrdiff_t bytes);
 
 #endif

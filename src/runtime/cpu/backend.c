@@ -144,6 +144,8 @@ const struct backend cpu_backend = {
     .allocate = allocator_take,
     .release = allocator_give,
     .available = allocator_available,
+    .purge = allocator_purge,
+    .charge = allocator_charge,
     .load = program_load,
     .unload = program_unload,
     .create_queue = create_queue,
@@ -165,4 +167,5 @@ const struct backend cpu_backend = {
     .end_recording = recording_end,
     .replay = recording_replay,
     .discard = recording_discard,
+    .choose = recording_choose,
 };

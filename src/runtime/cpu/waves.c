@@ -159,7 +159,7 @@ static void release_brood(struct task *task, struct brood *brood)
         last = &next->task;
     }
     HOLD(&scheduler_lock);
-    if (task->next && task->next->ticket == task->ticket)
+    if (task->next && task->next->ticket == task->ticket && task->next->run == run_wave)
         ((struct wave *)task->next)->brood.position =
             MAX(FIRST_CHILD_POSITION, brood->position + task->units);
 }
