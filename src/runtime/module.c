@@ -9,12 +9,15 @@
 #include <link.h>
 
 struct module {
-    struct module *prev, *next;
     struct image image;
-    const char *problem; /* why the image cannot be used */
+    struct module *prev, *next;
+    atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
+    const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
     void **variables; /* a row for each device */
     struct program *programs[MAX_DEVICES];
+    size_t next_variable;     /* the one that is likely to be registered next */
+    _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
 };
 
 /* What an address in the host's program stands for. */
@@ -25,11 +28,15 @@ struct symbol {
     struct module *module;
     const char *name;
     bool is_function;
+    const struct image_variable *variable;  /* or null */
     struct function functions[MAX_DEVICES]; /* filled in on first use */
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static struct module *modules, *retired;
+static struct module *modules;
+static struct module *retired; /* removed, but still loaded; each has a copy of its image's variables */
+static atomic_size_t retired_count;
+static _Atomic uint64_t removals;
 static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
@@ -52,6 +59,7 @@ struct module *module_add(const void *bytes)
         free(module);
         return NULL;
     }
+    module->references = 1;
     HOLD(&lock);
     DL_APPEND(modules, module);
     const struct image_header *header = module->image.header;
@@ -60,15 +68,15 @@ struct module *module_add(const void *bytes)
     return module;
 }
 
-static void add_symbol(struct module *module, const void *host, const char *name, bool is_function)
+static void add_symbol(struct symbol model)
 {
     struct symbol *symbol = malloc(sizeof *symbol);
     if (symbol) {
-        *symbol = (struct symbol){.host = host, .module = module, .name = name, .is_function = is_function};
+        *symbol = model;
         HASH_ADD_PTR(symbols, host, symbol);
     }
     if (symbol && symbol->hh.tbl) {
-        LL_PREPEND(module->symbols, symbol);
+        LL_PREPEND(symbol->module->symbols, symbol);
     } else {
         lost_some = true;
         free(symbol);
@@ -79,7 +87,20 @@ void module_add_function(struct module *module, const void *stub, const char *na
 {
     HOLD(&lock);
     if (module)
-        add_symbol(module, stub, name, true);
+        add_symbol((struct symbol){.host = stub, .module = module, .name = name, .is_function = true});
+}
+
+/* They mostly come in the image's order, so the search goes on from the last. */
+static const struct image_variable *match_variable(struct module *module, const char *name)
+{
+    const struct image *image = &module->image;
+    for (size_t tried = 0; !module->problem && tried < image->variable_count; tried++) {
+        const struct image_variable *variable =
+            &image->variables[module->next_variable++ % image->variable_count];
+        if (strcmp(image->strings + variable->name, name) == 0)
+            return variable;
+    }
+    return NULL;
 }
 
 /* A managed variable is the host's shadow itself, which the program may read before it makes any call. */
@@ -88,9 +109,8 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
     HOLD(&lock);
     if (!module)
         return;
-    add_symbol(module, shadow, name, false);
-    const struct image_variable *variable =
-        module->problem ? NULL : image_find_variable(&module->image, name);
+    const struct image_variable *variable = match_variable(module, name);
+    add_symbol((struct symbol){.host = shadow, .module = module, .name = name, .variable = variable});
     if (!variable || variable->space != IMAGE_MANAGED)
         return;
     for (int device = 0; device < MAX_DEVICES; device++)
@@ -113,42 +133,127 @@ static bool is_in_executable(const void *address)
     return dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name == '\0';
 }
 
+static bool is_loaded_anywhere(const struct module *module)
+{
+    for (int device = 0; device < MAX_DEVICES; device++)
+        if (module->programs[device])
+            return true;
+    return false;
+}
+
+static void release(struct module *module)
+{
+    if (--module->references > 0)
+        return;
+    struct symbol *symbol, *next;
+    LL_FOREACH_SAFE (module->symbols, symbol, next)
+        free(symbol);
+    free(module->variables);
+    free(module);
+}
+
+void function_retain(const struct function *function)
+{
+    ((struct module *)function->image)->references++;
+}
+
+void function_release(const struct function *function)
+{
+    struct module *module = (struct module *)function->image;
+    if (module->removal)
+        module->removal = ++removals;
+    release(module);
+}
+
+/* The image goes with its library, and unloading reads the table of variables. */
+static void retire(struct module *module)
+{
+    size_t bytes = module->image.variable_count * sizeof *module->image.variables;
+    void *copy = malloc(bytes + 1);
+    if (!copy)
+        return;
+    module->image.variables = bytes ? memcpy(copy, module->image.variables, bytes) : copy;
+    module->removal = ++removals;
+    DL_APPEND(retired, module);
+    retired_count++;
+}
+
 /* This runs at dlclose and during exit, when kernels may be running, and must not wait for them. So a module
- * that was loaded stays in memory. The executable's own stay usable too, for its destructors and its other
- * threads. */
+ * that was loaded stays until its devices are next known to be idle. The executable's own stay usable too,
+ * for its destructors and its other threads. */
 void module_remove(struct module *module)
 {
     if (!module || is_in_executable(module->image.header))
         return;
     HOLD(&lock);
     DL_DELETE(modules, module);
-    bool was_loaded = false;
     for (int device = 0; device < MAX_DEVICES; device++)
-        if (module->programs[device]) {
+        if (module->programs[device])
             untrack_variables(module, device);
-            was_loaded = true;
-        }
-    struct symbol *symbol, *next;
-    LL_FOREACH_SAFE (module->symbols, symbol, next) {
+    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
-        if (!was_loaded)
-            free(symbol);
-    }
-    if (was_loaded) {
-        DL_APPEND(retired, module);
-        return;
-    }
-    free(module->variables);
-    free(module);
+    if (is_loaded_anywhere(module))
+        retire(module);
+    else
+        release(module);
+}
+
+static void drop_program(struct module *module, int device)
+{
+    backend->unload(module->programs[device]);
+    module->programs[device] = NULL;
+    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+        symbol->functions[device].program = NULL;
 }
 
 static void unload(struct module *module, int device)
 {
     untrack_variables(module, device);
-    backend->unload(module->programs[device]);
-    module->programs[device] = NULL;
-    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-        symbol->functions[device].program = NULL;
+    drop_program(module, device);
+}
+
+/* The addresses of its managed variables may be another library's by now, so nothing is untracked. */
+static void unload_retired(struct module *module)
+{
+    if (!module->programs[device_current()])
+        return;
+    drop_program(module, device_current());
+    if (is_loaded_anywhere(module))
+        return;
+    DL_DELETE(retired, module);
+    retired_count--;
+    free((void *)module->image.variables);
+    release(module);
+}
+
+static void unload_unused(uint64_t last_removal)
+{
+    struct module *module, *next;
+    DL_FOREACH_SAFE (retired, module, next)
+        if (module->references == 1 && module->removal <= last_removal)
+            unload_retired(module);
+}
+
+static bool has_retired_managed_variable(void)
+{
+    for (const struct module *module = retired; module; module = module->next)
+        for (size_t i = 0; module->programs[device_current()] && i < module->image.variable_count; i++)
+            if (module->image.variables[i].space == IMAGE_MANAGED)
+                return true;
+    return false;
+}
+
+/* Only the CPU can be polled as a whole, and an observer would take that for the program's doing. A card is
+ * waited for if it has pinned a closed library's pages, as the next library may have the same addresses. */
+static void unload_before_loading(void)
+{
+    uint64_t last_removal = removals;
+    bool must_wait = backend->pin && has_retired_managed_variable();
+    if (!must_wait && (!retired || backend != &cpu_backend))
+        return;
+    enum status status = backend->wait(NULL, must_wait ? BLOCK : POLL);
+    if (status != STATUS_NotReady && status != STATUS_NotPermitted)
+        unload_unused(last_removal);
 }
 
 static enum status load(struct module *module)
@@ -160,6 +265,7 @@ static enum status load(struct module *module)
         log_always("cannot use this program's device code: %s", module->problem);
         return STATUS_InvalidKernelImage;
     }
+    unload_before_loading();
     void **variables = variables_on(module, device_current());
     TRY(backend->load(program, &module->image, variables));
     for (size_t i = 0; i < module->image.variable_count; i++) {
@@ -211,7 +317,7 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     REQUIRE(symbol, InvalidSymbol);
     struct module *module = symbol->module;
     TRY(load(module));
-    const struct image_variable *variable = image_find_variable(&module->image, symbol->name);
+    const struct image_variable *variable = symbol->variable;
     REQUIRE(variable, InvalidSymbol);
     *address = variables_on(module, device_current())[variable - module->image.variables];
     *bytes = variable->size;
@@ -255,10 +361,26 @@ void module_discard(struct module *module)
     module_remove(module);
 }
 
+uint64_t modules_removals(void)
+{
+    return removals;
+}
+
+void modules_settle(uint64_t last_removal)
+{
+    if (retired_count == 0)
+        return;
+    HOLD(&lock);
+    unload_unused(last_removal);
+}
+
 void modules_reset(void)
 {
     HOLD(&lock);
-    for (struct module *module = modules; module; module = module->next)
+    struct module *module, *next;
+    DL_FOREACH_SAFE (retired, module, next)
+        unload_retired(module);
+    for (module = modules; module; module = module->next)
         if (module->programs[device_current()])
             unload(module, device_current());
 }

@@ -32,11 +32,17 @@ bool module_is_loaded(const struct module *module);
 void module_discard(struct module *module); /* none of its work is pending */
 
 enum status module_find_function(struct function **function, const void *stub);
+/* A graph's hold on a kernel, which keeps it loaded after its library has been closed. */
+void function_retain(const struct function *function);
+void function_release(const struct function *function);
 enum status module_find_variable(void **address, size_t *bytes, const void *shadow);
 
 /* The highest architecture that a module of this dialect was built for, or 0. */
 unsigned modules_architecture(enum image_dialect dialect);
 bool modules_have_ptx(void); /* all of them */
+/* Unloads from the current device what was removed before a wait for it began. */
+uint64_t modules_removals(void);
+void modules_settle(uint64_t last_removal);
 void modules_reset(void);
 
 #endif

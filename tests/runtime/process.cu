@@ -9,8 +9,9 @@
 
 #ifdef PLUGIN
 __device__ int calls = 5;
-__global__ void count(int *out) { *out = ++calls; }
-extern "C" void run(int *out) { count<<<1, 1>>>(out); }
+__device__ char table[16 << 20];
+__global__ void count(int *out) { *out = ++calls + table[*out & 1]++; }
+extern "C" void run(int *out, cudaStream_t stream) { count<<<1, 1, 0, stream>>>(out); }
 #else
 #include <dlfcn.h>
 #include <filesystem>
@@ -62,15 +63,44 @@ static void footprint()
         usleep(1000);
 }
 
+static void use_plugin(const char *path, int *out, cudaStream_t stream)
+{
+    void *library = dlopen(path, RTLD_NOW);
+    ((void (*)(int *, cudaStream_t))dlsym(library, "run"))(out, stream);
+    dlclose(library);
+}
+
+// Its variables are gone by the next wait for the device, or by the time that other code is loaded.
 static void plugin(const char *path, int *out)
 {
-    for (int round = 0; round < 2; round++) {
-        void *library = dlopen(path, RTLD_NOW);
-        ((void (*)(int *))dlsym(library, "run"))(out);
-        dlclose(library);
-        OK(cudaDeviceSynchronize());
+    long before = 0;
+    for (int round = 0; round < 12; round++) {
+        use_plugin(path, out, 0);
+        OK(round < 6 ? cudaDeviceSynchronize() : cudaStreamSynchronize(0));
         EQUAL(*out, 6);
+        before = round == 0 ? status_field("/proc/self/status", "VmData:") : before;
+        HOLDS(getenv("HEDDLE_SANITIZER") || status_field("/proc/self/status", "VmData:") < before + (48 << 10));
     }
+}
+
+// An executable graph keeps the kernels that it has recorded.
+static void plugin_in_graph(const char *path, int *out)
+{
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    void *library = dlopen(path, RTLD_NOW);
+    OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    use_plugin(path, out, cudaStreamPerThread);
+    OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+    OK(cudaGraphInstantiate(&executable, graph));
+    dlclose(library);
+    OK(cudaDeviceSynchronize());
+    *out = 0;
+    OK(cudaGraphLaunch(executable, 0));
+    OK(cudaGraphExecDestroy(executable));
+    OK(cudaGraphDestroy(graph));
+    OK(cudaDeviceSynchronize());
+    EQUAL(*out, 6);
 }
 
 static void child()
@@ -104,7 +134,7 @@ int main(int, char **argv)
 {
     int *cell;
     OK(cudaMallocManaged(&cell, sizeof *cell));
-    footprint(), plugin(argv[1], cell), child();
+    footprint(), plugin(argv[1], cell), plugin_in_graph(argv[1], cell), child();
     *cell = 0;
     forever<<<8, 32>>>(cell);
     puts("leaving with a kernel running");

@@ -247,3 +247,13 @@ enum status cache_load(const struct abi_kernel **code, const struct image *image
     }
     return *code ? STATUS_OK : compile(code, &request, path);
 }
+
+void cache_unload(const struct abi_kernel *code)
+{
+    Dl_info about;
+    void *library = dladdr(code, &about) ? dlopen(about.dli_fname, RTLD_NOW | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return;
+    dlclose(library);
+    dlclose(library); /* for open_kernel() */
+}

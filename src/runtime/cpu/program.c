@@ -4,7 +4,10 @@
 #include "runtime/cpu/cache.h"
 #include "runtime/cpu/facts.h"
 #include "runtime/cpu/marker.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
+
+#include <stdatomic.h>
 
 enum {
     MAX_SPECIAL_VARIANTS = 8, /* enough for a sweep over block sizes */
@@ -18,6 +21,28 @@ struct variant {
     const struct abi_kernel *code; /* null if it failed, which is then not tried again */
     unsigned number;
 };
+
+/* Those of unloaded programs. The loader's lock must not be taken under that of the modules, which a
+ * library's constructors take under the loader's. So their code goes when other code is next loaded. */
+static struct variant *_Atomic disused;
+
+static void set_aside(struct variant *variant)
+{
+    variant->next = disused;
+    while (!atomic_compare_exchange_weak(&disused, &variant->next, variant))
+        continue;
+}
+
+/* An observer goes on using the code's tables. */
+static void release_disused(void)
+{
+    struct variant *variants = atomic_exchange(&disused, NULL), *variant, *next;
+    LL_FOREACH_SAFE (variants, variant, next) {
+        if (variant->code && !observer)
+            cache_unload(variant->code);
+        free(variant);
+    }
+}
 
 /* Places the variables that have no address yet from `base` on, or only measures them if that is null. */
 static size_t lay_out(const struct program *program, char *base)
@@ -78,7 +103,7 @@ void program_unload(struct program *program)
     for (size_t i = 0; i < program->image->kernel_count; i++) {
         struct variant *variant, *next;
         LL_FOREACH_SAFE (program->variants[i], variant, next)
-            free(variant);
+            set_aside(variant);
     }
     pages_release(&program->data);
     pthread_mutex_destroy(&program->lock);
@@ -141,6 +166,7 @@ static enum status add_variant(const struct variant **added, struct program *pro
     const char *name = program->image->strings + program->image->kernels[index].name;
     uint64_t stopped = marker_stop_clock();
     enum status status = cache_load(&variant->code, program->image, name, &variant->facts);
+    release_disused();
     marker_restart_clock(stopped);
     if (status == STATUS_OperatingSystem) {
         free(variant);
