@@ -37,13 +37,24 @@ enum status api_StreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
     return status;
 }
 
-/* Every edge is an ordinary one. The array lasts until the thread next asks. */
+/* Every edge is an ordinary one, so all callers share the zeros. Those that were outgrown may still be in
+ * use, and together they are shorter than the newest. */
 static enum status list_edges(const cudaGraphEdgeData **edges, size_t count)
 {
-    static _Thread_local cudaGraphEdgeData *ordinary;
-    free(ordinary);
-    *edges = ordinary = calloc(count + 1, sizeof *ordinary);
-    return ordinary ? STATUS_OK : STATUS_MemoryAllocation;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct zeros {
+        struct zeros *next;
+        size_t count;
+        cudaGraphEdgeData edges[];
+    } *newest;
+    HOLD(&lock);
+    if (!newest || newest->count < count) {
+        struct zeros *made = calloc(1, sizeof *made + 2 * count * sizeof *made->edges);
+        REQUIRE(made, MemoryAllocation);
+        made->count = 2 * count;
+        LL_PREPEND(newest, made);
+    }
+    RETURN_THROUGH(edges, newest->edges);
 }
 
 enum status api_StreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,

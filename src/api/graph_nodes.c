@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "runtime/event.h"
 #include "runtime/graph/blocks.h"
+#include "runtime/graph/memory_nodes.h"
 #include "runtime/launch.h"
 #include "runtime/transfer.h"
 
@@ -295,6 +296,7 @@ static enum status add_moved_child(struct place place, cudaGraph_t child)
     graph_destroy(*own, NULL);
     *own = moved;
     moved->is_embedded = true;
+    moved->owner = (struct node *)*place.node;
     return STATUS_OK;
 }
 

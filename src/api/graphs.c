@@ -55,14 +55,14 @@ static enum status list(cudaGraphNode_t *handles, cudaGraphEdgeData *edges, size
 enum status api_GraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
 {
     FIND_GRAPH(found, graph);
-    return list(nodes, NULL, count, &found->nodes);
+    return list(nodes, NULL, count, nodes ? graph_nodes(found) : &found->nodes);
 }
 
 enum status api_GraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
 {
     FIND_GRAPH(found, graph);
     __attribute__((cleanup(nodes_clear))) struct nodes roots = {0};
-    for (size_t i = 0; i < found->nodes.count; i++)
+    for (size_t i = 0; i < graph_nodes(found)->count; i++)
         if (found->nodes.items[i]->dependencies.count == 0)
             TRY(nodes_append(&roots, found->nodes.items[i]));
     return list(nodes, NULL, count, &roots);
@@ -74,7 +74,7 @@ enum status api_GraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGrap
     FIND_GRAPH(found, graph);
     REQUIRE(count && !from == !to, InvalidValue);
     __attribute__((cleanup(nodes_clear))) struct nodes tails = {0}, heads = {0};
-    for (size_t i = 0; i < found->nodes.count; i++) {
+    for (size_t i = 0; i < graph_nodes(found)->count; i++) {
         struct node *node = found->nodes.items[i];
         for (size_t j = 0; j < node->dependencies.count; j++) {
             TRY(nodes_append(&tails, node->dependencies.items[j]));
@@ -102,11 +102,7 @@ enum status api_GraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
 /* Which blocks share an address was settled by the edges as they are. */
 static enum status check_removal(const struct graph *graph)
 {
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        enum work_kind kind = graph->nodes.items[i]->work.kind;
-        REQUIRE(kind != WORK_ALLOCATE && kind != WORK_FREE, NotSupported);
-    }
-    return STATUS_OK;
+    return graph->has_memory_nodes ? STATUS_NotSupported : STATUS_OK;
 }
 
 static enum status change_edges(const struct graph *graph, const cudaGraphNode_t *from,
@@ -284,10 +280,12 @@ enum status api_DeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttribut
     return STATUS_OK;
 }
 
-/* A block goes as soon as nothing refers to it, so nothing is ever left to trim. */
 enum status api_DeviceGraphMemTrim(int device)
 {
-    return api_check_device(device);
+    TRY(api_check_device(device));
+    ON_DEVICE(device);
+    blocks_trim();
+    return STATUS_OK;
 }
 
 static bool is_count(unsigned count)

@@ -1,8 +1,14 @@
 /* A recording keeps the tasks that its queue was given, with their code chosen and their arguments packed. A
  * replay submits a copy of each. Neighbours that one thread would run anyway go as a single task, and so
- * never meet the scheduler. */
+ * never meet the scheduler.
+ *
+ * A choice is a task that puts a copy of the chosen body right behind itself, so whatever waits for it waits
+ * for that too. The body of a loop ends with the choice again. */
 #include "runtime/cpu/recording.h"
 
+#include "runtime/cpu/copy.h"
+#include "runtime/cpu/output.h"
+#include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/support.h"
 
@@ -19,6 +25,21 @@ struct series {
     struct task *first, *end;
 };
 
+struct bodies {
+    enum choice_kind kind;
+    uint32_t word; /* fetched by the task before the choice */
+    unsigned count;
+    struct task *tasks[];
+};
+
+struct chooser {
+    struct task task;
+    struct bodies *bodies;
+    bool owns_bodies;
+};
+
+static void run_chooser(struct task *task, uint64_t first, uint64_t count);
+
 enum status recording_begin(struct queue **queue)
 {
     *queue = calloc(1, sizeof **queue);
@@ -27,11 +48,23 @@ enum status recording_begin(struct queue **queue)
     return STATUS_OK;
 }
 
+static void free_tasks(struct task *tasks);
+
+static void free_bodies(struct bodies *bodies)
+{
+    for (unsigned i = 0; i < bodies->count; i++)
+        free_tasks(bodies->tasks[i]);
+    free(bodies);
+}
+
 static void free_tasks(struct task *tasks)
 {
     struct task *task, *next;
-    LL_FOREACH_SAFE (tasks, task, next)
+    LL_FOREACH_SAFE (tasks, task, next) {
+        if (task->run == run_chooser && ((struct chooser *)task)->owns_bodies)
+            free_bodies(((struct chooser *)task)->bodies);
         free(task);
+    }
 }
 
 static void dispose(struct task *task, uint64_t first, uint64_t count)
@@ -98,17 +131,27 @@ static struct task *take(struct task **next)
     return (struct task *)series;
 }
 
-/* All of it runs, or none. */
-enum status recording_replay(struct queue *queue, struct recording *recording)
+/* All of them, or none. */
+static enum status copy_tasks(struct task **copies, struct task *next)
 {
-    struct task *tasks = NULL, **end = &tasks, *task, *later;
-    for (struct task *next = recording->tasks; next; end = &(*end)->next) {
+    *copies = NULL;
+    for (struct task **end = copies; next; end = &(*end)->next) {
         *end = take(&next);
         if (!*end) {
-            free_tasks(tasks);
+            struct task *copy, *later;
+            LL_FOREACH_SAFE (*copies, copy, later)
+                free(copy);
+            *copies = NULL;
             return STATUS_MemoryAllocation;
         }
     }
+    return STATUS_OK;
+}
+
+enum status recording_replay(struct queue *queue, struct recording *recording)
+{
+    struct task *tasks, *task, *later;
+    TRY(copy_tasks(&tasks, recording->tasks));
     HOLD(&scheduler_lock);
     LL_FOREACH_SAFE (tasks, task, later) {
         task->next = NULL;
@@ -129,4 +172,86 @@ void recording_discard(struct recording *recording)
         scheduler_submit(queue, &recording->disposal);
     }
     order_destroy_queue(queue);
+}
+
+/* A fault ends every loop. */
+static void run_chooser(struct task *task, uint64_t first, uint64_t count)
+{
+    (void)first, (void)count;
+    const struct bodies *bodies = ((struct chooser *)task)->bodies;
+    uint32_t body = bodies->kind == CHOICE_SWITCH ? bodies->word : !bodies->word;
+    if (body >= bodies->count || runner_fault())
+        return;
+    struct task *copies, *copy, *later;
+    if (copy_tasks(&copies, bodies->tasks[body]))
+        runner_set_fault(STATUS_MemoryAllocation);
+    HOLD(&scheduler_lock);
+    struct task *earlier = task;
+    LL_FOREACH_SAFE (copies, copy, later) {
+        scheduler_insert(earlier, copy);
+        earlier = copy;
+    }
+}
+
+static void run_flush(struct task *task, uint64_t first, uint64_t count)
+{
+    (void)task, (void)first, (void)count;
+    output_flush();
+}
+
+/* Output is sorted by ticket and block, and a body's tasks all get one ticket. So what several blocks have
+ * printed must appear before the next kernel starts. */
+static enum status keep_output_in_order(struct task *tasks)
+{
+    for (struct task *task = tasks; task; task = task->next)
+        if (task->units > 1 || (task->flags & TASK_ONCE && task->run != run_chooser)) {
+            struct task *flush = malloc(sizeof *flush);
+            REQUIRE(flush, MemoryAllocation);
+            *flush = (struct task){.run = run_flush, .units = 1, .next = task->next};
+            task->next = flush;
+        }
+    return STATUS_OK;
+}
+
+static enum status add_chooser(struct queue *queue, const struct choice *choice, struct bodies *bodies,
+                               bool owns_bodies)
+{
+    struct transfer fetch = {.to.start = (char *)&bodies->word,
+                             .from.start = (char *)choice->word,
+                             .width = sizeof bodies->word,
+                             .height = 1,
+                             .depth = 1};
+    TRY(copy_submit(queue, &fetch));
+    struct chooser *chooser = malloc(sizeof *chooser);
+    REQUIRE(chooser, MemoryAllocation);
+    *chooser = (struct chooser){
+        {.run = run_chooser, .units = 1, .flags = owns_bodies ? TASK_ONCE : TASK_LOOPS}, bodies, owns_bodies};
+    HOLD(&scheduler_lock);
+    scheduler_submit(queue, &chooser->task);
+    return STATUS_OK;
+}
+
+static enum status record_body(struct bodies *bodies, const struct choice *choice, unsigned body)
+{
+    struct queue queue = {.is_recording = true};
+    enum status status = choice->record_body(choice, body, &queue);
+    if (!status && choice->kind == CHOICE_WHILE)
+        status = add_chooser(&queue, choice, bodies, false);
+    bodies->tasks[body] = queue.first;
+    return status ? status : keep_output_in_order(queue.first);
+}
+
+enum status recording_choose(struct queue *queue, const struct choice *choice)
+{
+    struct bodies *bodies = calloc(1, sizeof *bodies + choice->body_count * sizeof *bodies->tasks);
+    REQUIRE(bodies, MemoryAllocation);
+    bodies->kind = choice->kind;
+    bodies->count = choice->body_count;
+    enum status status = STATUS_OK;
+    for (unsigned i = 0; !status && i < bodies->count; i++)
+        status = record_body(bodies, choice, i);
+    status = status ? status : add_chooser(queue, choice, bodies, true);
+    if (status)
+        free_bodies(bodies);
+    return status;
 }

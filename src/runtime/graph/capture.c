@@ -2,13 +2,14 @@
 
 #include "runtime/device.h"
 #include "runtime/graph/blocks.h"
+#include "runtime/graph/memory_nodes.h"
 
 /* A stream's part in a capture. */
 struct strand {
-    struct strand *next;
+    struct strand *prev, *next;
     struct capture *capture;
     struct stream *stream; /* null once it has been destroyed */
-    struct nodes frontier;
+    struct nodes frontier; /* with repeats, which are dropped only when it is used */
     struct queue *lent;
 };
 
@@ -70,6 +71,7 @@ static enum status advance(struct strand *strand, struct node *node)
 static enum status add(struct strand *strand, const struct work *work)
 {
     struct node *node;
+    nodes_drop_repeats(&strand->frontier);
     TRY(graph_add(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count, work));
     return advance(strand, node);
 }
@@ -127,6 +129,7 @@ enum status capture_allocate(struct stream *stream, void **memory, size_t bytes)
     ENTER(stream);
     ON_DEVICE(stream->handle.device);
     struct node *node;
+    nodes_drop_repeats(&strand->frontier);
     TRY(graph_add_allocation(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
                              bytes));
     *memory = node->work.block->start;
@@ -137,6 +140,7 @@ enum status capture_free(struct stream *stream, void *memory)
 {
     ENTER(stream);
     struct node *node;
+    nodes_drop_repeats(&strand->frontier);
     TRY(graph_add_free(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
                        memory));
     return advance(strand, node);
@@ -147,7 +151,8 @@ enum status capture_mark(struct stream *stream, struct captured_point *point)
     ENTER(stream);
     point->capture = strand->capture->id;
     point->frontier.count = 0;
-    return nodes_merge(&point->frontier, strand->frontier.items, strand->frontier.count);
+    nodes_drop_repeats(&strand->frontier);
+    return nodes_extend(&point->frontier, strand->frontier.items, strand->frontier.count);
 }
 
 enum status capture_lend_queue(struct stream *stream, struct queue **queue)
@@ -181,10 +186,10 @@ static enum status join(struct capture *capture, struct stream *stream, struct n
         struct strand *strand = malloc(sizeof *strand);
         REQUIRE(strand, MemoryAllocation);
         *strand = (struct strand){.capture = capture, .stream = stream};
-        LL_APPEND(capture->strands, strand);
+        DL_APPEND(capture->strands, strand);
         stream->strand = strand;
     }
-    return nodes_merge(&stream->strand->frontier, nodes, count);
+    return nodes_extend(&stream->strand->frontier, nodes, count);
 }
 
 static struct capture *find(uint64_t id)
@@ -314,6 +319,7 @@ enum status capture_look(struct stream *stream, struct capture_view *view)
         return is_ordered_with_any(stream) ? STATUS_StreamCaptureImplicit : STATUS_OK;
     struct capture *capture = strand->capture;
     capture->is_invalid |= take_back_queue(strand) != STATUS_OK;
+    nodes_drop_repeats(&strand->frontier);
     *view = (struct capture_view){capture->is_invalid ? CAPTURE_INVALID : CAPTURE_ACTIVE, capture->id,
                                   capture->graph, &strand->frontier};
     return STATUS_OK;
@@ -325,7 +331,7 @@ enum status capture_set_frontier(struct stream *stream, struct node *const *node
     REQUIRE(graph_has_nodes(strand->capture->graph, nodes, count), InvalidValue);
     if (!adds)
         strand->frontier.count = 0; /* `nodes` may lie in it, and then each moves down or stays */
-    return nodes_merge(&strand->frontier, nodes, count);
+    return nodes_extend(&strand->frontier, nodes, count);
 }
 
 void capture_forget_stream(struct stream *stream)

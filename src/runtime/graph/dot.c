@@ -39,7 +39,7 @@ static void write_parameters(FILE *file, const struct work *work)
 static void write_graph(FILE *file, const struct graph *graph, bool with_parameters)
 {
     fprintf(file, "subgraph cluster_%" PRIu64 " {\nlabel=\"graph %" PRIu64 "\";\n", graph->id, graph->id);
-    for (size_t i = 0; i < graph->nodes.count; i++) {
+    for (size_t i = 0; i < graph_nodes(graph)->count; i++) {
         const struct node *node = graph->nodes.items[i];
         fprintf(file, "node_%" PRIu64 " [label=\"%zu\\n%s", node->id, i, name_of(&node->work));
         if (with_parameters)

@@ -143,8 +143,7 @@ enum status executable_launch(struct executable *executable, struct stream *stre
     HOLD(&executable->lock);
     ON_DEVICE(stream->handle.device);
     TRY(enter(executable, stream));
-    TRY(plan_account(executable->plan, executable->flags & EXECUTABLE_FREES_FIRST));
-    enum status status = plan_submit(executable->plan, stream);
+    enum status status = plan_launch(executable->plan, stream, executable->flags & EXECUTABLE_FREES_FIRST);
     if (backend->place_marker(stream->queue, executable->finished))
         TRY(stream_wait(stream, BLOCK)); /* the work is under way, and once it is done it needs no marker */
     executable->last_stream = stream->id;
@@ -187,8 +186,8 @@ static struct mismatch compare_nodes(const struct node *ours, struct node *their
 /* Nodes are paired in the order in which they were added. */
 static struct mismatch compare_graphs(const struct graph *ours, const struct graph *theirs)
 {
-    struct mismatch mismatch = {.kind = ours->nodes.count == theirs->nodes.count ? MISMATCH_NONE
-                                                                                 : MISMATCH_SHAPE};
+    bool is_alike = ours->nodes.count == graph_nodes(theirs)->count;
+    struct mismatch mismatch = {.kind = is_alike ? MISMATCH_NONE : MISMATCH_SHAPE};
     for (size_t i = 0; !mismatch.kind && i < ours->nodes.count; i++)
         mismatch = compare_nodes(ours->nodes.items[i], theirs->nodes.items[i]);
     return mismatch;

@@ -14,7 +14,7 @@ static size_t position_of(const struct nodes *nodes, const struct node *node)
     return i;
 }
 
-bool nodes_contain(const struct nodes *nodes, const struct node *node)
+static bool nodes_contain(const struct nodes *nodes, const struct node *node)
 {
     return position_of(nodes, node) < nodes->count;
 }
@@ -30,12 +30,28 @@ enum status nodes_append(struct nodes *nodes, struct node *node)
     return STATUS_OK;
 }
 
-enum status nodes_merge(struct nodes *nodes, struct node *const *others, size_t count)
+enum status nodes_extend(struct nodes *nodes, struct node *const *others, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!nodes_contain(nodes, others[i]))
-            TRY(nodes_append(nodes, others[i]));
+        TRY(nodes_append(nodes, others[i]));
     return STATUS_OK;
+}
+
+uint64_t graph_begin_walk(void)
+{
+    return ++last_id;
+}
+
+void nodes_drop_repeats(struct nodes *nodes)
+{
+    uint64_t walk = graph_begin_walk();
+    size_t kept = 0;
+    for (size_t i = 0; i < nodes->count; i++)
+        if (nodes->items[i]->walk != walk) {
+            nodes->items[i]->walk = walk;
+            nodes->items[kept++] = nodes->items[i];
+        }
+    nodes->count = kept;
 }
 
 static void nodes_remove(struct nodes *nodes, const struct node *node)
@@ -100,6 +116,39 @@ void graph_destroy(struct graph *graph, struct marker *last_use)
     free(graph);
 }
 
+static int by_age(const void *first, const void *second)
+{
+    uint64_t a = (*(struct node *const *)first)->id, b = (*(struct node *const *)second)->id;
+    return (a > b) - (a < b);
+}
+
+/* Destroying a node moves the last into its place, and the order is restored only when it is wanted. */
+const struct nodes *graph_nodes(const struct graph *graph)
+{
+    const struct nodes *all = &graph->nodes;
+    if (graph->is_shuffled) {
+        qsort(all->items, all->count, sizeof *all->items, by_age);
+        for (size_t i = 0; i < all->count; i++)
+            all->items[i]->index = i;
+        ((struct graph *)graph)->is_shuffled = false;
+    }
+    return all;
+}
+
+static void adopt_graphs(struct node *node)
+{
+    for (unsigned i = 0; i < node->work.graph_count; i++)
+        node->work.graphs[i]->owner = node;
+}
+
+static enum status add_edge(struct node *from, struct node *to)
+{
+    TRY(nodes_append(&to->dependencies, from));
+    enum status status = nodes_append(&from->dependents, to);
+    to->dependencies.count -= status != STATUS_OK;
+    return status;
+}
+
 static enum status make_node(struct node **node, struct graph *graph, const struct work *work)
 {
     struct node *made = malloc(sizeof *made);
@@ -114,6 +163,7 @@ static enum status make_node(struct node **node, struct graph *graph, const stru
         discard(made, NULL);
         return STATUS_MemoryAllocation;
     }
+    adopt_graphs(made);
     *node = made;
     return STATUS_OK;
 }
@@ -124,7 +174,9 @@ enum status graph_add(struct node **node, struct graph *graph, struct node *cons
     struct node *made;
     TRY(make_node(&made, graph, work));
     for (size_t i = 0; i < count; i++) {
-        enum status status = node_link(dependencies[i], made);
+        const struct nodes *its = &dependencies[i]->dependents;
+        bool is_repeated = its->count > 0 && its->items[its->count - 1] == made;
+        enum status status = is_repeated ? STATUS_InvalidValue : add_edge(dependencies[i], made);
         if (status) {
             node_destroy(made);
             return status;
@@ -137,7 +189,8 @@ enum status graph_add(struct node **node, struct graph *graph, struct node *cons
 static enum status fill_clone(struct graph *clone, const struct graph *graph)
 {
     clone->original = graph->id;
-    for (size_t i = 0; i < graph->nodes.count; i++) {
+    clone->has_memory_nodes = graph->has_memory_nodes;
+    for (size_t i = 0; i < graph_nodes(graph)->count; i++) {
         struct node *node = graph->nodes.items[i], *twin;
         TRY(make_node(&twin, clone, &node->work));
         twin->original = node->id;
@@ -146,7 +199,7 @@ static enum status fill_clone(struct graph *clone, const struct graph *graph)
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct nodes *dependencies = &graph->nodes.items[i]->dependencies;
         for (size_t j = 0; j < dependencies->count; j++)
-            TRY(node_link(clone->nodes.items[dependencies->items[j]->index], clone->nodes.items[i]));
+            TRY(add_edge(clone->nodes.items[dependencies->items[j]->index], clone->nodes.items[i]));
     }
     return holdings_copy(&clone->holdings, graph->holdings);
 }
@@ -168,6 +221,7 @@ enum status node_set(struct node *node, const struct work *work)
     struct work old = node->work;
     TRY(work_copy(&node->work, work));
     work_clear(&old, NULL);
+    adopt_graphs(node);
     return STATUS_OK;
 }
 
@@ -178,9 +232,9 @@ void node_destroy(struct node *node)
     for (size_t i = 0; i < node->dependents.count; i++)
         nodes_remove(&node->dependents.items[i]->dependencies, node);
     struct nodes *all = &node->graph->nodes;
-    nodes_remove(all, node);
-    for (size_t i = node->index; i < all->count; i++)
-        all->items[i]->index = i;
+    struct node *last = all->items[--all->count];
+    all->items[last->index = node->index] = last;
+    node->graph->is_shuffled |= last != node;
     discard(node, NULL);
 }
 
@@ -189,10 +243,7 @@ enum status node_link(struct node *from, struct node *to)
     bool exists = from->dependents.count < to->dependencies.count ? nodes_contain(&from->dependents, to)
                                                                   : nodes_contain(&to->dependencies, from);
     REQUIRE(from != to && !exists, InvalidValue);
-    TRY(nodes_append(&to->dependencies, from));
-    enum status status = nodes_append(&from->dependents, to);
-    to->dependencies.count -= status != STATUS_OK;
-    return status;
+    return add_edge(from, to);
 }
 
 enum status node_unlink(struct node *from, struct node *to)
@@ -203,20 +254,36 @@ enum status node_unlink(struct node *from, struct node *to)
     return STATUS_OK;
 }
 
+/* Twins are in the order of their originals, and come before the nodes that were added later. */
+static int by_original(const void *key, const void *item)
+{
+    uint64_t wanted = *(const uint64_t *)key, original = (*(struct node *const *)item)->original;
+    return original == 0 ? -1 : (wanted > original) - (wanted < original);
+}
+
+static const struct graph *find_twin_of_graph(const struct graph *clone, const struct graph *graph)
+{
+    if (clone->original == graph->id)
+        return clone;
+    const struct node *owner = graph->owner, *twin = owner ? graph_find_clone(clone, owner) : NULL;
+    for (unsigned i = 0; twin && i < MIN(twin->work.graph_count, owner->work.graph_count); i++)
+        if (owner->work.graphs[i] == graph)
+            return twin->work.graphs[i];
+    return NULL;
+}
+
+static struct node *find_twin(const struct graph *clone, const struct node *node)
+{
+    const struct nodes *all = graph_nodes(clone);
+    struct node **found =
+        all->count ? bsearch(&node->id, all->items, all->count, sizeof *all->items, by_original) : NULL;
+    return found ? *found : NULL;
+}
+
 struct node *graph_find_clone(const struct graph *clone, const struct node *node)
 {
-    const struct nodes *all = &clone->nodes;
-    if (node->index < all->count && all->items[node->index]->original == node->id)
-        return all->items[node->index];
-    for (size_t i = 0; i < all->count; i++) {
-        const struct work *work = &all->items[i]->work;
-        struct node *found = all->items[i]->original == node->id ? all->items[i] : NULL;
-        for (unsigned j = 0; !found && j < work->graph_count; j++)
-            found = graph_find_clone(work->graphs[j], node);
-        if (found)
-            return found;
-    }
-    return NULL;
+    const struct graph *twin = find_twin_of_graph(clone, node->graph);
+    return twin ? find_twin(twin, node) : NULL;
 }
 
 bool graph_has_blocks(const struct graph *graph)
@@ -241,7 +308,7 @@ static enum status reach(struct nodes *found, uint64_t walk, struct node *const 
 
 enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct node *const *nodes, size_t count)
 {
-    *walk = ++last_id;
+    *walk = graph_begin_walk();
     TRY(reach(found, *walk, nodes, count));
     for (size_t i = 0; i < found->count; i++)
         TRY(reach(found, *walk, found->items[i]->dependencies.items, found->items[i]->dependencies.count));
@@ -252,7 +319,7 @@ enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct nod
 enum status graph_sort(struct nodes *sorted, const struct graph *graph)
 {
     __attribute__((cleanup(nodes_clear))) struct nodes ready = {0};
-    for (size_t i = graph->nodes.count; i-- > 0;) {
+    for (size_t i = graph_nodes(graph)->count; i-- > 0;) {
         struct node *node = graph->nodes.items[i];
         node->scratch = node->dependencies.count;
         if (node->scratch == 0)

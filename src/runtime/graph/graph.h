@@ -15,28 +15,31 @@ struct node {
     struct handle handle;
     struct graph *graph;
     uint64_t id, original; /* the second is the id of the node that it was cloned from */
-    size_t index;          /* in its graph */
+    size_t index;          /* in its graph's list */
     struct work work;
     struct tuning tuning;
     struct nodes dependencies, dependents;
-    bool is_disabled; /* only in an executable's copy */
-    uint64_t walk;    /* the last that reached it */
-    size_t scratch;   /* for whoever is walking */
+    bool is_disabled;      /* only in an executable's copy */
+    uint64_t walk;         /* the last that reached it */
+    size_t scratch;        /* for whoever is walking */
+    struct node *shortcut; /* an ancestor, for memory_nodes.c */
 };
 
 struct graph {
     struct handle handle;
     uint64_t id, original;
-    struct nodes nodes;
+    struct nodes nodes; /* whoever cares about their order uses graph_nodes() */
+    bool is_shuffled;
+    bool has_memory_nodes;    /* and so can lose no node or edge */
     struct holding *holdings; /* of user objects */
     struct block *conditions;
-    bool is_embedded; /* in a node, which destroys it */
+    bool is_embedded;   /* in a node, which destroys it */
+    struct node *owner; /* that node */
 };
 
-bool nodes_contain(const struct nodes *nodes, const struct node *node);
 enum status nodes_append(struct nodes *nodes, struct node *node);
-/* Appends those that it lacks. */
-enum status nodes_merge(struct nodes *nodes, struct node *const *others, size_t count);
+enum status nodes_extend(struct nodes *nodes, struct node *const *others, size_t count);
+void nodes_drop_repeats(struct nodes *nodes);
 void nodes_clear(struct nodes *nodes);
 
 bool graph_is_live(const void *handle);
@@ -46,6 +49,7 @@ bool graph_has_nodes(const struct graph *graph, struct node *const *nodes, size_
 enum status graph_create(struct graph **graph);
 enum status graph_clone(struct graph **clone, const struct graph *graph);
 void graph_destroy(struct graph *graph, struct marker *last_use);
+const struct nodes *graph_nodes(const struct graph *graph);
 
 /* Copies the work. */
 enum status graph_add(struct node **node, struct graph *graph, struct node *const *dependencies, size_t count,
@@ -59,6 +63,8 @@ enum status node_unlink(struct node *from, struct node *to);
 struct node *graph_find_clone(const struct graph *clone, const struct node *node);
 /* Whether it has memory nodes or choices, whose addresses tie it to one executable at a time. */
 bool graph_has_blocks(const struct graph *graph);
+/* A number that no node's `walk` has yet. */
+uint64_t graph_begin_walk(void);
 /* Lists these nodes and all that they depend on. Each one's `walk` is then `*walk`. */
 enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct node *const *nodes,
                                  size_t count);

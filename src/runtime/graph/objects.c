@@ -14,7 +14,7 @@ struct object {
 };
 
 struct holding {
-    struct holding *next;
+    UT_hash_handle hh;
     struct object *object;
     uint64_t count;
 };
@@ -74,8 +74,8 @@ enum status object_release(struct object *object, unsigned count)
 
 static struct holding *find(struct holding *holdings, const struct object *object)
 {
-    struct holding *holding;
-    LL_SEARCH_SCALAR(holdings, holding, object, object);
+    struct holding *holding = NULL;
+    HASH_FIND_PTR(holdings, &object, holding);
     return holding;
 }
 
@@ -87,7 +87,11 @@ enum status holdings_retain(struct holding **holdings, struct object *object, un
         holding = calloc(1, sizeof *holding);
         REQUIRE(holding, MemoryAllocation);
         holding->object = object;
-        LL_PREPEND(*holdings, holding);
+        HASH_ADD_PTR(*holdings, object, holding);
+        if (!holding->hh.tbl) {
+            free(holding);
+            return STATUS_MemoryAllocation;
+        }
     }
     holding->count += count;
     object->references += moves ? 0 : count;
@@ -100,7 +104,7 @@ enum status holdings_release(struct holding **holdings, struct object *object, u
     REQUIRE(holding && count <= holding->count, InvalidValue);
     holding->count -= count;
     if (holding->count == 0) {
-        LL_DELETE(*holdings, holding);
+        HASH_DEL(*holdings, holding);
         free(holding);
     }
     drop(object, count);
@@ -109,19 +113,20 @@ enum status holdings_release(struct holding **holdings, struct object *object, u
 
 enum status holdings_copy(struct holding **copy, const struct holding *holdings)
 {
-    for (; holdings; holdings = holdings->next)
+    for (; holdings; holdings = holdings->hh.next)
         TRY(holdings_retain(copy, holdings->object, 1, false));
     return STATUS_OK;
 }
 
 void holdings_clear(struct holding **holdings, struct marker *last_use)
 {
-    struct holding *holding, *next;
-    LL_FOREACH_SAFE (*holdings, holding, next) {
+    struct holding *holding = *holdings;
+    HASH_CLEAR(hh, *holdings);
+    for (struct holding *next; holding; holding = next) {
+        next = holding->hh.next;
         if (last_use && backend->follow_marker(holding->object->queue, last_use))
             backend->wait_for_marker(last_use, BLOCK);
         drop(holding->object, holding->count);
         free(holding);
     }
-    *holdings = NULL;
 }

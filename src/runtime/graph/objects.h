@@ -6,7 +6,7 @@
 #include "runtime/backend.h"
 
 struct object;
-struct holding; /* a list of objects, each with a count */
+struct holding; /* a set of objects, each with a count */
 
 /* Each function that takes an object checks that it is a live one. */
 enum status object_create(struct object **object, void (*destroy)(void *data), void *data, unsigned count);

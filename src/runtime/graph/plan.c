@@ -1,17 +1,21 @@
 /* Child graphs are flattened, and each step gets a lane: the first is the stream of the launch, and the
  * others are queues of the plan's own. A step continues the lane of one of its dependencies if it can.
  *
- * Host functions, events and choices are breaks: all lanes join before one and fork after it. So what lies
- * between two breaks is plain work, which a back end can record as a whole or chain by chain. A choice is
- * made by the launching thread, which waits for its word. */
+ * Host functions, events and choices are breaks, and what lies between two is plain work, which a back end
+ * can record chain by chain. For one that records all branches together, the lanes join before a break and
+ * fork after it. A choice has a recording of its own. If it cannot have one, the launching thread waits for
+ * its word and makes it. */
 #include "runtime/graph/plan.h"
 
+#include "common/log.h"
 #include "runtime/device.h"
 #include "runtime/graph/blocks.h"
 #include "runtime/observer.h"
 #include "runtime/transfer.h"
 
-enum { LANES_EACH = 8 };
+#include <time.h>
+
+enum { LANES_EACH = 8, REPORTED_SECONDS = 10 };
 
 enum role { ROLE_ORDER, ROLE_PLAIN, ROLE_MEMORY, ROLE_RESET /* of a choice's word */, ROLE_BREAK };
 
@@ -39,7 +43,7 @@ struct plan {
     size_t fork; /* the step that follows the latest break */
     struct lane lanes[LANES_EACH * MAX_DEVICES];
     unsigned lane_count;
-    bool has_memory, has_several_devices;
+    bool has_blocks, has_several_devices;
 };
 
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost);
@@ -118,30 +122,36 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
     AUTO_FREE size_t *earlier = calloc(count, sizeof *earlier);
     REQUIRE(earlier, MemoryAllocation);
     unsigned lane = plan->lane_count;
+    int device = role == ROLE_PLAIN ? node->work.device : plan->lanes[0].device;
+    bool needs_device = role == ROLE_PLAIN || role == ROLE_BREAK;
     for (size_t i = count; i-- > 0;) {
         earlier[i] = MAX(after->count ? after->items[i]->scratch : entry, plan->fork);
         const struct lane *its = &plan->lanes[plan->steps[earlier[i]].lane];
-        if (its->last == earlier[i] && (role != ROLE_PLAIN || its->device == node->work.device))
+        if (its->last == earlier[i] && (!needs_device || its->device == device))
             lane = MIN(lane, its - plan->lanes);
     }
     if (lane == plan->lane_count)
-        TRY(find_lane(&lane, plan, role == ROLE_PLAIN ? node->work.device : plan->lanes[0].device));
+        TRY(find_lane(&lane, plan, device));
     TRY(append(plan, role, node, lane));
     for (size_t i = 0; i < count; i++)
         TRY(wait_for(plan, earlier[i]));
     return STATUS_OK;
 }
 
-static enum status add_break(struct plan *plan, const struct node *node)
+static enum status add_break(struct plan *plan, const struct node *node, size_t entry)
 {
-    TRY(join_lanes(plan));
-    TRY(append(plan, ROLE_BREAK, node, 0));
+    if (backend->records_branches) {
+        TRY(join_lanes(plan));
+        TRY(append(plan, ROLE_BREAK, node, 0));
+    } else {
+        TRY(add_step(plan, ROLE_BREAK, node, &node->dependencies, entry));
+    }
     struct step *step = &plan->steps[plan->step_count - 1];
     step->bodies = calloc(node->work.graph_count + 1, sizeof *step->bodies);
     REQUIRE(step->bodies, MemoryAllocation);
     for (unsigned i = 0; i < node->work.graph_count; i++)
         TRY(create(&step->bodies[i], node->work.graphs[i], false));
-    return fork_lanes(plan);
+    return backend->records_branches ? fork_lanes(plan) : STATUS_OK;
 }
 
 static enum status add_graph(struct plan *plan, const struct graph *graph, size_t entry);
@@ -166,11 +176,11 @@ static enum status add_node(struct plan *plan, const struct node *node, size_t e
     case WORK_EMPTY: return add_step(plan, ROLE_ORDER, node, &node->dependencies, entry);
     case WORK_ALLOCATE:
     case WORK_FREE:
-        plan->has_memory = true;
+        plan->has_blocks = true;
         return add_step(plan, ROLE_MEMORY, node, &node->dependencies, entry);
     default:
         return work_is_plain(&node->work) ? add_step(plan, ROLE_PLAIN, node, &node->dependencies, entry)
-                                          : add_break(plan, node);
+                                          : add_break(plan, node, entry);
     }
 }
 
@@ -190,8 +200,10 @@ static enum status add_resets(struct plan *plan, const struct graph *graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct node *node = graph->nodes.items[i];
-        if (node->work.kind == WORK_CHOICE)
+        if (node->work.kind == WORK_CHOICE) {
             TRY(append(plan, ROLE_RESET, node, 0));
+            plan->has_blocks = true;
+        }
         for (unsigned j = 0; j < node->work.graph_count; j++)
             TRY(add_resets(plan, node->work.graphs[j]));
     }
@@ -221,13 +233,19 @@ enum status plan_create(struct plan **plan, const struct graph *graph)
     return status;
 }
 
+static void drop_recording(struct step *step)
+{
+    if (step->recording)
+        backend->discard(step->recording);
+    step->recording = NULL;
+}
+
 void plan_destroy(struct plan *plan)
 {
     for (struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         if (step->marker)
             backend->destroy_marker(step->marker);
-        if (step->recording)
-            backend->discard(step->recording);
+        drop_recording(step);
         for (struct plan **body = step->bodies; body && *body; body++)
             plan_destroy(*body);
         free(step->bodies);
@@ -263,42 +281,72 @@ static enum status submit_marker(const struct step *step, struct queue *queue)
     return step->marker ? backend->place_marker(queue, step->marker) : STATUS_OK;
 }
 
-/* The first step's waits and the last one's marker stay outside the recording. */
+static enum status submit_to_recording(const struct plan *plan, size_t first, size_t end, struct queue *own);
+
+static enum status record_body(const struct choice *choice, unsigned body, struct queue *queue)
+{
+    const struct plan *plan = ((const struct step *)choice->data)->bodies[body];
+    REQUIRE(!plan->has_several_devices, StreamCaptureUnsupported);
+    return submit_to_recording(plan, 0, plan->step_count, queue);
+}
+
+static bool is_choice(const struct step *step)
+{
+    return step->role == ROLE_BREAK && step->node->work.kind == WORK_CHOICE;
+}
+
+static enum status record_step(const struct step *step, struct queue *queue)
+{
+    if (step->role != ROLE_BREAK)
+        return submit_work(step, queue);
+    REQUIRE(is_choice(step), StreamCaptureUnsupported);
+    const struct work *work = &step->node->work;
+    return backend->choose(
+        queue, &(struct choice){work->choice, work->block->start, work->graph_count, record_body, step});
+}
+
+/* The first step's waits and the last one's marker stay outside the recording. One that can have no branches
+ * gets the steps in a row. */
 static enum status submit_to_recording(const struct plan *plan, size_t first, size_t end, struct queue *own)
 {
+    bool branches = backend->records_branches;
     for (size_t i = first; i < end; i++) {
         const struct step *step = &plan->steps[i];
-        struct queue *queue = step->lane == plan->steps[first].lane ? own : plan->lanes[step->lane].queue;
-        if (i > first)
+        bool is_aside = branches && step->lane != plan->steps[first].lane;
+        struct queue *queue = is_aside ? plan->lanes[step->lane].queue : own;
+        if (branches && i > first)
             TRY(submit_waits(plan, step, queue));
-        TRY(submit_work(step, queue));
-        if (i + 1 < end)
+        TRY(record_step(step, queue));
+        if (branches && i + 1 < end)
             TRY(submit_marker(step, queue));
     }
     return STATUS_OK;
 }
 
-/* Steps that the back end cannot record are left to be submitted one by one. */
+/* Steps that the back end cannot record are left to be submitted one by one. A card's driver is stricter
+ * about a choice's bodies than we are, and says so only at the end. */
 static enum status record(const struct plan *plan, size_t first, size_t end)
 {
     struct step *step = &plan->steps[first];
     size_t i = first;
-    while (i < end && plan->steps[i].role != ROLE_PLAIN)
+    while (i < end && plan->steps[i].role != ROLE_PLAIN && !is_choice(&plan->steps[i]))
         i++;
     if (i == end)
         return STATUS_OK;
+    if (is_choice(step))
+        drop_recording(step);
     ON_DEVICE(plan->lanes[step->lane].device);
     struct queue *queue;
     TRY(backend->begin_recording(&queue));
     enum status submitted = submit_to_recording(plan, first, end, queue);
     enum status ended = backend->end_recording(queue, &step->recording);
     step->end = end;
+    if (is_choice(step) && ended && ended != STATUS_MemoryAllocation)
+        ended = STATUS_StreamCaptureUnsupported;
     enum status status = submitted ? submitted : ended;
     if (status != STATUS_StreamCaptureUnsupported && status != STATUS_StreamCaptureInvalidated)
         return status;
-    if (step->recording)
-        backend->discard(step->recording);
-    step->recording = NULL;
+    drop_recording(step);
     return STATUS_OK;
 }
 
@@ -318,24 +366,14 @@ enum status plan_record(struct plan *plan)
         for (end = first + 1; end < plan->step_count && is_recorded_with_previous(plan, &plan->steps[end]);)
             end++;
         TRY(record(plan, first, end));
-        for (struct plan **body = plan->steps[first].bodies; body && *body; body++)
+        const struct step *step = &plan->steps[first];
+        for (struct plan **body = step->bodies; !step->recording && body && *body; body++)
             TRY(plan_record(*body));
     }
     return STATUS_OK;
 }
 
-enum status plan_account(const struct plan *plan, bool frees_first)
-{
-    for (size_t i = 0; plan->has_memory && i < plan->step_count; i++) {
-        if (plan->steps[i].role != ROLE_MEMORY)
-            continue;
-        const struct work *work = &plan->steps[i].node->work;
-        if (frees_first && work->kind == WORK_ALLOCATE)
-            block_set_in_use(work->block, false);
-        TRY(block_set_in_use(work->block, work->kind == WORK_ALLOCATE));
-    }
-    return STATUS_OK;
-}
+static enum status submit(const struct plan *plan, struct stream *stream);
 
 static enum status read_word(uint32_t *value, const struct block *word, struct stream *stream)
 {
@@ -344,22 +382,40 @@ static enum status read_word(uint32_t *value, const struct block *word, struct s
     return backend->transfer(stream->queue, &copy);
 }
 
+static void report_long_loop(time_t start)
+{
+    static atomic_bool said;
+    if (time(NULL) - start > REPORTED_SECONDS && !atomic_exchange(&said, true))
+        log_always(
+            "a graph's WHILE node has run for %d seconds. %s its launch returns only when the loop has "
+            "ended, so the launching thread cannot be the one to end it",
+            REPORTED_SECONDS, observer ? "Under this tool" : "With this body or this driver");
+}
+
 /* A fault ends the choice. It is for the next wait to report, as after any other launch. */
 static enum status choose(const struct step *step, struct stream *stream)
 {
     const struct work *work = &step->node->work;
+    time_t start = time(NULL);
     for (uint32_t value = 0; read_word(&value, work->block, stream) == STATUS_OK;) {
         uint32_t body = work->choice == CHOICE_SWITCH ? value : !value;
         if (body >= work->graph_count)
             break;
-        TRY(plan_submit(step->bodies[body], stream));
+        TRY(submit(step->bodies[body], stream));
         if (work->choice != CHOICE_WHILE)
             break;
+        report_long_loop(start);
     }
     return STATUS_OK;
 }
 
-enum status plan_submit(const struct plan *plan, struct stream *stream)
+static enum status submit_break(const struct step *step, struct queue *queue, int device)
+{
+    struct stream lane = {.handle.device = device, .queue = queue, .kind = QUEUE_INDEPENDENT};
+    return is_choice(step) ? choose(step, &lane) : work_submit_special(&step->node->work, &lane);
+}
+
+static enum status submit(const struct plan *plan, struct stream *stream)
 {
     for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         struct queue *queue = step->lane ? plan->lanes[step->lane].queue : stream->queue;
@@ -367,13 +423,52 @@ enum status plan_submit(const struct plan *plan, struct stream *stream)
         if (step->recording) {
             TRY(backend->replay(queue, step->recording));
             step = &plan->steps[step->end - 1];
-        } else if (step->role != ROLE_BREAK) {
-            TRY(submit_work(step, queue));
         } else {
-            const struct work *work = &step->node->work;
-            TRY(work->kind == WORK_CHOICE ? choose(step, stream) : work_submit_special(work, stream));
+            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, stream->handle.device)
+                                         : submit_work(step, queue));
         }
         TRY(submit_marker(step, queue));
     }
     return STATUS_OK;
+}
+
+static enum status admit_blocks(const struct plan *plan, struct fence *fence, struct stream *stream)
+{
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        if (step->role == ROLE_MEMORY || step->role == ROLE_RESET)
+            TRY(block_admit(step->node->work.block, fence, stream));
+    return STATUS_OK;
+}
+
+static enum status account(const struct plan *plan, bool frees_first)
+{
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->role != ROLE_MEMORY)
+            continue;
+        const struct work *work = &step->node->work;
+        if (frees_first && work->kind == WORK_ALLOCATE)
+            block_set_in_use(work->block, false);
+        TRY(block_set_in_use(work->block, work->kind == WORK_ALLOCATE));
+    }
+    return STATUS_OK;
+}
+
+static enum status submit_with_blocks(const struct plan *plan, struct fence *fence, struct stream *stream,
+                                      bool frees_first)
+{
+    TRY(admit_blocks(plan, fence, stream));
+    TRY(account(plan, frees_first));
+    blocks_make_room(fence, stream);
+    return submit(plan, stream);
+}
+
+enum status plan_launch(const struct plan *plan, struct stream *stream, bool frees_first)
+{
+    if (!plan->has_blocks)
+        return submit(plan, stream);
+    struct fence *fence;
+    TRY(fence_create(&fence, stream));
+    enum status status = submit_with_blocks(plan, fence, stream, frees_first);
+    fence_place(fence, stream);
+    return status;
 }

@@ -12,8 +12,7 @@ void plan_destroy(struct plan *plan);
 
 /* Lets the back end record the nodes' work as it is now. Without this, each is submitted alone. */
 enum status plan_record(struct plan *plan);
-/* Notes the allocations and frees of one launch. With `frees_first`, what the last one left is freed. */
-enum status plan_account(const struct plan *plan, bool frees_first);
-enum status plan_submit(const struct plan *plan, struct stream *stream);
+/* With `frees_first`, what the last launch allocated and left is freed. */
+enum status plan_launch(const struct plan *plan, struct stream *stream, bool frees_first);
 
 #endif

@@ -24,6 +24,7 @@ static enum status copy_own_part(struct work *work)
     if (work->kind == WORK_KERNEL) {
         work->kernel.arguments = copy_arguments(work->kernel.function, work->kernel.arguments);
         REQUIRE(work->kernel.arguments, MemoryAllocation);
+        function_retain(work->kernel.function);
     } else if (work->kind == WORK_ROUTINE) {
         void *arguments = malloc(work->routine.argument_bytes + 1);
         REQUIRE(arguments, MemoryAllocation);
@@ -66,6 +67,7 @@ void work_clear(struct work *work, struct marker *last_use)
 {
     if (work->kind == WORK_KERNEL) {
         free(work->kernel.arguments);
+        function_release(work->kernel.function);
     } else if (work->kind == WORK_ROUTINE) {
         free((void *)work->routine.arguments);
     } else if (work->kind == WORK_FOREIGN) {

@@ -22,8 +22,6 @@ enum work_kind {
     WORK_FOREIGN = 15, /* whatever a vendor's library gave the driver */
 };
 
-enum choice_kind { CHOICE_IF, CHOICE_WHILE, CHOICE_SWITCH };
-
 struct foreign {
     struct recording *recording;
     atomic_uint references;
