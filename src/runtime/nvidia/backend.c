@@ -1,6 +1,7 @@
 /* NVIDIA's GPUs as devices. */
 #include "runtime/nvidia/arrays.h"
 #include "runtime/nvidia/cards.h"
+#include "runtime/nvidia/choices.h"
 #include "runtime/nvidia/code.h"
 #include "runtime/nvidia/queues.h"
 #include "runtime/nvidia/recording.h"
@@ -46,5 +47,6 @@ const struct backend nvidia_backend = {
     .end_recording = graphs_end,
     .replay = graphs_replay,
     .discard = graphs_discard,
+    .choose = choices_record,
     .records_branches = true,
 };
