@@ -150,7 +150,11 @@ enum status api_MallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
 
 enum status api_MallocAsync(void **pointer, size_t bytes, cudaStream_t stream)
 {
-    return api_MallocFromPoolAsync(pointer, bytes, (cudaMemPool_t)pool_current(), stream);
+    REQUIRE(pointer, InvalidValue);
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    ON_DEVICE(found->handle.device);
+    return pool_allocate(pool_current(), pointer, bytes, found);
 }
 
 enum status api_FreeAsync(void *pointer, cudaStream_t stream)

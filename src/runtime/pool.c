@@ -1,5 +1,6 @@
 #include "runtime/pool.h"
 
+#include "runtime/arena.h"
 #include "runtime/device.h"
 #include "runtime/graph/blocks.h"
 #include "runtime/graph/capture.h"
@@ -7,102 +8,119 @@
 
 #include <stdatomic.h>
 
-struct pool {
-    struct pool *next;
-    uint64_t figures[POOL_FIGURES];
-    size_t most_bytes; /* in use at once, or 0 */
-    int device;
-    atomic_uint guests; /* a bit for each other device that may use its blocks */
-    bool destroyed;     /* it stays in the list, as its blocks may outlive it */
-};
+/* So that no call costs more for there being many frees that wait. */
+enum { MISSES_IN_ALLOCATION = 4, MISSES_AFTER_WAIT = 64 };
 
-struct spare {
-    struct spare *prev, *next;
-    struct allocation allocation;
-    struct marker *freed;
-    uint64_t stream;
+struct pool {
+    struct arena arena;
+    const void *self;
+    UT_hash_handle hh;
+    uint64_t figures[POOL_FIGURES]; /* but the arena knows what is reserved */
+    size_t most_bytes;              /* in use at once, or 0 */
+    int device;
+    atomic_uint guests; /* a bit for each other device that may use its memory */
+    bool destroyed;     /* it stays until its last chunk has gone */
+    bool has_surplus;   /* perhaps, and is in that list */
+    struct pool *next_with_surplus;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool defaults[MAX_DEVICES], *pools;
+static struct pool defaults[MAX_DEVICES], *created;
 static struct pool *_Atomic chosen[MAX_DEVICES]; /* null for the default */
-static struct spare *spares;
-static atomic_size_t spare_count;
+static struct pool *_Atomic with_surplus;
+
+static bool is_default(const struct pool *pool)
+{
+    return (uintptr_t)pool - (uintptr_t)defaults < sizeof defaults;
+}
 
 static bool is_live(const struct pool *wanted)
 {
-    for (const struct pool *pool = pools; pool; pool = pool->next)
-        if (pool == wanted)
-            return !pool->destroyed;
-    return false;
+    struct pool *pool = NULL;
+    if (is_default(wanted))
+        return wanted->self == wanted;
+    HASH_FIND_PTR(created, &wanted, pool);
+    return pool && !pool->destroyed;
 }
 
-static struct pool *add(struct pool *pool)
+static struct pool *set_up(struct pool *pool)
 {
     *pool = (struct pool){
+        .self = pool,
         .figures = {[POOL_FOLLOWS_EVENTS] = 1, [POOL_IS_OPPORTUNISTIC] = 1, [POOL_ADDS_DEPENDENCIES] = 1},
         .device = device_current()};
-    LL_PREPEND(pools, pool);
     return pool;
 }
 
 static struct pool *find_default(void)
 {
     struct pool *pool = &defaults[device_current()];
-    return is_live(pool) ? pool : add(pool);
+    return pool->self ? pool : set_up(pool);
 }
 
-/* Each amount is followed by its peak. */
-static void account(struct pool *pool, enum pool_figure amount, int64_t change)
+static void note_peaks(struct pool *pool)
 {
-    pool->figures[amount] += change;
-    pool->figures[amount + 1] = MAX(pool->figures[amount + 1], pool->figures[amount]);
+    pool->figures[POOL_RESERVED_PEAK] = MAX(pool->figures[POOL_RESERVED_PEAK], pool->arena.reserved);
+    pool->figures[POOL_USED_PEAK] = MAX(pool->figures[POOL_USED_PEAK], pool->figures[POOL_USED]);
 }
 
-static bool is_idle(const struct spare *spare)
+/* For whatever may have left it with more than its threshold, and with chunks that can go. */
+static void note_surplus(struct arena *arena)
 {
-    return backend->wait_for_marker(spare->freed, POLL) != STATUS_NotReady;
+    struct pool *pool = (struct pool *)arena;
+    if (pool->has_surplus)
+        return;
+    pool->has_surplus = true;
+    pool->next_with_surplus = with_surplus;
+    with_surplus = pool;
 }
 
-static char *take(struct spare *spare)
+static void trim(struct pool *pool, size_t kept)
 {
-    char *memory = spare->allocation.start;
-    DL_DELETE(spares, spare);
-    spare_count--;
-    backend->destroy_marker(spare->freed);
-    free(spare);
-    return memory;
+    ON_DEVICE(pool->device);
+    arena_trim(&pool->arena, kept);
 }
 
-static void trim(struct pool *pool, size_t bytes)
+/* The checker remembers the pool of memory that has been freed. */
+static void release_surplus(void)
 {
-    struct spare *spare, *next;
-    DL_FOREACH_SAFE (spares, spare, next) {
-        struct allocation block = spare->allocation;
-        if (block.pool == pool && pool->figures[POOL_RESERVED] > bytes && is_idle(spare)) {
-            account(pool, POOL_RESERVED, -(int64_t)block.bytes);
-            backend->release(block.kind, take(spare), block.bytes);
+    for (struct pool *pool; (pool = with_surplus);) {
+        with_surplus = pool->next_with_surplus;
+        pool->has_surplus = false;
+        trim(pool, pool->figures[POOL_THRESHOLD]);
+        if (pool->destroyed && pool->arena.reserved == 0 && !IS_OBSERVED(track)) {
+            HASH_DEL(created, pool); // NOLINT(clang-analyzer-core.NullDereference): it is in the table
+            free(pool);
         }
     }
 }
 
 enum status pool_create(struct pool **pool, size_t most_bytes)
 {
-    *pool = malloc(sizeof **pool);
-    REQUIRE(*pool, MemoryAllocation);
+    struct pool *made = malloc(sizeof *made);
+    REQUIRE(made, MemoryAllocation);
+    set_up(made)->most_bytes = most_bytes;
     HOLD(&lock);
-    add(*pool)->most_bytes = most_bytes;
+    HASH_ADD_PTR(created, self, made);
+    if (!made->hh.tbl) {
+        free(made);
+        return STATUS_MemoryAllocation;
+    }
+    *pool = made;
     return STATUS_OK;
 }
 
 enum status pool_destroy(struct pool *pool)
 {
     HOLD(&lock);
-    REQUIRE(is_live(pool) && pool != &defaults[pool->device], InvalidValue);
+    REQUIRE(is_live(pool) && !is_default(pool), InvalidValue);
     pool->destroyed = true;
     pool->figures[POOL_THRESHOLD] = 0;
     if (chosen[pool->device] == pool)
         chosen[pool->device] = NULL;
+    note_surplus(&pool->arena);
+    arenas_collect(MISSES_IN_ALLOCATION, note_surplus);
+    release_surplus();
     return STATUS_OK;
 }
 
@@ -153,20 +171,51 @@ enum status pool_get_access(struct pool *pool, int device, bool *is_open)
     return STATUS_OK;
 }
 
+/* Gives up what the device's pools are only keeping, whatever their thresholds. */
+static bool release_all_empty(void)
+{
+    arenas_collect(SIZE_MAX, note_surplus);
+    struct pool *pool = find_default(), *next;
+    bool has_released = pool->arena.empty;
+    trim(pool, 0);
+    HASH_ITER (hh, created, pool, next)
+        if (pool->device == device_current()) {
+            has_released |= pool->arena.empty != NULL;
+            trim(pool, 0);
+        }
+    return has_released;
+}
+
 static char *obtain(struct pool *pool, size_t bytes, const struct stream *stream)
 {
-    struct spare *spare;
-    DL_FOREACH (spares, spare)
-        if (spare->allocation.pool == pool && spare->allocation.bytes == bytes &&
-            spare->allocation.kind == MEMORY_DEVICE && (spare->stream == stream->id || is_idle(spare)))
-            return take(spare);
-    trim(pool, pool->figures[POOL_THRESHOLD]);
-    char *memory = backend->allocate(MEMORY_DEVICE, bytes);
+    struct arena *arena = &pool->arena;
+    char *memory = arena_reuse(arena, bytes, stream);
     if (memory)
-        account(pool, POOL_RESERVED, (int64_t)bytes);
+        return memory;
+    arenas_collect(MISSES_IN_ALLOCATION, note_surplus);
+    memory = arena_take_idle(arena, bytes);
+    if (memory)
+        return memory;
+    memory = arena_grow(arena, bytes, stream, pool->most_bytes > 0);
+    trim(pool, pool->figures[POOL_THRESHOLD]);
+    if (!memory && release_all_empty())
+        memory = arena_grow(arena, bytes, stream, true);
+    if (!memory && pool->figures[POOL_ADDS_DEPENDENCIES])
+        memory = arena_take_pending(arena, bytes, stream);
     return memory;
 }
 
+static struct marker *mark(const struct stream *stream)
+{
+    ON_DEVICE(stream->handle.device);
+    struct marker *marker = backend->create_marker();
+    if (!marker || backend->place_marker(stream->queue, marker) == STATUS_OK)
+        return marker;
+    backend->destroy_marker(marker);
+    return NULL;
+}
+
+/* The memory is null if there was none, and otherwise it is the caller's to give back if this fails. */
 static enum status try_to_allocate(struct pool *pool, void **memory, size_t bytes,
                                    const struct stream *stream)
 {
@@ -176,15 +225,21 @@ static enum status try_to_allocate(struct pool *pool, void **memory, size_t byte
     ON_DEVICE(pool->device);
     struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, .pool = pool,
                                .device = pool->device};
-    REQUIRE(block.start, MemoryAllocation);
-    if (memory_track(&block)) {
-        account(pool, POOL_RESERVED, -(int64_t)bytes);
-        backend->release(block.kind, block.start, bytes);
-        return STATUS_MemoryAllocation;
-    }
-    account(pool, POOL_USED, (int64_t)bytes);
     *memory = block.start;
+    REQUIRE(block.start && memory_track(&block) == STATUS_OK, MemoryAllocation);
+    pool->figures[POOL_USED] += bytes;
+    note_peaks(pool);
     return STATUS_OK;
+}
+
+/* The stream's earlier work may still be using it. */
+static void give_back_unused(struct pool *pool, void **memory, const struct stream *stream)
+{
+    backend->wait(stream->queue, BLOCK);
+    HOLD(&lock);
+    arena_give(*memory, NULL, (struct horizon){0});
+    note_surplus(&pool->arena);
+    *memory = NULL;
 }
 
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream)
@@ -196,32 +251,32 @@ enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct
         return capture_allocate(stream, memory, bytes);
     TRY(capture_check_unsafe_call());
     enum status status = try_to_allocate(pool, memory, bytes, stream);
-    if (status != STATUS_MemoryAllocation || spare_count == 0)
-        return status;
-    TRY(device_synchronise());
-    TRY(pool_trim(pool, 0));
-    return try_to_allocate(pool, memory, bytes, stream);
+    if (status == STATUS_MemoryAllocation && !*memory && arenas_have_pending()) {
+        ON_DEVICE(stream->handle.device);
+        TRY(device_synchronise());
+        status = try_to_allocate(pool, memory, bytes, stream);
+    }
+    if (status && *memory)
+        give_back_unused(pool, memory, stream);
+    return status;
 }
 
-static enum status shelve(struct spare *spare, void *memory, const struct stream *stream)
+/* Memory from cudaMalloc goes to its device's default pool. */
+static enum status shelve(void *memory, struct marker *freed, struct horizon before)
 {
-    ON_DEVICE(stream->handle.device);
-    spare->freed = backend->create_marker();
-    REQUIRE(spare->freed, MemoryAllocation);
-    TRY(backend->place_marker(stream->queue, spare->freed));
-    struct allocation *block = &spare->allocation;
-    REQUIRE(memory_untrack(memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED), block), InvalidValue);
-    spare->stream = stream->id;
     HOLD(&lock);
-    if (block->pool) {
-        account(block->pool, POOL_USED, -(int64_t)block->bytes);
+    struct allocation block;
+    unsigned kinds = MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED);
+    REQUIRE(memory_find(memory, &block) && block.start == memory && kinds & 1U << block.kind, InvalidValue);
+    if (block.pool) {
+        block.pool->figures[POOL_USED] -= block.bytes;
     } else {
-        device_select(block->device);
-        block->pool = find_default();
-        account(block->pool, POOL_RESERVED, (int64_t)block->bytes);
+        ON_DEVICE(block.device);
+        REQUIRE(arena_adopt(&find_default()->arena, &block), MemoryAllocation);
+        note_peaks(find_default());
     }
-    DL_PREPEND(spares, spare);
-    spare_count++;
+    memory_untrack(memory, kinds, &block);
+    arena_give(memory, freed, before);
     return STATUS_OK;
 }
 
@@ -233,41 +288,44 @@ enum status pool_free(void *memory, struct stream *stream)
         return capture_free(stream, memory);
     TRY(capture_check_unsafe_call());
     OBSERVE(free, memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
-    enum status outcome;
-    if (block_take_back(memory, &outcome))
-        return outcome;
-    struct spare *spare = calloc(1, sizeof *spare);
-    REQUIRE(spare, MemoryAllocation);
-    enum status status = shelve(spare, memory, stream);
-    if (status) {
-        if (spare->freed)
-            backend->destroy_marker(spare->freed);
-        free(spare);
-    }
+    enum status status;
+    if (block_take_back_in(stream, memory, &status))
+        return status;
+    struct horizon before = arenas_horizon(stream);
+    struct marker *freed = mark(stream);
+    REQUIRE(freed, MemoryAllocation);
+    status = shelve(memory, freed, before);
+    if (status)
+        backend->destroy_marker(freed);
     return status;
 }
 
-void pool_forget(const struct allocation *allocation)
+void pool_take_back(const struct allocation *allocation)
 {
     HOLD(&lock);
-    account(allocation->pool, POOL_USED, -(int64_t)allocation->bytes);
-    account(allocation->pool, POOL_RESERVED, -(int64_t)allocation->bytes);
+    allocation->pool->figures[POOL_USED] -= allocation->bytes;
+    arena_give(allocation->start, NULL, (struct horizon){0});
+    note_surplus(&allocation->pool->arena);
+    release_surplus();
 }
 
 enum status pool_get(struct pool *pool, enum pool_figure figure, uint64_t *value)
 {
     HOLD(&lock);
     REQUIRE(is_live(pool), InvalidValue);
-    *value = pool->figures[figure];
+    *value = figure == POOL_RESERVED ? pool->arena.reserved : pool->figures[figure];
     return STATUS_OK;
 }
 
+/* A peak that is set to 0 starts again from the present amount. */
 enum status pool_set(struct pool *pool, enum pool_figure figure, uint64_t value)
 {
     HOLD(&lock);
     bool is_peak = figure == POOL_RESERVED_PEAK || figure == POOL_USED_PEAK;
     REQUIRE(is_live(pool) && (figure <= POOL_THRESHOLD || (is_peak && value == 0)), InvalidValue);
     pool->figures[figure] = value;
+    note_peaks(pool);
+    note_surplus(&pool->arena);
     return STATUS_OK;
 }
 
@@ -275,26 +333,44 @@ enum status pool_trim(struct pool *pool, size_t bytes)
 {
     HOLD(&lock);
     REQUIRE(is_live(pool), InvalidValue);
+    arenas_collect(SIZE_MAX, note_surplus);
     trim(pool, bytes);
     return STATUS_OK;
 }
 
-void pools_settle(void)
+void pools_follow(struct stream *stream, struct horizon horizon)
 {
-    if (spare_count == 0)
+    if (horizon.frees == 0 || horizon.stream == 0 || horizon.stream == stream->id)
         return;
     HOLD(&lock);
-    for (struct pool *pool = pools; pool; pool = pool->next)
-        trim(pool, pool->figures[POOL_THRESHOLD]);
+    stream->followed = horizon;
+}
+
+void pools_settle(void)
+{
+    blocks_settle();
+    if (!arenas_have_pending() && !with_surplus)
+        return;
+    HOLD(&lock);
+    arenas_collect(MISSES_AFTER_WAIT, note_surplus);
+    release_surplus();
+}
+
+bool pools_make_room(void)
+{
+    HOLD(&lock);
+    return release_all_empty();
 }
 
 void pools_reset(void)
 {
     HOLD(&lock);
-    for (struct pool *pool = pools; pool; pool = pool->next)
-        if (pool->device == device_current()) {
+    struct pool *pool, *next;
+    find_default()->figures[POOL_THRESHOLD] = 0;
+    HASH_ITER (hh, created, pool, next)
+        if (pool->device == device_current())
             pool->figures[POOL_THRESHOLD] = 0;
-            trim(pool, 0);
-        }
+    release_all_empty();
+    release_surplus();
     chosen[device_current()] = NULL;
 }

@@ -1,12 +1,13 @@
-/* Stream-ordered allocation. A freed block stays in its pool, where its own stream can take it again at once,
- * and any other stream once the work before the free is done. */
+/* Stream-ordered allocation. Freed memory stays in its pool. Its own stream can take it again at once, in
+ * pieces of any size, and so can one that has waited for a later event of that stream. Any other can once the
+ * work before the free is done. */
 #ifndef HEDDLE_POOL_H
 #define HEDDLE_POOL_H
 
 #include "runtime/memory.h"
 #include "runtime/stream.h"
 
-/* In the vendors' order. The first three are kept for the program, and change nothing. */
+/* In the vendors' order. The first two are kept for the program, and change nothing. */
 enum pool_figure {
     POOL_FOLLOWS_EVENTS,
     POOL_IS_OPPORTUNISTIC,
@@ -33,15 +34,19 @@ bool pool_admits(const struct pool *pool, int device); /* it need not be live */
 
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream);
 enum status pool_free(void *memory, struct stream *stream);
-/* Takes a block in use off its pool's books, as the caller is about to release it. */
-void pool_forget(const struct allocation *allocation);
+/* For memory that is no longer tracked, and that no work uses. */
+void pool_take_back(const struct allocation *allocation);
 
 enum status pool_get(struct pool *pool, enum pool_figure figure, uint64_t *value);
 enum status pool_set(struct pool *pool, enum pool_figure figure, uint64_t value);
 enum status pool_trim(struct pool *pool, size_t bytes);
 
-/* Trims every pool to its threshold. */
+/* Notes that the stream's later work comes after these frees. */
+void pools_follow(struct stream *stream, struct horizon horizon);
+/* After a wait: trims every pool to its threshold, and frees what destroyed graphs have left. */
 void pools_settle(void);
+/* Trims the device's pools as far as they go, and returns whether that freed anything. */
+bool pools_make_room(void);
 void pools_reset(void);
 
 #endif
