@@ -225,7 +225,9 @@ enum status device_notice(enum status status)
 
 enum status device_synchronise(void)
 {
+    uint64_t removals = modules_removals();
     TRY(device_notice(backend->wait(NULL, BLOCK)));
+    modules_settle(removals);
     pools_settle();
     return STATUS_OK;
 }

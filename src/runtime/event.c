@@ -1,7 +1,9 @@
 #include "runtime/event.h"
 
+#include "runtime/arena.h"
 #include "runtime/device.h"
 #include "runtime/graph/capture.h"
+#include "runtime/pool.h"
 
 #include <stdatomic.h>
 
@@ -11,6 +13,7 @@ struct event {
     bool timed;
     atomic_bool recorded;
     struct captured_point point;
+    struct horizon horizon;
 };
 
 static struct handles events = HANDLES_INITIALIZER;
@@ -55,7 +58,9 @@ enum status event_record(struct event *event, struct stream *stream)
     REQUIRE(event->handle.device == stream->handle.device, InvalidResourceHandle);
     if (capture_concerns(stream))
         return capture_mark(stream, &event->point);
+    struct horizon horizon = arenas_horizon(stream);
     TRY(backend->place_marker(stream->queue, event->marker));
+    event->horizon = horizon;
     event->point.capture = 0;
     event->recorded = true;
     return STATUS_OK;
@@ -66,7 +71,10 @@ enum status event_follow(struct event *event, struct stream *stream)
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
     if (event->point.capture || (event->recorded && capture_concerns(stream)))
         return capture_follow(stream, &event->point);
-    return backend->follow_marker(stream->queue, event->marker);
+    struct horizon horizon = event->horizon;
+    TRY(backend->follow_marker(stream->queue, event->marker));
+    pools_follow(stream, horizon);
+    return STATUS_OK;
 }
 
 static enum status reach(struct event *event, enum patience patience)
@@ -81,7 +89,9 @@ enum status event_wait(struct event *event, enum patience patience)
     if (event->point.capture)
         return capture_refuse_point(&event->point);
     TRY(capture_check_unsafe_call());
-    return reach(event, patience);
+    TRY(reach(event, patience));
+    pools_settle();
+    return STATUS_OK;
 }
 
 static bool has_time(const struct event *event)

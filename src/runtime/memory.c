@@ -106,6 +106,8 @@ enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, 
     if (bytes == 0)
         return STATUS_OK;
     struct allocation allocation = {backend->allocate(kind, bytes), bytes, kind, .flags = flags};
+    if (!allocation.start && pools_make_room())
+        allocation.start = backend->allocate(kind, bytes);
     REQUIRE(allocation.start, MemoryAllocation);
     if (memory_track(&allocation)) {
         backend->release(kind, allocation.start, bytes);
@@ -130,8 +132,8 @@ enum status memory_register(void *memory, size_t bytes, unsigned flags)
 static void release(const struct allocation *allocation)
 {
     if (allocation->pool)
-        pool_forget(allocation);
-    if (allocation->kind < MEMORY_REGISTERED)
+        pool_take_back(allocation);
+    else if (allocation->kind < MEMORY_REGISTERED)
         backend->release(allocation->kind, allocation->start, allocation->bytes);
     else if (allocation->kind == MEMORY_REGISTERED && backend->unpin)
         backend->unpin(allocation->start);

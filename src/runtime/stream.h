@@ -19,13 +19,19 @@ struct tuning {
 
 #define DEFAULT_TUNING {.policy = -1, .carveout = -1, .domain_map = {0, 1}}
 
+/* What a stream had been told to free, when all streams together had been told of so many frees. */
+struct horizon {
+    uint64_t stream, frees;
+};
+
 struct stream {
     struct handle handle;
     struct queue *queue;
     enum queue_kind kind;
     struct tuning tuning;
-    uint64_t id;           /* never used again */
-    struct strand *strand; /* its part in a capture, or null */
+    uint64_t id;             /* never used again */
+    struct strand *strand;   /* its part in a capture, or null */
+    struct horizon followed; /* of the last event that it waited for; the pools' lock guards it */
 };
 
 enum status streams_open(void);
