@@ -9,7 +9,7 @@ struct line {
     struct heap_node *waiters;
 };
 
-struct queue *busy_queues;
+size_t busy_queues;
 static struct queue *unused_queues;
 static struct line lines[MAX_DEVICES][QUEUE_INDEPENDENT + 1];
 static struct heap_node *released; /* a list of waiters */
@@ -51,8 +51,7 @@ void order_append(struct queue *queue, struct task *task)
         DL_APPEND2(line_of(queue)->tasks, task, older, younger);
     if (queue->length++ == 0) {
         queue->first = task;
-        if (!queue->is_recording)
-            DL_APPEND(busy_queues, queue);
+        busy_queues += !queue->is_recording;
     } else {
         queue->last->next = task;
     }
@@ -100,7 +99,7 @@ void order_remove_first(struct queue *queue)
     free(task);
     if (--queue->length > 0)
         return;
-    DL_DELETE(busy_queues, queue);
+    busy_queues--;
     if (queue->destroyed)
         LL_PREPEND(unused_queues, queue);
 }

@@ -59,8 +59,8 @@ struct waiter {
 };
 
 struct queue {
-    struct waiter waiter;      /* the scheduler's, for the first task */
-    struct queue *prev, *next; /* among those that have tasks */
+    struct waiter waiter; /* the scheduler's, for the first task */
+    struct queue *next;   /* among the unused */
     struct task *first, *last;
     struct heap_node *waiters;
     size_t length;
@@ -71,8 +71,8 @@ struct queue {
     bool is_recording; /* it only collects its tasks */
 };
 
-/* The queues that have tasks. Only the first task of each can be running. */
-extern struct queue *busy_queues;
+/* How many queues have tasks. Only the first task of each can be running. */
+extern size_t busy_queues;
 
 struct queue *order_create_queue(enum queue_kind kind);
 void order_destroy_queue(struct queue *queue);

@@ -41,12 +41,18 @@ struct sleeper {
     pthread_cond_t done;
 };
 
+struct seat {
+    struct seat *prev, *next;
+    const struct task *task;
+};
+
 static struct {
     unsigned threads, seats, seated;
     unsigned started, awake, asleep; /* workers */
     unsigned tasks_that_may_wait;
     bool has_lookout;
     sem_t alarm;
+    struct seat *taken;
     struct heap_node *ready; /* queues whose first task may run, the oldest first */
 } pool;
 
@@ -232,6 +238,8 @@ static void take_part(struct task *task)
     OBSERVE(begin_task, task->note);
     if (task->flags & TASK_TOGETHER && task->threads == 0)
         seat_together(task);
+    struct seat seat = {.task = task};
+    DL_APPEND(pool.taken, &seat);
     pool.seated++;
     task->runners++;
     bool is_single = task->units == 1;
@@ -246,6 +254,7 @@ static void take_part(struct task *task)
     else
         run_units(task);
     pthread_mutex_lock(&scheduler_lock);
+    DL_DELETE(pool.taken, &seat);
     pool.seated--;
     if (--task->runners > 0 || unclaimed(task))
         return;
@@ -308,8 +317,8 @@ static void *work(void *unused)
 static uint64_t progress(void)
 {
     uint64_t sum = board.retirements;
-    for (const struct queue *queue = busy_queues; queue; queue = queue->next)
-        sum += queue->first->claimed;
+    for (const struct seat *seat = pool.taken; seat; seat = seat->next)
+        sum += seat->task->claimed;
     return sum;
 }
 
