@@ -16,6 +16,7 @@ cudaError_t api_finish(enum status status)
             api_note_error(status);
         OBSERVE(fail, caller.spelling, status);
     }
+    OBSERVE(leave);
     return (cudaError_t)status;
 }
 
@@ -23,6 +24,7 @@ cudaError_t api_finish(enum status status)
     EXPORT cudaError_t symbol parameters                                       \
     {                                                                          \
         caller = (struct caller){dialect, per_thread, #symbol, NULL};          \
+        OBSERVE(enter, #symbol);                                               \
         enum status checked = check;                                           \
         return api_finish(checked ? checked : api_##name arguments);           \
     }

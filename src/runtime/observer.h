@@ -27,6 +27,10 @@ struct observer {
     void (*fail)(const char *call, enum status status);
     void (*read_error)(void);
 
+    /* Around each call of the runtime API. The second may also come alone. */
+    void (*enter)(const char *call);
+    void (*leave)(void);
+
     /* NVTX. A name is for `queue`, or else for the thread `subject`. A range has a `subject` unless it nests.
      */
     void (*annotate)(enum annotation kind, const struct queue *queue, uint64_t subject, const char *text);
