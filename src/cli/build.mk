@@ -1,5 +1,5 @@
 CLI_COMMON := $(call objects,src/cli) $(COMMON) $(HOME_DIR)/libheddle.so.1
-STAND_INS := $(addprefix $(HOME_DIR)/cuda/bin/,compute-sanitizer ncu nsys)
+STAND_INS := $(addprefix $(HOME_DIR)/cuda/bin/,compute-sanitizer cuda-memcheck ncu nsys nvprof)
 QUERY_LINKS := $(addprefix $(HOME_DIR)/,cuda/bin/nvidia-smi cuda/bin/deviceQuery cuda/extras/demo_suite/deviceQuery \
                musa/bin/mthreads-gmi musa/bin/musaInfo musa/bin/musa_version_query musa/bin/musa_toolkits_version \
                musa/bin/musa_runtime_version neuware/bin/cnmon)

@@ -137,14 +137,21 @@ static uint64_t certain_instructions(const struct metrics *m)
     return m->warp_instructions - MIN(doubtful, m->warp_instructions);
 }
 
-static struct demand demand_of(const struct counting *c)
+static struct metrics metrics_of(const struct counting *c)
 {
     struct metrics m = {0};
     for (uint32_t i = 0; i < c->table->site_count; i++)
         metrics_add_site(&m, c->table, c->tallies, i);
+    return m;
+}
+
+static struct demand demand_of(const struct counting *c, struct metrics m)
+{
+    uint64_t written = footprint(c, COUNT_GLOBAL_LOAD);
     return (struct demand){
         .blocks = volume_of(c->shape.grid),
-        .memory_bytes = footprint(c, COUNT_GLOBAL_STORE) + footprint(c, COUNT_GLOBAL_LOAD),
+        .memory_bytes = footprint(c, COUNT_GLOBAL_STORE) + written,
+        .written_bytes = written,
         .float_operations = m.float_operations,
         .double_operations = m.double_operations,
         .cache_turns =
@@ -157,8 +164,12 @@ static struct demand demand_of(const struct counting *c)
 void counting_close(struct counting *counting, struct ledger_event *event)
 {
     AUTO_FREE struct counting *c = counting;
-    c->shape.demand = demand_of(c);
+    struct metrics metrics = metrics_of(c);
+    c->shape.demand = demand_of(c, metrics);
     if (event) {
+        event->metrics = metrics;
+        event->static_shared_bytes = c->table->sites->bytes;
+        event->dynamic_shared_bytes = c->shape.shared_bytes - event->static_shared_bytes;
         event->demand = c->shape.demand;
         memcpy(event->grid, c->shape.grid, sizeof event->grid);
         memcpy(event->block, c->shape.block, sizeof event->block);

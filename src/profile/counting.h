@@ -27,6 +27,10 @@ void counting_add(struct counting *counting, uint32_t site, const struct tally *
                   const struct sample *worst);
 void counting_close(struct counting *counting, struct ledger_event *event);
 
+/* calls.c */
+void calls_enter(const char *name);
+void calls_leave(void);
+
 /* worker.c */
 extern const struct counters worker_counters;
 void worker_begin_run(void *counting);

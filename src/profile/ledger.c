@@ -6,6 +6,7 @@ static void add_demand(struct demand *sum, const struct demand *more)
 {
     sum->blocks += more->blocks;
     sum->memory_bytes += more->memory_bytes;
+    sum->written_bytes += more->written_bytes;
     sum->float_operations += more->float_operations;
     sum->double_operations += more->double_operations;
     sum->cache_turns += more->cache_turns;

@@ -10,12 +10,19 @@
 
 #define LEDGER_VARIABLE "HEDDLE_PROFILE_LEDGERS"
 
-enum { MAX_EVENTS = 100000, MAX_CONFIGURATIONS = 16, LABEL_BYTES = 128, KERNEL_SPACE = 256 << 20 };
+enum {
+    MAX_EVENTS = 100000,
+    MAX_CALLS = 512,
+    MAX_CONFIGURATIONS = 16,
+    LABEL_BYTES = 128,
+    KERNEL_SPACE = 256 << 20
+};
 
 /* What launches ask of a card's parts. */
 struct demand {
     uint64_t blocks;
-    uint64_t memory_bytes; /* that must come from DRAM or go there, if the caches keep all else */
+    uint64_t memory_bytes;  /* that must come from DRAM or go there, if the caches keep all else */
+    uint64_t written_bytes; /* those of them that go there */
     uint64_t float_operations, double_operations;
     uint64_t cache_turns;    /* cache lines and wavefronts, of which an SM serves one in a cycle */
     uint64_t stored_sectors; /* which all go on to L2 */
@@ -74,9 +81,16 @@ struct ledger_event {
     union {
         char label[LABEL_BYTES];
         struct {
-            uint32_t grid[3], block[3];
+            uint32_t grid[3], block[3], static_shared_bytes, dynamic_shared_bytes;
+            struct metrics metrics;
         };
     };
+};
+
+/* The calls of one function of the API, in nanoseconds. */
+struct ledger_call {
+    char name[LABEL_BYTES];
+    uint64_t count, total, least, most;
 };
 
 struct ledger {
@@ -84,6 +98,8 @@ struct ledger {
     _Atomic uint64_t event_count;            /* even those that did not fit */
     _Atomic uint64_t kernel_bytes;
     _Atomic uint64_t lost_launches; /* for want of memory, or as they could not be compiled */
+    int32_t process;
+    struct ledger_call calls[MAX_CALLS];
     struct ledger_event events[MAX_EVENTS];
     char kernels[KERNEL_SPACE];
 };

@@ -245,6 +245,8 @@ static const struct backend *wrap(const struct backend *cpu)
 static const struct observer profiler = {
     .instrumentation = "--counters",
     .wrap = wrap,
+    .enter = calls_enter,
+    .leave = calls_leave,
     .transfer = note_transfer,
     .annotate = annotate,
     .note_task = note_task,
@@ -261,6 +263,8 @@ __attribute__((constructor)) static void start_profiling(void)
 {
     const char *folder = getenv(LEDGER_VARIABLE);
     ledger = folder && !observer ? shared_file_create(folder, sizeof *ledger) : NULL;
-    if (ledger)
-        observer = &profiler;
+    if (!ledger)
+        return;
+    ledger->process = getpid();
+    observer = &profiler;
 }

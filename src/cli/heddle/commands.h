@@ -7,6 +7,7 @@ int command_check(char **arguments);
 int command_sanitizer(char **arguments); /* as compute-sanitizer */
 int command_profile(char **arguments);
 int command_nsight(char **arguments); /* as ncu or nsys */
+int command_nvprof(char **arguments);
 int command_env(char **arguments);
 int command_link(char **arguments);
 int command_devices(char **arguments);

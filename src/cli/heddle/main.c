@@ -31,6 +31,8 @@ static const char examples[] =
 /* The vendors' tools that are links to this program. */
 static const struct command stand_ins[] = {
     {"compute-sanitizer", command_sanitizer, NULL},
+    {"cuda-memcheck", command_sanitizer, NULL},
+    {"nvprof", command_nvprof, NULL},
     {"ncu", command_nsight, NULL},
     {"nsys", command_nsight, NULL},
 };

@@ -1,137 +1,158 @@
-/* ncu and nsys, as courses type them. With a GPU and NVIDIA's own tool on PATH, that runs; otherwise the
- * options that mean something here go to `heddle profile`, and the rest are passed over. */
+/* ncu and nsys, as courses type them. The options that mean something here go to `heddle profile`, and the
+ * rest are passed over. ncu prints its own tables when it is asked for CSV, for a page or for metrics by
+ * name. */
 #include "cli/cli.h"
 #include "cli/heddle/commands.h"
-#include "cli/heddle/profile.h"
+#include "cli/heddle/stand_in.h"
 #include "cli/heddle/watch.h"
 
-#include <cuda_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The options that take no value. In nsys a switch may also be followed by true or false. */
-static const char *const ncu_switches[] = {"-f",
-                                           "--force-overwrite",
-                                           "--nvtx",
-                                           "--csv",
-                                           "--quiet",
-                                           "--print-fp",
-                                           "--print-metric-instances",
-                                           "--verbose",
-                                           "--null-stdin",
-                                           "--disable-profiler-start-stop",
-                                           "--open-in-ui",
-                                           "--call-stack",
-                                           "--disable-extra-suffixes",
-                                           NULL};
-static const char *const nsys_switches[] = {"--stats", "--force-overwrite", "-f", "--cuda-memory-usage",
-                                            NULL};
+// clang-format off
+static const char *const ncu_switches[] = {
+    "-h", "--help", "-v", "--version", "-f", "--force-overwrite", "--nvtx", "--csv", "--quiet", "--print-fp",
+    "--print-metric-instances", "--verbose", "--null-stdin", "--disable-profiler-start-stop", "--open-in-ui",
+    "--call-stack", "--disable-extra-suffixes", "--query-metrics", "--list-metrics",
+    "--forward-signals", "--support-32bit", "--section-folder-restore", "--disable-pm-warp-sampling",
+    "--print-metric-attribution", "--print-rule-details", "--lockstep-kernel-launch", NULL};
+static const char *const nsys_switches[] = {
+    "-h", "--help", "-v", "--version", "--stats", "--force-overwrite", "-f", "--cuda-memory-usage", NULL};
 
 /* What these ask for would change the result, so the user is told. */
-static const char *const unheeded[] = {"-c",
-                                       "--launch-count",
-                                       "-s",
-                                       "--launch-skip",
-                                       "--kernel-id",
-                                       "--csv",
-                                       "--metrics",
-                                       "--nvtx-include",
-                                       "--nvtx-exclude",
-                                       "--profile-from-start",
-                                       NULL};
+static const char *const unheeded[] = {
+    "--kernel-id", "--launch-skip-before-match", "--nvtx-include", "--nvtx-exclude", "--profile-from-start",
+    "--print-summary", "--devices", "--range-filter", NULL};
+// clang-format on
+
+enum { BASIC_SECTIONS = 1 << SPEED | 1 << LAUNCH | 1 << OCCUPANCY, ALL_SECTIONS = (1 << SECTIONS) - 2 };
 
 struct options {
-    bool is_ncu;
+    bool is_ncu, wants_tables;
     struct profile_request request;
+    struct ncu_request tables;
+    unsigned sections;
     const char *output, *input;
 };
 
-static void hand_over(char **arguments)
+/* A name may leave out its suffixes, such as .sum. One that Heddle lacks keeps its place, with no value. */
+static void add_metrics(struct options *o, const char *list)
 {
-    g_autofree char *tool = cli_find_real_tool(g_get_prgname());
-    struct cudaDeviceProp device;
-    if (tool && cudaGetDeviceProperties(&device, 0) == cudaSuccess &&
-        !g_str_has_prefix(device.name, "Heddle CPU"))
-        cli_hand_over(tool, arguments);
+    g_auto(GStrv) names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *family = g_strconcat(g_strstrip(*name), ".*", NULL);
+        g_autoptr(GRegex) whole = stand_in_pattern(*name), start = filter_glob(family);
+        if (!**name || counters_select(o->tables.counters, COUNTER_NCU, whole) ||
+            counters_select(o->tables.counters, COUNTER_NCU, start))
+            continue;
+        cli_warn("Heddle does not have the metric %s; --query-metrics lists those that it has",
+                 printable(*name));
+        struct counter missing = {.name = printable(*name), .unit = "", .is_missing = true};
+        g_ptr_array_add(o->tables.counters, g_memdup2(&missing, sizeof missing));
+    }
+    o->tables.are_named = true;
 }
 
-static void add_kernel(struct options *o, const char *name)
+static void add_sections(struct options *o)
 {
-    GRegex *pattern = g_str_has_prefix(name, "regex:")
-                          ? g_regex_new(name + strlen("regex:"), G_REGEX_RAW, 0, NULL)
-                          : filter_glob(name);
-    if (!pattern)
-        cli_fail(EXIT_USAGE, "'%s' is not a regular expression", name + strlen("regex:"));
-    g_ptr_array_add(o->request.kernels, pattern);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    counters_select(all, COUNTER_NCU, NULL);
+    unsigned sections = o->tables.is_raw ? ~0U : o->sections ? o->sections : BASIC_SECTIONS;
+    EACH_IN (struct counter, counter, all)
+        if (sections >> counter->section & 1 && !g_ptr_array_find(o->tables.counters, counter, NULL))
+            g_ptr_array_add(o->tables.counters, counter);
 }
 
-static bool is_one_of(const char *flag, const char *brief, const char *full)
+static void apply_to_ncu(struct options *o, const char *flag, const char *value)
 {
-    return g_str_equal(flag, brief) || g_str_equal(flag, full);
-}
-
-static void apply(struct options *o, const char *flag, const char *value)
-{
-    if (is_one_of(flag, "-o", o->is_ncu ? "--export" : "--output"))
-        o->output = value;
-    else if (o->is_ncu && is_one_of(flag, "-i", "--import"))
+    o->wants_tables |=
+        ONE_OF(flag, "--csv", "--page", "--metrics", "-c", "--launch-count", "-s", "--launch-skip");
+    if (ONE_OF(flag, "-i", "--import"))
         o->input = value;
-    else if (o->is_ncu && is_one_of(flag, "-k", "--kernel-name"))
-        add_kernel(o, value);
-    else if (o->is_ncu && g_strv_contains(unheeded, flag))
-        cli_warn("%s has no effect: every launch is counted, and heddle profile --json has all the counts",
-                 flag);
+    else if (ONE_OF(flag, "-k", "--kernel-name"))
+        g_ptr_array_add(o->request.kernels, stand_in_pattern(value));
+    else if (ONE_OF(flag, "--kernel-regex"))
+        g_ptr_array_add(o->request.kernels, stand_in_pattern(say("regex:%s", value)));
+    else if (ONE_OF(flag, "--log-file"))
+        o->request.log = ONE_OF(value, "stdout")   ? "-"
+                         : ONE_OF(value, "stderr") ? NULL
+                                                   : stand_in_expand(value);
+    else if (ONE_OF(flag, "--csv"))
+        o->tables.is_csv = true;
+    else if (ONE_OF(flag, "--page") && !ONE_OF(value, "details", "raw"))
+        cli_fail(EXIT_USAGE, "there is no page '%s'; choose details or raw, or see each line without --page",
+                 value);
+    else if (ONE_OF(flag, "--page"))
+        o->tables.is_raw = ONE_OF(value, "raw");
+    else if (ONE_OF(flag, "--metrics"))
+        add_metrics(o, value);
+    else if (ONE_OF(flag, "--set"))
+        o->sections |= ONE_OF(value, "basic", "default") ? BASIC_SECTIONS : ALL_SECTIONS;
+    else if (ONE_OF(flag, "--section"))
+        o->sections |= 1 << ncu_find_section(value) & ALL_SECTIONS;
+    else if (ONE_OF(flag, "-c", "--launch-count"))
+        o->tables.most = stand_in_number(flag, value, UINT_MAX);
+    else if (ONE_OF(flag, "-s", "--launch-skip"))
+        o->tables.skipped = stand_in_number(flag, value, UINT_MAX);
+    else if (ONE_OF(flag, "--query-metrics", "--list-metrics"))
+        stand_in_list_counters(COUNTER_NCU);
+    else if (g_strv_contains(unheeded, flag))
+        cli_warn("%s has no effect: every launch is counted, and listed by itself", flag);
 }
 
 static void answer_questions(const struct options *o, const char *word)
 {
-    if (!word || is_one_of(word, "-h", "--help")) {
+    if (!word || ONE_OF(word, "-h", "--help")) {
         printf("Usage: %s [OPTION...] PROGRAM [ARGUMENT...]\n\n"
                "With no GPU, this is heddle profile: it counts on the CPU, and measures no GPU's time.\n"
                "-o NAME writes NAME.html, NAME.json and NAME.trace.json. See heddle profile --help.\n",
-               o->is_ncu ? "ncu [-k KERNEL]" : "nsys profile");
+               o->is_ncu ? "ncu [-k KERNEL] [--metrics NAME,...] [--page details|raw] [--csv]"
+                         : "nsys profile");
         exit(word ? EXIT_SUCCESS : EXIT_USAGE);
     }
-    if (is_one_of(word, "-v", "--version")) {
+    if (ONE_OF(word, "-v", "--version")) {
         printf("Heddle %s, in place of NVIDIA Nsight %s\n", HEDDLE_VERSION,
                o->is_ncu ? "Compute" : "Systems");
         exit(EXIT_SUCCESS);
     }
 }
 
-/* Returns the words that are left. */
-static char **parse(struct options *o, char **words)
+static void apply(void *options, const char *flag, const char *value)
 {
-    for (; *words && **words == '-'; words++) {
-        if (g_str_equal(*words, "--"))
-            return words + 1;
-        answer_questions(o, *words);
-        char **pair = g_strsplit(*words, "=", 2);
-        const char *value = pair[1];
-        bool is_switch = g_strv_contains(o->is_ncu ? ncu_switches : nsys_switches, *pair);
-        if (!value && (!is_switch || (words[1] && is_one_of(words[1], "true", "false")))) {
-            value = *++words;
-            if (!value)
-                cli_fail(EXIT_USAGE, "%s needs a value", *pair);
-        }
-        apply(o, *pair, value ? value : "");
-    }
-    return words;
+    struct options *o = options;
+    answer_questions(o, flag);
+    if (ONE_OF(flag, "-o", o->is_ncu ? "--export" : "--output"))
+        o->output = value;
+    else if (o->is_ncu)
+        apply_to_ncu(o, flag, value);
 }
 
-static char *name_of(const char *path, const char *suffix)
+/* Scripts skip the two lines that come before the table of a run. */
+static void write_tables(json_t *report, void *options, FILE *stream)
 {
-    g_autoptr(GRegex) known = g_regex_new("\\.(ncu-rep|nsys-rep|qdrep|sqlite|json)$", G_REGEX_RAW, 0, NULL);
-    g_autofree char *stem = g_regex_replace_literal(known, path, -1, 0, "", 0, NULL);
-    return g_strconcat(stem, suffix, NULL);
+    const struct options *o = options;
+    if (!o->input)
+        fprintf(stream, "==PROF== Connected to process %d\n==PROF== Disconnected from process %d\n",
+                report_process(report), report_process(report));
+    ncu_write(report, &o->tables, stream);
+}
+
+static void choose_tables(struct options *o)
+{
+    if (!o->tables.are_named || o->sections)
+        add_sections(o);
+    o->tables.are_named &= !o->sections;
+    o->request.write_tables = write_tables;
+    o->request.tables = o;
 }
 
 static char *unused_name(void)
 {
     for (unsigned number = 1;; number++) {
-        g_autofree char *stem = g_strdup_printf("report%u", number), *json = name_of(stem, ".json"),
-                        *page = name_of(stem, ".html");
+        g_autofree char *stem = g_strdup_printf("report%u", number),
+                        *json = stand_in_report_name(stem, ".json"),
+                        *page = stand_in_report_name(stem, ".html");
         if (access(json, F_OK) != 0 && access(page, F_OK) != 0)
             return g_steal_pointer(&stem);
     }
@@ -139,28 +160,32 @@ static char *unused_name(void)
 
 int command_nsight(char **arguments)
 {
-    hand_over(arguments);
+    stand_in_hand_over(arguments);
     struct options o = {.is_ncu = g_str_equal(g_get_prgname(), "ncu"),
-                        .request = {.kernels = g_ptr_array_new(), .prints_to_output = true}};
+                        .request = {.kernels = g_ptr_array_new(), .log = "-"},
+                        .tables = {.counters = g_ptr_array_new(), .most = UINT_MAX}};
     char **words = arguments + 1;
     answer_questions(&o, *words);
     const char *verb = o.is_ncu ? "profile" : *words++;
-    if (!g_strv_contains((const char *[]){"profile", "nvprof", "stats", "analyze", NULL}, verb))
+    if (ONE_OF(verb, "nvprof"))
+        return nvprof_run(words);
+    if (!ONE_OF(verb, "profile", "stats", "analyze"))
         cli_fail(EXIT_USAGE, "'%s' is not supported without a GPU; use nsys profile or nsys stats", verb);
-    words = parse(&o, words);
+    words = stand_in_parse(words, o.is_ncu ? ncu_switches : nsys_switches, apply, &o);
     o.request.with_lines = o.is_ncu;
-    if (o.input || (*words && is_one_of(verb, "stats", "analyze")))
-        return profile_show(&o.request, name_of(o.input ? o.input : *words, ".json"));
+    o.request.with_launches = o.is_ncu && (o.wants_tables || o.output);
+    if (o.wants_tables)
+        choose_tables(&o);
+    if (o.input || (*words && ONE_OF(verb, "stats", "analyze")))
+        return profile_show(&o.request, stand_in_report_name(o.input ? o.input : *words, ".json"));
 
     const char *stem = o.output ? o.output : o.is_ncu ? NULL : unused_name();
-    if (stem && *words) {
-        o.request.json = name_of(stem, ".json");
-        o.request.html = name_of(stem, ".html");
-        o.request.trace = name_of(stem, ".trace.json");
-    }
-    cli_warn("this is heddle profile, which counts on the CPU what a GPU would do");
+    if (stem && *words)
+        stand_in_name_outputs(&o.request, stem);
+    cli_warn("this is heddle profile, which counts on the CPU what a GPU would do%s",
+             o.wants_tables ? "; times and rates come from a model of an H100" : "");
     int status = profile_run(&o.request, words);
-    if (stem)
+    if (stem && !o.wants_tables)
         printf("\nOpen %s in a browser, or %s in Perfetto.\n", o.request.html, o.request.trace);
     return status;
 }

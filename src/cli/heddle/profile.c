@@ -54,12 +54,15 @@ static json_t *run(const struct profile_request *request, const struct card *car
     g_autofree char *folder = watch_open_folder(LEDGER_VARIABLE);
     g_autoptr(GAsyncQueue) stop = g_async_queue_new();
     struct progress progress = {folder, stop};
-    GThread *thread = request->is_quiet ? NULL : g_thread_new("progress", show_progress, &progress);
+    GThread *thread = request->is_quiet || request->write_tables
+                          ? NULL
+                          : g_thread_new("progress", show_progress, &progress);
     struct ending ending = watch_run(program);
     g_async_queue_push(stop, &progress);
     if (thread)
         g_thread_join(thread);
     struct profile *profile = profile_load(folder, request->kernels);
+    profile->with_launches = request->with_launches;
     watch_close_folder(folder, program, ending);
 
     const char *name = program.command[0];
@@ -73,25 +76,38 @@ static json_t *run(const struct profile_request *request, const struct card *car
     if (profile->ledgers->len == 0)
         g_ptr_array_add(profile->gaps, g_strdup_printf(WATCH_FOREIGN_PROGRAM, name));
     else if (profile->kernels->len + profile->hidden == 0)
-        g_ptr_array_add(profile->gaps, g_strdup_printf("%s ran no kernel", name));
+        g_ptr_array_add(profile->gaps, g_strdup_printf("%s" WATCH_NO_KERNEL, name));
     return report_make(profile, card, program.command, ending.status);
 }
 
 struct outputs {
-    FILE *json, *html, *trace;
+    FILE *json, *html, *trace, *log;
 };
 
 static struct outputs open_outputs(const struct profile_request *request)
 {
     return (struct outputs){watch_open_report(request->json), watch_open_report(request->html),
-                            watch_open_report(request->trace)};
+                            watch_open_report(request->trace), watch_open_report(request->log)};
+}
+
+static void write_tables(const struct profile_request *request, json_t *report, FILE *stream)
+{
+    request->write_tables(report, request->tables, stream);
+    EACH_ELEMENT (note, json_object_get(report, "notes"))
+        if (json_is_string(note))
+            cli_warn("%s", printable(json_string_value(note)));
 }
 
 static void write_outputs(const struct profile_request *request, struct outputs to, json_t *report,
                           FILE *text)
 {
-    if (!request->is_quiet)
+    text = to.log ? to.log : text;
+    if (request->write_tables)
+        write_tables(request, report, text);
+    else if (!request->is_quiet)
         report_write_summary(report, text, request->with_lines);
+    if (to.log)
+        watch_close_output(to.log, !ferror(to.log), request->log);
     if (to.json)
         watch_close_output(to.json,
                            json_dumpf(report, to.json, JSON_INDENT(1) | JSON_REAL_PRECISION(12)) == 0 &&
@@ -110,10 +126,11 @@ int profile_run(const struct profile_request *request, char **words)
         cli_fail(EXIT_USAGE, "there is no card '%s'; choose from %s", request->card, card_choices());
     struct outputs outputs = open_outputs(request);
     json_t *report = run(request, card, watch_prepare(words, "-O2"));
-    write_outputs(request, outputs, report, request->prints_to_output ? stdout : stderr);
+    write_outputs(request, outputs, report, stderr);
     int status = (int)number_at(report, "status");
-    return status != 0 || json_array_size(json_object_get(report, "kernels")) > 0 ? status
-                                                                                  : EXIT_NOTHING_COUNTED;
+    bool has_result =
+        json_array_size(json_object_get(report, request->write_tables ? "processes" : "kernels")) > 0;
+    return status != 0 || has_result ? status : EXIT_NOTHING_COUNTED;
 }
 
 static json_t *read_report(const char *path)

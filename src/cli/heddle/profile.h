@@ -3,12 +3,19 @@
 #define HEDDLE_CLI_PROFILE_H
 
 #include <glib.h>
+#include <jansson.h>
+#include <stdio.h>
 
 struct profile_request {
     char *json, *html, *trace, *card;
     GPtrArray *kernels; /* GRegex */
     gboolean with_lines, is_quiet;
-    gboolean prints_to_output; /* and not to standard error */
+    gboolean with_launches; /* the report has the counts of each launch */
+    const char *log; /* where the summary goes: "-" for standard output, and null for the usual place */
+
+    /* If it is set, it writes in the summary's place, and progress is not shown. */
+    void (*write_tables)(json_t *report, void *tables, FILE *stream);
+    void *tables;
 };
 
 /* `words` is a program or a source file, with its arguments. Both return the exit status. */

@@ -127,7 +127,7 @@ static void note_gaps(struct report *report, const char *name, int stopper)
     if (report->processes == 0)
         g_ptr_array_add(report->gaps, g_strdup_printf(WATCH_FOREIGN_PROGRAM, name));
     else if (report->launches == 0 && report->gaps->len == 0)
-        g_ptr_array_add(report->gaps, g_strdup_printf("%s ran no kernel", name));
+        g_ptr_array_add(report->gaps, g_strdup_printf("%s" WATCH_NO_KERNEL, name));
 }
 
 struct watched watch_program(struct built program, const struct filter *filter)

@@ -17,6 +17,7 @@ struct ending {
 };
 
 #define WATCH_FOREIGN_PROGRAM "%s does not use Heddle's runtime; build it with Heddle's nvcc, mcc or cncc"
+#define WATCH_NO_KERNEL " ran no kernel"
 
 /* The first reads a tool's own options, and returns the words that are left. The second builds those if they
  * name a source file. Otherwise the path is null, and command[0] is looked for as a shell does. */

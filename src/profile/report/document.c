@@ -183,8 +183,8 @@ static json_t *kernel_as_json(const struct card *card, json_t *sources, const st
 static json_t *card_as_json(const struct card *card)
 {
     double cycles = card_cycles_per_second(card, card->processors);
-    return json_pack("{s:s, s:i, s:f, s:f, s:f}", "name", card->name, "sms", card->processors,
-                     "memory_bytes_per_second", card->memory_gb_per_second * 1e9,
+    return json_pack("{s:s, s:s, s:i, s:f, s:f, s:f}", "name", card->name, "capability", card->capability,
+                     "sms", card->processors, "memory_bytes_per_second", card->memory_gb_per_second * 1e9,
                      "float_operations_per_second", 2 * card->float_lanes * cycles,
                      "double_operations_per_second", 2 * card->double_lanes * cycles);
 }
@@ -197,6 +197,24 @@ static json_t *texts_as_json(char *const *texts, size_t count)
     return array;
 }
 
+static json_t *call_as_json(const struct ledger_call *call)
+{
+    return json_pack("{s:o, s:o, s:f, s:f, s:f}", "name", json_of_text(say("%.*s", LABEL_BYTES, call->name)),
+                     "count", COUNT(call->count), "cpu_seconds", (double)call->total * 1e-9,
+                     "least_cpu_seconds", (double)call->least * 1e-9, "most_cpu_seconds",
+                     (double)call->most * 1e-9);
+}
+
+static json_t *with_processes(json_t *report, const struct profile *profile)
+{
+    EACH_IN (const struct ledger, ledger, profile->ledgers) {
+        append(report, "processes", COUNT(ledger->process));
+        for (size_t i = 0; i < MAX_CALLS && ledger->calls[i].count; i++)
+            append(report, "calls", call_as_json(&ledger->calls[i]));
+    }
+    return report;
+}
+
 json_t *report_make(const struct profile *profile, const struct card *card, char **command, int status)
 {
     json_t *kernels = json_array(), *sources = json_object();
@@ -206,12 +224,13 @@ json_t *report_make(const struct profile *profile, const struct card *card, char
         has_model |= !kernel->is_bang;
     }
     json_t *timeline = timeline_as_json(profile, has_model ? card : NULL);
-    return json_pack("{s:s, s:i, s:o, s:i, s:o?, s:o, s:o, s:o, s:o, s:o}", "format", REPORT_FORMAT,
-                     "version", REPORT_VERSION, "command", texts_as_json(command, g_strv_length(command)),
-                     "status", status, "card", has_model ? card_as_json(card) : NULL, "findings",
-                     findings_as_json(profile, card, timeline), "notes",
-                     texts_as_json((char *const *)profile->gaps->pdata, profile->gaps->len), "kernels",
-                     kernels, "timeline", timeline, "sources", sources);
+    json_t *report = json_pack(
+        "{s:s, s:i, s:o, s:i, s:o?, s:o, s:o, s:o, s:o, s:o}", "format", REPORT_FORMAT, "version",
+        REPORT_VERSION, "command", texts_as_json(command, g_strv_length(command)), "status", status, "card",
+        has_model ? card_as_json(card) : NULL, "findings", findings_as_json(profile, card, timeline), "notes",
+        texts_as_json((char *const *)profile->gaps->pdata, profile->gaps->len), "kernels", kernels,
+        "timeline", timeline, "sources", sources);
+    return with_processes(report, profile);
 }
 
 json_t *report_read(const char *path, char **problem)

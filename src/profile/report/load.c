@@ -128,7 +128,9 @@ static void add_ledger(struct profile *profile, GPtrArray *kernels, const struct
     if (ledger->event_count > MAX_EVENTS)
         g_ptr_array_add(
             profile->gaps,
-            g_strdup_printf("the timeline ends after %d calls; the counts cover the whole run", MAX_EVENTS));
+            g_strdup_printf(
+                "the timeline and its single launches end after %d calls; each kernel's sums cover the whole run",
+                MAX_EVENTS));
 }
 
 static int compare_lines(const void *a, const void *b)
@@ -154,8 +156,8 @@ static bool is_wanted(const struct kernel *kernel, const GPtrArray *patterns)
 struct profile *profile_load(const char *folder, const GPtrArray *patterns)
 {
     struct profile *profile = g_new(struct profile, 1);
-    *profile = (struct profile){g_ptr_array_new(), g_ptr_array_new(), g_hash_table_new(NULL, NULL),
-                                g_ptr_array_new(), 0};
+    *profile = (struct profile){
+        g_ptr_array_new(), g_ptr_array_new(), g_hash_table_new(NULL, NULL), g_ptr_array_new(), 0, false};
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     GPtrArray *files = ledgers_open(folder);
     EACH_IN (GMappedFile, file, files)

@@ -55,6 +55,7 @@ struct profile {
     GHashTable *by_record; /* every kernel, by its struct ledger_kernel */
     GPtrArray *gaps;       /* sentences on what was not counted */
     unsigned hidden;
+    bool with_launches; /* the report is to have the counts of each */
 };
 
 /* load.c. `patterns` holds a GRegex for each wanted name; with none, all are wanted. */
@@ -63,8 +64,10 @@ struct profile *profile_load(const char *folder, const GPtrArray *patterns);
 const struct ledger_kernel *ledger_kernel_at(const struct ledger *ledger, uint64_t offset);
 
 /* model.c */
+#define START_SECONDS 2e-6 /* of the card, for each kernel or copy */
+
 struct card {
-    const char *key, *name;
+    const char *key, *name, *capability;
     int processors, threads, blocks, shared_kib, reserved_bytes, shared_unit;
     int float_lanes, double_lanes;
     double gigahertz, memory_gb_per_second, link_gb_per_second;
@@ -113,8 +116,9 @@ const char *say_bytes(double bytes);
 const char *say_seconds(double seconds);
 const char *say_share(double part, double whole);
 const char *say_sides(json_t *sides);
-const char *text_at(const json_t *object, const char *key); /* "" if there is none */
-double number_at(const json_t *object, const char *key);    /* likewise 0 */
+const char *text_at(const json_t *object, const char *key);            /* "" if there is none */
+double number_at(const json_t *object, const char *key);               /* likewise 0 */
+double number_in(const json_t *object, const char *key, size_t index); /* of an array */
 
 /* Each has a file of its own. Those with a result return whether all was written. */
 void report_write_summary(json_t *report, FILE *stream, bool with_lines);
@@ -126,5 +130,6 @@ bool report_write_page(json_t *report, FILE *stream);
 void table_add(GPtrArray *rows, ...) G_GNUC_NULL_TERMINATED;
 void table_write(const GPtrArray *rows, const char *alignment, FILE *stream);
 const char *printable(const char *text);
+const char *csv_quote(const char *text);
 
 #endif

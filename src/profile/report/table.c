@@ -1,4 +1,4 @@
-/* Columns for a terminal. */
+/* Columns for a terminal, and cells for CSV. */
 #include "profile/report/report.h"
 
 #include <string.h>
@@ -15,6 +15,13 @@ const char *printable(const char *text)
     for (const char *at = valid; *at; at = g_utf8_next_char(at))
         g_string_append_unichar(safe, g_unichar_iscntrl(g_utf8_get_char(at)) ? ' ' : g_utf8_get_char(at));
     return g_intern_string(safe->str);
+}
+
+const char *csv_quote(const char *text)
+{
+    g_autoptr(GString) cell = g_string_new(text);
+    g_string_replace(cell, "\"", "\"\"", 0);
+    return say("\"%s\"", cell->str);
 }
 
 static int width_of(const char *text)

@@ -2,13 +2,12 @@
  * replaying the program's calls: kernels take their bounds and share the SMs, copies queue for one engine in
  * each direction, and streams and events order them as CUDA says. The host's own work takes no time in it. */
 #include "check/report/report.h"
-#include "profile/report/report.h"
+#include "profile/report/vendors.h"
 #include "runtime/backend.h"
 
 #include <string.h>
 
-#define CALL_SECONDS 2e-6  /* of the host, for each call */
-#define START_SECONDS 2e-6 /* of the card, for each kernel or copy */
+#define CALL_SECONDS 2e-6 /* of the host, for each call */
 
 enum { MAX_PROCESSORS = 256 };
 
@@ -68,6 +67,9 @@ static struct track *add_stream(struct replay *r, const struct ledger_event *e, 
     const char *name = kind == QUEUE_LEGACY ? "default stream" : say("stream %u", ++r->stream_count);
     struct track *track =
         add_track(r, r->streams, e->queue, e->device ? say("device %d, %s", e->device, name) : name);
+    json_object_update_new(track->description,
+                           json_pack("{s:i, s:i, s:i}", "process", r->ledger->process, "device", e->device,
+                                     "stream", kind == QUEUE_LEGACY ? 0 : r->stream_count));
     track->kind = kind;
     track->device = &r->devices[(unsigned)e->device % MAX_DEVICES];
     return track;
@@ -170,6 +172,16 @@ static void describe_work(json_t *event, const struct ledger_event *e)
                              e->detail & COPY_IS_PAGEABLE, "asynchronous", e->detail & COPY_IS_ASYNCHRONOUS));
 }
 
+static void describe_launch(const struct replay *r, json_t *event, const struct kernel *kernel,
+                            const struct ledger_event *e)
+{
+    json_object_update_new(event, json_pack("{s:o, s:i, s:i}", "symbol", json_of_text(kernel->symbol),
+                                            "static_shared_bytes", e->static_shared_bytes,
+                                            "dynamic_shared_bytes", e->dynamic_shared_bytes));
+    if (r->profile->with_launches && !kernel->is_bang && g_ptr_array_find(r->profile->kernels, kernel, NULL))
+        json_object_update_new(event, launch_counts_as_json(r->card, e));
+}
+
 static void replay_work(struct replay *r, const struct ledger_event *e)
 {
     static const struct {
@@ -195,7 +207,10 @@ static void replay_work(struct replay *r, const struct ledger_event *e)
         r->now = span[1];
     r->has_routines |= e->kind == EVENT_ROUTINE;
     uint64_t measured[2] = {e->started ? e->started : e->returned, e->finished};
-    describe_work(add_event(r, stream, works[e->kind].kind, name, measured, span), e);
+    json_t *event = add_event(r, stream, works[e->kind].kind, name, measured, span);
+    describe_work(event, e);
+    if (kernel)
+        describe_launch(r, event, kernel, e);
 }
 
 static double passed_at(const struct replay *r, uint64_t marker)

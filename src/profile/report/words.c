@@ -69,3 +69,8 @@ double number_at(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
 }
+
+double number_in(const json_t *object, const char *key, size_t index)
+{
+    return json_number_value(json_array_get(json_object_get(object, key), index));
+}
