@@ -1,5 +1,9 @@
 /* The functions of the driver API, declared from tables/driver_calls.def. Their symbols are Heddle's own, so
  * that they never stand in for those of a real driver in the same process. Valid as C and as C++. */
+#if defined __CLANG_CUDA_RUNTIME_WRAPPER_H__ && !defined __HEDDLE__
+#include <heddle/editors.h>
+#endif
+
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 
