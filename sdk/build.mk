@@ -5,12 +5,18 @@ NEUWARE := $(HOME_DIR)/neuware
 
 include sdk/cccl.mk
 
+# Clang's own CUDA mode includes these inner headers of NVIDIA's, and any that we lack is empty: see heddle/editors.h.
+WRAPPED_HEADERS := host_config.h crt/host_runtime.h curand_mtgp32_kernel.h \
+    $(addsuffix .hpp,$(addprefix crt/,math_functions device_functions device_double_functions) device_atomic_functions \
+        sm_20_atomic_functions sm_20_intrinsics sm_32_atomic_functions sm_60_atomic_functions sm_61_intrinsics)
+
 # Headers. MUSA's are CUDA's renamed, and then those of its own. The prelude is written last: the driver takes its time
 # for that of all the headers.
 $(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find sdk/include)
 	@rm -rf $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	@mkdir -p $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	cp -r sdk/include/cuda/* sdk/include/heddle $(CUDA)/include
+	mkdir -p $(CUDA)/include/crt && cd $(CUDA)/include && touch $(WRAPPED_HEADERS)
 	ln -s ../../cccl $(addprefix ../../cccl/,$(CCCL_PARTS)) $(CUDA)/include
 	@cd sdk/include/cuda && find . -type f | while read -r header; do \
 	    renamed="$(abspath $(MUSA))"/include/$$(echo "$$header" | sed -E -f ../../rename.sed); \
@@ -20,7 +26,8 @@ $(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find 
 	cp -r $(wildcard sdk/include/neuware/*) sdk/include/heddle $(NEUWARE)/include
 	cp $< $@
 
-DRIVER_LINKS := $(CUDA)/bin/nvcc $(addprefix $(MUSA)/bin/,mcc clang clang++) $(NEUWARE)/bin/cncc
+DRIVER_LINKS := $(addprefix $(CUDA)/bin/,nvcc nvlink) $(addprefix $(MUSA)/bin/,mcc clang clang++) \
+                $(addprefix $(NEUWARE)/bin/,cncc cnas)
 $(DRIVER_LINKS): | $(HOME_DIR)/heddle-driver
 	@mkdir -p $(@D)
 	ln -sfr $| $@
@@ -53,14 +60,31 @@ EMPTY_LIBRARIES := \
     $(patsubst %,$(CUDA)/lib64/lib%.a,cudadevrt culibos nvidia-ml cusolver cusparse) \
     $(patsubst %,$(CUDA)/lib64/stubs/lib%.a,nvidia-ml) \
     $(patsubst %,$(MUSA)/lib/lib%.a,musolver musparse) \
-    $(patsubst %,$(NEUWARE)/lib64/lib%.a,cndrv cndev)
+    $(patsubst %,$(NEUWARE)/lib64/lib%.a,cndrv cndev cnml)
 $(EMPTY_LIBRARIES):
 	@mkdir -p $(@D)
 	@$(AR) rcD $@
 
-# CMake takes this folder as the sign of a toolkit.
-$(CUDA)/nvvm/libdevice:
+# Link lines also name these by their paths, as shared libraries; a linker goes by a file's contents. The two
+# that come with NVIDIA's driver are only among the stubs, which are not on the library path.
+ARCHIVE_LINKS := $(patsubst %,$(CUDA)/lib64/%.so,libcusolver libcusparse libnvrtc libnvToolsExt stubs/libcuda \
+                                                 stubs/libnvidia-ml) \
+                 $(patsubst %,$(MUSA)/lib/lib%.so,musa mtrtc musolver musparse) \
+                 $(patsubst %,$(NEUWARE)/lib64/lib%.so,cndrv cndev cnml)
+$(ARCHIVE_LINKS): %.so: | %.a
+	ln -sf $(*F).a $@
+
+# CMake and clang take this as the sign of a toolkit. It is an empty module.
+$(CUDA)/nvvm/libdevice/libdevice.10.bc:
+	@mkdir -p $(@D)
+	$(CLANG) --target=nvptx64-nvidia-cuda -x ir -Wno-override-module -c -emit-llvm /dev/null -o $@
+
+# Meson looks for the headers and libraries under the name of their target.
+CUDA_TARGET := $(CUDA)/targets/$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))-linux
+$(CUDA_TARGET):
 	mkdir -p $@
+	ln -s ../../include $@/include
+	ln -s ../../lib64 $@/lib
 
 # Each CMake package serves both as a module and as a configuration.
 $(MUSA)/cmake/FindMUSA.cmake: sdk/cmake/HeddleBuild.cmake $(wildcard sdk/cmake/musa/*)
@@ -78,10 +102,14 @@ $(CUDA)/version.json:
 	@mkdir -p $(@D)
 	echo '{"cuda": {"name": "Heddle", "version": "13.0.0"}, "cuda_nvcc": {"version": "13.0.0"}}' >$@
 
+$(CUDA)/version.txt:
+	@mkdir -p $(@D)
+	echo 'CUDA Version 13.0.0' >$@
+
 $(MUSA)/version.json:
 	@mkdir -p $(@D)
 	echo '{"musa_toolkits": {"version": "5.1.0"}, "mcc": {"version": "5.1.0"}, "musa_runtime": {"version": "5.1.0"}}' >$@
 
 PRODUCTS += $(MUSA)/cmake/FindMUSA.cmake $(NEUWARE)/cmake/FindBANG.cmake $(CUDA)/version.json $(MUSA)/version.json \
-            $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(CUDA)/nvvm/libdevice \
-            $(STATIC_RUNTIMES)
+            $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(STATIC_RUNTIMES) \
+            $(ARCHIVE_LINKS) $(CUDA)/nvvm/libdevice/libdevice.10.bc $(CUDA)/version.txt $(CUDA_TARGET)

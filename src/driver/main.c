@@ -1,19 +1,27 @@
-/* heddle-driver: nvcc, mcc or cncc, according to the name that it is called by. */
+/* heddle-driver: nvcc, nvlink, mcc, cncc or cnas, according to the name that it is called by. */
 #include "driver/bypass.h"
+#include "driver/cnas.h"
 #include "driver/commands.h"
 #include "driver/compile.h"
 #include "driver/link.h"
+#include "driver/plain_names.h"
 #include "driver/process.h"
+#include "driver/replay.h"
+#include "driver/vendor_headers.h"
 
+#include <elf.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+#define CUDA_RELEASE "Cuda compilation tools, release 13.0, V13.0.0\n"
 
 /* Heddle's name comes first, then the phrases that build systems look for.
  * Those for cncc take the second word of the line. */
 static const char *const versions[] = {
-    [IMAGE_CUDA] = "Heddle " HEDDLE_VERSION ", standing in for nvcc: NVIDIA (R) Cuda compiler driver\n"
-                   "Cuda compilation tools, release 13.0, V13.0.0\n",
+    [IMAGE_CUDA] =
+        "Heddle " HEDDLE_VERSION ", standing in for nvcc: NVIDIA (R) Cuda compiler driver\n" CUDA_RELEASE,
     [IMAGE_MUSA] =
         "Heddle " HEDDLE_VERSION ", standing in for mcc on clang version 22.1.0\nmcc version 5.1.0\n",
     [IMAGE_BANG] = "Heddle-cncc 5.6.2 (Heddle " HEDDLE_VERSION ", standing in for cncc)\n",
@@ -36,6 +44,31 @@ static bool answer_question(const struct job *job)
         job_print_options(job);
     }
     return true;
+}
+
+/* Meson asks the device linker for its version. The linking itself is nvcc's work. */
+static int answer_as_nvlink(char **argv)
+{
+    if (!argv[1] || !g_strv_contains(LIST("--version", "-V"), argv[1]))
+        fail("Heddle's device code is linked by nvcc -dlink; this command answers only --version");
+    fputs("Heddle " HEDDLE_VERSION ", standing in for nvlink: NVIDIA (R) Cuda linker\n" CUDA_RELEASE, stdout);
+    return 0;
+}
+
+/* NVIDIA's nvcc hands names to a shell, and build systems count on that to remove their quotation marks. */
+static const char *unquoted(const char *path)
+{
+    size_t length = path ? strlen(path) : 0;
+    bool is_quoted = length > 2 && path[0] == '"' && path[length - 1] == '"' && access(path, F_OK) != 0;
+    return is_quoted ? g_strndup(path + 1, length - 2) : path;
+}
+
+static void unquote_names(struct job *job)
+{
+    job->output = unquoted(job->output);
+    EACH_INPUT (input, job)
+        if (input->kind == INPUT_FILE)
+            input->text = unquoted(input->text);
 }
 
 /* CMake learns the toolkit's layout and the default architecture from these lines. */
@@ -93,7 +126,8 @@ static bool compile_each(struct job *job)
         g_autofree char *output = output_for(job, input->text);
         g_autofree char *object = job_output(&unnamed, input->text, ".o");
         protect_inputs(job, output ? output : job->output);
-        sound &= compile_source(job, input, output, output ? output : object);
+        sound &= compile_source(job, input, output, output ? output : object) &&
+                 (input->kind == INPUT_HOST_SOURCE || plain_names_offer(job, output));
     }
     return sound;
 }
@@ -118,6 +152,28 @@ static int run_program(const struct job *job, const char *path)
     g_ptr_array_add(command, g_canonicalize_filename(path, NULL));
     words_append(command, job->run_arguments);
     return process_exit_status(process_start(job, command, NULL, -1));
+}
+
+/* With --run, the one input may be a program that is already linked. */
+static const char *finished_program(const struct job *job)
+{
+    const struct input *input = (const struct input *)job->inputs->data;
+    if (!job->run || job->inputs->len != 1 || input->kind != INPUT_LINKER_WORD ||
+        access(input->text, X_OK) != 0)
+        return NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(input->text, false, NULL);
+    if (!file || g_mapped_file_get_length(file) < sizeof(Elf64_Ehdr))
+        return NULL;
+    const Elf64_Ehdr *header = (const void *)g_mapped_file_get_contents(file);
+    return memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_entry ? input->text : NULL;
+}
+
+static bool has_sources(const struct job *job)
+{
+    EACH_INPUT (input, job)
+        if (is_source(input))
+            return true;
+    return false;
 }
 
 static int build(struct job *job)
@@ -145,13 +201,28 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     g_set_prgname(name);
     bypass_unless_ours(argv);
     process_prepare();
-    struct job *job = job_parse(argv);
+    if (g_str_equal(name, "cnas"))
+        return cnas_run(argv);
+    struct job *job = g_str_equal(name, "nvlink") ? replay_parse(argv) : job_parse(argv);
+    if (!job)
+        return answer_as_nvlink(argv);
     if (job->verbose && job->inputs->len == 0 && !job_is(job, IMAGE_CUDA))
         job->goal = MAX(job->goal, GOAL_VERSION);
     if (job->goal >= GOAL_QUERY)
         return !answer_question(job);
+    if (replay_is_wanted(job, argv)) {
+        replay_describe(job, argv);
+        return 0;
+    }
     if ((job->verbose || job->dry_run) && job_is(job, IMAGE_CUDA))
         describe_toolkit(job);
+    if (job_is(job, IMAGE_CUDA))
+        unquote_names(job);
     job_check_inputs(job);
+    const char *program = finished_program(job);
+    if (program)
+        return run_program(job, program);
+    if (job_is(job, IMAGE_CUDA) && has_sources(job))
+        vendor_headers_hide(job);
     return job->goal >= GOAL_OBJECT ? !compile_each(job) : build(job);
 }

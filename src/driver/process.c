@@ -101,11 +101,16 @@ static bool is_other_program(const char *path)
            !g_str_has_suffix(real, "/heddle-driver");
 }
 
+const char *process_search_path(void)
+{
+    return g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin";
+}
+
 char *process_find(const char *name)
 {
     if (strchr(name, '/'))
         return is_other_program(name) ? g_strdup(name) : NULL;
-    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin", ":", -1);
+    g_auto(GStrv) folders = g_strsplit(process_search_path(), ":", -1);
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *path = g_build_filename(**folder ? *folder : ".", name, NULL);
         if (is_other_program(path))

@@ -17,6 +17,8 @@ void process_prepare(void);
 char *scratch_path(const char *name);
 char *scratch_write(const char *name, const char *text, gssize length);
 
+const char *process_search_path(void);
+
 /* Searches PATH, passing over the driver itself. Returns NULL if there is no such program. */
 char *process_find(const char *name);
 const char *process_clang(void);
