@@ -27,8 +27,9 @@
 #include <bang/selections.h>
 #include <bang/shapes.h>
 
-#include <bang/libraries.h>
+#include <bang/maths.h>
 #include <bang/matrices.h>
+#include <bang/registers.h>
 #endif
 
 #endif

@@ -68,18 +68,34 @@ template <rounding Mode> struct conversion {
     }
 };
 
-/* `Unused` keeps the function from being compiled in programs that do not call it. */
-template <class To, class From, rounding Mode, class Unused>
-__HEDDLE_DEVICE void convert_all(Unused *d, const void *a, int n, int position)
+template <class To, class From, rounding Mode>
+__HEDDLE_DEVICE void convert_all(void *d, const void *a, int n, int position = 0, int other_position = 0)
 {
+    require(is_real<To> || is_real<From> || (position | other_position) == 0,
+            "Heddle does not support a conversion between integers with a position other than 0");
     map<conversion<Mode>>((To *)d, n, (const From *)a, from_bits<float>((127 + position) << 23));
+}
+
+/* There are `last + 1` pieces, and the strides are in bytes. */
+template <class To, class From, rounding Mode>
+__HEDDLE_DEVICE void convert_all(void *d, const void *a, int n, int position, long d_stride, long a_stride,
+                                 int last)
+{
+    for (long i = 0; i <= last; i++)
+        convert_all<To, From, Mode>((char *)d + i * d_stride, (const char *)a + i * a_stride, n, position);
+}
+
+template <class To, class From, rounding Mode>
+__HEDDLE_DEVICE void convert_all(void *d, const void *a, int n, long d_stride, long a_stride, int last)
+{
+    convert_all<To, From, Mode>(d, a, n, 0, d_stride, a_stride, last);
 }
 } // namespace __bang
 
-#define __BANG_CONVERSION(name, from, to, mode)                                              \
-    template <class D>                                                                       \
-    __BANG_INTRINSIC(__bang##name, (D * d, const void *a, int n, int position = 0, int = 0), \
-                     __bang::convert_all<to, from, __bang::mode>(d, a, n, position))
+#define __BANG_CONVERSION(name, from, to, mode)                                   \
+    template <class... Rest>                                                      \
+    __BANG_INTRINSIC(__bang##name, (void *d, const void *a, int n, Rest... rest), \
+                     __bang::convert_all<to, from, __bang::mode>(d, a, n, rest...))
 #define __BANG_SCALAR_CONVERSION(name, from, to, mode)                                 \
     template <__bang::rounding Mode = __bang::mode> __HEDDLE_DEVICE to _##name(from x) \
     {                                                                                  \
@@ -97,19 +113,21 @@ __HEDDLE_DEVICE void convert_all(Unused *d, const void *a, int n, int position)
     __BANG_BOTH_CONVERSIONS(name##_up, from, to, upward)         \
     __BANG_BOTH_CONVERSIONS(name##_dn, from, to, downward)
 
+#define __BANG_WITH_REALS(name, type)                          \
+    __BANG_ROUNDED(_float2##name, float, type, toward_zero)    \
+    __BANG_ROUNDED(_half2##name, half, type, toward_zero)      \
+    __BANG_ROUNDED(_##name##2float, type, float, ties_to_even) \
+    __BANG_ROUNDED(_##name##2half, type, half, ties_to_even)
 #define __BANG_INTEGER(name, type)                                 \
-    __BANG_ROUNDED(_float2##name, float, type, toward_zero)        \
-    __BANG_ROUNDED(_half2##name, half, type, toward_zero)          \
-    __BANG_ROUNDED(_##name##2float, type, float, ties_to_even)     \
-    __BANG_ROUNDED(_##name##2half, type, half, ties_to_even)       \
+    __BANG_WITH_REALS(name, type)                                  \
     __BANG_CONVERSION(_##name##2int8, type, int8_t, toward_zero)   \
     __BANG_CONVERSION(_##name##2uchar, type, uint8_t, toward_zero) \
     __BANG_CONVERSION(_##name##2int16, type, int16_t, toward_zero) \
     __BANG_CONVERSION(_##name##2int32, type, int32_t, toward_zero) \
     __BANG_CONVERSION(_##name##2int64, type, int64_t, toward_zero)
 
-__BANG_BOTH_CONVERSIONS(_half2float, half, float, ties_to_even)
-__BANG_BOTH_CONVERSIONS(_bfloat162float, bfloat16_t, float, ties_to_even)
+__BANG_ROUNDED(_half2float, half, float, ties_to_even)
+__BANG_ROUNDED(_bfloat162float, bfloat16_t, float, ties_to_even)
 __BANG_ROUNDED(_float2half, float, half, ties_to_even)
 __BANG_ROUNDED(_float2bfloat16, float, bfloat16_t, ties_to_even)
 __BANG_INTEGER(int8, int8_t)
@@ -118,13 +136,23 @@ __BANG_INTEGER(int16, int16_t)
 __BANG_INTEGER(int32, int32_t)
 __BANG_INTEGER(uint32, uint32_t)
 __BANG_INTEGER(int64, int64_t)
-__BANG_ROUNDED(_float2int, float, int, toward_zero)
-__BANG_ROUNDED(_half2int, half, int, toward_zero)
-__BANG_ROUNDED(_int2float, int, float, ties_to_even)
-__BANG_ROUNDED(_int2half, int, half, ties_to_even)
+__BANG_WITH_REALS(char, int8_t)
+__BANG_WITH_REALS(short, short)
+__BANG_WITH_REALS(ushort, uint16_t)
+__BANG_WITH_REALS(int, int)
+__BANG_WITH_REALS(uint, unsigned)
+__BANG_CONVERSION(_fix82half, fix8, half, ties_to_even)
+__BANG_CONVERSION(_char2short, int8_t, short, toward_zero)
+__BANG_CONVERSION(_char2int, int8_t, int, toward_zero)
+__BANG_CONVERSION(_short2char, short, int8_t, toward_zero)
+__BANG_CONVERSION(_short2int, short, int, toward_zero)
+__BANG_CONVERSION(_int2char, int, int8_t, toward_zero)
+__BANG_CONVERSION(_int2short, int, short, toward_zero)
 
 /* CUDA's functions of these names round down. */
 #define __float2int_rd __float2int32_rd
 #define __int2float_rd __int322float_rd
+#define __float2uint_rd __float2uint32_rd
+#define __uint2float_rd __uint322float_rd
 
 #endif

@@ -148,6 +148,7 @@ enum mluFusionOpCode_t {
 #include <bang/operations.def>
 #undef __BANG_FUSION
 };
+typedef mluFusionOpCode_t mluFusionOpCode;
 
 template <class T, class B, class C>
 __HEDDLE_DEVICE void __bang_fusion(mluFusionOpCode_t code, T *d, __bang::source<T> a, B b, C c, int n,
@@ -174,24 +175,58 @@ template <class T>
 __BANG_INTRINSIC(__bang_div, (T * d, __bang::source<T> a, __bang::source<T> b, void * /* scratch */, int n),
                  __bang_div(d, a, b, n))
 
+// clang-format off
+/* So are the two spare operands of these series. */
+#define __BANG_SERIES(name, operation)                                          \
+    template <class T>                                                          \
+    __BANG_INTRINSIC(name, (T * d, __bang::source<T> a, void *, void *, int n), \
+                     __bang::map<__bang::operation>(d, n, a))
+#define __BANG_TAYLOR(name) \
+    __BANG_SERIES(__bang_taylor3_##name, name##_operation) __BANG_SERIES(__bang_taylor4_##name, name##_operation)
+__BANG_OPERATION(softplus_operation, (W x), fmaxf(x, 0) + log1pf(expf(-fabsf(x))))
+__BANG_TAYLOR(sin)
+__BANG_TAYLOR(cos)
+__BANG_TAYLOR(tanh)
+__BANG_TAYLOR(sigmoid)
+__BANG_TAYLOR(softplus)
+
+__BANG_OPERATION(relun_operation, (W x, W most), x < 0 ? 0 : x > most ? most : x)
+template <class T>
+__BANG_INTRINSIC(__bang_relun, (T * d, __bang::source<T> a, int n, __bang::as_given<T> most),
+                 __bang::map<__bang::relun_operation>(d, n, a, most))
+
+/* On the older cards this form compares elements that lie a distance apart, in a unit that is not published. */
+#if defined __BANG_ARCH__ && __BANG_ARCH__ < 300
+__device__ void __bang_maximum(half *, half *, int, int) __HEDDLE_UNSUPPORTED("__bang_maximum with a distance");
+__device__ void __bang_minimum(half *, half *, int, int) __HEDDLE_UNSUPPORTED("__bang_minimum with a distance");
+#endif
+
 /* A fill may have `last + 1` pieces, `stride` bytes apart. */
 #define __BANG_FILL(name)                                                             \
     template <class T, class Value>                                                   \
     __BANG_INTRINSIC(name, (T * d, int n, Value value, int stride = 0, int last = 0), \
                      for (long i = 0; i <= last; i++)                                 \
                          __bang::fill_with((T *)((char *)d + i * stride), n, value))
-__BANG_FILL(__bang_write_value) __BANG_FILL(__nramset) __BANG_FILL(__nramset_async) __BANG_FILL(__memset_nram)
-    __BANG_FILL(__memset_nram_async) __BANG_FILL(__ldramset)
+__BANG_FILL(__bang_write_value)
+__BANG_FILL(__nramset)
+__BANG_FILL(__nramset_async)
+__BANG_FILL(__memset_nram)
+__BANG_FILL(__memset_nram_async)
+__BANG_FILL(__ldramset)
 
 #define __BANG_FILL_OF(name, type)                     \
     template <class T>                                 \
     __BANG_INTRINSIC(name, (T * d, int n, type value), \
                      __bang::fill_with((__bang::either<true, type, T> *)d, n, value))
-        __BANG_FILL_OF(__nramset_half, half) __BANG_FILL_OF(__nramset_float, float)
-            __BANG_FILL_OF(__nramset_short, short) __BANG_FILL_OF(__nramset_int, int)
+__BANG_FILL_OF(__nramset_half, half)
+__BANG_FILL_OF(__nramset_float, float)
+__BANG_FILL_OF(__nramset_short, short)
+__BANG_FILL_OF(__nramset_int, int)
+__BANG_FILL_OF(__nramset_unsigned_short, unsigned short)
+__BANG_FILL_OF(__nramset_unsigned_int, unsigned)
 
-                template <class T>
-                __BANG_INTRINSIC(__bang_write_zero, (T * d, int n), __bang::fill_with(d, n, '\0'))
+template <class T>
+__BANG_INTRINSIC(__bang_write_zero, (T * d, int n), __bang::fill_with(d, n, '\0'))
 
 /* Any core may fill these memories. */
 #define __BANG_SHARED_FILL(name, condition)                                              \
@@ -200,8 +235,10 @@ __BANG_FILL(__bang_write_value) __BANG_FILL(__nramset) __BANG_FILL(__nramset_asy
         if (condition)                                                                   \
             __bang::fill_with(d, n, value);                                              \
     }
-                __BANG_SHARED_FILL(__gdramset, true) __BANG_SHARED_FILL(__gdramset_async, true)
-                    __BANG_SHARED_FILL(__sramset, __bang::claims(d, nullptr, n))
-                        __BANG_SHARED_FILL(__sramset_async, __bang::claims(d, nullptr, n))
+__BANG_SHARED_FILL(__gdramset, true)
+__BANG_SHARED_FILL(__gdramset_async, true)
+__BANG_SHARED_FILL(__sramset, __bang::claims(d, nullptr, n))
+__BANG_SHARED_FILL(__sramset_async, __bang::claims(d, nullptr, n))
+// clang-format on
 
 #endif

@@ -6,6 +6,12 @@ typedef __fp16 half; /* unlike _Float16, it becomes a double when it is passed t
 typedef int8_t int8, fix8;
 typedef int16_t int16;
 
+/* 2.5h. The condition makes it a better match than std::chrono's hours. */
+__host__ __device__ constexpr half operator""h(long double value) __attribute__((__enable_if__(true, "")))
+{
+    return (double)value;
+}
+
 /* The upper half of a float. It computes as a float, and rounds to nearest when it is given one. */
 struct bfloat16_t {
     uint16_t __bits;

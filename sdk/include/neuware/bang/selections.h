@@ -59,13 +59,21 @@ __BANG_FILTER(__bang_collect, )
 __BANG_FILTER(__bang_filter_bitindex, (const __bang::mask_bits *))
 __BANG_FILTER(__bang_collect_bitindex, (const __bang::mask_bits *))
 
-template <class T, class M>
-__BANG_INTRINSIC(__bang_select, (T * d, __bang::source<T> a, const M *m, int n),
-                 __bang::pack_after_count(d, a, m, n))
-
-template <class T, class Index>
-__BANG_INTRINSIC(__bang_lut, (T * d, const Index *indices, __bang::source<T> table, int n, int length),
-                 __bang::look_up(__bang::as_bits(d), __bang::as_bits(indices), __bang::as_bits(table), n,
-                                 length))
+#define __BANG_MASKED(name, function, mask)                                 \
+    template <class T, class M>                                             \
+    __BANG_INTRINSIC(name, (T * d, __bang::source<T> a, const M *m, int n), \
+                     __bang::function(d, a, mask m, n))
+#define __BANG_LOOK_UP(name)                                                             \
+    template <class T, class Index>                                                      \
+    __BANG_INTRINSIC(                                                                    \
+        name, (T * d, const Index *indices, __bang::source<T> table, int n, int length), \
+        __bang::look_up(__bang::as_bits(d), __bang::as_bits(indices), __bang::as_bits(table), n, length))
+// clang-format off
+__BANG_MASKED(__bang_select, pack_after_count, )
+__BANG_MASKED(__bang_select_bitindex, pack_after_count, (const __bang::mask_bits *))
+__BANG_LOOK_UP(__bang_lut)
+__BANG_LOOK_UP(__bang_lut_s16)
+__BANG_LOOK_UP(__bang_lut_s32)
+// clang-format on
 
 #endif

@@ -62,6 +62,13 @@ template <class T> __BANG_BULK void reverse_rows(T *d, const T *a, long h, long 
     d[x] = a[w - 1 - x];
 }
 
+template <class T> __HEDDLE_DEVICE void transpose_each(T *d, const T *a, long count, long h, long w)
+{
+    a = apart(d, count * h * w, a, count * h * w);
+    for (long i = 0; i < count; i++)
+        transpose(d + i * h * w, h, a + i * h * w, w, h, w);
+}
+
 /* A pixel is `pixel` bytes. */
 template <class Byte>
 __BANG_BULK void pad(Byte *d, const Byte *a, long pixel, long h, long w, long top, long bottom, long left,
@@ -85,6 +92,13 @@ __BANG_OF_MATRIX(__bang_rotate90, transpose_turning<1>, h, w)
 __BANG_OF_MATRIX(__bang_rotate180, reverse_rows, 1, (long)h *w)
 __BANG_OF_MATRIX(__bang_rotate270, transpose_turning<3>, h, w)
 __BANG_OF_MATRIX(__bang_mirror, reverse_rows, h, w)
+
+template <class T>
+__BANG_INTRINSIC(__bang_reshape_nhwc2nchw, (T * d, __bang::source<T> a, int n, int h, int w, int c),
+                 __bang::transpose_each(__bang::as_bits(d), __bang::as_bits(a), n, (long)h *w, c))
+template <class T>
+__BANG_INTRINSIC(__bang_reshape_nchw2nhwc, (T * d, __bang::source<T> a, int n, int h, int w, int c),
+                 __bang::transpose_each(__bang::as_bits(d), __bang::as_bits(a), n, c, (long)h *w))
 
 template <class T>
 __BANG_INTRINSIC(__bang_pad,

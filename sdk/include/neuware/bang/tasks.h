@@ -84,6 +84,16 @@ __BANG_SYNC(__sync_move, __heddle_note_sync(__bang::move_pipeline))
 __BANG_SYNC(__sync_compute, __heddle_note_sync(__bang::compute_pipeline))
 __BANG_SYNC(__sync_io_move_compute, __sync())
 
+#define __BANG_SYNC_BOTH_WAYS(a, b, action) \
+    __BANG_SYNC(__sync_copy_##a##_to_##b, action) __BANG_SYNC(__sync_copy_##b##_to_##a, action)
+__BANG_SYNC_BOTH_WAYS(dram, nram, __sync_io())
+__BANG_SYNC_BOTH_WAYS(dram, wram, __sync_io())
+__BANG_SYNC_BOTH_WAYS(dram, sram, __sync_io())
+__BANG_SYNC_BOTH_WAYS(sram, nram, __sync_move())
+__BANG_SYNC_BOTH_WAYS(sram, wram, __sync_move())
+__BANG_SYNC(__sync_copy_nram_to_nram, __sync_move())
+__BANG_SYNC(__sync_copy_sram_to_sram, __sync_move())
+
 __HEDDLE_DEVICE void __sync_io_move_compute(bool, bool, bool, bool, bool, bool)
 {
     __sync();

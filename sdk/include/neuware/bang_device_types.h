@@ -1,0 +1,7 @@
+/* All that this header has on a card is in bang.h. */
+#ifndef HEDDLE_BANG_DEVICE_TYPES_H
+#define HEDDLE_BANG_DEVICE_TYPES_H
+
+#include <bang.h>
+
+#endif

@@ -1,0 +1,7 @@
+/* All that this header has on a card is in bang.h. */
+#ifndef HEDDLE_BANG_HOST_FUNCTIONS_DECLS_H
+#define HEDDLE_BANG_HOST_FUNCTIONS_DECLS_H
+
+#include <bang.h>
+
+#endif
