@@ -22,8 +22,7 @@ static struct chain {
 static signal_filter *_Atomic first_look;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Does what would have happened had our handler never been installed. */
-static void forward(struct sigaction action, int number, siginfo_t *info, void *context)
+void signals_forward(struct sigaction action, int number, siginfo_t *info, void *context)
 {
     bool was_sent = info->si_code <= 0;
     if (action.sa_handler == SIG_IGN && was_sent)
@@ -52,7 +51,7 @@ static void handle(unsigned layer, int number, siginfo_t *info, void *context)
         chain++;
     signal_filter *filter = first_look;
     if (layer < chain->layers && !filter(number, info))
-        forward(chain->displaced[layer], number, info, context);
+        signals_forward(chain->displaced[layer], number, info, context);
 }
 
 #define DEFINE(layer)                                                      \

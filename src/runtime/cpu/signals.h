@@ -13,4 +13,7 @@ typedef bool signal_filter(int number, const siginfo_t *info);
  * if the program has used too many different handlers for that. */
 bool signals_intercept(signal_filter *filter);
 
+/* Does what would have happened had `action` been installed, and not our handler. */
+void signals_forward(struct sigaction action, int number, siginfo_t *info, void *context);
+
 #endif
