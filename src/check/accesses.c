@@ -415,7 +415,8 @@ static uint32_t accessed(uint32_t site, uint32_t thread, char *address, char *ba
     bool writes = flags & SITE_WRITES;
     if (is_strong && flags & SITE_OBSERVES)
         team_acquire(run->team, thread, region, address - region->start);
-    record(&touch, region, (is_strong ? ACCESS_STRONG : 0) | (writes ? ACCESS_WRITES : 0),
+    record(&touch, region,
+           (is_strong || flags & SITE_GUESS ? ACCESS_STRONG : 0) | (writes ? ACCESS_WRITES : 0),
            is_atomic || !writes ? EFFECT_NONE
            : changed            ? EFFECT_CHANGES
                                 : EFFECT_REPEATS);
@@ -424,7 +425,7 @@ static uint32_t accessed(uint32_t site, uint32_t thread, char *address, char *ba
         return read;
     define(&touch, region, read ? read | TAINT_COMPUTED : taint);
     if (is_strong)
-        team_publish(run->team);
+        team_publish(run->team, run->waits);
     return 0;
 }
 

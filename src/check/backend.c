@@ -7,6 +7,7 @@
 #include "check/calls.h"
 
 #include "check/baton.h"
+#include "check/claims.h"
 #include "check/guards.h"
 #include "check/routines.h"
 #include "check/run.h"
@@ -61,9 +62,9 @@ static bool settle(bool may_wait)
     return is_done;
 }
 
-static void host_join(const struct clock *clock)
+static void host_join(struct clock *clock)
 {
-    clock_join(&host_clock, clock);
+    host_learn_clock(clock);
     guards_update();
 }
 
@@ -147,6 +148,8 @@ static enum status load(struct program **program, const struct image *image, voi
         struct region *region = region_add(REGION_VARIABLE, variables[i], variable->size, variables[i]);
         region->name = or_give_up(strdup(image->strings + variable->name));
         region->is_guarded = variable->space == IMAGE_MANAGED;
+        if (region->is_guarded)
+            claims_watch(region);
         region_reset_cells(region, true);
     }
     return STATUS_OK;

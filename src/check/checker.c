@@ -1,6 +1,7 @@
 /* The checker as an observer of the runtime. It is at work only in a process that `heddle check` started. */
 #include "check/baton.h"
 #include "check/calls.h"
+#include "check/claims.h"
 #include "check/guards.h"
 #include "check/run.h"
 
@@ -25,6 +26,8 @@ static void track(const struct allocation *allocation)
     region->is_guarded = allocation->kind != MEMORY_DEVICE;
     region_reset_cells(region, allocation->kind == MEMORY_REGISTERED ||
                                    allocation->mipmap); /* surfaces are not probed */
+    if (region->is_guarded)
+        claims_watch(region);
     if (region->is_guarded && region->shift)
         guards_watch_first_touches(region);
 }
@@ -34,7 +37,7 @@ static void untrack(const struct allocation *allocation)
     HOLD_BATON;
     struct region *region = region_find(allocation->start);
     if (allocation->kind >= MEMORY_REGISTERED)
-        guards_forget(region);
+        claims_forget(region);
     region->is_freed = true;
     region->freed = origin_of_caller();
     if (allocation->kind >= MEMORY_REGISTERED)

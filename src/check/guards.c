@@ -2,26 +2,19 @@
 
 #include "check/baton.h"
 #include "check/calls.h"
+#include "check/claims.h"
+#include "check/imports.h"
 #include "check/races.h"
 #include "common/processor.h"
+#include "runtime/cpu/signals.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum { MAX_STEPS = 4096 }; /* between two changes to the claims; a page then stays open */
-
-/* Pages that an operation uses. */
-struct claim {
-    struct claim *prev, *next;
-    const struct operation *operation;
-    struct region *region;
-    char *begin, *end;
-    bool writes;
-};
 
 /* A region with pages that nothing has touched yet. */
 struct newcomer {
@@ -31,18 +24,12 @@ struct newcomer {
     bool is_touched[];
 };
 
-static struct claim *claims;
 static struct region **touched;
 static size_t touched_count, page_bytes;
 static unsigned steps, borrowers;
 static struct newcomer *newcomers;
 static struct sigaction earlier_fault_action, earlier_trap_action;
 static _Thread_local bool is_stepping;
-
-static char *page_of(char *address)
-{
-    return address - (uintptr_t)address % page_bytes;
-}
 
 void guards_watch_first_touches(struct region *region)
 {
@@ -91,102 +78,43 @@ void guards_touch(struct region *region, size_t offset, size_t bytes, bool write
         (struct extent){extent->end ? MIN(extent->begin, offset) : offset, MAX(extent->end, offset + bytes)};
 }
 
-static void protect(const struct claim *claim, int protection)
-{
-    bool is_lent = claim->region->shift == 0 && (borrowers > 0 || !calls_are_in_step());
-    if (!claim->region->is_freed)
-        mprotect(claim->begin, claim->end - claim->begin, is_lent ? PROT_READ | PROT_WRITE : protection);
-}
-
-/* Writers come last, as they close a page further. */
-static void enforce(const struct region *region)
-{
-    for (int writes = 0; writes < 2; writes++)
-        for (const struct claim *claim = claims; claim; claim = claim->next)
-            if (claim->writes == writes && (!region || claim->region == region))
-                protect(claim, writes ? PROT_NONE : PROT_READ);
-}
-
-static void add_claim(const struct operation *operation, struct region *region, bool writes)
-{
-    char *begin = page_of(region->start + region->touched[writes].begin);
-    char *end = page_of(region->start + region->touched[writes].end - 1) + page_bytes;
-    if (region->kind == REGION_REGISTERED) { /* its neighbours may be the C library's own data */
-        begin = MAX(begin, page_of(region->start + page_bytes - 1));
-        end = MIN(end, page_of(region->start + region->bytes));
-    }
-    if (begin >= end)
-        return;
-    struct claim *claim;
-    DL_FOREACH (claims, claim)
-        if (claim->region == region && claim->writes == writes &&
-            claim->operation->stream == operation->stream && claim->begin == begin && claim->end == end)
-            break;
-    if (!claim) {
-        claim = or_give_up(malloc(sizeof *claim));
-        *claim = (struct claim){.region = region, .begin = begin, .end = end, .writes = writes};
-        DL_APPEND(claims, claim);
-    }
-    claim->operation = operation;
-}
-
 void guards_close_touched(const struct operation *operation)
 {
+    struct operation *root =
+        operation && !host_has_awaited(operation) ? history_operation(operation->root) : NULL;
     for (; touched_count > 0; touched_count--) {
         struct region *region = touched[touched_count - 1];
-        for (int writes = 0; operation && writes < 2; writes++)
+        for (int writes = 0; root && writes < 2; writes++)
             if (region->touched[writes].end)
-                add_claim(operation, region, writes);
+                claims_add(root, region, region->touched[writes], writes);
         memset(region->touched, 0, sizeof region->touched);
-        enforce(region);
+        claims_close_ajar();
         steps = 0;
     }
 }
 
-static void enforce_in_own_pages(void)
-{
-    const struct claim *claim = claims;
-    while (claim && claim->region->shift)
-        claim = claim->next;
-    if (claim)
-        enforce(NULL);
-}
-
 void guards_lend(void)
 {
+    imports_intercept();
     HOLD_BATON;
     borrowers++;
-    enforce_in_own_pages();
+    claims_open_own(true);
     guards_note_first_touches(!calls_are_in_step());
 }
 
 void guards_take_back(void)
 {
     HOLD_BATON;
-    borrowers--;
-    enforce_in_own_pages();
-}
-
-void guards_forget(const struct region *region)
-{
-    for (const struct claim *claim = claims; claim; claim = claim->next)
-        if (claim->region == region)
-            protect(claim, PROT_READ | PROT_WRITE);
+    claims_open_own(--borrowers > 0 || !calls_are_in_step());
 }
 
 void guards_update(void)
 {
-    bool changed = false;
-    struct claim *claim, *next;
-    DL_FOREACH_SAFE (claims, claim, next)
-        if (clock_covers(&host_clock, claim->operation)) {
-            protect(claim, PROT_READ | PROT_WRITE);
-            DL_DELETE(claims, claim);
-            free(claim);
-            changed = true;
-        }
-    if (changed) {
-        enforce(NULL);
+    for (struct operation *done; (done = host_next_news());) {
+        if (!done->claims)
+            continue;
+        claims_release(done);
+        claims_close_ajar();
         steps = 0;
     }
 }
@@ -194,12 +122,12 @@ void guards_update(void)
 struct fault {
     char *address;
     bool writes;
-    ucontext_t *context;
+    ucontext_t *context; /* null in a system call */
 };
 
 static const struct origin *origin_of(const struct fault *fault)
 {
-    return origin_of_fault(processor_fault_instruction(fault->context));
+    return fault->context ? origin_of_fault(processor_fault_instruction(fault->context)) : origin_of_caller();
 }
 
 static const char *verb_of(const struct fault *fault)
@@ -210,8 +138,14 @@ static const char *verb_of(const struct fault *fault)
 static bool is_in_free(const struct fault *fault)
 {
     Dl_info found;
-    return dladdr(processor_fault_instruction(fault->context), &found) &&
+    return fault->context && dladdr(processor_fault_instruction(fault->context), &found) &&
            found.dli_saddr == dlsym(RTLD_DEFAULT, "free");
+}
+
+static bool is_hosts_page(const struct region *region, const char *address)
+{
+    return region->is_guarded && !region->is_freed &&
+           (uintptr_t)address - (uintptr_t)region->start < roundup(region->bytes, page_bytes);
 }
 
 static void report_trespass(const struct fault *fault, const struct region *region)
@@ -225,7 +159,8 @@ static void report_trespass(const struct fault *fault, const struct region *regi
     if (!finding)
         return;
     struct phrase object = region_describe(region);
-    finding_point(finding, origin_of(fault), "the program crashes here");
+    finding_point(finding, origin_of(fault), "%s",
+                  fault->context ? "the program crashes here" : "this call fails");
     region_explain(region, finding);
     if (kind == FINDING_BAD_FREE) {
         finding_say(finding, "%s is given to the C library's free or to delete", object.text);
@@ -273,9 +208,10 @@ static bool judge(const struct fault *fault, const struct region *region)
         if (!access.epoch || !(fault->writes || access.kind & ACCESS_WRITES))
             continue;
         const struct operation *operation = history_operation(history_span(access.epoch)->operation);
-        if (clock_covers(&host_clock, operation))
+        if (host_has_awaited(operation))
             continue;
-        uint32_t deliberate = SITE_VOLATILE | (processor_fault_is_atomic(fault->context) ? SITE_ATOMIC : 0);
+        bool is_atomic = fault->context && processor_fault_is_atomic(fault->context);
+        uint32_t deliberate = SITE_VOLATILE | (is_atomic ? SITE_ATOMIC : 0);
         if (!operation->code || !(operation->code->sites->sites[access.site].flags & deliberate)) {
             report_haste(fault, region, access, operation);
             return true;
@@ -286,38 +222,53 @@ static bool judge(const struct fault *fault, const struct region *region)
     return false;
 }
 
+void guards_judge_call(char *start, size_t bytes, bool writes)
+{
+    struct fault fault = {start, writes, NULL};
+    const struct region *region = arena_holds(start) ? region_nearest(start) : region_find(start);
+    if (region && arena_holds(start) && !is_hosts_page(region, start))
+        report_trespass(&fault, region);
+    while (region && region->is_guarded && fault.address < start + bytes &&
+           region_holds(region, fault.address, 1)) {
+        size_t step = page_bytes;
+        if (claims_forbid(region, fault.address, writes)) {
+            if (judge(&fault, region))
+                return;
+            step = region->byte_cells ? 1 : WORD;
+        }
+        fault.address += step - (uintptr_t)fault.address % step;
+    }
+}
+
 /* After a harmless access the page closes again, one instruction later, if the processor can step. */
 static void let_through(const struct fault *fault, bool for_good)
 {
-    char *page = page_of(fault->address);
-    mprotect(page, page_bytes, PROT_READ | PROT_WRITE);
-    if (for_good || ++steps > MAX_STEPS)
-        return;
-    is_stepping = processor_step(fault->context, true);
-}
-
-static void pass_on(int number, const struct sigaction *action, const siginfo_t *info)
-{
-    sigaction(number, action, NULL);
-    if (info->si_code <= 0 || number == SIGTRAP)
-        raise(number); /* a real fault happens again by itself */
+    if (!for_good && ++steps <= MAX_STEPS)
+        is_stepping = processor_step(fault->context, true);
 }
 
 /* Returns whether the page is one of the program's own that a claim has closed. */
 static bool handle_own_page(const struct fault *fault)
 {
     HOLD_BATON;
-    const struct claim *claim = claims;
-    while (claim &&
-           (claim->region->is_freed || fault->address < claim->begin || fault->address >= claim->end))
-        claim = claim->next;
-    if (!claim)
+    if (!claims_cover_own(fault->address))
         return false;
-    mprotect(page_of(fault->address), page_bytes, PROT_READ | PROT_WRITE); /* the C library may need it */
+    claims_leave_ajar(fault->address); /* first, as the C library may need it */
     const struct region *region = region_find(fault->address);
     let_through(fault, region && region->is_guarded && region_holds(region, fault->address, 1) &&
                            judge(fault, region));
     return true;
+}
+
+static void pass_on(struct sigaction *behind, int number, siginfo_t *info, void *context)
+{
+    struct sigaction action = *behind;
+    if (action.sa_flags & SA_RESETHAND)
+        *behind = (struct sigaction){.sa_handler = SIG_DFL};
+    action.sa_flags &= ~SA_RESETHAND;
+    signals_forward(action, number, info, context);
+    if (number == SIGTRAP && action.sa_handler == SIG_DFL)
+        raise(number); /* unlike a fault, it does not happen again by itself */
 }
 
 static void handle_fault(int number, siginfo_t *info, void *context)
@@ -326,28 +277,28 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     if (info->si_code > 0 && arena_holds(fault.address)) {
         HOLD_BATON;
         const struct region *region = region_nearest(fault.address);
-        size_t offset = (uintptr_t)fault.address - (uintptr_t)region->start;
-        if (region->is_guarded && !region->is_freed && offset < roundup(region->bytes, page_bytes)) {
-            let_through(&fault, offset < region->bytes && judge(&fault, region));
+        if (is_hosts_page(region, fault.address)) {
+            claims_leave_ajar(fault.address);
+            let_through(&fault, region_holds(region, fault.address, 1) && judge(&fault, region));
             return;
         }
         report_trespass(&fault, region);
     } else if (info->si_code == SEGV_ACCERR && handle_own_page(&fault)) {
         return;
     }
-    pass_on(number, &earlier_fault_action, info);
+    pass_on(&earlier_fault_action, number, info, context);
 }
 
 static void handle_step(int number, siginfo_t *info, void *context)
 {
     if (!is_stepping) {
-        pass_on(number, &earlier_trap_action, info);
+        pass_on(&earlier_trap_action, number, info, context);
         return;
     }
     processor_step(context, false);
     HOLD_BATON;
     is_stepping = false;
-    enforce(NULL);
+    claims_close_ajar();
 }
 
 void guards_open(void)
@@ -358,4 +309,10 @@ void guards_open(void)
     sigaction(SIGSEGV, &action, &earlier_fault_action);
     action.sa_sigaction = handle_step;
     sigaction(SIGTRAP, &action, &earlier_trap_action);
+    imports_intercept();
+}
+
+struct sigaction *guards_action_behind(int number)
+{
+    return number == SIGSEGV ? &earlier_fault_action : number == SIGTRAP ? &earlier_trap_action : NULL;
 }

@@ -6,17 +6,21 @@
 
 #include "check/regions.h"
 
+#include <signal.h>
+
 void guards_open(void);
+/* Where a signal goes that the guards have no use for, or null if they never catch that signal. */
+struct sigaction *guards_action_behind(int number);
+/* For a system call that was given `start`, and has moved so many bytes. */
+void guards_judge_call(char *start, size_t bytes, bool writes);
 
 /* Notes what the running operation uses of a guarded region. The second closes those pages. */
 void guards_touch(struct region *region, size_t offset, size_t bytes, bool writes);
 void guards_close_touched(const struct operation *operation);
 
-/* Managed variables and registered buffers lie in the program's own pages, and have no second view. Those
- * pages are open between these two calls, which surround each operation. */
+/* These two surround each operation. */
 void guards_lend(void);
 void guards_take_back(void);
-void guards_forget(const struct region *region);
 
 /* A page that is not resident has never been written. The second defines those that have become resident, or
  * all. */

@@ -2,7 +2,8 @@
  *
  * Time is one counter, the epoch. It ticks whenever an operation or a block starts and whenever threads meet,
  * so an epoch tells who made an access. Between streams, order is kept in vector clocks (Fidge; Mattern,
- * 1988). */
+ * 1988). They are sparse, so that work costs the same however many streams there are: what the host has
+ * waited for is marked in the operations themselves, and is in no clock. */
 #ifndef HEDDLE_CHECK_HISTORY_H
 #define HEDDLE_CHECK_HISTORY_H
 
@@ -10,9 +11,10 @@
 #include "common/abi.h"
 #include "runtime/backend.h"
 
-/* For each stream, the number of the last operation that is known to be done. */
+/* The operations that are known to be done: all up to a number, and beyond that the last of some streams. */
 struct clock {
-    uint32_t *done, size;
+    uint32_t floor, count;
+    struct operation **lasts; /* in the order of their streams */
 };
 
 /* A stream. */
@@ -21,6 +23,7 @@ struct timeline {
     enum queue_kind kind;
     int device;
     struct clock clock;
+    struct operation *last;
 };
 
 enum operation_kind { OPERATION_KERNEL, OPERATION_COPY, OPERATION_FILL };
@@ -30,9 +33,12 @@ struct operation {
     uint32_t number, stream;
     uint32_t root; /* the number of its ancestor that the host submitted, or its own */
     enum operation_kind kind;
-    uint32_t submitted; /* an epoch */
-    uint32_t settled;   /* whatever has an earlier epoch comes before it */
-    struct clock clock; /* freed once it has run */
+    uint32_t submitted;         /* an epoch */
+    uint32_t settled;           /* whatever has an earlier epoch comes before it */
+    uint32_t awaited;           /* the epoch at which the host learned that a root is done, or 0 */
+    struct clock clock;         /* freed once it has run */
+    struct operation *previous; /* in its stream */
+    struct claim *claims;       /* on pages of the host's, until it is awaited */
     const struct origin *origin;
 
     const char *name;
@@ -64,10 +70,15 @@ void timeline_catch_up(struct timeline *timeline);
 
 void clock_join(struct clock *into, const struct clock *other);
 void clock_clear(struct clock *clock);
-bool clock_covers(const struct clock *clock, const struct operation *operation);
-/* Each device's operations so far with all that they follow, and those that the host has waited for. Its
- * threads count as one. */
-extern struct clock device_clocks[MAX_DEVICES], host_clock;
+bool operation_follows(const struct operation *operation, const struct operation *earlier);
+/* Each device's operations so far, with all that they follow. */
+extern struct clock device_clocks[MAX_DEVICES];
+
+/* The host's threads count as one. */
+bool host_has_awaited(const struct operation *operation);
 void host_learn(const struct operation *operation);
+void host_learn_clock(struct clock *clock);
+/* Gives each operation once after the host has learned of it, or else null. */
+struct operation *host_next_news(void);
 
 #endif

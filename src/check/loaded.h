@@ -3,6 +3,7 @@
 #define HEDDLE_CHECK_LOADED_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct loaded_file {
@@ -18,5 +19,14 @@ static inline bool loaded_file_holds(const struct loaded_file *file, const void 
 
 /* Returns whether a file is mapped at the address. */
 bool loaded_file_find(struct loaded_file *file, const void *address);
+
+struct detour {
+    const char *name;
+    void *replacement, **original;
+};
+
+/* Makes the other files call replacements for functions that they import, and fills in the originals. Each
+ * call deals with the files that have been loaded since the last. */
+void loaded_files_redirect(const struct detour *detours, size_t count);
 
 #endif

@@ -65,6 +65,8 @@ struct phrase describe_access(struct access access)
 static bool is_published(const struct publication *publication, struct access earlier, uint32_t horizon)
 {
     uint32_t covered = publication ? MAX(publication->all, publication->each[earlier.thread]) : 0;
+    if (publication && !(earlier.kind & ACCESS_WRITES))
+        covered = MAX(covered, publication->reads);
     return earlier.epoch < covered && earlier.epoch < horizon;
 }
 
@@ -99,7 +101,7 @@ static bool is_ordered(const struct trial *trial, struct access earlier)
      */
     const struct operation *other = history_operation(span->operation);
     if (other != team->operation &&
-        (other->root >= team->operation->root || clock_covers(&team->operation->clock, other)))
+        (other->root >= team->operation->root || operation_follows(team->operation, other)))
         return true;
     if (other != team->operation)
         return other->kind == OPERATION_KERNEL && earlier.epoch < horizon_of(team, thread);

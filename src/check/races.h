@@ -17,7 +17,8 @@ enum scope_of_fence { WITHIN_BLOCK, WITHIN_DEVICE, FENCE_SCOPES };
 
 /* For each thread of a block, its accesses before this epoch are covered by a fence. */
 struct publication {
-    uint32_t all; /* likewise for every thread */
+    uint32_t all;   /* likewise for every thread */
+    uint32_t reads; /* likewise for every thread's reads */
     uint32_t each[];
 };
 
@@ -44,7 +45,7 @@ void team_begin(struct team *team, uint64_t block);
 void team_pass_barrier(struct team *team);
 void team_meet(struct team *team, uint32_t warp, uint32_t lanes, uint32_t sources);
 void team_fence(struct team *team, uint32_t thread, enum scope_of_fence scope);
-void team_publish(struct team *team);
+void team_publish(struct team *team, bool kernel_waits);
 void team_acquire(struct team *team, uint32_t thread, const struct region *region, size_t offset);
 void operation_forget_publications(struct operation *operation);
 

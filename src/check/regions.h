@@ -58,6 +58,7 @@ struct region {
     const struct pool *pool; /* that it came from, or null */
     bool is_freed;
     bool is_guarded;                /* the host may use it, but only when the device does not */
+    struct watch *watch;            /* on its pages, if it is guarded */
     struct extent touched[2];       /* read and written by the running operation, if it is guarded */
     const char *name, *space;       /* the second is for on-chip memory */
     size_t lane_bytes, lane_stride; /* in WRAM, it has only a part of each lane */

@@ -100,8 +100,14 @@ static uint64_t block_count(const struct operation *operation)
     return (uint64_t)operation->grid[0] * operation->grid[1] * operation->grid[2];
 }
 
-void team_publish(struct team *team)
+/* A read before a barrier needs no fence in practice, and CUB's algorithms that work in place count on that.
+ * Only where blocks wait for each other is an atomic operation likely to be meant as such a flag. */
+void team_publish(struct team *team, bool kernel_waits)
 {
+    if (kernel_waits && team->fenced[WITHIN_DEVICE]->reads != team->barrier) {
+        team->fenced[WITHIN_DEVICE]->reads = team->barrier;
+        team->has_fenced = true;
+    }
     if (!team->has_fenced)
         return;
     team->has_fenced = false;

@@ -7,11 +7,19 @@ json_t *json_of_text(const char *bytes)
     return json_string(valid);
 }
 
+/* The stream may be a terminal, and Jansson escapes only the controls below a space. */
 static bool write_document(json_t *document, FILE *stream)
 {
-    bool written = json_dumpf(document, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
+    g_autofree char *text = json_dumps(document, JSON_INDENT(2));
     json_decref(document);
-    return written;
+    for (const char *at = text; at && *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        if (c > ' ' && g_unichar_iscntrl(c))
+            fprintf(stream, "\\u%04x", c);
+        else
+            fwrite(at, 1, g_utf8_next_char(at) - at, stream);
+    }
+    return text && fputc('\n', stream) != EOF && !ferror(stream);
 }
 
 static json_t *place_as_json(const struct place *place)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { GUTTER = 5, MAX_LINE_BYTES = 400 };
+enum { GUTTER = 5, MAX_LINE_BYTES = 400, REPLACEMENT_CHARACTER = 0xfffd };
 
 struct page {
     FILE *stream;
@@ -21,6 +21,20 @@ G_GNUC_PRINTF(2, 3) static void put(const struct page *page, const char *format,
     vfprintf(page->stream, format, arguments);
     fputc('\n', page->stream);
     va_end(arguments);
+}
+
+/* Names, paths and source lines are the program's, and must not drive the terminal or reorder what it shows.
+ */
+static char *disarm(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *safe = g_string_new("");
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        bool is_control = g_unichar_iscntrl(c) || g_unichar_type(c) == G_UNICODE_FORMAT;
+        g_string_append_unichar(safe, is_control && c != '\t' ? REPLACEMENT_CHARACTER : c);
+    }
+    return g_string_free(safe, false);
 }
 
 static char *read_line(const struct place *place)
@@ -49,7 +63,7 @@ static char *indent_to(const char *line, unsigned column)
 static char *describe(const struct place *place)
 {
     g_autofree char *path = place_short_path(place);
-    GString *text = g_string_new(place->path ? path : "an unknown place");
+    g_autoptr(GString) text = g_string_new(place->path ? path : "an unknown place");
     if (place->line)
         g_string_append_printf(text, ":%u", place->line);
     if (place->column)
@@ -58,7 +72,7 @@ static char *describe(const struct place *place)
         g_string_append_printf(text, ", in %s", place->function);
     if (place->path && !place->line)
         g_string_append(text, " (built without line tables)");
-    return g_string_free(text, false);
+    return disarm(text->str);
 }
 
 static void write_place(const struct page *page, const struct place *place, bool is_first)
@@ -67,10 +81,10 @@ static void write_place(const struct page *page, const struct place *place, bool
     g_autofree char *where = describe(place), *line = place->line ? read_line(place) : NULL;
     put(page, "%*s%s%s%s %s", GUTTER - 1, "", page->aside, is_first ? "-->" : ":::", page->plain, where);
     g_autofree char *blanks = line ? indent_to(line, place->column) : g_strdup("");
-    g_autofree char *shown = line ? g_utf8_make_valid(line, -1) : NULL;
+    g_autofree char *shown = line ? disarm(line) : NULL, *label = disarm(place->label);
     if (shown)
         put(page, "%s%*u |%s %s", page->aside, GUTTER, place->line, page->plain, shown);
-    put(page, "%s%*s |%s %s%s^ %s%s", page->aside, GUTTER, "", page->plain, blanks, colour, place->label,
+    put(page, "%s%*s |%s %s%s^ %s%s", page->aside, GUTTER, "", page->plain, blanks, colour, label,
         page->plain);
     for (const struct place *caller = place->caller; caller; caller = caller->caller) {
         g_autofree char *from = describe(caller);
@@ -80,16 +94,18 @@ static void write_place(const struct page *page, const struct place *place, bool
 
 static void write_finding(const struct page *page, const struct finding *finding)
 {
+    g_autofree char *message = disarm(finding->message), *kernel = disarm(finding->kernel);
+    g_autofree char *help = disarm(finding->help);
     put(page, "%serror[%s]%s%s: %s%s", page->alarm, kind_spelling(finding->kind), page->plain, page->bold,
-        finding->message, page->plain);
+        message, page->plain);
     for (unsigned i = 0; i < finding->places->len; i++)
         write_place(page, finding->places->pdata[i], i == 0);
     if (finding->count > 1)
         put(page, "%*s = %snote%s: this happened %" PRIu64 " times%s%s", GUTTER, "", page->bold, page->plain,
-            finding->count, *finding->kernel ? ", first in the kernel " : "", finding->kernel);
-    else if (*finding->kernel)
-        put(page, "%*s = %snote%s: in the kernel %s", GUTTER, "", page->bold, page->plain, finding->kernel);
-    put(page, "%*s = %shelp%s: %s", GUTTER, "", page->bold, page->plain, finding->help);
+            finding->count, *kernel ? ", first in the kernel " : "", kernel);
+    else if (*kernel)
+        put(page, "%*s = %snote%s: in the kernel %s", GUTTER, "", page->bold, page->plain, kernel);
+    put(page, "%*s = %shelp%s: %s", GUTTER, "", page->bold, page->plain, help);
     put(page, "%s", "");
 }
 
@@ -100,6 +116,8 @@ void report_write_text(const struct report *report, FILE *stream, const char *ma
         page = (struct page){stream, margin, "\033[1;31m", "\033[1;34m", "\033[1m", "\033[0m"};
     for (unsigned i = 0; i < report->findings->len && (limit == 0 || i < limit); i++)
         write_finding(&page, report->findings->pdata[i]);
-    for (unsigned i = 0; i < report->gaps->len; i++)
-        put(&page, "%snot checked%s: %s", page.alarm, page.plain, (char *)report->gaps->pdata[i]);
+    for (unsigned i = 0; i < report->gaps->len; i++) {
+        g_autofree char *gap = disarm(report->gaps->pdata[i]);
+        put(&page, "%snot checked%s: %s", page.alarm, page.plain, gap);
+    }
 }

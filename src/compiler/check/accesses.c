@@ -1,6 +1,10 @@
 /* Sends each access to memory through a probe, which may move it elsewhere. */
 #include "compiler/check/prober.h"
 
+/* A card faults where its instruction is misaligned, and none moves more than this. A type may ask for more,
+ * and not get it: CUB keeps such types in plain storage. */
+enum { WIDEST_ACCESS = 16 };
+
 static bool is_derived(LLVMValueRef pointer)
 {
     LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
@@ -91,17 +95,38 @@ static bool confirms(LLVMValueRef atomic)
            operation == LLVMAtomicRMWBinOpXchg;
 }
 
+static LLVMValueRef unprobed_address(LLVMValueRef atomic)
+{
+    LLVMValueRef address = ir_address(atomic);
+    return primitive_of(address) == PRIMITIVE_probe_locate ? LLVMGetOperand(address, 2) : address;
+}
+
+/* Whether a value, or a copy of its bits, is what an atomicCAS of the load's address expects to find. */
+static bool is_expected(LLVMValueRef value, LLVMValueRef load, int depth, GHashTable *twins)
+{
+    EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAAtomicCmpXchgInst(user) && LLVMGetOperand(user, 1) == value &&
+            are_alike(unprobed_address(user), ir_address(load), twins))
+            return true;
+        if (depth > 0 && (LLVMIsAPHINode(user) || LLVMIsACastInst(user)) &&
+            is_expected(user, load, depth - 1, twins))
+            return true;
+    }
+    return false;
+}
+
 /* As in `old = *p` before a loop of atomicCAS, or `if (x > *p) atomicMax(p, x)`: a stale value does no harm.
  */
 static bool is_guess(LLVMValueRef load)
 {
-    enum { REACH = 200 };
+    enum { REACH = 200, COPIES = 6 };
     LLVMValueRef later = load;
     g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < REACH && (later = ir_next_instruction(later)); i++)
         if (confirms(later) && are_alike(ir_address(later), ir_address(load), twins))
             return true;
-    return false;
+    return is_expected(load, load, COPIES, twins); /* a retry reads again at the end of its loop */
 }
 
 static uint32_t flags_of(LLVMValueRef access)
@@ -167,10 +192,10 @@ void probe_access(struct prober *p, LLVMValueRef access)
     uint32_t bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(p->c->module), ir_accessed_type(access));
     if (is_given(address))
         return;
-    uint32_t site =
-        sites_add(p->c, access, object,
-                  (struct probe_site){
-                      .bytes = bytes, .alignment = LLVMGetAlignment(access), .flags = flags_of(access)});
+    uint32_t site = sites_add(p->c, access, object,
+                              (struct probe_site){.bytes = bytes,
+                                                  .alignment = MIN(LLVMGetAlignment(access), WIDEST_ACCESS),
+                                                  .flags = flags_of(access)});
     taint_use(p, taint_of(p, address));
     if (object) {
         if (LLVMIsAAllocaInst(object) && !ir_is_atomic(access))
@@ -226,7 +251,7 @@ struct end {
 static struct end prepare_end(struct prober *p, LLVMValueRef call, unsigned operand, LLVMValueRef bytes)
 {
     LLVMValueRef address = LLVMGetOperand(call, operand), object = private_object(address);
-    struct probe_site site = {.alignment = MAX(1, ir_argument_alignment(call, operand)),
+    struct probe_site site = {.alignment = CLAMP(ir_argument_alignment(call, operand), 1, WIDEST_ACCESS),
                               .flags = operand == 0 ? SITE_WRITES : SITE_READS};
     struct end end = {sites_add(p->c, call, object, site), generic(p->builder, address), base_of(p, address)};
     if (object)
