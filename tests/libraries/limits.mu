@@ -47,9 +47,6 @@ int main() {
   // CHECK-NEXT: no scrambled Sobol sequences
   // CHECK-NEXT: 103
   printf("%d\n", murandCreateGenerator(&generator, MURAND_RNG_QUASI_SCRAMBLED_SOBOL32));
-  // CHECK-NEXT: Philox stands in for cuRAND's MTGP32
-  // CHECK-NEXT: 0
-  printf("%d\n", murandCreateGeneratorHost(&generator, MURAND_RNG_PSEUDO_MTGP32));
 
   // Past Joe and Kuo's table too, a dimension puts one of its first 64 points in each 64th of the interval.
   // CHECK-NEXT: uneven 0

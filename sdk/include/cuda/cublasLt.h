@@ -6,10 +6,23 @@
 #include <stdio.h>
 
 typedef struct cublasLtContext *cublasLtHandle_t;
-typedef struct cublasLtMatrixLayout *cublasLtMatrixLayout_t;
-typedef struct cublasLtMatmulDesc *cublasLtMatmulDesc_t;
-typedef struct cublasLtMatmulPreference *cublasLtMatmulPreference_t;
-typedef struct cublasLtMatrixTransformDesc *cublasLtMatrixTransformDesc_t;
+
+/* A program may keep a descriptor in storage of its own, which an Init call prepares. */
+typedef struct {
+    uint64_t data[8];
+} cublasLtMatrixLayoutOpaque_t, *cublasLtMatrixLayout_t;
+
+typedef struct {
+    uint64_t data[32];
+} cublasLtMatmulDescOpaque_t, *cublasLtMatmulDesc_t;
+
+typedef struct {
+    uint64_t data[8];
+} cublasLtMatmulPreferenceOpaque_t, *cublasLtMatmulPreference_t;
+
+typedef struct {
+    uint64_t data[8];
+} cublasLtMatrixTransformDescOpaque_t, *cublasLtMatrixTransformDesc_t;
 
 typedef enum {
     CUBLASLT_ORDER_COL,
@@ -36,6 +49,15 @@ typedef enum {
     CUBLASLT_REDUCTION_SCHEME_OUTPUT_TYPE = 4,
     CUBLASLT_REDUCTION_SCHEME_MASK = 7
 } cublasLtReductionScheme_t;
+
+typedef enum {
+    CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0,
+    CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F,
+    CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F
+} cublasLtMatmulMatrixScale_t;
 
 typedef enum { CUBLASLT_SEARCH_BEST_FIT, CUBLASLT_SEARCH_LIMITED_BY_ALGO_ID } cublasLtMatmulSearch_t;
 
@@ -95,7 +117,14 @@ typedef enum {
     CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER = 23,
     CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER = 24,
     CUBLASLT_MATMUL_DESC_FAST_ACCUM = 25,
-    CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE = 26
+    CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE = 26,
+    CUBLASLT_MATMUL_DESC_A_SCALE_MODE = 31,
+    CUBLASLT_MATMUL_DESC_B_SCALE_MODE = 32,
+    CUBLASLT_MATMUL_DESC_C_SCALE_MODE = 33,
+    CUBLASLT_MATMUL_DESC_D_SCALE_MODE = 34,
+    CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE = 35,
+    CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER = 36,
+    CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE = 37
 } cublasLtMatmulDescAttributes_t;
 
 typedef enum {
@@ -143,6 +172,9 @@ const char *cublasLtGetStatusString(cublasStatus_t status);
 
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *descriptor, cudaDataType type,
                                           uint64_t rows, uint64_t columns, int64_t step);
+cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t descriptor, size_t bytes,
+                                                 cudaDataType type, uint64_t rows, uint64_t columns,
+                                                 int64_t step);
 cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t descriptor);
 cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t descriptor,
                                                 cublasLtMatrixLayoutAttribute_t attribute, const void *value,
@@ -153,6 +185,8 @@ cublasStatus_t cublasLtMatrixLayoutGetAttribute(cublasLtMatrixLayout_t descripto
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *descriptor, cublasComputeType_t compute,
                                         cudaDataType scale);
+cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t descriptor, size_t bytes,
+                                               cublasComputeType_t compute, cudaDataType scale);
 cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t descriptor);
 cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t descriptor,
                                               cublasLtMatmulDescAttributes_t attribute, const void *value,
@@ -162,6 +196,7 @@ cublasStatus_t cublasLtMatmulDescGetAttribute(cublasLtMatmulDesc_t descriptor,
                                               size_t bytes, size_t *written);
 
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t *descriptor);
+cublasStatus_t cublasLtMatmulPreferenceInit_internal(cublasLtMatmulPreference_t descriptor, size_t bytes);
 cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t descriptor);
 cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t descriptor,
                                                     cublasLtMatmulPreferenceAttributes_t attribute,
@@ -172,6 +207,8 @@ cublasStatus_t cublasLtMatmulPreferenceGetAttribute(cublasLtMatmulPreference_t d
 
 cublasStatus_t cublasLtMatrixTransformDescCreate(cublasLtMatrixTransformDesc_t *descriptor,
                                                  cudaDataType scale);
+cublasStatus_t cublasLtMatrixTransformDescInit_internal(cublasLtMatrixTransformDesc_t descriptor,
+                                                        size_t bytes, cudaDataType scale);
 cublasStatus_t cublasLtMatrixTransformDescDestroy(cublasLtMatrixTransformDesc_t descriptor);
 cublasStatus_t cublasLtMatrixTransformDescSetAttribute(cublasLtMatrixTransformDesc_t descriptor,
                                                        cublasLtMatrixTransformDescAttributes_t attribute,
@@ -200,6 +237,29 @@ cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle, cublasLtMatrixTr
                                        const void *alpha, const void *a, cublasLtMatrixLayout_t a_layout,
                                        const void *beta, const void *b, cublasLtMatrixLayout_t b_layout,
                                        void *c, cublasLtMatrixLayout_t c_layout, cudaStream_t stream);
+
+static inline cublasStatus_t cublasLtMatrixLayoutInit(cublasLtMatrixLayout_t descriptor, cudaDataType type,
+                                                      uint64_t rows, uint64_t columns, int64_t step)
+{
+    return cublasLtMatrixLayoutInit_internal(descriptor, sizeof *descriptor, type, rows, columns, step);
+}
+
+static inline cublasStatus_t cublasLtMatmulDescInit(cublasLtMatmulDesc_t descriptor,
+                                                    cublasComputeType_t compute, cudaDataType scale)
+{
+    return cublasLtMatmulDescInit_internal(descriptor, sizeof *descriptor, compute, scale);
+}
+
+static inline cublasStatus_t cublasLtMatmulPreferenceInit(cublasLtMatmulPreference_t descriptor)
+{
+    return cublasLtMatmulPreferenceInit_internal(descriptor, sizeof *descriptor);
+}
+
+static inline cublasStatus_t cublasLtMatrixTransformDescInit(cublasLtMatrixTransformDesc_t descriptor,
+                                                             cudaDataType scale)
+{
+    return cublasLtMatrixTransformDescInit_internal(descriptor, sizeof *descriptor, scale);
+}
 
 #ifdef __cplusplus
 }

@@ -4,13 +4,11 @@
 
 #include "curand.h"
 #include "curand/mrg32k3a.h"
+#include "curand/mtgp32.h"
 #include "curand/philox.h"
 #include "curand/reals.h"
 #include "curand/sobol.h"
 #include "curand/xorwow.h"
-
-struct __HEDDLE_UNSUPPORTED("the MTGP32 generator in kernels") curandStateMtgp32;
-typedef __HEDDLE_UNSUPPORTED("the MTGP32 generator in kernels") struct __heddle_no_state curandStateMtgp32_t;
 
 #define __RANDOM static __HEDDLE_ANYWHERE
 
@@ -95,36 +93,38 @@ __RANDOM_UNIFORM(curandStateMRG32k3a_t, (float)__heddle_mrg_uniform(state), __he
 
 /* Pseudorandom numbers of the other distributions */
 
-#define __RANDOM_NORMAL(State, Real, suffix, uniform, spare, has_spare)                        \
-    __RANDOM Real##2 curand_normal2##suffix(State *state)                                      \
-    {                                                                                          \
-        Real first = uniform(state);                                                           \
-        return __heddle_normal_pair##suffix(first, uniform(state));                            \
-    }                                                                                          \
-    __RANDOM Real curand_normal##suffix(State *state)                                          \
-    {                                                                                          \
-        state->has_spare = !state->has_spare;                                                  \
-        if (!state->has_spare)                                                                 \
-            return state->spare;                                                               \
-        Real##2 pair = curand_normal2##suffix(state);                                          \
-        state->spare = pair.y;                                                                 \
-        return pair.x;                                                                         \
-    }                                                                                          \
-    __RANDOM Real##2 curand_log_normal2##suffix(State *state, Real mean, Real deviation)       \
-    {                                                                                          \
-        Real##2 pair = curand_normal2##suffix(state);                                          \
-        return make_##Real##2(exp(mean + deviation * pair.x), exp(mean + deviation * pair.y)); \
+/* A spare number is kept finished, and serves only the distribution that it was made for. */
+#define __RANDOM_SINGLE(State, Real, name, pair_of, flag, spare, has_spare, ...) \
+    __RANDOM Real name(State *state, ##__VA_ARGS__)                              \
+    {                                                                            \
+        if (state->has_spare == flag) {                                          \
+            state->has_spare = 0;                                                \
+            return state->spare;                                                 \
+        }                                                                        \
+        Real##2 pair = pair_of;                                                  \
+        state->has_spare = flag;                                                 \
+        state->spare = pair.y;                                                   \
+        return pair.x;                                                           \
     }
 
-#define __RANDOM_DERIVED(State)                                                                \
-    __RANDOM float curand_log_normal(State *state, float mean, float deviation)                \
-    {                                                                                          \
-        return expf(mean + deviation * curand_normal(state));                                  \
-    }                                                                                          \
-    __RANDOM double curand_log_normal_double(State *state, double mean, double deviation)      \
-    {                                                                                          \
-        return exp(mean + deviation * curand_normal_double(state));                            \
-    }                                                                                          \
+#define __RANDOM_NORMAL(State, Real, suffix, uniform, spare, has_spare)                                   \
+    __RANDOM Real##2 curand_normal2##suffix(State *state)                                                 \
+    {                                                                                                     \
+        Real first = uniform(state);                                                                      \
+        return __heddle_normal_pair##suffix(first, uniform(state));                                       \
+    }                                                                                                     \
+    __RANDOM Real##2 curand_log_normal2##suffix(State *state, Real mean, Real deviation)                  \
+    {                                                                                                     \
+        Real##2 pair = curand_normal2##suffix(state);                                                     \
+        return make_##Real##2(exp(mean + deviation * pair.x), exp(mean + deviation * pair.y));            \
+    }                                                                                                     \
+    __RANDOM_SINGLE(State, Real, curand_normal##suffix, curand_normal2##suffix(state), EXTRA_FLAG_NORMAL, \
+                    spare, has_spare)                                                                     \
+    __RANDOM_SINGLE(State, Real, curand_log_normal##suffix,                                               \
+                    curand_log_normal2##suffix(state, mean, deviation), EXTRA_FLAG_LOG_NORMAL, spare,     \
+                    has_spare, Real mean, Real deviation)
+
+#define __RANDOM_DISCRETE(State)                                                               \
     __RANDOM unsigned curand_discrete(State *state, curandDiscreteDistribution_t distribution) \
     {                                                                                          \
         return __heddle_poisson(curand_uniform_double(state), distribution->lambda);           \
@@ -135,7 +135,7 @@ __RANDOM_UNIFORM(curandStateMRG32k3a_t, (float)__heddle_mrg_uniform(state), __he
     __RANDOM_NORMAL(State, float, , curand_uniform, boxmuller_extra, boxmuller_flag)       \
     __RANDOM_NORMAL(State, double, _double, __heddle_fine_uniform, boxmuller_extra_double, \
                     boxmuller_flag_double)                                                 \
-    __RANDOM_DERIVED(State)                                                                \
+    __RANDOM_DISCRETE(State)                                                               \
     __RANDOM unsigned curand_poisson(State *state, double lambda)                          \
     {                                                                                      \
         if (lambda > (double)__heddle_poisson_is_normal)                                   \
@@ -199,6 +199,80 @@ __RANDOM_TWO_PAIRS(double, curand_log_normal4_double, curand_log_normal2_double(
 __RANDOM_FOUR_COUNTS(curand_poisson, double)
 __RANDOM_FOUR_COUNTS(curand_discrete, curandDiscreteDistribution_t)
 
+/* MTGP32. All the threads of a block, at most 256, make each call together. The host is a block of one. */
+
+__RANDOM unsigned __heddle_mtgp_next(curandStateMtgp32_t *state, unsigned index, unsigned count)
+{
+    const mtgp32_kernel_params_t *sets = state->k;
+    int set = state->pIdx;
+    unsigned word =
+        __heddle_mtgp_step(state->s, state->offset + index, sets->pos_tbl[set], sets->sh1_tbl[set],
+                           sets->sh2_tbl[set], sets->mask[0], sets->param_tbl[set], sets->temper_tbl[set]);
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+    if (index == 0)
+        state->offset = (state->offset + count) & MTGP32_STATE_MASK;
+#ifdef __CUDA_ARCH__
+    __syncthreads();
+#endif
+    return word;
+}
+
+__RANDOM unsigned curand(curandStateMtgp32_t *state)
+{
+#ifdef __CUDA_ARCH__
+    return __heddle_mtgp_next(state, (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x,
+                              blockDim.x * blockDim.y * blockDim.z);
+#else
+    return __heddle_mtgp_next(state, 0, 1);
+#endif
+}
+
+__RANDOM unsigned curand_mtgp32_specific(curandStateMtgp32_t *state, unsigned char index, unsigned char count)
+{
+    return __heddle_mtgp_next(state, index, count);
+}
+
+/* These two are at least 1 and less than 2. */
+__RANDOM float curand_mtgp32_single(curandStateMtgp32_t *state)
+{
+    return 1 + (float)(curand(state) >> 9) / (1 << 23);
+}
+
+__RANDOM float curand_mtgp32_single_specific(curandStateMtgp32_t *state, unsigned char index,
+                                             unsigned char count)
+{
+    return 1 + (float)(__heddle_mtgp_next(state, index, count) >> 9) / (1 << 23);
+}
+
+/* For a state that must give exactly one word to each number. */
+#define __RANDOM_INVERTED(State, top_bits, double_bits)                                   \
+    __RANDOM float curand_normal(State *state)                                            \
+    {                                                                                     \
+        return (float)__heddle_normal_of_bits(top_bits, 32);                              \
+    }                                                                                     \
+    __RANDOM double curand_normal_double(State *state)                                    \
+    {                                                                                     \
+        return __heddle_normal_of_bits(top_bits, double_bits);                            \
+    }                                                                                     \
+    __RANDOM float curand_log_normal(State *state, float mean, float deviation)           \
+    {                                                                                     \
+        return expf(mean + deviation * curand_normal(state));                             \
+    }                                                                                     \
+    __RANDOM double curand_log_normal_double(State *state, double mean, double deviation) \
+    {                                                                                     \
+        return exp(mean + deviation * curand_normal_double(state));                       \
+    }                                                                                     \
+    __RANDOM unsigned curand_poisson(State *state, double lambda)                         \
+    {                                                                                     \
+        return __heddle_poisson(curand_uniform_double(state), lambda);                    \
+    }                                                                                     \
+    __RANDOM_DISCRETE(State)
+
+__RANDOM_UNIFORM(curandStateMtgp32_t, __heddle_uniform(curand(state)), __heddle_uniform_of_32(curand(state)))
+__RANDOM_INVERTED(curandStateMtgp32_t, (unsigned long long)curand(state) << 32, 32)
+
 /* Quasirandom numbers. Each comes from one point, so that the points stay spread evenly. */
 
 #define __RANDOM_QUASI(bits, Word, double_bits, as_double)                                                 \
@@ -217,19 +291,7 @@ __RANDOM_FOUR_COUNTS(curand_discrete, curandDiscreteDistribution_t)
         return state->next();                                                                              \
     }                                                                                                      \
     __RANDOM_UNIFORM(__heddle::sobol_state<Word>, __heddle_uniform(state->next_at_top() >> 32), as_double) \
-    __RANDOM float curand_normal(__heddle::sobol_state<Word> *state)                                       \
-    {                                                                                                      \
-        return (float)__heddle_normal_of_bits(state->next_at_top(), 32);                                   \
-    }                                                                                                      \
-    __RANDOM double curand_normal_double(__heddle::sobol_state<Word> *state)                               \
-    {                                                                                                      \
-        return __heddle_normal_of_bits(state->next_at_top(), double_bits);                                 \
-    }                                                                                                      \
-    __RANDOM unsigned curand_poisson(__heddle::sobol_state<Word> *state, double lambda)                    \
-    {                                                                                                      \
-        return __heddle_poisson(curand_uniform_double(state), lambda);                                     \
-    }                                                                                                      \
-    __RANDOM_DERIVED(__heddle::sobol_state<Word>)
+    __RANDOM_INVERTED(__heddle::sobol_state<Word>, state->next_at_top(), double_bits)
 
 __RANDOM_QUASI(32, unsigned, 32, __heddle_uniform_of_32(state->next()))
 __RANDOM_QUASI(64, unsigned long long, 53, __heddle_uniform_of_53(state->next() >> 11))

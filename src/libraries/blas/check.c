@@ -89,7 +89,8 @@ static bool is_valid(const struct call *call, const struct argument *argument, b
 /* LAPACK's number for a parameter, in which a leading dimension follows its matrix. */
 static cublasStatus_t check_arguments(const struct call *call, const struct form *form)
 {
-    bool takes_any_increment = form->arguments->kind == ARGUMENT_LENGTH || call->operation == &operation_dgmm;
+    bool takes_any_increment = form->arguments->kind == ARGUMENT_LENGTH ||
+                               call->operation == &operation_dgmm || call->operation == &operation_gemv;
     int number = 0;
     EACH_ARGUMENT (argument, form) {
         number += argument->data && argument->number ? 2 : 1;

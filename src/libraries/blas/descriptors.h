@@ -1,5 +1,4 @@
-/* cuBLASLt's descriptors are all alike: a value for each number of an attribute. On a GPU they are NVIDIA's.
- */
+/* cuBLASLt's descriptors are structs with a field for each attribute. On a GPU they are NVIDIA's. */
 #ifndef HEDDLE_BLAS_DESCRIPTORS_H
 #define HEDDLE_BLAS_DESCRIPTORS_H
 
@@ -7,18 +6,21 @@
 
 #include <cuda/cublasLt.h>
 
-enum descriptor_kind { MATRIX_LAYOUT, MATMUL_DESC, MATMUL_PREF, MATRIX_TRANSFORM_DESC, DESCRIPTOR_KINDS };
-enum { ATTRIBUTES = 32, TYPE_UNSET = -1 };
+enum { TYPE_UNSET = -1 };
 
-union value {
-    int32_t small;
-    int64_t large;
-    const void *pointer;
-};
+#define DESCRIPTOR(kind, Stem, ...) \
+    struct kind {                   \
+        __VA_ARGS__                 \
+    };                              \
+    _Static_assert(sizeof(struct kind) <= sizeof(Stem##Opaque_t), "it must fit the program's own storage");
+#define ATTRIBUTE(kind, name, type, initial) type name;
+#include "libraries/blas/lt_attributes.def"
+#undef DESCRIPTOR
+#undef ATTRIBUTE
 
-#define LAYOUT(layout, name) (((union value *)(layout))[CUBLASLT_MATRIX_LAYOUT_##name])
-#define MATMUL(matmul, name) (((union value *)(matmul))[CUBLASLT_MATMUL_DESC_##name])
-#define TRANSFORM(transform, name) (((union value *)(transform))[CUBLASLT_MATRIX_TRANSFORM_DESC_##name])
+#define LAYOUT(layout, name) (((struct MATRIX_LAYOUT *)(layout))->name)
+#define MATMUL(matmul, name) (((struct MATMUL_DESC *)(matmul))->name)
+#define TRANSFORM(transform, name) (((struct MATRIX_TRANSFORM_DESC *)(transform))->name)
 
 #define VENDOR_LT_CALL(...) HAND_OVER(VENDOR_LT, CUBLAS_STATUS_NOT_INITIALIZED, __VA_ARGS__)
 #define UNLESS_ON_GPU(...)                                                                       \

@@ -59,7 +59,7 @@ EXPORT cublasStatus_t cublasLtGetProperty(libraryPropertyType property, int *val
 
 static bool is_by_rows(cublasLtMatrixLayout_t layout)
 {
-    return LAYOUT(layout, ORDER).small == CUBLASLT_ORDER_ROW;
+    return LAYOUT(layout, ORDER) == CUBLASLT_ORDER_ROW;
 }
 
 /* A matrix that is stored by rows is the transpose of one stored by columns. If the result is, `flips` has
@@ -68,12 +68,12 @@ static cublasStatus_t read_matrix(struct matrix *matrix, const void *data, cubla
                                   cublasOperation_t trans, bool flips)
 {
     REQUIRE(layout && trans <= CUBLAS_OP_C, CUBLAS_STATUS_INVALID_VALUE);
-    uint64_t rows = LAYOUT(layout, ROWS).large, columns = LAYOUT(layout, COLS).large;
-    int64_t step = LAYOUT(layout, LD).large;
-    cudaDataType type = LAYOUT(layout, TYPE).small;
+    uint64_t rows = LAYOUT(layout, ROWS), columns = LAYOUT(layout, COLS);
+    int64_t step = LAYOUT(layout, LD);
+    cudaDataType type = LAYOUT(layout, TYPE);
     bool turns = is_by_rows(layout) != flips, swaps = (trans != CUBLAS_OP_N) != flips;
-    SUPPORTED((unsigned)LAYOUT(layout, ORDER).small <= CUBLASLT_ORDER_ROW, "tiled orders such as COL32");
-    SUPPORTED(LAYOUT(layout, PLANE_OFFSET).large == 0, "planar complex matrices");
+    SUPPORTED((unsigned)LAYOUT(layout, ORDER) <= CUBLASLT_ORDER_ROW, "tiled orders such as COL32");
+    SUPPORTED(LAYOUT(layout, PLANE_OFFSET) == 0, "planar complex matrices");
     SUPPORTED(rows <= INT_MAX && columns <= INT_MAX && step <= INT_MAX, "sizes beyond 32 bits");
     SUPPORTED(!turns || trans != CUBLAS_OP_C || type == type_real(type), "conjugating between mixed orders");
     *matrix = (struct matrix){
@@ -82,12 +82,12 @@ static cublasStatus_t read_matrix(struct matrix *matrix, const void *data, cubla
         .rows = (int)(swaps ? columns : rows),
         .columns = (int)(swaps ? rows : columns),
         .step = (int)MAX(step, -1),
-        .batch = LAYOUT(layout, BATCH_COUNT).small,
-        .stride = LAYOUT(layout, STRIDED_BATCH_OFFSET).large,
+        .batch = LAYOUT(layout, BATCH_COUNT),
+        .stride = LAYOUT(layout, STRIDED_BATCH_OFFSET),
         .trans = !turns  ? trans
                  : trans ? CUBLAS_OP_N
                          : CUBLAS_OP_T,
-        .has_array = LAYOUT(layout, BATCH_MODE).small == CUBLASLT_BATCH_MODE_POINTER_ARRAY,
+        .has_array = LAYOUT(layout, BATCH_MODE) == CUBLASLT_BATCH_MODE_POINTER_ARRAY,
     };
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -112,14 +112,14 @@ static bool has_bias(unsigned epilogue)
     return epilogue & EPILOGUE_BIAS || epilogue_writes_bias(epilogue);
 }
 
-static cudaDataType type_or(union value chosen, cudaDataType usual)
+static cudaDataType type_or(int32_t chosen, cudaDataType usual)
 {
-    return chosen.small == TYPE_UNSET ? usual : (cudaDataType)chosen.small;
+    return chosen == TYPE_UNSET ? usual : (cudaDataType)chosen;
 }
 
 static cublasStatus_t read_epilogue(struct call *call, cublasLtMatmulDesc_t matmul, bool flips)
 {
-    unsigned epilogue = call->epilogue = MATMUL(matmul, EPILOGUE).small;
+    unsigned epilogue = call->epilogue = MATMUL(matmul, EPILOGUE);
     REQUIRE(is_epilogue(epilogue), CUBLAS_STATUS_INVALID_VALUE);
     call->incx = 1;
     call->x_type =
@@ -136,24 +136,24 @@ static cublasStatus_t read_epilogue(struct call *call, cublasLtMatmulDesc_t matm
         REQUIRE(types[i] == call->d_type || (types[i] == CUDA_R_32F && call->d_type != CUDA_R_64F),
                 CUBLAS_STATUS_NOT_SUPPORTED);
     if (has_bias(epilogue)) {
-        call->x = MATMUL(matmul, BIAS_POINTER).pointer;
-        call->stride_x = MATMUL(matmul, BIAS_BATCH_STRIDE).large;
+        call->x = MATMUL(matmul, BIAS_POINTER);
+        call->stride_x = MATMUL(matmul, BIAS_BATCH_STRIDE);
     }
     if (epilogue & EPILOGUE_AUX) {
-        int64_t step = MATMUL(matmul, EPILOGUE_AUX_LD).large;
+        int64_t step = MATMUL(matmul, EPILOGUE_AUX_LD);
         REQUIRE(step >= call->m && step <= INT_MAX && !(epilogue_has_mask(epilogue) && step % 128),
                 CUBLAS_STATUS_INVALID_VALUE);
-        call->aux = MATMUL(matmul, EPILOGUE_AUX_POINTER).pointer;
+        call->aux = MATMUL(matmul, EPILOGUE_AUX_POINTER);
         call->ldaux = (int)step;
-        call->stride_aux = MATMUL(matmul, EPILOGUE_AUX_BATCH_STRIDE).large;
+        call->stride_aux = MATMUL(matmul, EPILOGUE_AUX_BATCH_STRIDE);
     }
     return CUBLAS_STATUS_SUCCESS;
 }
 
-static cublasStatus_t read_pointer_mode(struct call *call, union value mode)
+static cublasStatus_t read_pointer_mode(struct call *call, int32_t mode)
 {
-    SUPPORTED((unsigned)mode.small <= CUBLASLT_POINTER_MODE_DEVICE, "vectors of alphas");
-    call->scalars_on_device = mode.small == CUBLASLT_POINTER_MODE_DEVICE;
+    SUPPORTED((unsigned)mode <= CUBLASLT_POINTER_MODE_DEVICE, "vectors of alphas");
+    call->scalars_on_device = mode == CUBLASLT_POINTER_MODE_DEVICE;
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -164,19 +164,20 @@ static cublasStatus_t read_matmul(struct call *call, cublasLtMatmulDesc_t matmul
     REQUIRE(matmul && layouts[3], CUBLAS_STATUS_INVALID_VALUE);
     bool flips = is_by_rows(layouts[3]);
     struct matrix a, b, c, d;
-    TRY(read_matrix(flips ? &b : &a, data[0], layouts[0], MATMUL(matmul, TRANSA).small, flips));
-    TRY(read_matrix(flips ? &a : &b, data[1], layouts[1], MATMUL(matmul, TRANSB).small, flips));
-    TRY(read_matrix(&c, data[2], layouts[2], MATMUL(matmul, TRANSC).small, flips));
+    TRY(read_matrix(flips ? &b : &a, data[0], layouts[0], MATMUL(matmul, TRANSA), flips));
+    TRY(read_matrix(flips ? &a : &b, data[1], layouts[1], MATMUL(matmul, TRANSB), flips));
+    TRY(read_matrix(&c, data[2], layouts[2], MATMUL(matmul, TRANSC), flips));
     TRY(read_matrix(&d, data[3], layouts[3], CUBLAS_OP_N, flips));
     REQUIRE(fits(&a, d.rows, a.columns, &d) && fits(&b, a.columns, d.columns, &d) &&
                 fits(&c, d.rows, d.columns, &d),
             CUBLAS_STATUS_INVALID_VALUE);
     REQUIRE(a.type == b.type, CUBLAS_STATUS_INVALID_VALUE);
     SUPPORTED(!c.trans && c.type == d.type, "a C whose order or type is not D's");
-    SUPPORTED(MATMUL(matmul, FILL_MODE).small == CUBLAS_FILL_MODE_FULL, "triangular results");
-    SUPPORTED(!MATMUL(matmul, A_SCALE_POINTER).pointer && !MATMUL(matmul, B_SCALE_POINTER).pointer &&
-                  !MATMUL(matmul, C_SCALE_POINTER).pointer && !MATMUL(matmul, D_SCALE_POINTER).pointer &&
-                  !MATMUL(matmul, AMAX_D_POINTER).pointer,
+    SUPPORTED(MATMUL(matmul, FILL_MODE) == CUBLAS_FILL_MODE_FULL, "triangular results");
+    SUPPORTED(!MATMUL(matmul, A_SCALE_POINTER) && !MATMUL(matmul, B_SCALE_POINTER) &&
+                  !MATMUL(matmul, C_SCALE_POINTER) && !MATMUL(matmul, D_SCALE_POINTER) &&
+                  !MATMUL(matmul, AMAX_D_POINTER) && !MATMUL(matmul, D_OUT_SCALE_POINTER) &&
+                  !MATMUL(matmul, EPILOGUE_AUX_SCALE_POINTER) && !MATMUL(matmul, EPILOGUE_AUX_AMAX_POINTER),
               "the scales of 8-bit floats");
     *call = (struct call){.name = "cublasLtMatmul",
                           .operation = &operation_matmul,
@@ -184,7 +185,7 @@ static cublasStatus_t read_matmul(struct call *call, cublasLtMatmulDesc_t matmul
                           .batch = d.batch,
                           .transa = a.trans,
                           .transb = b.trans,
-                          .compute = MATMUL(matmul, COMPUTE_TYPE).small,
+                          .compute = MATMUL(matmul, COMPUTE_TYPE),
                           .m = d.rows,
                           .n = d.columns,
                           .k = a.columns};
@@ -192,8 +193,8 @@ static cublasStatus_t read_matmul(struct call *call, cublasLtMatmulDesc_t matmul
     TRY(read_pointer_mode(call, MATMUL(matmul, POINTER_MODE)));
     TRY(read_epilogue(call, matmul, flips));
     TRY(call_check(call));
-    return (int)call->alpha_type == MATMUL(matmul, SCALE_TYPE).small ? CUBLAS_STATUS_SUCCESS
-                                                                     : CUBLAS_STATUS_NOT_SUPPORTED;
+    return (int)call->alpha_type == MATMUL(matmul, SCALE_TYPE) ? CUBLAS_STATUS_SUCCESS
+                                                               : CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 /* There is one algorithm, and it needs no workspace. */
@@ -267,12 +268,10 @@ EXPORT cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle,
     }
     REQUIRE(transform && c_layout, CUBLAS_STATUS_INVALID_VALUE);
     bool flips = is_by_rows(c_layout);
-    cudaDataType scale = TRANSFORM(transform, SCALE_TYPE).small;
+    cudaDataType scale = TRANSFORM(transform, SCALE_TYPE);
     struct matrix terms[3];
-    TRY(read_matrix(&terms[0], a, a ? a_layout : c_layout, a ? TRANSFORM(transform, TRANSA).small : 0,
-                    flips));
-    TRY(read_matrix(&terms[1], b, b ? b_layout : c_layout, b ? TRANSFORM(transform, TRANSB).small : 0,
-                    flips));
+    TRY(read_matrix(&terms[0], a, a ? a_layout : c_layout, a ? TRANSFORM(transform, TRANSA) : 0, flips));
+    TRY(read_matrix(&terms[1], b, b ? b_layout : c_layout, b ? TRANSFORM(transform, TRANSB) : 0, flips));
     TRY(read_matrix(&terms[2], c, c_layout, CUBLAS_OP_N, flips));
     struct call call = {.name = __func__,
                         .operation = &operation_geam,

@@ -56,12 +56,44 @@ bool run_norm(struct call *call, const struct form *form)
     return true;
 }
 
-bool run_index(struct call *call, const struct form *form)
+/* OpenBLAS refuses an increment of 0, so such a vector is written out. Returns false if memory ran out. */
+static bool write_out(char **copy, const void **vector, int *increment, size_t length, size_t bytes)
 {
-    (void)form;
-    int n = call->incx > 0 ? call->n : 0;
-    *(int *)call->result = AS(int, Address, Address, Address)(&n, call->x, &call->incx);
+    if (*increment != 0)
+        return true;
+    *copy = malloc(MAX(length, 1) * bytes);
+    REQUIRE(*copy, false);
+    for (size_t i = 0; i < length; i++)
+        memcpy(*copy + i * bytes, *vector, bytes);
+    *vector = *copy;
+    *increment = 1;
     return true;
+}
+
+bool run_gemv(struct call *call, const struct form *form)
+{
+    size_t bytes = type_bytes(call->type);
+    void *result = (void *)call->y;
+    AUTO_FREE char *x = NULL;
+    AUTO_FREE char *y = NULL;
+    REQUIRE(write_out(&x, &call->x, &call->incx, call->transa ? call->m : call->n, bytes) &&
+                write_out(&y, &call->y, &call->incy, call->transa ? call->n : call->m, bytes),
+            false);
+    run_fortran(call, form);
+    if (y)
+        memcpy(result, y, bytes);
+    return true;
+}
+
+/* For small matrices OpenBLAS multiplies even a product that is to be left out. */
+bool run_gemm(struct call *call, const struct form *form)
+{
+    static const double zero[2];
+    if (call->k == 0 || (!call->scalars_on_device && loops_for(call)->is_zero(call->alpha))) {
+        call->k = 0;
+        call->alpha = zero;
+    }
+    return run_fortran(call, form);
 }
 
 void copy_matrix(const struct call *call, const void *to, int to_step, const void *from, int from_step,
@@ -119,6 +151,19 @@ bool run_herkx(struct call *call, const struct form *form)
         loops_for(call)->name(call);                            \
         return true;                                            \
     }
+RUN_LOOPS(scal)
+RUN_LOOPS(amax)
+RUN_LOOPS(amin)
 RUN_LOOPS(geam)
 RUN_LOOPS(dgmm)
 RUN_LOOPS(syr2)
+
+/* cuBLAS multiplies by a complex number here too, so one part's NaN spreads to the other. */
+bool run_real_scal(struct call *call, const struct form *form)
+{
+    double alpha[2] = {0};
+    memcpy(alpha, call->alpha, type_bytes(type_real(call->type)));
+    struct call complex_call = *call;
+    complex_call.alpha = alpha;
+    return run_scal(&complex_call, form);
+}

@@ -7,8 +7,8 @@
 typedef bool Run(struct call *call, const struct form *form);
 
 Run run_fortran; /* passes the form's arguments on as they are */
-Run run_dot, run_norm, run_index, run_trmm, run_syrkx, run_herkx;
-Run run_geam, run_dgmm, run_syr2;
+Run run_dot, run_norm, run_gemv, run_gemm, run_trmm, run_syrkx, run_herkx;
+Run run_scal, run_real_scal, run_amax, run_amin, run_geam, run_dgmm, run_syr2;
 Run run_getrf, run_getri, run_getrs, run_matinv, run_geqrf, run_gels;
 Run run_matmul;
 
@@ -20,8 +20,11 @@ void fortran_call(void *function, const void *const arguments[FORTRAN_ARGUMENTS]
 void copy_matrix(const struct call *call, const void *to, int to_step, const void *from, int from_step,
                  int rows, int columns);
 
-/* The loops that no library has, for the call's type. */
+/* The loops that OpenBLAS lacks, or in which it treats NaN otherwise than cuBLAS, for the call's type. */
 struct loops {
+    void (*scal)(const struct call *call);
+    void (*amax)(const struct call *call);
+    void (*amin)(const struct call *call);
     void (*geam)(const struct call *call);
     void (*dgmm)(const struct call *call);
     void (*syr2)(const struct call *call);

@@ -2,8 +2,12 @@
 
 #include <cuda/curand/philox.h>
 #include <cuda/curand/reals.h>
+#include <cuda/curand_mtgp32dc_p_11213.h>
 
 enum { LANES_PER_UNIT = 512, VALUES_PER_UNIT = 1 << 16 };
+
+/* In its turn a twister's lane gives a run of numbers. A unit has the lanes of one stretch of those runs. */
+enum { MT19937_RUN = 8, MTGP_RUN = 256, STRETCH = TWISTER_FAR_JUMP * MT19937_RUN };
 
 static bool is_double(const struct draw *draw)
 {
@@ -19,11 +23,19 @@ uint64_t draw_turns(const struct draw *draw)
 {
     if (draw->engine >= ENGINE_SOBOL32)
         return draw->count / draw->dimensions;
-    return draw->engine != ENGINE_PHILOX && is_normal(draw) ? draw->count / 2 : draw->count;
+    return draw->engine < ENGINE_PHILOX && is_normal(draw) ? draw->count / 2 : draw->count;
+}
+
+/* The numbers that a twister gives while each lane has one turn. */
+static uint64_t round_of(const struct draw *draw)
+{
+    return (uint64_t)draw->lane_count * (draw->engine == ENGINE_MTGP ? MTGP_RUN : MT19937_RUN);
 }
 
 uint64_t draw_units(const struct draw *draw)
 {
+    if (draw_is_twisted(draw))
+        return round_of(draw) / STRETCH;
     return draw->lanes ? draw->lane_count / LANES_PER_UNIT : howmany(draw->count, VALUES_PER_UNIT);
 }
 
@@ -153,6 +165,84 @@ static void run_philox(const struct draw *draw, unsigned first)
             philox_turn(draw, first + i, start + 4 * i);
 }
 
+/* NVIDIA's MT19937 takes a state's words out of order. Its first turn has those that lie between eleven
+ * blocks of 56, and then each block lasts for seven turns. */
+static unsigned place_in_state(unsigned turn, unsigned index)
+{
+    static const uint16_t strays[MT19937_RUN] = {0, 113, 170, 283, 340, 397, 510, 567};
+    static const uint16_t blocks[] = {1, 57, 114, 171, 227, 284, 341, 398, 454, 511, 568};
+    return turn == 0 ? strays[index] : blocks[(turn - 1) / 7] + (turn - 1) % 7 + 7 * index;
+}
+
+/* Jumps are slow, so a lane starts only at its first turn. The lane before has then just had its own. */
+static bool start_twister(const struct draw *draw, unsigned lane)
+{
+    struct twister *twister = &draw->twisters[lane];
+    if (lane % TWISTER_FAR_JUMP) {
+        *twister = twister[-1];
+        return twister_jump(twister, false);
+    }
+    twister_seed(twister, (uint32_t)draw->seed);
+    twister_twist(twister);
+    for (unsigned jumps = lane / TWISTER_FAR_JUMP; jumps > 0; jumps--)
+        REQUIRE(twister_jump(twister, true), false);
+    return true;
+}
+
+/* `place` is within a round. Returns false if memory ran out. */
+static inline bool mt19937_next(const struct draw *draw, uint64_t round, unsigned place, unsigned *bits)
+{
+    unsigned lane = place / MT19937_RUN, index = place % MT19937_RUN,
+             turn = round % (TWISTER_WORDS / MT19937_RUN);
+    if (round == 0 && index == 0)
+        REQUIRE(start_twister(draw, lane), false);
+    else if (turn == 0 && index == 0)
+        twister_twist(&draw->twisters[lane]);
+    *bits = twister_temper(draw->twisters[lane].words[place_in_state(turn, index)]);
+    return true;
+}
+
+static inline unsigned mtgp_next(const struct draw *draw, uint64_t round, unsigned place)
+{
+    const mtgp32_params_fast_t *set = &mtgp32dc_params_fast_11213[place / MTGP_RUN];
+    struct mtgp_lane *lane = &draw->mtgp_lanes[place / MTGP_RUN];
+    if (round == 0 && place % MTGP_RUN == 0) {
+        __heddle_mtgp_start(lane->words, set, draw->seed, place / MTGP_RUN);
+        lane->oldest = 0;
+    }
+    return __heddle_mtgp_step(lane->words, lane->oldest++, set->pos, set->sh1, set->sh2, set->mask, set->tbl,
+                              set->tmp_tbl);
+}
+
+/* Each value comes from one word, even a double. */
+static inline void store_word(const struct draw *draw, size_t index, unsigned bits)
+{
+    if (draw->distribution == BITS)
+        ((unsigned *)draw->values)[index] = bits;
+    else if (is_normal(draw))
+        store(draw, index, __heddle_normal_of_bits((uint64_t)bits << 32, 32));
+    else if (!is_double(draw))
+        store(draw, index, __heddle_uniform(bits));
+    else
+        store(draw, index, (bits + (draw->engine == ENGINE_MTGP ? 1 : 0.5)) * CURAND_2POW32_INV_DOUBLE);
+}
+
+static bool run_twisters(const struct draw *draw, unsigned first)
+{
+    int64_t count = (int64_t)draw->count, length = (int64_t)round_of(draw);
+    uint64_t round = draw->position / length;
+    for (int64_t start = first - (int64_t)(draw->position % length); start < count; start += length, round++)
+        for (int64_t i = MAX(start, 0); i < MIN(start + STRETCH, count); i++) {
+            unsigned bits;
+            if (draw->engine == ENGINE_MTGP)
+                bits = mtgp_next(draw, round, first + i - start);
+            else
+                REQUIRE(mt19937_next(draw, round, first + i - start, &bits), false);
+            store_word(draw, i, bits);
+        }
+    return true;
+}
+
 static inline void store_point(const struct draw *draw, size_t index, uint64_t bits)
 {
     unsigned top = bits >> 32;
@@ -192,6 +282,8 @@ bool draw_run(const void *arguments, uint64_t unit)
     if (!draw.is_for_host)
         draw.values =
             heddle_reach((struct heddle_patch){draw.values, draw.count * draw.value_bytes, 1, 0, true});
+    if (draw_is_twisted(&draw))
+        return run_twisters(&draw, unit * STRETCH);
     if (draw.engine == ENGINE_PHILOX)
         run_philox(&draw, unit * LANES_PER_UNIT);
     else if (draw.lanes)

@@ -3,11 +3,13 @@
 #include "libraries/rand/draw.h"
 #include "libraries/vendor.h"
 
-enum { XORWOW_LANES = 4096, MRG_LANES = 81920, PHILOX_LANES = 65536, MAX_LAMBDA = 400000 };
+enum { XORWOW_LANES = 4096, MRG_LANES = 81920, PHILOX_LANES = 65536, MT19937_LANES = 8192 };
+enum { MTGP_LANES = 192, LEGACY_MTGP_LANES = 64, MAX_LAMBDA = 400000 };
 
 struct curandGenerator_st {
     struct draw next;
     uint64_t offset; /* where a new seed starts */
+    curandOrdering_t ordering;
     int device;
     cudaStream_t stream;
     curandGenerator_t vendor;
@@ -33,11 +35,8 @@ static curandStatus_t choose_engine(struct draw *draw, curandRngType_t type)
     case CURAND_RNG_PSEUDO_DEFAULT:
     case CURAND_RNG_PSEUDO_XORWOW: draw->engine = ENGINE_XORWOW, draw->lane_count = XORWOW_LANES; break;
     case CURAND_RNG_PSEUDO_MRG32K3A: draw->engine = ENGINE_MRG, draw->lane_count = MRG_LANES; break;
-    case CURAND_RNG_PSEUDO_MTGP32:
-    case CURAND_RNG_PSEUDO_MT19937:
-        SAY_ONCE(
-            "Philox stands in for cuRAND's MTGP32 and MT19937, so the numbers are not those of an NVIDIA card");
-        __attribute__((fallthrough));
+    case CURAND_RNG_PSEUDO_MTGP32: draw->engine = ENGINE_MTGP, draw->lane_count = MTGP_LANES; break;
+    case CURAND_RNG_PSEUDO_MT19937: draw->engine = ENGINE_MT19937, draw->lane_count = MT19937_LANES; break;
     case CURAND_RNG_PSEUDO_PHILOX4_32_10:
         draw->engine = ENGINE_PHILOX, draw->lane_count = PHILOX_LANES;
         break;
@@ -51,6 +50,13 @@ static curandStatus_t choose_engine(struct draw *draw, curandRngType_t type)
     return CURAND_STATUS_SUCCESS;
 }
 
+static size_t lane_bytes(enum engine engine)
+{
+    return engine == ENGINE_MT19937 ? sizeof(struct twister)
+           : engine == ENGINE_MTGP  ? sizeof(struct mtgp_lane)
+                                    : sizeof(union lane);
+}
+
 static bool is_on_gpu(void)
 {
     return !heddle_device_is_cpu() && vendor_enter();
@@ -60,14 +66,15 @@ static curandStatus_t create(curandGenerator_t *generator, curandRngType_t type,
 {
     REQUIRE(generator, CURAND_STATUS_NOT_INITIALIZED);
     struct curandGenerator_st made = {
-        .next = {.dimensions = 1, .starts_lanes = true, .is_for_host = is_for_host}};
+        .next = {.dimensions = 1, .starts_lanes = true, .is_for_host = is_for_host},
+        .ordering = CURAND_ORDERING_PSEUDO_DEFAULT};
     REQUIRE(is_for_host || device_workers() > 0, CURAND_STATUS_INITIALIZATION_FAILED);
     if (!is_on_gpu())
         TRY(choose_engine(&made.next, type));
     else
         TRY(is_for_host ? VENDOR(curandCreateGeneratorHost, &made.vendor, type)
                         : VENDOR(curandCreateGenerator, &made.vendor, type));
-    *generator = malloc(sizeof made + made.next.lane_count * sizeof(union lane));
+    *generator = malloc(sizeof made + made.next.lane_count * lane_bytes(made.next.engine));
     REQUIRE(*generator, CURAND_STATUS_ALLOCATION_FAILED);
     cudaGetDevice(&made.device);
     made.next.lanes = made.next.lane_count ? (union lane *)(*generator + 1) : NULL;
@@ -106,10 +113,13 @@ static bool is_quasi(curandGenerator_t generator)
     return generator->next.engine >= ENGINE_SOBOL32;
 }
 
+/* With no offset, NVIDIA's Philox keeps its place among the first four numbers. */
 static void restart(curandGenerator_t generator)
 {
-    generator->next.position = generator->offset;
-    generator->next.starts_lanes = true;
+    struct draw *next = &generator->next;
+    next->position =
+        next->engine == ENGINE_PHILOX && !generator->offset ? next->position % 4 : generator->offset;
+    next->starts_lanes = true;
 }
 
 EXPORT curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed)
@@ -125,9 +135,24 @@ EXPORT curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t gener
 EXPORT curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset)
 {
     ENTER(curandSetGeneratorOffset, offset);
-    generator->offset = offset;
+    REQUIRE(!draw_is_twisted(&generator->next), CURAND_STATUS_TYPE_ERROR);
+    generator->offset = generator->next.position = offset;
     restart(generator);
     return CURAND_STATUS_SUCCESS;
+}
+
+/* NVIDIA's orders that suit a card are free to differ between cards, and are here the default one. */
+static bool takes_ordering(const struct draw *draw, curandOrdering_t ordering)
+{
+    if (draw->engine >= ENGINE_SOBOL32)
+        return ordering == CURAND_ORDERING_QUASI_DEFAULT;
+    switch (ordering) {
+    case CURAND_ORDERING_PSEUDO_DEFAULT:
+    case CURAND_ORDERING_PSEUDO_LEGACY: return true;
+    case CURAND_ORDERING_PSEUDO_BEST: return !draw->is_for_host || draw->engine != ENGINE_MT19937;
+    case CURAND_ORDERING_PSEUDO_DYNAMIC: return !draw->is_for_host && draw->engine != ENGINE_MT19937;
+    default: return false;
+    }
 }
 
 EXPORT curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering)
@@ -136,15 +161,15 @@ EXPORT curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, cu
     struct draw *next = &generator->next;
     if (ordering == CURAND_ORDERING_PSEUDO_SEEDED && next->engine == ENGINE_XORWOW)
         SAY_ONCE("on a CPU, cuRAND does not support CURAND_ORDERING_PSEUDO_SEEDED");
-    bool is_pseudo = ordering == CURAND_ORDERING_PSEUDO_BEST || ordering == CURAND_ORDERING_PSEUDO_DEFAULT ||
-                     ordering == CURAND_ORDERING_PSEUDO_LEGACY ||
-                     (ordering == CURAND_ORDERING_PSEUDO_DYNAMIC && !next->is_for_host);
-    REQUIRE(is_quasi(generator) ? ordering == CURAND_ORDERING_QUASI_DEFAULT : is_pseudo,
-            CURAND_STATUS_OUT_OF_RANGE);
-    if (next->engine == ENGINE_MRG) {
-        next->lane_count = ordering == CURAND_ORDERING_PSEUDO_LEGACY ? XORWOW_LANES : MRG_LANES;
+    REQUIRE(takes_ordering(next, ordering), CURAND_STATUS_OUT_OF_RANGE);
+    bool is_legacy = ordering == CURAND_ORDERING_PSEUDO_LEGACY;
+    if (next->engine == ENGINE_MRG)
+        next->lane_count = is_legacy ? XORWOW_LANES : MRG_LANES;
+    if (next->engine == ENGINE_MTGP)
+        next->lane_count = is_legacy ? LEGACY_MTGP_LANES : MTGP_LANES;
+    if (ordering != generator->ordering && !is_quasi(generator))
         restart(generator);
-    }
+    generator->ordering = ordering;
     return CURAND_STATUS_SUCCESS;
 }
 
@@ -161,7 +186,7 @@ EXPORT curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t 
 static curandStatus_t check(const struct draw *draw)
 {
     bool is_wide = draw->value_bytes == sizeof(uint64_t);
-    if (draw->distribution == BITS && draw->value_bytes > 0)
+    if (draw->distribution == BITS && draw->count > 0)
         REQUIRE(is_wide == (draw->engine == ENGINE_SOBOL64), CURAND_STATUS_TYPE_ERROR);
     bool is_paired =
         (draw->distribution == NORMAL || draw->distribution == LOG_NORMAL) && draw->engine < ENGINE_PHILOX;
@@ -180,12 +205,13 @@ static curandStatus_t generate(curandGenerator_t generator, const char *name)
         draw->directions = (const curandDirectionVectors64_t *)directions_64(draw->dimensions);
     struct heddle_routine routine = {name, draw_run, draw_units(draw), draw, sizeof *draw};
     for (uint64_t unit = 0; draw->is_for_host && unit < routine.units; unit++)
-        draw_run(draw, unit);
+        REQUIRE(draw_run(draw, unit), CURAND_STATUS_ALLOCATION_FAILED);
     REQUIRE(draw->is_for_host || !heddle_launch_routine(generator->stream, &routine),
             CURAND_STATUS_PREEXISTING_FAILURE);
     uint64_t turns = draw_turns(draw);
-    /* NVIDIA's Philox counts its offset up by fours, though it reads it by ones. */
-    generator->offset += draw->engine == ENGINE_PHILOX ? (draw->position % 4 + turns) / 4 : turns;
+    /* NVIDIA's Philox counts its offset up by fours, though it reads it by ones. A twister has none. */
+    if (!draw_is_twisted(draw))
+        generator->offset += draw->engine == ENGINE_PHILOX ? (draw->position % 4 + turns) / 4 : turns;
     draw->position += turns;
     draw->starts_lanes = false;
     return CURAND_STATUS_SUCCESS;

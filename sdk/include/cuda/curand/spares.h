@@ -4,6 +4,10 @@
 
 #include "../vector_types.h"
 
+/* What a flag says of its spare number; 0 is that there is none. */
+#define EXTRA_FLAG_NORMAL 1
+#define EXTRA_FLAG_LOG_NORMAL 2
+
 #define __HEDDLE_SPARE_NORMALS                 \
     int boxmuller_flag, boxmuller_flag_double; \
     float boxmuller_extra;                     \
