@@ -62,7 +62,7 @@ static bool settle(bool may_wait)
     return is_done;
 }
 
-static void host_join(struct clock *clock)
+static void host_join(const struct clock *clock)
 {
     host_learn_clock(clock);
     guards_update();
@@ -182,7 +182,8 @@ static struct operation *submit_kernel(struct queue *queue, const char *name)
 static void finish(struct operation *operation)
 {
     HOLD_BATON;
-    clock_clear(&operation->clock);
+    if (!operation->claims)
+        clock_clear(&operation->clock);
     operation_forget_publications(operation);
 }
 
@@ -296,6 +297,8 @@ static enum status wait_for_queue(struct queue *queue, enum patience patience)
     if (queue && queue->timeline.kind == QUEUE_LEGACY)
         timeline_catch_up(&queue->timeline);
     host_join(queue ? &queue->timeline.clock : &device_clocks[device_current()]);
+    if (!queue)
+        clock_clear(&device_clocks[device_current()]);
     return status;
 }
 

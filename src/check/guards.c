@@ -216,7 +216,7 @@ static bool judge(const struct fault *fault, const struct region *region)
             report_haste(fault, region, access, operation);
             return true;
         }
-        host_learn(operation);
+        host_learn_clock(&history_operation(operation->root)->clock);
         guards_update();
     }
     return false;

@@ -129,7 +129,7 @@ bool operation_follows(const struct operation *operation, const struct operation
     return (awaited && awaited < operation->submitted) || clock_covers(&operation->clock, earlier);
 }
 
-void host_learn(const struct operation *operation)
+static void host_learn(const struct operation *operation)
 {
     for (struct operation *done = operations[operation->root]; done && !done->awaited;
          done = done->previous) {
@@ -141,13 +141,12 @@ void host_learn(const struct operation *operation)
         host_floor++;
 }
 
-void host_learn_clock(struct clock *clock)
+void host_learn_clock(const struct clock *clock)
 {
     for (uint32_t number = host_floor + 1; number <= clock->floor; number++)
         host_learn(operations[number]);
     for (uint32_t i = 0; i < clock->count; i++)
         host_learn(clock->lasts[i]);
-    clock->count = 0;
 }
 
 struct operation *host_next_news(void)

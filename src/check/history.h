@@ -36,7 +36,7 @@ struct operation {
     uint32_t submitted;         /* an epoch */
     uint32_t settled;           /* whatever has an earlier epoch comes before it */
     uint32_t awaited;           /* the epoch at which the host learned that a root is done, or 0 */
-    struct clock clock;         /* freed once it has run */
+    struct clock clock;         /* freed once it has run, unless the host may poll what it wrote */
     struct operation *previous; /* in its stream */
     struct claim *claims;       /* on pages of the host's, until it is awaited */
     const struct origin *origin;
@@ -76,8 +76,7 @@ extern struct clock device_clocks[MAX_DEVICES];
 
 /* The host's threads count as one. */
 bool host_has_awaited(const struct operation *operation);
-void host_learn(const struct operation *operation);
-void host_learn_clock(struct clock *clock);
+void host_learn_clock(const struct clock *clock);
 /* Gives each operation once after the host has learned of it, or else null. */
 struct operation *host_next_news(void);
 

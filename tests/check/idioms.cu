@@ -81,8 +81,31 @@ static void streams(int *data)
     put<<<1, 1>>>(data + 63, 2);
 }
 
+__global__ void announce(volatile int *flag)
+{
+    *flag = 1;
+}
+
+// A flag tells the host of all that its kernel follows, in other streams too.
+static int polled()
+{
+    int *pinned;
+    cudaMallocHost(&pinned, 8);
+    pinned[0] = pinned[1] = 0;
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    add<<<1, 1, 0, stream>>>(pinned);
+    announce<<<1, 1>>>(pinned + 1);
+    while (!((volatile int *)pinned)[1])
+        ;
+    int value = pinned[0];
+    cudaFreeHost(pinned);
+    return value;
+}
+
 int main()
 {
+    polled();
     int *data;
     cudaMalloc(&data, 1024);
     cudaMemset(data, 0, 1024);
