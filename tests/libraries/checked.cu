@@ -3,6 +3,7 @@
 // RUN: not %heddle check --json %t.json %t | FileCheck %s
 // RUN: %python %S/../check/Inputs/expect.py %s %t.json
 // CHECK: sum 512
+// CHECK: ones 64
 #include <cstdio>
 #include <cublas_v2.h>
 #include <cufft.h>
@@ -28,6 +29,14 @@ int main() {
   add<<<1, 1>>>(sum, spectrum);
   cudaDeviceSynchronize();
   printf("sum %g\n", *sum);
+
+  // The host's result shares a page with what a copy still uses.
+  float *pinned;
+  cudaMallocHost(&pinned, 2 * sizeof *pinned);
+  cudaMemcpyAsync(pinned, a, sizeof *a, cudaMemcpyDeviceToHost);
+  cublasSasum(blas, 64, a, 1, pinned + 1);
+  printf("ones %g\n", pinned[1]);
+  cudaFreeHost(pinned);
 
   cudaFree(gone);
   cublasSgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, 8, 8, 8, &one, a, 9, a, 8, &zero, c, 8); // BUG: out-of-bounds

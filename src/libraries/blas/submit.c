@@ -3,7 +3,7 @@
 #include "libraries/blas/openblas.h"
 #include "libraries/blas/types.h"
 
-enum { WORK_PER_PART = 1 << 17, SHORTEST_PART = 16 };
+enum { WORK_PER_PART = 1 << 17, SHORTEST_PART = 16, MAX_RESULTS = 4 };
 
 static bool has_effect(const struct call *call, const struct form *form)
 {
@@ -13,8 +13,18 @@ static bool has_effect(const struct call *call, const struct form *form)
     return false;
 }
 
+/* The host's scalars that a call writes. The calling thread stores them, as the device may not. */
+struct results {
+    int count;
+    struct result {
+        void *home;
+        size_t bytes;
+        alignas(double) char value[MAX_SCALAR_BYTES];
+    } each[MAX_RESULTS];
+};
+
 /* The program may change its scalars as soon as the call returns. It waits for those that are written. */
-static cublasStatus_t hold_scalars(struct call *call, const struct form *form, bool *must_wait)
+static cublasStatus_t hold_scalars(struct call *call, const struct form *form, struct results *results)
 {
     int count = 0;
     EACH_ARGUMENT (argument, form) {
@@ -23,10 +33,14 @@ static cublasStatus_t hold_scalars(struct call *call, const struct form *form, b
         REQUIRE(*argument->data, CUBLAS_STATUS_INVALID_VALUE);
         if (call->scalars_on_device)
             continue;
-        if (argument->is_written)
-            *must_wait = true;
-        else
-            memcpy(call->held[count++], *argument->data, argument->rows.length * type_bytes(argument->type));
+        size_t bytes = argument->rows.length * type_bytes(argument->type);
+        if (argument->is_written) {
+            struct result *result = &results->each[results->count++];
+            *result = (struct result){.home = (void *)*argument->data, .bytes = bytes};
+            *argument->data = memcpy(result->value, result->home, bytes);
+        } else {
+            memcpy(call->held[count++], *argument->data, bytes);
+        }
     }
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -77,13 +91,16 @@ cublasStatus_t call_submit(struct call *call, cudaStream_t stream, int workers)
     call->operation->describe(&form, call);
     if (!has_effect(call, &form))
         return CUBLAS_STATUS_SUCCESS;
-    bool must_wait = false;
-    TRY(hold_scalars(call, &form, &must_wait));
+    struct results results;
+    results.count = 0;
+    TRY(hold_scalars(call, &form, &results));
     REQUIRE(find_function(call), CUBLAS_STATUS_NOT_SUPPORTED);
     divide(call, &form, count_parts(call, &form, workers));
     uint64_t units = (uint64_t)call->batch * call->parts[AXIS_M] * call->parts[AXIS_N];
     bool failed = heddle_launch_routine(
                       stream, &(struct heddle_routine){call->name, call_run, units, call, sizeof *call}) ||
-                  (must_wait && cudaStreamSynchronize(stream));
+                  (results.count > 0 && cudaStreamSynchronize(stream));
+    for (int i = 0; !failed && i < results.count; i++)
+        memcpy(results.each[i].home, results.each[i].value, results.each[i].bytes);
     return failed ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
