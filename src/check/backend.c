@@ -7,6 +7,7 @@
 #include "check/calls.h"
 
 #include "check/baton.h"
+#include "check/claims.h"
 #include "check/guards.h"
 #include "check/routines.h"
 #include "check/run.h"
@@ -63,7 +64,7 @@ static bool settle(bool may_wait)
 
 static void host_join(const struct clock *clock)
 {
-    clock_join(&host_clock, clock);
+    host_learn_clock(clock);
     guards_update();
 }
 
@@ -147,6 +148,8 @@ static enum status load(struct program **program, const struct image *image, voi
         struct region *region = region_add(REGION_VARIABLE, variables[i], variable->size, variables[i]);
         region->name = or_give_up(strdup(image->strings + variable->name));
         region->is_guarded = variable->space == IMAGE_MANAGED;
+        if (region->is_guarded)
+            claims_watch(region);
         region_reset_cells(region, true);
     }
     return STATUS_OK;
@@ -179,7 +182,8 @@ static struct operation *submit_kernel(struct queue *queue, const char *name)
 static void finish(struct operation *operation)
 {
     HOLD_BATON;
-    clock_clear(&operation->clock);
+    if (!operation->claims)
+        clock_clear(&operation->clock);
     operation_forget_publications(operation);
 }
 
@@ -293,6 +297,8 @@ static enum status wait_for_queue(struct queue *queue, enum patience patience)
     if (queue && queue->timeline.kind == QUEUE_LEGACY)
         timeline_catch_up(&queue->timeline);
     host_join(queue ? &queue->timeline.clock : &device_clocks[device_current()]);
+    if (!queue)
+        clock_clear(&device_clocks[device_current()]);
     return status;
 }
 

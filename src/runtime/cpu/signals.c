@@ -22,15 +22,14 @@ static struct chain {
 static signal_filter *_Atomic first_look;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Does what would have happened had our handler never been installed. */
-static void forward(struct sigaction action, int number, siginfo_t *info, void *context, bool recurs)
+void signals_forward(struct sigaction action, int number, siginfo_t *info, void *context)
 {
     bool was_sent = info->si_code <= 0;
     if (action.sa_handler == SIG_IGN && was_sent)
         return;
     if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
         signal(number, SIG_DFL); /* a real fault now happens again */
-        if (was_sent || !recurs)
+        if (was_sent)
             raise(number);
         return;
     }
@@ -52,8 +51,11 @@ static void handle(unsigned layer, int number, siginfo_t *info, void *context)
         chain++;
     signal_filter *filter = first_look;
     enum signal_verdict verdict = layer < chain->layers ? filter(number, info, context) : SIGNAL_HANDLED;
+    struct sigaction action = chain->displaced[layer];
     if (verdict != SIGNAL_HANDLED)
-        forward(chain->displaced[layer], number, info, context, verdict != SIGNAL_FATAL);
+        signals_forward(action, number, info, context);
+    if (verdict == SIGNAL_FATAL && (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN))
+        raise(number);
 }
 
 #define DEFINE(layer)                                                      \
