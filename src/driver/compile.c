@@ -79,6 +79,8 @@ static bool pack(const struct unit *unit, const char *bitcode, const char *image
                  job_is(job, IMAGE_CUDA) ? command_architecture(job) : job_architecture(job));
     if (job->relocatable && job->goal != GOAL_PTX)
         words_add(command, "--relocatable");
+    if (job->goal == GOAL_IMAGE || job->goal == GOAL_PTX)
+        words_add(command, "--loadable");
     return process_wait(process_start(job, command, log, -1));
 }
 

@@ -31,16 +31,27 @@ static void join_renamed_statics(LLVMModuleRef module)
     }
 }
 
+/* A program that loads the image itself may ask for any variable by name, and write it. Clang assumes that
+ * the host leaves alone a static one that this file's host code does not name. */
+static void expose_statics(LLVMModuleRef module)
+{
+    for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
+        if (g_str_has_prefix(packing_name(g), "_ZL") && !LLVMIsDeclaration(g) &&
+            packing_space(g) != PACKING_SHARED_SPACE)
+            LLVMSetExternallyInitialized(g, true);
+}
+
 int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL;
     int architecture = 80;
-    gboolean relocatable = false;
+    gboolean relocatable = false, loadable = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
         {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
         {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
+        {"loadable", 0, 0, G_OPTION_ARG_NONE, &loadable, "Make an image for the driver API", NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -66,5 +77,7 @@ int command_pack(int argc, char **argv)
         return 1;
     packing_plain_references(module);
     join_renamed_statics(module);
+    if (loadable && header.dialect != IMAGE_BANG)
+        expose_statics(module);
     return packing_run(module, &header, output);
 }
