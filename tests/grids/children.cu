@@ -121,6 +121,18 @@ __host__ __device__ cudaError_t start(long *number)
 
 __global__ void start_on_device(long *number) { EXPECT(start(number) == cudaSuccess); }
 
+// It has no end, but for the limit of pending launches, which a tail launch does not count towards.
+__global__ void descend(int *outcome, int depth, int tails)
+{
+    outcome[0] = depth;
+    if (tails > 0)
+        descend<<<1, 1, 0, cudaStreamTailLaunch>>>(outcome, depth, tails - 1);
+    else
+        descend<<<1, 1>>>(outcome, depth + 1, 0);
+    if (cudaError_t status = cudaGetLastError())
+        outcome[1] = status;
+}
+
 int main(int argc, char **)
 {
     // FAULT: illegal memory access
@@ -168,6 +180,10 @@ int main(int argc, char **)
     EXPECT(words[2] == 0x01010101);
     EXPECT(words[14] == 120);
     EXPECT(words[3] == 3 && words[13] == 13 && words[262143] == 262143);
+
+    descend<<<1, 1>>>(words, 0, 3000);
+    wait_for_device();
+    EXPECT(words[0] >= 2047 && words[0] <= 2048 && words[1] == cudaErrorLaunchPendingCountExceeded);
 
     // CHECK: depth 0
     // CHECK-NEXT: depth 1

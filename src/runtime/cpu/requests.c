@@ -1,5 +1,6 @@
 #include "runtime/cpu/requests.h"
 
+#include "common/log.h"
 #include "runtime/cpu/program.h"
 #include "runtime/cpu/waves.h"
 #include "runtime/launch.h"
@@ -128,6 +129,22 @@ static enum status find_kernel(struct function *function, uint64_t address)
     return STATUS_InvalidDeviceFunction;
 }
 
+/* A grid is pending until its children are done, so on a GPU the limit of pending launches ends a recursion
+ * that has no end. A tail launch takes the place of its parent. */
+static enum status find_depth(uint64_t *depth, const struct function *child, uintptr_t stream)
+{
+    static atomic_bool said;
+    size_t limit = device_setting(SETTING_NESTED_LAUNCHES);
+    *depth = running->depth + (stream != TAIL_STREAM);
+    if (*depth <= limit)
+        return STATUS_OK;
+    if (!atomic_exchange(&said, true))
+        log_always("a launch of %s is refused: launches nest more than %zu deep, which is "
+                   "cudaLimitDevRuntimePendingLaunchCount",
+                   child->image->strings + child->kernel->name, limit);
+    return STATUS_LaunchPendingCountExceeded;
+}
+
 static enum status add_launch(uint64_t thread, uint64_t kernel, const void *arguments,
                               const struct shape *shape, uintptr_t stream)
 {
@@ -135,7 +152,10 @@ static enum status add_launch(uint64_t thread, uint64_t kernel, const void *argu
     TRY(find_kernel(&function, kernel));
     REQUIRE(function_fits(&function, shape) && shape->shared_bytes <= (size_t)function.dynamic_shared_limit,
             InvalidConfiguration);
+    uint64_t depth;
+    TRY(find_depth(&depth, &function, stream));
     return add(&(struct request){.kind = stream == TAIL_STREAM ? REQUEST_TAIL_LAUNCH : REQUEST_LAUNCH,
+                                 .depth = depth,
                                  .stream = stream,
                                  .program = function.program,
                                  .kernel = function.kernel,

@@ -12,6 +12,7 @@ struct request {
     uint64_t sequence; /* rises with time */
     uint64_t position; /* of the run that made it, among its wave's units */
     uint64_t level;    /* for the planner */
+    uint64_t depth;    /* how many launches are pending on its account: itself, and its ancestors */
     uintptr_t stream, event;
 
     struct program *program;
@@ -27,7 +28,7 @@ void request_free(struct request *request);
 struct requester {
     struct requester *outer; /* the run that waits for this one, on the same thread */
     const struct grid *grid;
-    uint64_t position;
+    uint64_t position, depth;
     struct request *requests;
     struct failure *failures; /* the threads' last errors */
 };

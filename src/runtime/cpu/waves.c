@@ -22,6 +22,7 @@ struct wave {
     struct member {
         struct grid *grid;
         uint64_t end; /* of its units */
+        uint64_t depth;
     } members[];
 };
 
@@ -98,13 +99,13 @@ static struct wave *create_wave(size_t capacity)
     return wave;
 }
 
-static void join(struct wave *wave, struct grid *grid)
+static void join(struct wave *wave, struct grid *grid, uint64_t depth)
 {
     struct task *task = &wave->task;
     task->units += grid->task.units;
     task->grain = MAX(task->grain, grid->task.grain);
     task->flags |= grid->task.flags | (wave->count > 0 ? TASK_LARGE : 0);
-    wave->members[wave->count++] = (struct member){grid, task->units};
+    wave->members[wave->count++] = (struct member){grid, task->units, depth};
 }
 
 /* Takes the first request off the list. Returns null if it is no launch, or if the device has a fault. */
@@ -134,9 +135,10 @@ static struct wave *take_wave(struct request **requests)
     if (!wave)
         runner_set_fault(STATUS_MemoryAllocation);
     while (count-- > 0) {
+        uint64_t depth = (*requests)->depth;
         struct grid *grid = take_grid(requests);
         if (grid && wave)
-            join(wave, grid);
+            join(wave, grid, depth);
     }
     if (wave && wave->count > 0)
         return wave;
@@ -164,13 +166,14 @@ static void release_brood(struct task *task, struct brood *brood)
             MAX(FIRST_CHILD_POSITION, brood->position + task->units);
 }
 
-/* Runs units of one of the task's grids, whose own begin at `start`. Returns whether the task is done. */
-static bool run_member(struct task *task, struct brood *brood, struct grid *grid, uint64_t start,
-                       uint64_t first, uint64_t count)
+/* Runs units of one of the task's grids. Returns whether the task is done. */
+static bool run_member(struct task *task, struct brood *brood, const struct member *member, uint64_t first,
+                       uint64_t count)
 {
-    struct requester requester = {.grid = grid, .position = first};
+    struct requester requester = {.grid = member->grid, .position = first, .depth = member->depth};
     requester_open(&requester);
-    grid_run(grid, first - start, count, task->ticket, brood->position + first);
+    uint64_t start = member->end - member->grid->task.units;
+    grid_run(member->grid, first - start, count, task->ticket, brood->position + first);
     struct request *made = requester_close(&requester);
     if (made) {
         HOLD(&scheduler_lock);
@@ -207,8 +210,7 @@ static void run_wave(struct task *task, uint64_t first, uint64_t count)
     uint64_t end = first + count;
     bool is_done = false;
     for (const struct member *member = member_with(wave, first); first < end; first = member++->end)
-        is_done = run_member(task, &wave->brood, member->grid, member->end - member->grid->task.units, first,
-                             MIN(end, member->end) - first);
+        is_done = run_member(task, &wave->brood, member, first, MIN(end, member->end) - first);
     for (size_t i = 0; is_done && i < wave->count; i++)
         free_child(wave->members[i].grid);
 }
@@ -216,7 +218,7 @@ static void run_wave(struct task *task, uint64_t first, uint64_t count)
 static void run_root(struct task *task, uint64_t first, uint64_t count)
 {
     struct grid *grid = (struct grid *)task;
-    run_member(task, &grid->brood, grid, 0, first, count);
+    run_member(task, &grid->brood, &(struct member){grid, task->units, 0}, first, count);
 }
 
 void waves_adopt(struct grid *grid)
@@ -248,10 +250,12 @@ static struct grid *take_grid_in_kernel(struct request **requests)
 void waves_run_at_once(struct requester *parent)
 {
     for (struct request *left = take_all_but_tails(&parent->requests); left;) {
+        uint64_t depth = left->depth;
         struct grid *grid = take_grid_in_kernel(&left);
         if (!grid)
             continue;
-        struct requester child = {.outer = parent, .grid = grid, .position = parent->position};
+        struct requester child = {
+            .outer = parent, .grid = grid, .position = parent->position, .depth = depth};
         requester_open(&child);
         grid_run_nested(grid);
         USE_LIBRARY;
