@@ -6,13 +6,16 @@
 #include "runtime/support.h"
 
 #define UNIT (256 * KIB)
-#define MAX_STAGED_BYTES (64 * KIB) /* for a larger pageable source the caller waits, as it does on a GPU */
+#define ALWAYS_STAGED_BYTES (64 * KIB)
+#define MAX_STAGED_BYTES (4 * MIB) /* in all; with more the caller waits, as it does on a GPU */
 
 struct copy {
     struct task task;
     struct transfer transfer;
     char staged[];
 };
+
+static atomic_size_t staged_bytes;
 
 static size_t size_of(const struct transfer *transfer)
 {
@@ -56,6 +59,8 @@ static void run_units(struct task *task, uint64_t first, uint64_t count)
     size_t end = first + count == task->units ? size_of(transfer) : (first + count) * UNIT;
     if (!runner_fault())
         move(transfer, first * UNIT, end);
+    if (transfer->from.start == ((struct copy *)task)->staged)
+        staged_bytes -= end - first * UNIT;
 }
 
 /* Programs shift an array by copying it onto itself, which is undefined but works if one thread does it. */
@@ -70,6 +75,7 @@ static void stage(struct copy *copy)
     inward.to = (struct box){copy->staged, transfer->width, transfer->width * transfer->height};
     move(&inward, 0, size_of(transfer));
     transfer->from = inward.to;
+    staged_bytes += size_of(transfer);
 }
 
 static bool is_clear(const struct queue *queue)
@@ -104,7 +110,9 @@ static enum status submit(struct queue *queue, const struct transfer *transfer, 
 enum status copy_submit(struct queue *queue, const struct transfer *transfer)
 {
     size_t bytes = size_of(transfer);
-    bool stages = transfer->returns == RETURN_WHEN_READ && bytes <= MAX_STAGED_BYTES;
+    bool stages =
+        transfer->returns == RETURN_WHEN_READ &&
+        (bytes <= ALWAYS_STAGED_BYTES || (staged_bytes + bytes <= MAX_STAGED_BYTES && !is_clear(queue)));
     bool waits = transfer->returns != RETURN_AT_ONCE && !stages;
     REQUIRE(!waits || !scheduler_is_caller(), NotPermitted);
     if (waits && bytes <= UNIT)
