@@ -114,6 +114,12 @@ struct backend {
     enum status (*run)(struct queue *queue, const struct heddle_routine *routine); /* a CPU has this, */
     enum status (*native_stream)(void **stream, struct queue *queue);              /* and a GPU this */
     void *(*reach)(const struct heddle_patch *patch);                              /* called by a routine */
+    struct queue *(*create_urgent_queue)(enum queue_kind kind, int priority);
+    enum status (*prioritise)(struct queue *queue, int priority);
+    bool (*is_calling)(void); /* whether this thread is in a host function */
+    /* The work that the device has been given so far, as a number that rises, and whether it is done. */
+    uint64_t (*submitted)(void);
+    bool (*has_done)(uint64_t submitted);
     enum status (*apply)(int setting, size_t value);
     enum status (*link)(int peer, bool enable); /* lets kernels reach the peer's memory */
     enum status (*pin)(void *memory, size_t bytes, unsigned flags);

@@ -22,8 +22,13 @@ static struct hardware hardware[MAX_DEVICES];
 static _Atomic enum status sticky[MAX_DEVICES];
 static atomic_size_t settings[MAX_DEVICES][SETTINGS];
 static atomic_uint peers[MAX_DEVICES]; /* a bit for each device whose memory its kernels may use */
+static atomic_bool is_fixed[MAX_DEVICES][SETTINGS];
 static int count;
 static _Thread_local int current;
+static _Thread_local struct entered {
+    int device;
+    const void *context;
+} entered;
 static bool launches_block;
 static _Atomic enum status opening = STATUS_NotReady;
 
@@ -33,8 +38,10 @@ static void restore_settings(void)
         [SETTING_STACK_BYTES] = KIB,      [SETTING_PRINT_BYTES] = 8 * MIB, [SETTING_HEAP_BYTES] = 8 * MIB,
         [SETTING_NESTED_LAUNCHES] = 2048, [SETTING_NESTING_DEPTH] = 2,     [SETTING_FETCH_BYTES] = 64,
     };
-    for (int i = 0; i < SETTINGS; i++)
+    for (int i = 0; i < SETTINGS; i++) {
         settings[current][i] = initial[i];
+        is_fixed[current][i] = false;
+    }
 }
 
 static bool is_switched_on(const char *variable)
@@ -115,6 +122,16 @@ enum status device_check(void)
     return sticky[current];
 }
 
+bool device_was_opened(void)
+{
+    return opening != STATUS_NotReady;
+}
+
+enum status device_check_caller(void)
+{
+    return backend->is_calling && backend->is_calling() ? STATUS_NotPermitted : STATUS_OK;
+}
+
 int device_count(void)
 {
     return count;
@@ -130,6 +147,17 @@ int device_select(int device)
     int previous = current;
     current = device;
     return previous;
+}
+
+const void *device_context(void)
+{
+    return entered.device == current ? entered.context : NULL;
+}
+
+void device_enter(int device, const void *context)
+{
+    current = device;
+    entered = (struct entered){device, context};
 }
 
 const struct hardware *device_hardware(void)
@@ -190,10 +218,17 @@ size_t device_setting(enum setting setting)
 
 enum status device_set(enum setting setting, size_t value)
 {
+    REQUIRE(!is_fixed[current][setting], InvalidValue);
     if (backend->apply)
         TRY(backend->apply(setting, value));
     settings[current][setting] = value;
     return STATUS_OK;
+}
+
+void device_fix(enum setting setting)
+{
+    if (!is_fixed[current][setting])
+        is_fixed[current][setting] = true;
 }
 
 bool device_reaches(int device, int peer)
@@ -230,6 +265,18 @@ enum status device_synchronise(void)
     return STATUS_OK;
 }
 
+enum status device_clear_context(void)
+{
+    REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
+    executables_reset();
+    events_reset();
+    streams_reset();
+    views_reset();
+    arrays_reset();
+    memory_reset(false);
+    return STATUS_OK;
+}
+
 enum status device_reset(void)
 {
     REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
@@ -241,7 +288,7 @@ enum status device_reset(void)
     modules_reset();
     views_reset();
     arrays_reset();
-    memory_reset();
+    memory_reset(true);
     backend->reset();
     restore_settings();
     for (int device = 0; device < count; device++)

@@ -33,6 +33,9 @@ extern const struct backend *backend;
  * also returns the sticky error. */
 enum status device_open(void);
 enum status device_check(void);
+bool device_was_opened(void);
+/* A host function may neither allocate nor use a stream. */
+enum status device_check_caller(void);
 
 int device_count(void);
 int device_current(void);
@@ -47,11 +50,17 @@ static inline void device_select_again(const int *device)
 #define ON_DEVICE(device) \
     __attribute__((cleanup(device_select_again), unused)) int was_current = device_select(device)
 
+/* What a thread makes belongs to its context: the one that it entered on the current device, or else that
+ * device's primary one, which is null here. */
+const void *device_context(void);
+void device_enter(int device, const void *context);
+
 const struct hardware *device_hardware(void);
 int64_t device_attribute(int number, int64_t nominal); /* the hardware's own answer, if it has one */
 const struct limits *device_limits(enum image_dialect dialect);
 size_t device_setting(enum setting setting);
 enum status device_set(enum setting setting, size_t value);
+void device_fix(enum setting setting); /* a kernel has come to depend on it */
 bool device_launches_block(void);
 
 /* Peer access goes one way, and ends when either device is reset. */
@@ -63,6 +72,9 @@ bool device_reaches(int device, int peer);
 enum status device_notice(enum status status);
 
 enum status device_synchronise(void);
+/* Both wait, and release what the thread's context owns. The second is for a device that has no other, and
+ * also ends what contexts share: variables, pools, settings and the sticky error. */
+enum status device_clear_context(void);
 enum status device_reset(void);
 
 #endif

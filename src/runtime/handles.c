@@ -1,10 +1,17 @@
 #include "runtime/handles.h"
 
+#include "runtime/device.h"
+
 static struct handle *find(const struct handles *set, const void *address)
 {
     struct handle *handle = NULL;
     HASH_FIND_PTR(set->table, &address, handle);
     return handle;
+}
+
+static const void *context_on(int device)
+{
+    return device == device_current() ? device_context() : NULL;
 }
 
 static struct handle *take(struct handles *set, struct handle *handle)
@@ -18,6 +25,7 @@ bool handles_add(struct handles *set, struct handle *handle)
 {
     HOLD(&set->lock);
     handle->self = handle;
+    handle->context = context_on(handle->device);
     HASH_ADD_PTR(set->table, self, handle);
     return handle->hh.tbl;
 }
@@ -38,7 +46,7 @@ void *handles_take(struct handles *set, int device)
 {
     HOLD(&set->lock);
     struct handle *handle = set->table;
-    while (handle && handle->device != device)
+    while (handle && (handle->device != device || handle->context != context_on(device)))
         handle = handle->hh.next;
     return take(set, handle);
 }

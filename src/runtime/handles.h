@@ -8,6 +8,7 @@
 struct handle {
     const void *self;
     int device;
+    const void *context; /* that owns it */
     UT_hash_handle hh;
 };
 
@@ -21,7 +22,7 @@ struct handles {
 bool handles_add(struct handles *set, struct handle *handle);
 bool handles_contain(struct handles *set, const void *address);
 bool handles_remove(struct handles *set, const void *address);
-/* Removes and returns any member that belongs to the device, or returns NULL. */
+/* Removes and returns any member that the thread's context on that device owns, or returns NULL. */
 void *handles_take(struct handles *set, int device);
 
 #endif

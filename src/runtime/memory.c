@@ -44,6 +44,7 @@ enum status memory_track(const struct allocation *allocation)
     REQUIRE(record, MemoryAllocation);
     *record = *allocation;
     record->device = device_current();
+    record->context = device_context();
     HOLD(&lock);
     struct allocation **node = tsearch(record, &tree, compare);
     if (!node || *node != record) {
@@ -163,14 +164,22 @@ size_t memory_largest(void)
 struct census {
     struct doomed *list;
     const void *unlisted; /* one for which the list had no room */
+    bool whole_device;
+    size_t largest; /* of those that stay */
 };
+
+static bool is_of_context(const struct allocation *record)
+{
+    bool is_shared = record->pool || record->kind == MEMORY_VARIABLE || record->flags & ALLOCATION_OF_GRAPH;
+    return !is_shared && record->context == device_context();
+}
 
 static void note_if_current(const void *node, VISIT visit, void *data)
 {
     const struct allocation *record = *(struct allocation *const *)node;
     struct census *census = data;
-    if (record->device != device_current()) {
-        largest = MAX(largest, record->bytes);
+    if (record->device != device_current() || !(census->whole_device || is_of_context(record))) {
+        census->largest = MAX(census->largest, record->bytes);
     } else if (visit == postorder || visit == leaf) {
         struct doomed *doomed = malloc(sizeof *doomed);
         if (doomed) {
@@ -182,12 +191,12 @@ static void note_if_current(const void *node, VISIT visit, void *data)
     }
 }
 
-static struct census list_current(void)
+static struct census list_current(bool whole_device)
 {
     HOLD(&lock);
-    struct census census = {0};
-    largest = 0;
+    struct census census = {.whole_device = whole_device};
     twalk_r(tree, note_if_current, &census);
+    largest = census.largest;
     return census;
 }
 
@@ -198,11 +207,11 @@ static void take_away(const void *start)
         release(&allocation);
 }
 
-void memory_reset(void)
+void memory_reset(bool whole_device)
 {
     struct census census;
     do {
-        census = list_current();
+        census = list_current(whole_device);
         struct doomed *doomed, *next;
         LL_FOREACH_SAFE (census.list, doomed, next) {
             take_away(doomed->start);

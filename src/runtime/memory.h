@@ -12,6 +12,7 @@ struct allocation {
     struct pool *pool;           /* that owns it, or null */
     int device;                  /* that was current when it was tracked */
     const struct mipmap *mipmap; /* whose range it is, or null */
+    const void *context;         /* that was current too */
 };
 
 enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */
@@ -35,6 +36,7 @@ bool allocation_is_reachable(const struct allocation *allocation, int device); /
 
 /* The size of the largest range since the last reset. */
 size_t memory_largest(void);
-void memory_reset(void);
+/* Releases what the thread's context owns, or all that the device has. */
+void memory_reset(bool whole_device);
 
 #endif

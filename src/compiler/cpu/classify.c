@@ -7,6 +7,7 @@ static void note_call(struct compilation *c, LLVMValueRef call)
     c->traits.barriers |= primitive_kind(call) == KIND_BLOCK;
     c->traits.warp_operations |= primitive_kind(call) == KIND_WARP;
     c->traits.prints |= primitive_of(call) == PRIMITIVE_print;
+    c->result.flags |= primitive_of(call) == PRIMITIVE_allocate ? ABI_ALLOCATES : 0;
     if (!LLVMIsDeclaration(callee))
         compilation_decline(c, call, "a call is recursive, or too large to inline");
     else if (!primitive_of(call) && !LLVMGetIntrinsicID(callee) && !is_maths_call(call))

@@ -138,6 +138,20 @@ static enum status wait_for_marker(struct marker *marker, enum patience patience
     return runner_fault();
 }
 
+static uint64_t submitted(void)
+{
+    HOLD(&scheduler_lock);
+    return scope_submitted(NULL).ticket;
+}
+
+static bool has_done(uint64_t ticket)
+{
+    HOLD(&scheduler_lock);
+    struct scope scope = scope_submitted(NULL);
+    scope.ticket = ticket;
+    return scope_is_done(scope);
+}
+
 const struct backend cpu_backend = {
     .open = open_cpu,
     .reset = reset,
@@ -161,6 +175,9 @@ const struct backend cpu_backend = {
     .seconds_between = marker_seconds_between,
 
     .link_attribute = link_attribute,
+    .is_calling = scheduler_is_caller,
+    .submitted = submitted,
+    .has_done = has_done,
     .begin_recording = recording_begin,
     .end_recording = recording_end,
     .replay = recording_replay,

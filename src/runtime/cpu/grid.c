@@ -300,6 +300,10 @@ static enum status prepare(struct grid *grid, bool is_cooperative)
         free(grid);
         return STATUS_InvalidValue;
     }
+    if (grid->code->flags & ABI_PRINTS)
+        device_fix(SETTING_PRINT_BYTES);
+    if (grid->code->flags & ABI_ALLOCATES)
+        device_fix(SETTING_HEAP_BYTES);
     bool waits = grid->code->flags & ABI_WAITS;
     bool is_large = has_tasks || blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
     grid->task = (struct task){
