@@ -2,13 +2,20 @@
 #include "runtime/nvidia/arrays.h"
 #include "runtime/nvidia/cards.h"
 #include "runtime/nvidia/code.h"
+#include "runtime/nvidia/managed.h"
 #include "runtime/nvidia/queues.h"
 #include "runtime/nvidia/recording.h"
 #include "runtime/nvidia/storage.h"
 
+static void reset(void)
+{
+    card_reset();
+    managed_restore();
+}
+
 const struct backend nvidia_backend = {
     .open = cards_open,
-    .reset = card_reset,
+    .reset = reset,
     .allocate = storage_allocate,
     .release = storage_release,
     .available = storage_available,
@@ -29,6 +36,9 @@ const struct backend nvidia_backend = {
 
     .attribute = card_attribute,
     .native_stream = queue_native_stream,
+    .create_urgent_queue = queue_create_urgent,
+    .prioritise = queue_prioritise,
+    .is_calling = queue_is_calling,
     .apply = card_apply,
     .link_attribute = card_link_attribute,
     .link = card_link,

@@ -4,8 +4,8 @@
 #include "runtime/device.h"
 #include "runtime/nvidia/cards.h"
 #include "runtime/nvidia/linker.h"
+#include "runtime/nvidia/managed.h"
 #include "runtime/nvidia/queues.h"
-#include "runtime/nvidia/storage.h"
 #include "runtime/support.h"
 
 #include <stdatomic.h>
@@ -57,17 +57,11 @@ static enum status find_symbol(void **address, const struct program *program, si
     return driver.ModuleGetGlobal(address, NULL, program->module, name);
 }
 
-/* A managed variable stays in the host's program. The card reaches it over the bus, through an address that
- * its symbol holds. */
 static enum status share_variable(const struct program *program, size_t index)
 {
-    void *host = program->variables[index], *mapped, *holder;
-    enum status status = storage_pin(host, program->image->variables[index].size, 0);
-    if (status != STATUS_HostMemoryAlreadyRegistered) /* by another card */
-        TRY(status);
-    TRY(driver.MemHostGetDevicePointer(&mapped, host, 0));
+    void *holder;
     TRY(find_symbol(&holder, program, index));
-    return driver.MemcpyHtoD(holder, &mapped, sizeof mapped);
+    return managed_share(program->variables[index], program->image->variables[index].size, holder);
 }
 
 static enum status place_variable(const struct program *program, size_t index)
@@ -138,10 +132,10 @@ void code_unload(struct program *program)
 {
     for (size_t i = 0; i < program->image->variable_count; i++)
         if (program->image->variables[i].space == IMAGE_MANAGED)
-            storage_unpin(program->variables[i]);
+            managed_withdraw(program->variables[i]);
         else
             program->variables[i] = NULL;
-    if (program->module)
+    if (program->module && !card_enter(device_current()))
         driver.ModuleUnload(program->module);
     free(program);
 }

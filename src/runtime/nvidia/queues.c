@@ -7,7 +7,7 @@
 
 struct queue {
     enum queue_kind kind;
-    int device;
+    int device, priority;
     unsigned resets;            /* of the device, when the stream was made */
     struct card_stream *stream; /* null for the legacy queue */
 };
@@ -17,10 +17,12 @@ struct host_call {
     void *data;
 };
 
+static _Thread_local bool is_calling;
+
 static enum status make_stream(struct queue *queue)
 {
     TRY(card_enter(queue->device));
-    TRY(driver.StreamCreate(&queue->stream, queue->kind == QUEUE_INDEPENDENT));
+    TRY(driver.StreamCreateWithPriority(&queue->stream, queue->kind == QUEUE_INDEPENDENT, queue->priority));
     queue->resets = card_resets(queue->device);
     return STATUS_OK;
 }
@@ -48,16 +50,30 @@ enum status queue_native_stream(void **stream, struct queue *queue)
     struct card_stream *stream; \
     TRY(queue_enter(&stream, queue))
 
-struct queue *queue_create(enum queue_kind kind)
+struct queue *queue_create_urgent(enum queue_kind kind, int priority)
 {
     struct queue *queue = malloc(sizeof *queue);
     if (!queue)
         return NULL;
-    *queue = (struct queue){.kind = kind, .device = device_current()};
+    *queue = (struct queue){.kind = kind, .device = device_current(), .priority = priority};
     if (kind == QUEUE_LEGACY || !make_stream(queue))
         return queue;
     free(queue);
     return NULL;
+}
+
+struct queue *queue_create(enum queue_kind kind)
+{
+    return queue_create_urgent(kind, 0);
+}
+
+enum status queue_prioritise(struct queue *queue, int priority)
+{
+    enum { PRIORITY = 8, WORDS_IN_VALUE = 16 };
+    ENTER(queue);
+    TRY(driver.StreamSetAttribute(stream, PRIORITY, (int[WORDS_IN_VALUE]){priority}));
+    queue->priority = priority;
+    return STATUS_OK;
 }
 
 void queue_destroy(struct queue *queue)
@@ -71,7 +87,14 @@ static void run_call(struct card_stream *stream, enum status fault, void *data)
 {
     (void)stream;
     AUTO_FREE struct host_call *call = data;
+    is_calling = true;
     call->function(call->data, fault);
+    is_calling = false;
+}
+
+bool queue_is_calling(void)
+{
+    return is_calling;
 }
 
 enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data)

@@ -10,8 +10,11 @@ enum status queue_enter(struct card_stream **stream, struct queue *queue);
 /* The back end's hooks. */
 enum status queue_native_stream(void **stream, struct queue *queue);
 struct queue *queue_create(enum queue_kind kind);
+struct queue *queue_create_urgent(enum queue_kind kind, int priority);
+enum status queue_prioritise(struct queue *queue, int priority);
 void queue_destroy(struct queue *queue);
 enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
+bool queue_is_calling(void);
 enum status queue_wait(struct queue *queue, enum patience patience);
 struct marker *queue_create_marker(void);
 void queue_destroy_marker(struct marker *marker);

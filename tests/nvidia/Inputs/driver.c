@@ -54,6 +54,12 @@ CALL(MemFree_v2, (void *memory), SAY("free"); free(memory))
 CALL(ModuleLoadDataEx, (void **module, char *text), SAY("load"); *module = text)
 CALL(ModuleGetFunction, (void **function, char *text, char *name), *function = strstr(text, name); if (!*function) return 500)
 CALL(FuncGetAttribute, (int *value), *value = 1024)
+CALL(StreamCreateWithPriority, (void **stream, unsigned flags, int priority), *stream = stream; if (priority) printf("priority %d, flags %u\n", priority, flags))
+CALL(StreamSetAttribute, (void *stream, int attribute, const int *value), if (stream && attribute == 8) printf("priority %d\n", *value))
+CALL(MemHostRegister_v2, (void), SAY("pin"))
+CALL(MemHostUnregister, (void), SAY("unpin"))
+CALL(MemcpyHtoD_v2, (void), SAY("write"))
+CALL(ModuleGetGlobal_v2, (void **address), *address = &card_now)
 CALL(LaunchKernel, (void), SAY("launch"))
 // clang-format on
 
