@@ -35,7 +35,8 @@ $(RUNTIME_LINKS):
 
 $(BUILD)/obj/sdk/exports.def: $(HOME_DIR)/libheddle.so.1
 	@mkdir -p $(@D)
-	nm -D --defined-only --without-symbol-versions $< | awk '$$2 ~ /^[TW]$$/ { print "EXPORT(" $$3 ")" }' >$@
+	nm -D --defined-only --with-symbol-versions $< | \
+	    awk '$$2 ~ /^[TW]$$/ && $$3 !~ /@heddle_1/ { sub(/@.*/, "", $$3); print "EXPORT(" $$3 ")" }' >$@
 
 STATIC_STUB := $(BUILD)/obj/src/driver/support/static_stub.o
 $(STATIC_STUB): PART_FLAGS = -I$(BUILD)/obj/sdk

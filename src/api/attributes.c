@@ -1,4 +1,4 @@
-/* The attributes of launches, streams and kernel nodes. Apart from cooperation they are hints. */
+/* The attributes of launches, streams and kernel nodes. Apart from cooperation they change no result. */
 #include "api/graphs.h"
 
 #include "common/log.h"
@@ -54,7 +54,12 @@ enum status api_StreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 {
     struct stream *found;
     TRY(api_find_stream(&found, stream));
-    return set(&found->tuning, attribute, value);
+    struct tuning tuning = found->tuning;
+    TRY(set(&tuning, attribute, value));
+    REQUIRE(attribute != cudaLaunchAttributeSynchronizationPolicy ||
+                (tuning.policy >= cudaSyncPolicyAuto && tuning.policy <= cudaSyncPolicyBlockingSync),
+            InvalidValue);
+    return stream_tune(found, tuning);
 }
 
 enum status api_StreamCopyAttributes(cudaStream_t to, cudaStream_t from)
@@ -62,8 +67,7 @@ enum status api_StreamCopyAttributes(cudaStream_t to, cudaStream_t from)
     struct stream *target, *source;
     TRY(api_find_stream(&target, to));
     TRY(api_find_stream(&source, from));
-    target->tuning = source->tuning;
-    return STATUS_OK;
+    return stream_tune(target, source->tuning);
 }
 
 /* Declares a variable for a kernel's node. */

@@ -25,7 +25,8 @@ static enum status copy(struct transfer transfer, enum cudaMemcpyKind kind, unsi
         [cudaMemcpyDeviceToHost] = TRANSFER_TO_HOST | TRANSFER_FROM_DEVICE,
         [cudaMemcpyDeviceToDevice] = TRANSFER_TO_DEVICE | TRANSFER_FROM_DEVICE,
     };
-    REQUIRE((unsigned)kind < COUNT_OF(directions), InvalidMemcpyDirection);
+    if ((unsigned)kind >= COUNT_OF(directions))
+        return transfer.width == 0 ? STATUS_OK : STATUS_InvalidMemcpyDirection;
     return submit(transfer, flags | directions[kind], stream);
 }
 
@@ -91,7 +92,8 @@ enum status api_MemcpyPeer(void *to, int to_device, const void *from, int from_d
 static enum status copy_plane(struct box to, struct box from, size_t width, size_t height,
                               enum cudaMemcpyKind kind, unsigned flags, cudaStream_t stream)
 {
-    REQUIRE(height == 0 || (width <= to.row_pitch && width <= from.row_pitch), InvalidPitchValue);
+    if (height > 0 && (width > to.row_pitch || width > from.row_pitch))
+        return height == 1 ? STATUS_InvalidValue : STATUS_InvalidPitchValue;
     return copy((struct transfer){to, from, width, height, .depth = 1}, kind, flags, stream);
 }
 
@@ -220,6 +222,9 @@ static enum status find_in_symbol(void **address, const void *symbol, size_t byt
                                   enum cudaMemcpyKind kind, enum cudaMemcpyKind usual)
 {
     size_t size;
+    *address = NULL;
+    if (bytes == 0)
+        return STATUS_OK;
     TRY(module_find_variable(address, &size, symbol));
     REQUIRE(offset <= size && bytes <= size - offset, InvalidValue);
     REQUIRE(kind == usual || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,

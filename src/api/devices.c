@@ -1,5 +1,5 @@
 /* Choosing and describing devices, and letting them reach each other. */
-#include "api/arrays.h"
+#include "api/contexts.h"
 #include "runtime/graph/capture.h"
 
 #include <musa/musart_version.h>
@@ -29,16 +29,20 @@ enum status api_GetDevice(int *device)
 enum status api_SetDevice(int device)
 {
     TRY(api_check_device(device));
-    device_select(device);
-    return STATUS_OK;
+    return contexts_use_primary(device);
+}
+
+static enum status set_flags(unsigned flags)
+{
+    TRY(contexts_check_flags(flags));
+    return device_set(SETTING_FLAGS, flags);
 }
 
 enum status api_InitDevice(int device, unsigned device_flags, unsigned flags)
 {
     TRY(api_check_device(device));
-    REQUIRE(flags <= cudaInitDeviceFlagsAreValid, InvalidValue);
     ON_DEVICE(device);
-    return flags ? api_SetDeviceFlags(device_flags) : STATUS_OK;
+    return flags & cudaInitDeviceFlagsAreValid ? set_flags(device_flags) : STATUS_OK;
 }
 
 enum status api_ChooseDevice(int *device, const struct cudaDeviceProp *wanted)
@@ -86,7 +90,10 @@ enum status api_DeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     case number: *value = (int)device_attribute(number, expression); return STATUS_OK;
 #include <cuda/tables/attributes.def>
 #undef ATTRIBUTE
-    default: return STATUS_InvalidValue;
+    case cudaDevAttrMemSyncDomainCount: RETURN_THROUGH(value, (int)device_attribute(attribute, 1));
+    default: /* features that Heddle lacks */
+        REQUIRE(attribute > 0 && attribute < cudaDevAttrMax, InvalidValue);
+        RETURN_THROUGH(value, 0);
     }
 }
 
@@ -130,14 +137,14 @@ enum status api_DeviceGetByPCIBusId(int *device, const char *text)
 
 enum status api_SetDeviceFlags(unsigned flags)
 {
-    unsigned schedule = flags & cudaDeviceScheduleMask;
-    REQUIRE(flags <= cudaDeviceMask && (schedule & (schedule - 1)) == 0, InvalidValue);
-    return device_set(SETTING_FLAGS, flags);
+    REQUIRE(!contexts_is_created(), IncompatibleDriverContext);
+    TRY(set_flags(flags));
+    return contexts_use_primary(device_current());
 }
 
 enum status api_GetDeviceFlags(unsigned *flags)
 {
-    RETURN_THROUGH(flags, device_setting(SETTING_FLAGS) | cudaDeviceMapHost);
+    RETURN_THROUGH(flags, contexts_flags());
 }
 
 enum status api_DeviceSynchronize(void)
@@ -146,18 +153,36 @@ enum status api_DeviceSynchronize(void)
     return device_synchronise();
 }
 
+/* A context that the program created is its own to end. */
 enum status api_DeviceReset(void)
 {
-    TRY(device_reset());
-    api_forget_references();
-    return STATUS_OK;
+    return contexts_is_created() ? STATUS_OK : contexts_reset(device_current());
+}
+
+/* What a card grants of what is asked. */
+static enum status fit_limit(size_t *value, enum cudaLimit limit)
+{
+    enum { LEAST_PENDING_LAUNCHES = 32, MAX_FETCH_BYTES = 128 };
+    const struct hardware *about = device_hardware();
+    size_t asked = *value, bytes = MIN(asked, about->memory_bytes);
+    switch (limit) {
+    case cudaLimitStackSize:
+        REQUIRE(asked <= 512 * KIB, InvalidValue);
+        RETURN_THROUGH(value, roundup(asked, 16));
+    case cudaLimitPrintfFifoSize: RETURN_THROUGH(value, roundup(MAX(bytes, 512 * KIB), 256));
+    case cudaLimitMallocHeapSize: RETURN_THROUGH(value, roundup(MAX(bytes, 4 * MIB), 64 * KIB));
+    case cudaLimitDevRuntimeSyncDepth: return STATUS_OK;
+    case cudaLimitDevRuntimePendingLaunchCount: RETURN_THROUGH(value, MAX(asked, LEAST_PENDING_LAUNCHES));
+    case cudaLimitMaxL2FetchGranularity: return asked <= MAX_FETCH_BYTES ? STATUS_OK : STATUS_InvalidValue;
+    case cudaLimitPersistingL2CacheSize:
+        return asked <= about->memory_bytes ? STATUS_OK : STATUS_InvalidValue;
+    }
+    return STATUS_InvalidValue;
 }
 
 enum status api_DeviceSetLimit(enum cudaLimit limit, size_t value)
 {
-    REQUIRE((unsigned)limit <= cudaLimitPersistingL2CacheSize, InvalidValue);
-    REQUIRE(limit != cudaLimitStackSize || value <= 512 * KIB, InvalidValue);
-    REQUIRE(limit != cudaLimitMallocHeapSize || value <= device_hardware()->memory_bytes, MemoryAllocation);
+    TRY(fit_limit(&value, limit));
     return device_set((enum setting)limit, value);
 }
 

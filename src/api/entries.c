@@ -1,5 +1,5 @@
 /* The exported functions, and each thread's last error. */
-#include "api/api.h"
+#include "api/contexts.h"
 #include "common/log.h"
 #include "runtime/observer.h"
 
@@ -29,10 +29,11 @@ cudaError_t api_finish(enum status status)
 
 #define DEFINE_EARLY(symbol, dialect, ...) ENTRY(symbol, dialect, false, STATUS_OK, __VA_ARGS__)
 #define DEFINE_PLAIN(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_open(), __VA_ARGS__)
-#define DEFINE_DEVICE(symbol, dialect, ...) ENTRY(symbol, dialect, false, device_check(), __VA_ARGS__)
+#define DEFINE_DEVICE(symbol, dialect, ...) \
+    ENTRY(symbol, dialect, false, contexts_check_or_start(), __VA_ARGS__)
 #define DEFINE_STREAM(symbol, dialect, ...)     \
     DEFINE_DEVICE(symbol, dialect, __VA_ARGS__) \
-    ENTRY(symbol##_ptsz, dialect, true, device_check(), __VA_ARGS__)
+    ENTRY(symbol##_ptsz, dialect, true, contexts_check_or_start(), __VA_ARGS__)
 #define DEFINE_REFUSED(symbol, dialect, name, parameters, arguments) \
     EXPORT cudaError_t symbol parameters                             \
     {                                                                \

@@ -5,13 +5,16 @@
 #include "runtime/memory.h"
 #include "runtime/module.h"
 
-/* The device can reach the host's ordinary memory, so hints may name that too. */
+/* Hints may name the host's ordinary memory too, if the device says that it can reach that. */
 static enum status check_range(const void *pointer, size_t bytes)
 {
     struct allocation known;
     REQUIRE(pointer && bytes, InvalidValue);
     if (memory_find(pointer, &known))
         REQUIRE(allocation_is_managed(&known) && allocation_holds(&known, pointer, bytes), InvalidValue);
+    else
+        REQUIRE(device_attribute(cudaDevAttrPageableMemoryAccess, device_hardware()->shares_host_memory),
+                InvalidValue);
     return STATUS_OK;
 }
 
@@ -38,11 +41,6 @@ static enum status note(const void *pointer, size_t bytes, enum topic topic, uns
     struct allocation known;
     return memory_find(pointer, &known) ? advice_change(&known, pointer, bytes, topic, removed, added)
                                         : STATUS_OK;
-}
-
-static enum status check_stream(cudaStream_t stream)
-{
-    return api_find_stream(&(struct stream *){0}, stream);
 }
 
 static enum status check_function(const void *function)
@@ -133,7 +131,12 @@ enum status api_StreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t 
 {
     REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle,
             InvalidValue);
-    TRY(check_stream(stream));
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    REQUIRE(flags != cudaMemAttachSingle || found->kind != QUEUE_LEGACY, InvalidValue);
+    struct allocation known;
+    if (memory_find(pointer, &known))
+        REQUIRE(pointer == known.start && (bytes == 0 || bytes == known.bytes), InvalidValue);
     return check_range(pointer, MAX(bytes, 1));
 }
 

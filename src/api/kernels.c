@@ -1,5 +1,6 @@
 /* Launching kernels, and asking about them. */
 #include "api/arrays.h"
+#include "common/log.h"
 #include "runtime/launch.h"
 
 /* Declares `found`, the kernel that a host function stands for. */
@@ -66,11 +67,18 @@ enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute at
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
         REQUIRE(value >= 0 && value <= function_shared_bytes_left(found), InvalidValue);
         found->dynamic_shared_limit = value;
-    } else {
-        REQUIRE(attribute == cudaFuncAttributePreferredSharedMemoryCarveout, InvalidValue);
+    } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
         REQUIRE(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared,
                 InvalidValue);
         found->carveout = value;
+    } else if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
+               attribute <= cudaFuncAttributeRequiredClusterDepth && value > 1) {
+        log_always("clusters of blocks are not supported");
+        return STATUS_InvalidClusterSize;
+    } else { /* the rest only matter to a launch with clusters, which is refused */
+        REQUIRE(attribute > cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax &&
+                    value >= 0,
+                InvalidValue);
     }
     return STATUS_OK;
 }

@@ -3,7 +3,10 @@
 #include "api/api.h"
 #include "common/log.h"
 #include "runtime/graph/capture.h"
+#include "runtime/observer.h"
 #include "runtime/pool.h"
+
+#include <stdio.h>
 
 enum {
     PITCH_ALIGNMENT = 512,
@@ -12,18 +15,23 @@ enum {
                           cudaHostRegisterReadOnly,
 };
 
+static enum status allocate(void **pointer, enum memory_kind kind, size_t bytes, unsigned flags)
+{
+    TRY(device_check_caller());
+    TRY(capture_check_unsafe_call());
+    return memory_allocate(pointer, kind, bytes, flags);
+}
+
 enum status api_Malloc(void **pointer, size_t bytes)
 {
     REQUIRE(pointer, InvalidValue);
-    TRY(capture_check_unsafe_call());
-    return memory_allocate(pointer, MEMORY_DEVICE, bytes, 0);
+    return allocate(pointer, MEMORY_DEVICE, bytes, 0);
 }
 
 enum status api_MallocManaged(void **pointer, size_t bytes, unsigned flags)
 {
     REQUIRE(pointer && (flags == cudaMemAttachGlobal || flags == cudaMemAttachHost), InvalidValue);
-    TRY(capture_check_unsafe_call());
-    return memory_allocate(pointer, MEMORY_MANAGED, bytes, flags);
+    return allocate(pointer, MEMORY_MANAGED, bytes, flags);
 }
 
 enum status api_MallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
@@ -44,17 +52,23 @@ enum status api_Malloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent exten
     return api_MallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
 }
 
+/* For a pool's memory it does not wait. */
 enum status api_Free(void *pointer)
 {
     TRY(capture_check_unsafe_call());
+    struct allocation known;
+    bool is_pooled = memory_find(pointer, &known) && known.pool && !(known.flags & ALLOCATION_OF_GRAPH);
+    if (is_pooled && !capture_concerns(stream_legacy())) {
+        ON_DEVICE(known.device);
+        return pool_free(pointer, stream_legacy());
+    }
     return memory_free(pointer, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
 }
 
 enum status api_HostAlloc(void **pointer, size_t bytes, unsigned flags)
 {
     REQUIRE(pointer && !(flags & ~HOST_ALLOC_FLAGS), InvalidValue);
-    TRY(capture_check_unsafe_call());
-    return memory_allocate(pointer, MEMORY_PINNED, bytes, flags);
+    return allocate(pointer, MEMORY_PINNED, bytes, flags);
 }
 
 enum status api_MallocHost(void **pointer, size_t bytes)
@@ -68,12 +82,32 @@ enum status api_FreeHost(void *pointer)
     return memory_free(pointer, MEMORY_KIND(PINNED));
 }
 
+/* Whether the process has all of the range, with the right to write it if that is asked. */
+static bool is_mapped(const void *pointer, size_t bytes, bool writes)
+{
+    FILE *maps = observer ? NULL : fopen("/proc/self/maps", "re"); /* the checker protects pages */
+    if (!maps)
+        return true;
+    uintptr_t reached = (uintptr_t)pointer, end = reached + bytes;
+    AUTO_FREE char *line = NULL;
+    for (size_t size = 0; reached < end && getline(&line, &size, maps) > 0;) {
+        char *rest = line; /* first-last rwxp */
+        uintptr_t first = strtoul(rest, &rest, 16), last = strtoul(rest + 1, &rest, 16);
+        if (first <= reached && reached < last && (writes ? rest[2] == 'w' : rest[1] == 'r'))
+            reached = last;
+    }
+    bool is_unknown = reached < end && !feof(maps);
+    fclose(maps);
+    return reached >= end || is_unknown;
+}
+
 enum status api_HostRegister(void *pointer, size_t bytes, unsigned flags)
 {
     REQUIRE(pointer && bytes && !(flags & ~HOST_REGISTER_FLAGS), InvalidValue);
     REQUIRE(bytes <= device_hardware()->memory_bytes, MemoryAllocation);
     struct allocation known;
     REQUIRE(!memory_find(pointer, &known) || known.kind == MEMORY_REGISTERED, InvalidValue);
+    REQUIRE(backend->pin || is_mapped(pointer, bytes, !(flags & cudaHostRegisterReadOnly)), InvalidValue);
     TRY(capture_check_unsafe_call());
     return memory_register(pointer, bytes, flags);
 }

@@ -125,7 +125,8 @@ void api_forget_references(void)
     HOLD(&lock);
     struct binding *binding;
     LL_FOREACH (bindings, binding)
-        if (binding->device == device_current())
+        if (binding->device == device_current() &&
+            view_describe(&(struct view){0}, binding->object, binding->is_surface) != STATUS_OK)
             binding->object = 0;
 }
 

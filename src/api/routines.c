@@ -1,12 +1,12 @@
 /* The libraries' way into the runtime. A failure here is the library's to report, so it is not kept as the
  * thread's last error. */
-#include "api/api.h"
+#include "api/contexts.h"
 #include "runtime/graph/capture.h"
 
 static enum status enter(struct stream **stream, void *handle, const char *spelling)
 {
     caller = (struct caller){.dialect = IMAGE_CUDA, .spelling = spelling};
-    TRY(device_check());
+    TRY(contexts_check_or_start());
     return api_find_stream(stream, handle);
 }
 
@@ -29,8 +29,10 @@ EXPORT void *heddle_reach(struct heddle_patch patch)
                                                                  : (void *)patch.start;
 }
 
+/* A library asks this as it makes a handle, which leaves the thread with a context, as NVIDIA's do. */
 EXPORT bool heddle_device_is_cpu(void)
 {
+    contexts_check_or_start();
     return device_open() == STATUS_OK && !backend->native_stream;
 }
 

@@ -3,8 +3,6 @@
 #include "runtime/event.h"
 #include "runtime/graph/capture.h"
 
-enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
-
 /* One of the two functions is set. */
 struct callback {
     cudaHostFn_t plain;
@@ -15,6 +13,7 @@ struct callback {
 
 enum status api_find_stream(struct stream **stream, cudaStream_t handle)
 {
+    TRY(device_check_caller());
     if (handle == cudaStreamPerThread || (!handle && caller.per_thread))
         return stream_of_thread(stream);
     if (handle && handle != cudaStreamLegacy)
@@ -32,8 +31,7 @@ enum status api_StreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
 {
     REQUIRE(stream && flags <= cudaStreamNonBlocking, InvalidValue);
     struct stream *made;
-    TRY(stream_create(&made, flags ? QUEUE_INDEPENDENT : QUEUE_BLOCKING,
-                      MAX(GREATEST_PRIORITY, MIN(priority, LEAST_PRIORITY))));
+    TRY(stream_create(&made, flags ? QUEUE_INDEPENDENT : QUEUE_BLOCKING, priority));
     RETURN_THROUGH(stream, (cudaStream_t)made);
 }
 

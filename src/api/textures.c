@@ -96,12 +96,14 @@ enum status api_CreateSurfaceObject(cudaSurfaceObject_t *object, const struct cu
 
 enum status api_DestroyTextureObject(cudaTextureObject_t object)
 {
-    return object ? view_destroy(object, false) : STATUS_OK;
+    view_destroy(object, false);
+    return STATUS_OK;
 }
 
 enum status api_DestroySurfaceObject(cudaSurfaceObject_t object)
 {
-    return object ? view_destroy(object, true) : STATUS_OK;
+    view_destroy(object, true);
+    return STATUS_OK;
 }
 
 enum status api_GetTextureObjectResourceDesc(struct cudaResourceDesc *resource, cudaTextureObject_t object)

@@ -11,9 +11,9 @@ $(MUSA_STATUSES): src/api/statuses.c sdk/include/cuda/tables/statuses.def sdk/re
 	$(CC) $(BASE_FLAGS) $(CFLAGS) -c $(@:.o=.i) -o $@
 
 $(HOME_DIR)/libheddle.so.1: $(call objects,src/runtime src/runtime/* src/api src/api/* src/check src/profile) \
-                            $(MUSA_STATUSES) $(COMMON)
+                            $(MUSA_STATUSES) $(COMMON) src/api/versions.map
 	@mkdir -p $(@D)
-	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F),-Bsymbolic,-z,defs,-z,nodelete,-z,noexecstack,--exclude-libs,ALL $^ \
-	    -l:libboost_context.a -o $@
+	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F),-Bsymbolic,-z,defs,-z,nodelete,-z,noexecstack,--exclude-libs,ALL \
+	    -Wl,--version-script,$(filter %.map,$^) $(filter-out %.map,$^) -l:libboost_context.a -o $@
 
 PRODUCTS += $(HOME_DIR)/libheddle.so.1

@@ -25,6 +25,7 @@ static void discard(struct event *event)
 
 enum status event_create(struct event **event, bool timed)
 {
+    TRY(device_check_caller());
     struct event *made = malloc(sizeof *made);
     REQUIRE(made, MemoryAllocation);
     *made =
@@ -44,6 +45,7 @@ bool event_is_live(const struct event *event)
 
 enum status event_destroy(struct event *event)
 {
+    TRY(device_check_caller());
     REQUIRE(handles_remove(&events, event), InvalidResourceHandle);
     discard(event);
     return STATUS_OK;

@@ -11,11 +11,17 @@ static struct handles created = HANDLES_INITIALIZER;
 static struct stream *legacy[MAX_DEVICES];
 static pthread_key_t thread_streams[MAX_DEVICES];
 
+static struct queue *make_queue(enum queue_kind kind, int priority)
+{
+    return priority && backend->create_urgent_queue ? backend->create_urgent_queue(kind, priority)
+                                                    : backend->create_queue(kind);
+}
+
 static enum status make(struct stream **made, enum queue_kind kind, int priority)
 {
     static _Atomic uint64_t last_id;
     struct stream *stream = malloc(sizeof *stream);
-    struct queue *queue = stream ? backend->create_queue(kind) : NULL;
+    struct queue *queue = stream ? make_queue(kind, priority) : NULL;
     if (!queue) {
         free(stream);
         return STATUS_MemoryAllocation;
@@ -51,7 +57,8 @@ void streams_reset(void)
 
 enum status stream_create(struct stream **stream, enum queue_kind kind, int priority)
 {
-    TRY(make(stream, kind, priority));
+    TRY(device_check_caller());
+    TRY(make(stream, kind, stream_nearest_priority(priority)));
     if (handles_add(&created, &(*stream)->handle))
         return STATUS_OK;
     discard(*stream);
@@ -60,6 +67,7 @@ enum status stream_create(struct stream **stream, enum queue_kind kind, int prio
 
 enum status stream_destroy(void *handle)
 {
+    TRY(device_check_caller());
     REQUIRE(handles_remove(&created, handle), InvalidResourceHandle);
     discard(handle);
     return STATUS_OK;
@@ -87,6 +95,15 @@ enum status stream_of_thread(struct stream **stream)
 struct stream *stream_legacy(void)
 {
     return legacy[device_current()];
+}
+
+enum status stream_tune(struct stream *stream, struct tuning tuning)
+{
+    tuning.priority = stream_nearest_priority(tuning.priority);
+    if (tuning.priority != stream->tuning.priority && backend->prioritise)
+        TRY(backend->prioritise(stream->queue, tuning.priority));
+    stream->tuning = tuning;
+    return STATUS_OK;
 }
 
 enum status stream_follow(struct stream *stream, struct stream *other)

@@ -5,7 +5,8 @@
 #include "runtime/backend.h"
 #include "runtime/handles.h"
 
-/* Hints that streams and kernel nodes keep for the program. They change nothing. */
+/* Hints that streams and kernel nodes keep for the program. Only a stream's priority has an effect, on a GPU.
+ */
 struct tuning {
     int priority, policy, carveout, domain;
     unsigned char domain_map[2];
@@ -18,6 +19,13 @@ struct tuning {
 };
 
 #define DEFAULT_TUNING {.policy = -1, .carveout = -1, .domain_map = {0, 1}}
+
+enum { LEAST_PRIORITY = 0, GREATEST_PRIORITY = -5 };
+
+static inline int stream_nearest_priority(int priority)
+{
+    return MAX(GREATEST_PRIORITY, MIN(priority, LEAST_PRIORITY));
+}
 
 struct stream {
     struct handle handle;
@@ -33,6 +41,7 @@ void streams_reset(void);
 
 enum status stream_create(struct stream **stream, enum queue_kind kind, int priority);
 enum status stream_destroy(void *handle);
+enum status stream_tune(struct stream *stream, struct tuning tuning);
 
 enum status stream_find(struct stream **stream, void *handle);
 enum status stream_of_thread(struct stream **stream);

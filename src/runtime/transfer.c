@@ -6,7 +6,9 @@
 #include "runtime/memory.h"
 #include "runtime/observer.h"
 
-enum place { PAGEABLE, HOST_VISIBLE, DEVICE_ONLY };
+enum { SYNC_MEMOPS = 0x80 }; /* a flag of the device */
+
+enum place { PAGEABLE, PINNED, MANAGED, DEVICE_ONLY };
 
 static bool measure(const struct transfer *transfer, const struct box *box, size_t *bytes)
 {
@@ -15,6 +17,13 @@ static bool measure(const struct transfer *transfer, const struct box *box, size
            !__builtin_mul_overflow(transfer->depth - 1, box->slice_pitch, &slices) &&
            !__builtin_add_overflow(rows, slices, bytes) &&
            !__builtin_add_overflow(*bytes, transfer->width, bytes) && *bytes <= PTRDIFF_MAX;
+}
+
+static enum place place_of(const struct allocation *allocation)
+{
+    if (allocation_is_managed(allocation))
+        return MANAGED;
+    return allocation->kind == MEMORY_PINNED || allocation->kind == MEMORY_REGISTERED ? PINNED : DEVICE_ONLY;
 }
 
 static enum status locate(const struct transfer *transfer, const struct box *box, bool on_device,
@@ -28,19 +37,25 @@ static enum status locate(const struct transfer *transfer, const struct box *box
         return on_device ? STATUS_InvalidValue : STATUS_OK;
     }
     REQUIRE(allocation_holds(&allocation, box->start, bytes), InvalidValue);
-    *place = allocation.kind == MEMORY_DEVICE ? DEVICE_ONLY : HOST_VISIBLE;
+    *place = place_of(&allocation);
     *owners |= (unsigned)(*place == DEVICE_ONLY) << allocation.device;
     return STATUS_OK;
 }
 
-/* Programs rely on these rules: they reuse a pageable buffer as soon as even an asynchronous call returns. */
-static enum transfer_return choose_return(enum place to, enum place from, bool asynchronous)
+/* Programs rely on these rules: they reuse a pageable buffer as soon as even an asynchronous call returns,
+ * and expect a copy within the host's memory to be done by then. So is one whose direction calls managed
+ * memory the host's. */
+static enum transfer_return choose_return(enum place to, enum place from, unsigned flags)
 {
-    if (to == PAGEABLE)
+    bool is_called_host =
+        (to == MANAGED && flags & TRANSFER_TO_HOST) || (from == MANAGED && flags & TRANSFER_FROM_HOST);
+    if (to == PAGEABLE || (to == PINNED && from <= PINNED) || is_called_host)
         return RETURN_WHEN_DONE;
-    if (asynchronous)
+    if (flags & TRANSFER_ASYNCHRONOUS)
         return from == PAGEABLE ? RETURN_WHEN_READ : RETURN_AT_ONCE;
-    return to == DEVICE_ONLY && from == DEVICE_ONLY ? RETURN_AT_ONCE : RETURN_WHEN_DONE;
+    bool is_within_device = to == DEVICE_ONLY && from == DEVICE_ONLY;
+    return is_within_device && !(device_setting(SETTING_FLAGS) & SYNC_MEMOPS) ? RETURN_AT_ONCE
+                                                                              : RETURN_WHEN_DONE;
 }
 
 /* A call that names no stream is ordered with the legacy stream of each device whose memory it uses. */
@@ -65,7 +80,7 @@ static enum status check(struct transfer *transfer, unsigned flags, unsigned *ow
     TRY(locate(transfer, &transfer->to, flags & TRANSFER_TO_DEVICE, &to, owners));
     if (!(flags & TRANSFER_FILL))
         TRY(locate(transfer, &transfer->from, flags & TRANSFER_FROM_DEVICE, &from, owners));
-    transfer->returns = choose_return(to, from, flags & TRANSFER_ASYNCHRONOUS);
+    transfer->returns = choose_return(to, from, flags);
     return STATUS_OK;
 }
 

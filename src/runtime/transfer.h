@@ -9,7 +9,7 @@ enum transfer_flag {
     TRANSFER_FROM_DEVICE = 1 << 1,
     TRANSFER_FILL = 1 << 2,
     TRANSFER_ASYNCHRONOUS = 1 << 3,
-    TRANSFER_TO_HOST = 1 << 4, /* the program says so; only an observer holds it to that */
+    TRANSFER_TO_HOST = 1 << 4, /* the program says so, and only an observer holds it to that */
     TRANSFER_FROM_HOST = 1 << 5,
 };
 

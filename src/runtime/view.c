@@ -8,6 +8,7 @@
 
 /* A back end's objects are small numbers, so each device and each kind has a table of its own. */
 static struct view *tables[MAX_DEVICES][2];
+static struct view *retired[MAX_DEVICES];
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static atomic_uint ever_set, ever_clear;
 
@@ -146,7 +147,7 @@ enum status view_create(unsigned long long *object, const struct view *wanted)
     struct view *view = malloc(sizeof *view);
     REQUIRE(view, MemoryAllocation);
     *view = *wanted;
-    view->handle.device = device_current();
+    view->handle = (struct handle){.device = device_current(), .context = device_context()};
     enum status status = backend->create_view ? backend->create_view(view) : describe_for_cpu(view);
     if (status) {
         free(view);
@@ -162,25 +163,38 @@ enum status view_create(unsigned long long *object, const struct view *wanted)
     return STATUS_OK;
 }
 
+static void discard_unused(void)
+{
+    struct view **list = &retired[device_current()];
+    while (*list && backend->has_done((*list)->last_use)) {
+        struct view *view = *list;
+        DL_DELETE(*list, view);
+        discard(view);
+    }
+}
+
+/* Programs destroy an object straight after the launch that uses it, and a card does not wait for that. So
+ * the CPU keeps the description for as long as earlier work may read it. */
 static void forget(struct view *view)
 {
     HASH_DELETE(handle.hh, *table_of(view->is_surface), view);
-    discard(view);
+    if (backend->destroy_view) {
+        discard(view);
+    } else {
+        view->last_use = backend->submitted();
+        DL_APPEND(retired[device_current()], view);
+    }
 }
 
-/* Programs destroy an object straight after the launch that uses it, so the CPU must finish first. */
-enum status view_destroy(unsigned long long object, bool is_surface)
+void view_destroy(unsigned long long object, bool is_surface)
 {
-    struct view known;
-    TRY(view_describe(&known, object, is_surface));
-    ON_DEVICE(known.handle.device);
-    if (!backend->destroy_view)
-        backend->wait(NULL, BLOCK);
     HOLD(&lock);
     struct view *view = find(object, is_surface);
-    REQUIRE(view, InvalidValue);
+    if (!view)
+        return;
+    ON_DEVICE(view->handle.device);
     forget(view);
-    return STATUS_OK;
+    discard_unused();
 }
 
 enum status view_describe(struct view *view, unsigned long long object, bool is_surface)
@@ -204,7 +218,8 @@ void views_reset(void)
     for (int is_surface = 0; is_surface < 2; is_surface++) {
         struct view *view, *next;
         HASH_ITER (handle.hh, *table_of(is_surface), view, next)
-            if (view->handle.device == device_current())
+            if (view->handle.device == device_current() && view->handle.context == device_context())
                 forget(view);
     }
+    discard_unused();
 }

@@ -13,12 +13,14 @@ struct view {
     struct cudaResourceDesc resource;
     struct cudaTextureDesc sampling; /* all zeros for a surface */
     struct texel_format format;
-    struct texture texture; /* for the CPU */
+    struct texture texture;   /* for the CPU */
+    struct view *prev, *next; /* once it is destroyed, until the work up to `last_use` is done */
+    uint64_t last_use;
 };
 
 /* Takes all from `wanted` but the handle and the texture. */
 enum status view_create(unsigned long long *object, const struct view *wanted);
-enum status view_destroy(unsigned long long object, bool is_surface);
+void view_destroy(unsigned long long object, bool is_surface); /* if there is such an object */
 enum status view_describe(struct view *view, unsigned long long object, bool is_surface);
 
 /* What all the textures that the process has made agree in. */

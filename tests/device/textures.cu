@@ -68,8 +68,7 @@ static void sample_both_ways(cudaResourceDesc resource)
         EQUAL(told.filterMode, filter);
         sample<<<1, 4>>>(texture, out);
         OK(cudaDestroyTextureObject(texture));
-        FAILS(cudaDestroyTextureObject(texture), InvalidValue);
-        cudaGetLastError();
+        OK(cudaDestroyTextureObject(texture)); // again, which a card allows
         OK(cudaMemcpy(seen, out, 4 * sizeof(float), cudaMemcpyDeviceToHost));
         EQUAL(2 * seen[1], filter ? 5 : 6);
     }
@@ -113,7 +112,7 @@ int main(int argc, char **argv)
 
     OK(cudaDeviceReset());
     FAILS(cudaFreeArray(array), InvalidResourceHandle);
-    FAILS(cudaDestroySurfaceObject(surface), InvalidValue);
+    OK(cudaDestroySurfaceObject(surface));
     cudaGetLastError();
     return finish();
 }

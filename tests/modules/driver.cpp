@@ -73,6 +73,9 @@ static void use(CUmodule module)
     GIVES(cuModuleGetFunction(&scale, module, "absent"), CUDA_ERROR_NOT_FOUND);
     OK(cuModuleGetFunction(&scale, module, "scale"));
     OK(cuModuleGetGlobal(&factor, &bytes, module, "extra"));
+    OK(cuMemcpyDtoH(&number, factor, sizeof number));
+    EXPECT(number == 5);
+    OK(cuMemsetD32(factor, 0, 1));
     OK(cuModuleGetGlobal(&calls, nullptr, module, "calls"));
     OK(cuMemAlloc(&values, sizeof host));
     OK(cuMemsetD32(values, 0x01000203, count));
@@ -90,6 +93,9 @@ static void use(CUmodule module)
     CUstream stream;
     OK(cuStreamCreate(&stream, CU_STREAM_DEFAULT));
     OK(cuMemcpyHtoD(factor, &one, sizeof one));
+    if (!getenv("CHECKED")) // a card does not take the padding at the end
+        GIVES(cuLaunchKernel(scale, 2, 1, 1, 64, 1, 1, 0, stream, nullptr, extra), CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+    size = offsetof(decltype(packed), count) + sizeof packed.count;
     OK(cuLaunchKernel(scale, 2, 1, 1, 64, 1, 1, 0, stream, nullptr, extra));
     OK(cuMemsetD16Async(values, 0x0102, 2, stream));
     OK(cuStreamDestroy(stream));
@@ -177,6 +183,9 @@ int main(int, char **argv)
     OK(cuLinkDestroy(link));
     use(module);
     EXPECT(!*log && cudaGetLastError() == cudaSuccess);
+    OK(cuModuleLoad(&module, argv[1]));
     OK(cuCtxDestroy(context));
+    if (!getenv("CHECKED"))
+        GIVES(cuModuleUnload(module), CUDA_ERROR_INVALID_HANDLE);
     return finish();
 }

@@ -10,6 +10,17 @@
 
 #define CUDA_VERSION 13000
 
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define HEDDLE_STREAM_SUFFIX "_ptsz"
+#else
+#define HEDDLE_STREAM_SUFFIX
+#endif
+#define HEDDLE_BLOCKING_SUFFIX HEDDLE_STREAM_SUFFIX
+#define HEDDLE_EARLY_SUFFIX
+#define HEDDLE_PLAIN_SUFFIX
+#define HEDDLE_DEVICE_SUFFIX
+#define HEDDLE_CONTEXT_SUFFIX
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -19,7 +30,8 @@ extern "C" {
 #undef FAMILY
 #undef CALL
 #define FAMILY(title)
-#define CALL(kind, name, parameters, ...) CUresult cu##name parameters __asm__("cudaDriver_" #name);
+#define CALL(kind, name, parameters, ...) \
+    CUresult cu##name parameters __asm__("cudaDriver_" #name HEDDLE_##kind##_SUFFIX);
 #include "tables/driver_calls.def"
 #pragma pop_macro("FAMILY")
 #pragma pop_macro("CALL")

@@ -51,6 +51,7 @@ typedef enum CUctx_flags_enum {
     CU_CTX_SCHED_MASK = 7,
     CU_CTX_MAP_HOST,
     CU_CTX_LMEM_RESIZE_TO_MAX = 0x10,
+    CU_CTX_SYNC_MEMOPS = 0x80,
     CU_CTX_FLAGS_MASK = 0xff
 } CUctx_flags;
 
@@ -119,7 +120,14 @@ typedef enum CUfunction_attribute_enum {
     CU_FUNC_ATTRIBUTE_BINARY_VERSION,
     CU_FUNC_ATTRIBUTE_CACHE_MODE_CA,
     CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-    CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+    CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+    CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET,
+    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+    CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
+    CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+    CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+    CU_FUNC_ATTRIBUTE_MAX
 } CUfunction_attribute;
 
 typedef size_t (*CUoccupancyB2DSize)(int threads);
@@ -132,6 +140,7 @@ typedef size_t (*CUoccupancyB2DSize)(int threads);
 
 typedef unsigned long long CUdeviceptr;
 typedef struct CUarray_st *CUarray;
+typedef struct CUmipmappedArray_st *CUmipmappedArray;
 
 typedef enum CUmemorytype_enum {
     CU_MEMORYTYPE_HOST = 1,
@@ -141,13 +150,15 @@ typedef enum CUmemorytype_enum {
 } CUmemorytype;
 
 typedef enum CUpointer_attribute_enum {
-    CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+    CU_POINTER_ATTRIBUTE_CONTEXT = 1,
+    CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
     CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
     CU_POINTER_ATTRIBUTE_HOST_POINTER,
     CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
     CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
-    CU_POINTER_ATTRIBUTE_RANGE_SIZE
+    CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+    CU_POINTER_ATTRIBUTE_MAPPED
 } CUpointer_attribute;
 
 typedef enum CUmemAttach_flags_enum {
@@ -247,6 +258,9 @@ typedef struct CUDA_RESOURCE_DESC_st {
             CUarray hArray;
         } array;
         struct {
+            CUmipmappedArray hMipmappedArray;
+        } mipmap;
+        struct {
             CUdeviceptr devPtr;
             CUarray_format format;
             unsigned numChannels;
@@ -258,6 +272,9 @@ typedef struct CUDA_RESOURCE_DESC_st {
             unsigned numChannels;
             size_t width, height, pitchInBytes;
         } pitch2D;
+        struct {
+            int reserved[32];
+        } reserved;
     } res;
     unsigned flags;
 } CUDA_RESOURCE_DESC;
@@ -277,11 +294,14 @@ typedef struct CUDA_TEXTURE_DESC_st {
     unsigned flags, maxAnisotropy;
     CUfilter_mode mipmapFilterMode;
     float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp, borderColor[4];
+    int reserved[12];
 } CUDA_TEXTURE_DESC;
 
 #define CU_TRSF_READ_AS_INTEGER 0x01
 #define CU_TRSF_NORMALIZED_COORDINATES 0x02
 #define CU_TRSF_SRGB 0x10
+#define CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION 0x20
+#define CU_TRSF_SEAMLESS_CUBEMAP 0x40
 
 /* Streams and events */
 
@@ -298,7 +318,8 @@ typedef enum CUstream_flags_enum { CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING } C
 typedef enum CUevent_flags_enum {
     CU_EVENT_DEFAULT,
     CU_EVENT_BLOCKING_SYNC,
-    CU_EVENT_DISABLE_TIMING
+    CU_EVENT_DISABLE_TIMING,
+    CU_EVENT_INTERPROCESS = 4
 } CUevent_flags;
 
 #endif

@@ -28,6 +28,14 @@ enum cudaDeviceAttr {
 #define ATTRIBUTE(name, number, field, value) cudaDevAttr##name = number,
 #include "tables/attributes.def"
 #pragma pop_macro("ATTRIBUTE")
+    /* These have no field. */
+    cudaDevAttrCanFlushRemoteWrites = 98,
+    cudaDevAttrMemSyncDomainCount = 126,
+    cudaDevAttrD3D12CigSupported = 135,
+    cudaDevAttrVulkanCigSupported = 138,
+    cudaDevAttrHostNumaMemoryPoolsSupported = 142,
+    cudaDevAttrHostMemoryPoolsSupported = 144,
+    cudaDevAttrOnlyPartialHostNativeAtomicSupported = 147,
     cudaDevAttrMax
 };
 
@@ -40,38 +48,47 @@ struct cudaDeviceProp {
     cudaUUID_t uuid;
     char luid[8];
     unsigned luidDeviceNodeMask;
-    int major, minor, multiProcessorCount, clockRate, computeMode, singleToDoublePrecisionPerfRatio;
-    int pciBusID, pciDeviceID, pciDomainID, isMultiGpuBoard, multiGpuBoardGroupID;
-    unsigned gpuPciDeviceID, gpuPciSubsystemID;
-    int deviceNumaConfig, deviceNumaId, hostNumaId;
+    size_t totalGlobalMem, sharedMemPerBlock;
+    int regsPerBlock, warpSize;
+    size_t memPitch;
+    int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
+    size_t totalConstMem;
+    int major, minor;
+    size_t textureAlignment, texturePitchAlignment;
+    int multiProcessorCount, integrated, canMapHostMemory;
 
-    size_t totalGlobalMem, totalConstMem, memPitch;
-    int memoryClockRate, memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize, accessPolicyMaxWindowSize;
-
-    int warpSize, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], regsPerBlock;
-    int maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor, regsPerMultiprocessor;
-    size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor, reservedSharedMemPerBlock;
-
-    size_t textureAlignment, texturePitchAlignment, surfaceAlignment;
-    int maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear, maxTexture1DLayered[2];
-    int maxTexture2D[2], maxTexture2DMipmap[2], maxTexture2DLinear[3], maxTexture2DLayered[3];
-    int maxTexture2DGather[2], maxTexture3D[3], maxTexture3DAlt[3];
-    int maxTextureCubemap, maxTextureCubemapLayered[2];
-    int maxSurface1D, maxSurface1DLayered[2], maxSurface2D[2], maxSurface2DLayered[3], maxSurface3D[3];
+    int maxTexture1D, maxTexture1DMipmap, maxTexture2D[2], maxTexture2DMipmap[2], maxTexture2DLinear[3];
+    int maxTexture2DGather[2], maxTexture3D[3], maxTexture3DAlt[3], maxTextureCubemap;
+    int maxTexture1DLayered[2], maxTexture2DLayered[3], maxTextureCubemapLayered[2];
+    int maxSurface1D, maxSurface2D[2], maxSurface3D[3], maxSurface1DLayered[2], maxSurface2DLayered[3];
     int maxSurfaceCubemap, maxSurfaceCubemapLayered[2];
+    size_t surfaceAlignment;
 
-    int deviceOverlap, asyncEngineCount, concurrentKernels, streamPrioritiesSupported;
-    int kernelExecTimeoutEnabled, computePreemptionSupported, ECCEnabled, tccDriver, mpsEnabled;
-    int cooperativeLaunch, cooperativeMultiDeviceLaunch, clusterLaunch, unifiedFunctionPointers;
-    int integrated, unifiedAddressing, canMapHostMemory, managedMemory, concurrentManagedAccess;
-    int pageableMemoryAccess, pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
-    int hostNativeAtomicSupported, hostRegisterSupported, hostRegisterReadOnlySupported;
-    int canUseHostPointerForRegisteredMem, globalL1CacheSupported, localL1CacheSupported;
-    int memoryPoolsSupported, ipcEventSupported, hostNumaMultinodeIpcSupported;
-    int sparseCudaArraySupported, deferredMappingCudaArraySupported, timelineSemaphoreInteropSupported;
-    int gpuDirectRDMASupported, gpuDirectRDMAWritesOrdering;
-    unsigned gpuDirectRDMAFlushWritesOptions, memoryPoolSupportedHandleTypes;
-    int reserved[64];
+    int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver, asyncEngineCount;
+    int unifiedAddressing, memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize, maxThreadsPerMultiProcessor;
+    int streamPrioritiesSupported, globalL1CacheSupported, localL1CacheSupported;
+    size_t sharedMemPerMultiprocessor;
+    int regsPerMultiprocessor, managedMemory, isMultiGpuBoard, multiGpuBoardGroupID;
+    int hostNativeAtomicSupported, pageableMemoryAccess, concurrentManagedAccess, computePreemptionSupported;
+    int canUseHostPointerForRegisteredMem, cooperativeLaunch;
+    size_t sharedMemPerBlockOptin;
+    int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
+    int maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize;
+    size_t reservedSharedMemPerBlock;
+    int hostRegisterSupported, sparseCudaArraySupported, hostRegisterReadOnlySupported;
+    int timelineSemaphoreInteropSupported, memoryPoolsSupported, gpuDirectRDMASupported;
+    unsigned gpuDirectRDMAFlushWritesOptions;
+    int gpuDirectRDMAWritesOrdering;
+    unsigned memoryPoolSupportedHandleTypes;
+    int deferredMappingCudaArraySupported, ipcEventSupported, clusterLaunch, unifiedFunctionPointers;
+    int deviceNumaConfig, deviceNumaId, mpsEnabled, hostNumaId;
+    unsigned gpuPciDeviceID, gpuPciSubsystemID;
+    int hostNumaMultinodeIpcSupported;
+
+    /* Release 13 dropped the last eight. They take the end of its reserved space. */
+    int reserved[48];
+    int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled, maxTexture1DLinear;
+    int singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch;
 };
 
 enum cudaComputeMode {
@@ -134,6 +151,7 @@ struct cudaPointerAttributes {
     enum cudaMemoryType type;
     int device;
     void *devicePointer, *hostPointer;
+    long reserved[8];
 };
 
 struct cudaPitchedPtr {
@@ -248,7 +266,14 @@ enum cudaMemPoolAttr {
 };
 
 enum cudaMemAllocationType { cudaMemAllocationTypeInvalid, cudaMemAllocationTypePinned };
-enum cudaMemAllocationHandleType { cudaMemHandleTypeNone, cudaMemHandleTypePosixFileDescriptor };
+
+enum cudaMemAllocationHandleType {
+    cudaMemHandleTypeNone,
+    cudaMemHandleTypePosixFileDescriptor,
+    cudaMemHandleTypeWin32,
+    cudaMemHandleTypeWin32Kmt = 4,
+    cudaMemHandleTypeFabric = 8
+};
 
 struct cudaMemPoolProps {
     enum cudaMemAllocationType allocType;
@@ -256,6 +281,8 @@ struct cudaMemPoolProps {
     struct cudaMemLocation location;
     void *win32SecurityAttributes;
     size_t maxSize;
+    unsigned short usage;
+    unsigned char reserved[54];
 };
 
 #define CUDA_IPC_HANDLE_SIZE 64
@@ -334,12 +361,21 @@ struct cudaFuncAttributes {
     size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
     int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
     int maxDynamicSharedSizeBytes, preferredShmemCarveout;
+    int clusterDimMustBeSet, requiredClusterWidth, requiredClusterHeight, requiredClusterDepth;
+    int clusterSchedulingPolicyPreference, nonPortableClusterSizeAllowed;
     int reserved[16];
 };
 
 enum cudaFuncAttribute {
     cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
-    cudaFuncAttributePreferredSharedMemoryCarveout
+    cudaFuncAttributePreferredSharedMemoryCarveout,
+    cudaFuncAttributeClusterDimMustBeSet,
+    cudaFuncAttributeRequiredClusterWidth,
+    cudaFuncAttributeRequiredClusterHeight,
+    cudaFuncAttributeRequiredClusterDepth,
+    cudaFuncAttributeNonPortableClusterSizeAllowed,
+    cudaFuncAttributeClusterSchedulingPolicyPreference,
+    cudaFuncAttributeMax
 };
 
 enum cudaSharedCarveout {

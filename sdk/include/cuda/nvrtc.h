@@ -25,7 +25,7 @@ typedef struct _nvrtcProgram *nvrtcProgram;
 extern "C" {
 #endif
 
-const char *nvrtcGetErrorString(nvrtcResult result) __asm__("cudaCompiler_GetErrorString");
+const char *nvrtcGetErrorString(nvrtcResult result) __asm__("cudaCompiler_NameResult");
 
 #pragma push_macro("FAMILY")
 #pragma push_macro("CALL")

@@ -56,6 +56,9 @@ struct cudaResourceDesc {
             struct cudaChannelFormatDesc desc;
             size_t width, height, pitchInBytes;
         } pitch2D;
+        struct {
+            int reserved[32];
+        } reserved;
     } res;
     unsigned flags;
 };

@@ -1,6 +1,7 @@
 /* Arrays, textures, surfaces and copies of several dimensions, restated in the runtime API's structs. */
 #include "api/arrays.h"
 #include "api/driver/driver.h"
+#include "runtime/memory.h"
 
 static enum status translate_format(struct cudaChannelFormatDesc *channels, CUarray_format format,
                                     unsigned count)
@@ -41,10 +42,12 @@ enum status arrays_create_flat(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *abou
 
 static enum status translate_resource(struct cudaResourceDesc *to, const CUDA_RESOURCE_DESC *from)
 {
-    REQUIRE(from, InvalidValue);
+    REQUIRE(from && from->flags == 0, InvalidValue);
     *to = (struct cudaResourceDesc){.resType = (enum cudaResourceType)from->resType};
     switch (from->resType) {
-    case CU_RESOURCE_TYPE_ARRAY: to->res.array.array = (cudaArray_t)from->res.array.hArray; return STATUS_OK;
+    case CU_RESOURCE_TYPE_ARRAY:
+        to->res.array.array = (cudaArray_t)from->res.array.hArray;
+        return to->res.array.array ? STATUS_OK : STATUS_InvalidValue;
     case CU_RESOURCE_TYPE_LINEAR:
         to->res.linear.devPtr = (void *)from->res.linear.devPtr;
         to->res.linear.sizeInBytes = from->res.linear.sizeInBytes;
@@ -69,7 +72,7 @@ static enum status find_channels(struct cudaChannelFormatDesc *channels,
                                                                          : resource->res.pitch2D.desc);
 }
 
-/* Here small integers become floats unless a flag says otherwise. */
+/* Here small integers become floats unless a flag says otherwise, and only floats are filtered. */
 enum status textures_create(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource,
                             const CUDA_TEXTURE_DESC *how)
 {
@@ -80,12 +83,15 @@ enum status textures_create(CUtexObject *texture, const CUDA_RESOURCE_DESC *reso
     TRY(find_channels(&channels, &shown));
     bool scales = !(how->flags & CU_TRSF_READ_AS_INTEGER) && channels.f != cudaChannelFormatKindFloat &&
                   channels.x < 32;
+    bool gives_floats = scales || channels.f == cudaChannelFormatKindFloat;
     struct cudaTextureDesc sampling = {
-        .filterMode = (enum cudaTextureFilterMode)how->filterMode,
+        .filterMode = gives_floats ? (enum cudaTextureFilterMode)how->filterMode : cudaFilterModePoint,
         .readMode = scales ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
         .sRGB = (how->flags & CU_TRSF_SRGB) != 0,
         .normalizedCoords = (how->flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
         .maxAnisotropy = how->maxAnisotropy,
+        .disableTrilinearOptimization = (how->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0,
+        .seamlessCubemap = (how->flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0,
     };
     memcpy(sampling.addressMode, how->addressMode, sizeof sampling.addressMode);
     memcpy(sampling.borderColor, how->borderColor, sizeof sampling.borderColor);
@@ -99,12 +105,15 @@ enum status surfaces_create(CUsurfObject *surface, const CUDA_RESOURCE_DESC *res
     return api_CreateSurfaceObject(surface, &shown);
 }
 
-static enum status translate_end(cudaArray_t *array, struct cudaPitchedPtr *memory, CUmemorytype type,
-                                 const void *host, CUdeviceptr device)
+static enum status translate_end(cudaArray_t *array, struct cudaPitchedPtr *memory, size_t x,
+                                 CUmemorytype type, const void *host, CUdeviceptr device)
 {
     REQUIRE(type >= CU_MEMORYTYPE_HOST && type <= CU_MEMORYTYPE_UNIFIED, InvalidValue);
     if (type == CU_MEMORYTYPE_ARRAY)
-        return array_exists(*array) ? STATUS_OK : STATUS_InvalidResourceHandle;
+        return array_exists(*array) ? STATUS_OK : *array ? STATUS_InvalidResourceHandle : STATUS_InvalidValue;
+    REQUIRE(x <= memory->pitch && memory->xsize <= memory->pitch - x, InvalidValue);
+    REQUIRE(type != CU_MEMORYTYPE_DEVICE || memory_find((void *)device, &(struct allocation){0}),
+            InvalidValue);
     *array = NULL;
     memory->ptr = type == CU_MEMORYTYPE_HOST ? (void *)host : (void *)device;
     return STATUS_OK;
@@ -115,20 +124,24 @@ enum status arrays_copy(const CUDA_MEMCPY3D *copy, const CUstream *stream)
 {
     REQUIRE(copy, InvalidValue);
     size_t width = copy->WidthInBytes, height = copy->Height;
+    if (width == 0 || height == 0 || copy->Depth == 0)
+        return STATUS_OK;
     struct cudaMemcpy3DParms c = {
         .srcArray = (cudaArray_t)copy->srcArray,
         .srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
-        .srcPtr = {NULL, copy->srcPitch ? copy->srcPitch : width, width,
+        .srcPtr = {NULL, copy->srcPitch ? copy->srcPitch : copy->srcXInBytes + width, width,
                    copy->srcHeight ? copy->srcHeight : copy->srcY + height},
         .dstArray = (cudaArray_t)copy->dstArray,
         .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
-        .dstPtr = {NULL, copy->dstPitch ? copy->dstPitch : width, width,
+        .dstPtr = {NULL, copy->dstPitch ? copy->dstPitch : copy->dstXInBytes + width, width,
                    copy->dstHeight ? copy->dstHeight : copy->dstY + height},
         .extent = {width, height, copy->Depth},
         .kind = cudaMemcpyDefault,
     };
-    TRY(translate_end(&c.srcArray, &c.srcPtr, copy->srcMemoryType, copy->srcHost, copy->srcDevice));
-    TRY(translate_end(&c.dstArray, &c.dstPtr, copy->dstMemoryType, copy->dstHost, copy->dstDevice));
+    TRY(translate_end(&c.srcArray, &c.srcPtr, c.srcPos.x, copy->srcMemoryType, copy->srcHost,
+                      copy->srcDevice));
+    TRY(translate_end(&c.dstArray, &c.dstPtr, c.dstPos.x, copy->dstMemoryType, copy->dstHost,
+                      copy->dstDevice));
     TRY(api_replace_arrays(&c, false));
     return stream ? api_Memcpy3DAsync(&c, *stream) : api_Memcpy3D(&c);
 }

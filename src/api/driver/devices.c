@@ -33,17 +33,21 @@ enum status devices_memory(size_t *bytes, CUdevice device)
     RETURN_THROUGH(bytes, about.totalGlobalMem);
 }
 
-enum status devices_attribute(int *value, CUdevice_attribute attribute, CUdevice device)
-{
-    REQUIRE(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX, InvalidValue);
-    enum status status = api_DeviceGetAttribute(value, (enum cudaDeviceAttr)attribute, device);
-    if (status == STATUS_InvalidValue)
-        RETURN_THROUGH(value, 0);
-    return status;
-}
-
 enum status devices_capability(int *major, int *minor, CUdevice device)
 {
     TRY(api_DeviceGetAttribute(major, cudaDevAttrComputeCapabilityMajor, device));
     return api_DeviceGetAttribute(minor, cudaDevAttrComputeCapabilityMinor, device);
+}
+
+enum status devices_set_flags(CUdevice device, unsigned flags)
+{
+    REQUIRE(!(flags & CU_CTX_MAP_HOST), InvalidValue);
+    return api_InitDevice(device, flags, cudaInitDeviceFlagsAreValid);
+}
+
+enum status devices_link(CUcontext peer, unsigned flags, bool enable)
+{
+    int device = contexts_device(peer);
+    REQUIRE(device >= 0, DeviceUninitialized);
+    return enable ? api_DeviceEnablePeerAccess(device, flags) : api_DeviceDisablePeerAccess(device);
 }

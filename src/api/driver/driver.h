@@ -3,39 +3,23 @@
 #ifndef HEDDLE_API_DRIVER_H
 #define HEDDLE_API_DRIVER_H
 
-#include "api/api.h"
-
-#include <cuda/cuda.h>
+#include "api/contexts.h"
 
 /* devices.c */
 enum status devices_get(CUdevice *device, int ordinal);
 enum status devices_name(char *name, int size, CUdevice device);
 enum status devices_uuid(CUuuid *uuid, CUdevice device);
 enum status devices_memory(size_t *bytes, CUdevice device);
-enum status devices_attribute(int *value, CUdevice_attribute attribute, CUdevice device);
 enum status devices_capability(int *major, int *minor, CUdevice device);
-
-/* contexts.c */
-extern _Thread_local bool uses_runtime; /* the thread does, so its device's primary context is current */
-enum status contexts_check(void);
-int contexts_device(CUcontext context); /* negative if it is none */
-enum status contexts_retain(CUcontext *context, CUdevice device);
-enum status contexts_release(CUdevice device);
-enum status contexts_reset(CUdevice device);
-enum status contexts_create(CUcontext *context, const CUctxCreateParams *options, unsigned flags,
-                            CUdevice device);
-enum status contexts_destroy(CUcontext context);
-enum status contexts_push(CUcontext context);
-enum status contexts_pop(CUcontext *context);
-enum status contexts_set(CUcontext context);
-enum status contexts_get(CUcontext *context);
-enum status contexts_flags(unsigned *flags);
+enum status devices_set_flags(CUdevice device, unsigned flags);
+enum status devices_link(CUcontext peer, unsigned flags, bool enable);
 
 /* modules.c. A function is its kernel's stub, so the runtime API takes it too. */
 enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
                          void **values);
 enum status modules_load_file(CUmodule *module, const char *path);
 enum status modules_unload(CUmodule module);
+void modules_end_context(void); /* unloads those of the thread's */
 enum status modules_function(CUfunction *function, CUmodule module, const char *name);
 enum status modules_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name);
 
@@ -60,6 +44,10 @@ enum status functions_best_block(int *blocks, int *threads, CUfunction function,
                                  CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int most_threads);
 
 /* pointers.c. A null `stream` asks for the synchronous form. */
+enum status pointers_allocate_rows(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
+                                   unsigned element_bytes);
+enum status pointers_copy_between(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                                  CUcontext from_context, size_t bytes);
 enum status pointers_range(CUdeviceptr *start, size_t *bytes, CUdeviceptr address);
 enum status pointers_attribute(void *value, CUpointer_attribute attribute, CUdeviceptr address);
 enum status pointers_fill(CUdeviceptr to, uint32_t value, size_t size, size_t count, const CUstream *stream);

@@ -22,39 +22,91 @@ static enum status results_name(CUresult result, const char **name)
 static enum status results_text(CUresult result, const char **text)
 {
     TRY(results_name(result, text));
+    if (result == CUDA_ERROR_CONTEXT_ALREADY_CURRENT)
+        RETURN_THROUGH(text, "context already current");
+    if (result == CUDA_ERROR_KEY_ROTATION)
+        RETURN_THROUGH(text, "an error happened during the key rotation sequence");
     RETURN_THROUGH(
         text, (caller.dialect == IMAGE_MUSA ? musaGetErrorString : cudaGetErrorString)((cudaError_t)result));
 }
 
-static void begin(enum image_dialect dialect, const char *spelling)
+static enum status current_context(CUcontext *context)
 {
-    uses_runtime |= caller.spelling != NULL;
-    caller = (struct caller){.dialect = dialect, .spelling = spelling};
+    RETURN_THROUGH(context, contexts_current());
+}
+
+/* The runtime API has more telling codes for some mistakes, which this one lacks. */
+static enum status translate(enum status status)
+{
+    switch ((int)status) {
+    case STATUS_OK:
+#define RESULT(word, code) case code:
+#include <cuda/tables/driver_results.def>
+#undef RESULT
+        return status;
+    case STATUS_InvalidDeviceFunction: return STATUS_InvalidResourceHandle;
+    case STATUS_InvalidSymbol: return STATUS_SymbolNotFound;
+    case STATUS_InsufficientDriver: return STATUS_NoDevice;
+    default: return STATUS_InvalidValue;
+    }
 }
 
 static CUresult finish(enum status status)
 {
+    status = translate(status);
     if (status != STATUS_OK && status != STATUS_NotReady)
         OBSERVE(fail, caller.spelling, status);
-    caller.spelling = NULL;
     return (CUresult)status;
 }
 
-#define CHECK_EARLY STATUS_OK
-#define CHECK_PLAIN device_open()
-#define CHECK_CONTEXT contexts_check()
+/* Either API may have opened the devices. */
+static enum status check_open(void)
+{
+    return device_was_opened() ? device_open() : STATUS_InitializationError;
+}
 
-#define ENTRY(symbol, dialect, spelling, check, parameters, ...) \
-    EXPORT CUresult symbol parameters                            \
-    {                                                            \
-        begin(dialect, spelling);                                \
-        enum status checked = check;                             \
-        return finish(checked ? checked : (__VA_ARGS__));        \
+static enum status check_then(enum status (*check)(void))
+{
+    TRY(check_open());
+    return check();
+}
+
+/* A stream that was created knows its device, so a thread needs no context to use it. */
+static enum status check_stream(CUstream stream)
+{
+    TRY(check_open());
+    if (contexts_current() || !stream || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD)
+        return contexts_check();
+    struct stream *found;
+    TRY(stream_find(&found, stream));
+    device_select(found->handle.device);
+    return device_check();
+}
+
+#define ENTRY(symbol, dialect, per_thread, spelling, check, parameters, ...) \
+    EXPORT CUresult symbol parameters                                        \
+    {                                                                        \
+        caller = (struct caller){dialect, per_thread, spelling, NULL};       \
+        enum status checked = check;                                         \
+        return finish(checked ? checked : (__VA_ARGS__));                    \
     }
 
-#define CALL(kind, name, parameters, ...)                                                   \
-    ENTRY(cudaDriver_##name, IMAGE_CUDA, "cu" #name, CHECK_##kind, parameters, __VA_ARGS__) \
-    ENTRY(musaDriver_##name, IMAGE_MUSA, "mu" #name, CHECK_##kind, parameters, __VA_ARGS__)
+#define ONCE(check, symbol, dialect, spelling, ...) \
+    ENTRY(symbol, dialect, false, spelling, check, __VA_ARGS__)
+#define TWICE(check, symbol, dialect, spelling, ...)            \
+    ENTRY(symbol, dialect, false, spelling, check, __VA_ARGS__) \
+    ENTRY(symbol##_ptsz, dialect, true, spelling, check, __VA_ARGS__)
+
+#define DEFINE_EARLY(...) ONCE(STATUS_OK, __VA_ARGS__)
+#define DEFINE_PLAIN(...) ONCE(check_open(), __VA_ARGS__)
+#define DEFINE_DEVICE(...) ONCE(check_then(device_check), __VA_ARGS__)
+#define DEFINE_CONTEXT(...) ONCE(check_then(contexts_check), __VA_ARGS__)
+#define DEFINE_BLOCKING(...) TWICE(check_then(contexts_check), __VA_ARGS__)
+#define DEFINE_STREAM(...) TWICE(check_stream(stream), __VA_ARGS__)
+
+#define CALL(kind, name, ...)                                             \
+    DEFINE_##kind(cudaDriver_##name, IMAGE_CUDA, "cu" #name, __VA_ARGS__) \
+        DEFINE_##kind(musaDriver_##name, IMAGE_MUSA, "mu" #name, __VA_ARGS__)
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,misc-use-internal-linkage,readability-non-const-parameter)

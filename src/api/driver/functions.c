@@ -2,6 +2,7 @@
 #include "api/driver/driver.h"
 
 #include "common/abi.h"
+#include "common/log.h"
 #include "runtime/launch.h"
 
 static enum status find_buffer(char **buffer, size_t *bytes, void **extra)
@@ -18,11 +19,24 @@ static enum status find_buffer(char **buffer, size_t *bytes, void **extra)
     return STATUS_OK;
 }
 
+/* A card takes fewer bytes than the parameters have, and not one more: not even the padding of a struct. */
+static enum status check_size(const struct function *function, size_t bytes)
+{
+    const struct image_kernel *kernel = function->kernel;
+    const struct image_parameter *end =
+        function->image->parameters + kernel->first_parameter + kernel->parameter_count;
+    size_t limit = kernel->parameter_count > 0 ? end[-1].offset + end[-1].size : bytes;
+    if (bytes <= limit)
+        return STATUS_OK;
+    log_always("%s is given %zu bytes of arguments, and its parameters end after %zu", function->name, bytes,
+               limit);
+    return STATUS_LaunchOutOfResources;
+}
+
 /* With `extra` the arguments come packed. */
 enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t shared_bytes, CUstream stream,
                              void **arguments, void **extra)
 {
-    REQUIRE(function, InvalidResourceHandle);
     if (!extra)
         return api_LaunchKernel(function, grid, block, arguments, shared_bytes, stream);
     struct function *found;
@@ -31,12 +45,15 @@ enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t 
     TRY(module_find_function(&found, function));
     TRY(find_buffer(&buffer, &bytes, extra));
     const struct image_kernel *kernel = found->kernel;
-    REQUIRE(!arguments && (kernel->parameter_count == 0 || (buffer && bytes >= kernel->parameter_bytes)),
-            InvalidValue);
+    REQUIRE(!arguments && (kernel->parameter_count == 0 || (buffer && bytes > 0)), InvalidValue);
+    TRY(check_size(found, bytes));
     AUTO_FREE void **each = calloc(kernel->parameter_count + 1, sizeof *each);
-    REQUIRE(each, MemoryAllocation);
+    AUTO_FREE char *packed = calloc(kernel->parameter_bytes + 1, 1);
+    REQUIRE(each && packed, MemoryAllocation);
+    if (buffer)
+        memcpy(packed, buffer, MIN(bytes, kernel->parameter_bytes));
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        each[i] = buffer + found->image->parameters[kernel->first_parameter + i].offset;
+        each[i] = packed + found->image->parameters[kernel->first_parameter + i].offset;
     return api_LaunchKernel(function, grid, block, each, shared_bytes, stream);
 }
 
@@ -44,16 +61,16 @@ enum status functions_attribute(int *value, CUfunction_attribute attribute, CUfu
 {
     struct cudaFuncAttributes all;
     TRY(api_FuncGetAttributes(&all, function));
-    const int values[] = {all.maxThreadsPerBlock,
-                          (int)all.sharedSizeBytes,
-                          (int)all.constSizeBytes,
-                          (int)all.localSizeBytes,
-                          all.numRegs,
-                          all.ptxVersion,
-                          all.binaryVersion,
-                          all.cacheModeCA,
-                          all.maxDynamicSharedSizeBytes,
-                          all.preferredShmemCarveout};
+    const int values[CU_FUNC_ATTRIBUTE_MAX] = {all.maxThreadsPerBlock,
+                                               (int)all.sharedSizeBytes,
+                                               (int)all.constSizeBytes,
+                                               (int)all.localSizeBytes,
+                                               all.numRegs,
+                                               all.ptxVersion,
+                                               all.binaryVersion,
+                                               all.cacheModeCA,
+                                               all.maxDynamicSharedSizeBytes,
+                                               all.preferredShmemCarveout};
     REQUIRE((size_t)attribute < COUNT_OF(values), InvalidValue);
     RETURN_THROUGH(value, values[attribute]);
 }

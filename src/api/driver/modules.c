@@ -70,6 +70,7 @@ static enum status adopt(CUmodule *module, void *bytes)
         free(bytes);
         return STATUS_MemoryAllocation;
     }
+    made->handle.device = device_current();
     made->bytes = bytes;
     made->image = image;
     enum status status = register_symbols(made);
@@ -100,22 +101,39 @@ enum status modules_load_file(CUmodule *module, const char *path)
     return adopt(module, image);
 }
 
-enum status modules_unload(CUmodule module)
+/* Returns the first fault, once all its work is done. */
+static enum status wait_for(CUmodule module)
 {
+    enum status status = STATUS_OK;
     for (int device = 0; device < device_count(); device++) {
         ON_DEVICE(device);
-        if (handles_contain(&loaded, module) && module_is_loaded(module->module))
-            TRY(device_synchronise());
+        enum status outcome = module_is_loaded(module->module) ? device_synchronise() : STATUS_OK;
+        status = status ? status : outcome;
     }
+    return status;
+}
+
+enum status modules_unload(CUmodule module)
+{
+    REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
+    TRY(wait_for(module));
     REQUIRE(handles_remove(&loaded, module), InvalidResourceHandle);
     discard(module);
     return STATUS_OK;
 }
 
+void modules_end_context(void)
+{
+    for (CUmodule module; (module = handles_take(&loaded, device_current()));) {
+        wait_for(module);
+        discard(module);
+    }
+}
+
 enum status modules_function(CUfunction *function, CUmodule module, const char *name)
 {
     REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
-    REQUIRE(name, InvalidValue);
+    REQUIRE(name && *name, InvalidValue);
     const struct image_kernel *kernel = image_find_kernel(&module->image, name);
     REQUIRE(kernel, SymbolNotFound);
     RETURN_THROUGH(function, stub_of(module, kernel - module->image.kernels));
@@ -136,7 +154,7 @@ static const struct image_variable *find_variable(const struct image *image, con
 enum status modules_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name)
 {
     REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
-    REQUIRE(name, InvalidValue);
+    REQUIRE(name && *name && (address || bytes) && !image_find_kernel(&module->image, name), InvalidValue);
     const struct image_variable *variable = find_variable(&module->image, name);
     REQUIRE(variable, SymbolNotFound);
     void *found;

@@ -212,6 +212,6 @@ static nvrtcResult give_name(const char **name, nvrtcProgram program, const char
 
 // NOLINTBEGIN(misc-use-internal-linkage)
 #include <cuda/tables/nvrtc_calls.def>
-NAME_RESULTS(cudaCompiler_GetErrorString, "NVRTC")
-NAME_RESULTS(musaCompiler_GetErrorString, "MTRTC")
+NAME_RESULTS(cudaCompiler_NameResult, "NVRTC")
+NAME_RESULTS(musaCompiler_NameResult, "MTRTC")
 // NOLINTEND(misc-use-internal-linkage)

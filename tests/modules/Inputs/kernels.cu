@@ -1,4 +1,4 @@
-static __constant__ int extra;
+static __constant__ int extra = 5;
 __constant__ int factor = 2;
 __managed__ int calls;
 
