@@ -1,6 +1,7 @@
 /* Cambricon's runtime API. Queues are streams and notifiers are events, so most calls are CUDA's with their
  * arguments in another order. */
 #include "api/cnrt.h"
+#include "api/contexts.h"
 
 #include "common/log.h"
 #include "runtime/launch.h"
@@ -281,7 +282,7 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 #define DO_LaunchKernel launch_tasks(kernel, tasks, buffer, type, queue)
 
 #define CHECK_PLAIN device_open
-#define CHECK_DEVICE device_check
+#define CHECK_DEVICE contexts_check_or_start
 #define CALL(kind, name, parameters, arguments)                          \
     EXPORT cnrtRet_t cnrt##name parameters                               \
     {                                                                    \
