@@ -300,10 +300,6 @@ static enum status prepare(struct grid *grid, bool is_cooperative)
         free(grid);
         return STATUS_InvalidValue;
     }
-    if (grid->code->flags & ABI_PRINTS)
-        device_fix(SETTING_PRINT_BYTES);
-    if (grid->code->flags & ABI_ALLOCATES)
-        device_fix(SETTING_HEAP_BYTES);
     bool waits = grid->code->flags & ABI_WAITS;
     bool is_large = has_tasks || blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
     grid->task = (struct task){
@@ -346,6 +342,10 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
     TRY(prepare(grid, shape->is_cooperative));
     if (observer)
         grid->binding = observer->bind(&grid->launch, grid->code);
+    if (grid->code->flags & ABI_PRINTS)
+        device_fix(SETTING_PRINT_BYTES);
+    if (grid->code->flags & ABI_ALLOCATES)
+        device_fix(SETTING_HEAP_BYTES);
     if (grid->code->flags & ABI_LAUNCHES)
         waves_adopt(grid);
     HOLD(&scheduler_lock);

@@ -134,7 +134,7 @@ static struct wave *take_wave(struct request **requests)
     struct wave *wave = create_wave(count);
     if (!wave)
         runner_set_fault(STATUS_MemoryAllocation);
-    while (count-- > 0) {
+    while (*requests && count-- > 0) {
         uint64_t depth = (*requests)->depth;
         struct grid *grid = take_grid(requests);
         if (grid && wave)
