@@ -130,7 +130,7 @@ enum abi_flag {
     ABI_FLUSH_DENORMALS = 1 << 1, /* run it with the processor's flush-to-zero mode on */
     ABI_PRINTS = 1 << 2,          /* it calls printf */
     ABI_YIELDS = 1 << 3,          /* it may wait, if only within a block */
-    ABI_ALLOCATES = 1 << 4,       /* it calls malloc */
+    ABI_ALLOCATES = 1 << 5,       /* it calls malloc */
     ABI_SAMPLES = 1 << 6,         /* it reads textures */
     ABI_LAUNCHES = 1 << 7,        /* it uses the runtime API */
     ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
