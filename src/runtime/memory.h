@@ -13,6 +13,7 @@ struct allocation {
     int device;                  /* that was current when it was tracked */
     const struct mipmap *mipmap; /* whose range it is, or null */
     unsigned number;             /* among those of its kind, from 1 */
+    const void *context;         /* that was current too */
 };
 
 enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */
@@ -36,6 +37,7 @@ bool allocation_is_reachable(const struct allocation *allocation, int device); /
 
 /* The size of the largest range since the last reset. */
 size_t memory_largest(void);
-void memory_reset(void);
+/* Releases what the thread's context owns, or all that the device has. */
+void memory_reset(bool whole_device);
 
 #endif

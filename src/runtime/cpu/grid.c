@@ -347,6 +347,10 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
     TRY(prepare(grid, shape->is_cooperative));
     if (observer)
         grid->binding = observer->bind(&grid->launch, grid->code);
+    if (grid->code->flags & ABI_PRINTS)
+        device_fix(SETTING_PRINT_BYTES);
+    if (grid->code->flags & ABI_ALLOCATES)
+        device_fix(SETTING_HEAP_BYTES);
     if (grid->code->flags & ABI_LAUNCHES)
         waves_adopt(grid);
     HOLD(&scheduler_lock);
