@@ -1,10 +1,11 @@
 // A kernel that follows an ordinary host pointer faults, and one that only holds one does not.
-// RUN: %nvcc -w --extended-lambda %s -o %t
+// RUN: %nvcc -w --extended-lambda %s -lcurand -o %t
 // RUN: env HEDDLE_CPU_DEVICES=2 %t 2>&1 | FileCheck %s --implicit-check-not=line
 // RUN: env HEDDLE_CPU_DEVICES=2 HEDDLE_EXECUTOR=fiber %t 2>&1 | FileCheck %s --implicit-check-not=line
 // RUN: env HEDDLE_PAGEABLE=1 %t pageable
 #include "Inputs/check.h"
 
+#include <curand.h>
 #include <vector>
 
 #define T threadIdx.x
@@ -32,6 +33,7 @@ __global__ void alternate(float *a, float *b, int turns)
 }
 // CHECK-NEXT: apply<{{.*}} follows a pointer in argument 1 (f)
 template <class F> __global__ void apply(F f) { f(); }
+// CHECK-NEXT: a call of a library follows a pointer to 0x{{.*}}, which is not device memory
 // CHECK-NEXT: copy({{.*}}) follows argument 1 (in) to the memory of device 0, but device 1 has no peer access to that
 
 __global__ void keep(const float *pointer, const float **place) { *place = pointer; }
@@ -68,6 +70,10 @@ int main(int argc, char **)
     count<<<1, 64>>>(total), expect_fault();
     alternate<<<1, 64>>>(device, data, 3), expect_fault();
     apply<<<1, 64>>>([=] __device__ { data[T] = 0; }), expect_fault();
+    curandGenerator_t generator;
+    OK(curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+    OK(curandGenerateUniform(generator, data, 64));
+    expect_fault();
     EQUAL(total + host[0], 1);
 
     OK(cudaMallocManaged(&place, sizeof *place));

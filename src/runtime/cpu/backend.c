@@ -14,6 +14,7 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
+#include "runtime/cpu/strays.h"
 #include "runtime/support.h"
 
 #include <limits.h>
@@ -174,6 +175,7 @@ const struct backend cpu_backend = {
     .transfer = copy_submit,
     .call = call,
     .run = routine_submit,
+    .reach = strays_reach,
     .wait = wait_for_queue,
     .create_marker = marker_create,
     .destroy_marker = marker_destroy,

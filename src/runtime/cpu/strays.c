@@ -31,3 +31,9 @@ void strays_check(const void *address, const char *access)
                    "cudaMallocHost",
                    access, address);
 }
+
+void *strays_reach(const struct heddle_patch *patch)
+{
+    strays_check(patch->start, "a call of a library follows a pointer");
+    return (void *)patch->start;
+}

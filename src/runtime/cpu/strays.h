@@ -11,5 +11,6 @@ bool is_stray(const void *address, const struct allocation *allocation);
 
 /* Kernel code calls it. Ends the launch unless the device can reach the address. */
 void strays_check(const void *address, const char *access);
+void *strays_reach(const struct heddle_patch *patch); /* the same, for a library's routine */
 
 #endif
