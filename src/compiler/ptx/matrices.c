@@ -7,7 +7,7 @@
 #include <heddle/matrices.h>
 #include <string.h>
 
-enum { AMPERE = 80, WORDS = 8, MAX_REGISTERS = 3 * WORDS };
+enum { WORDS = 8, MAX_REGISTERS = 3 * WORDS };
 
 static const char *const type_names[] = {
     [__heddle_f16] = "f16", [__heddle_bf16] = "bf16", [__heddle_tf32] = "tf32", [__heddle_s8] = "s8",
@@ -53,10 +53,8 @@ static unsigned count_registers(const struct lowering *l, unsigned use, unsigned
     return elements / 32 / MAX(in_register[type], 1);
 }
 
-static void declare(struct lowering *l, unsigned type, const char *operation)
+static void declare(struct lowering *l, const char *operation)
 {
-    if (l->t->architecture < AMPERE && (type == __heddle_bf16 || type == __heddle_f64 || l->k == 8))
-        translation_fail("its matrices of bfloat16, tf32 or double need -arch=sm_80 or later");
     g_autofree char *name = g_strdup_printf("llvm.nvvm.wmma.m%un%uk%u.%s", l->m, l->n, l->k, operation);
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
@@ -101,7 +99,7 @@ static void lower_access(struct lowering *l, bool stores)
     g_autofree char *operation =
         g_strdup_printf("%s.%c.%s.stride.%s", stores ? "store" : "load", stores ? 'd' : "abc"[use],
                         layout_names[layout], type_names[type]);
-    declare(l, type, operation);
+    declare(l, operation);
     l->arguments[l->count++] = take(l);
     LLVMValueRef stride = take(l);
     if (stores)
@@ -127,7 +125,7 @@ static void lower_product(struct lowering *l)
     g_autofree char *operation =
         g_strdup_printf("mma.%s.%s.%s%s", layout_names[layouts % 2], layout_names[layouts / 2], types,
                         saturates ? ".satfinite" : "");
-    declare(l, type, operation);
+    declare(l, operation);
     pass_fragment(l, __heddle_left, type);
     pass_fragment(l, __heddle_right, type);
     pass_fragment(l, __heddle_sum, c_type);

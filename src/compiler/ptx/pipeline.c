@@ -18,8 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TURING = 75 };
-
 /* A pointer to a function is the same number as on the CPU, which is what the image's data holds. */
 static void resolve_calls(struct translation *t)
 {
@@ -61,6 +59,7 @@ static const struct {
     {"ptx-merge", ptx_merge_blocks},
     {"ptx-signs", ptx_settle_flushing},
     {"ptx-errata", ptx_mend_shifts},
+    {"ptx-target", ptx_raise_target},
 };
 
 void translation_fail(const char *format, ...)
@@ -90,36 +89,10 @@ const char *translation_setting(LLVMValueRef function, const char *name)
     return attribute && length == 0 ? "" : value;
 }
 
-/* The driver marks every function with its file's flags, so that they outlast a device link. The module takes
- * the oldest card. */
-static void read_settings(struct translation *t)
-{
-    t->architecture = G_MAXINT;
-    EACH_FUNCTION (function, t->module)
-        if (translation_is_kernel(function)) {
-            const char *named = translation_setting(function, "heddle-architecture");
-            t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
-        }
-    if (t->architecture == G_MAXINT)
-        t->architecture = TURING;
-}
-
-static LLVMTargetMachineRef open_machine(const struct translation *t)
-{
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-    g_autofree char *card = g_strdup_printf("sm_%d", t->architecture);
-    return LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda", card, "+ptx78",
-                                   LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault);
-}
-
 static void translate(struct translation *t, int output)
 {
     LLVMStripModuleDebugInfo(t->module);
-    read_settings(t);
-    t->machine = open_machine(t);
+    ptx_open_target(t);
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
         gint64 start = g_get_monotonic_time();
         passes[i].run(t);
@@ -179,7 +152,7 @@ char *ptx_generate(LLVMModuleRef module, const struct image *image, char **probl
     if (log_enabled(LOG_PASSES) || log_enabled(LOG_IR))
         fputs(said, stderr);
     if (status == 0)
-        return ptx_avoid_errata(g_steal_pointer(&text));
+        return ptx_bypass_caches(module, ptx_avoid_errata(g_steal_pointer(&text)));
     *problem = *said ? g_strndup(said, strcspn(said, "\n")) : g_strdup("LLVM failed to make PTX of it");
     return NULL;
 }

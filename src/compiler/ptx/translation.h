@@ -14,6 +14,8 @@ struct translation {
     const struct image *image;
     LLVMTargetMachineRef machine;
     int architecture; /* of the oldest card that must load it */
+    bool is_specific; /* and no later card can */
+    int version;      /* of PTX: 78 for 7.8 */
     bool flushes;     /* some function takes subnormal floats for zero */
 };
 
@@ -28,6 +30,8 @@ static inline bool translation_is_kernel(LLVMValueRef function)
 /* A string attribute of a function, or NULL. */
 const char *translation_setting(LLVMValueRef function, const char *name);
 
+void ptx_open_target(struct translation *t); /* target.c */
+
 /* The passes, in their order. */
 void ptx_export_symbols(struct translation *t);   /* symbols.c */
 void ptx_apply_scopes(struct translation *t);     /* scopes.c */
@@ -41,8 +45,10 @@ void ptx_polish(struct translation *t);           /* polish.c */
 void ptx_merge_blocks(struct translation *t);     /* merge.c */
 void ptx_settle_flushing(struct translation *t);  /* flushing.c */
 void ptx_mend_shifts(struct translation *t);      /* errata.c */
+void ptx_raise_target(struct translation *t);     /* target.c */
 
-/* errata.c. Takes over the finished text. */
-char *ptx_avoid_errata(char *text);
+/* These take over the finished text. */
+char *ptx_avoid_errata(char *text);                        /* errata.c */
+char *ptx_bypass_caches(LLVMModuleRef module, char *text); /* caches.c */
 
 #endif
