@@ -63,6 +63,9 @@
 #ifndef __BANG__
 #include <heddle/device/warp.h>
 #endif
+#ifdef __NVCC__
+#include <heddle/device/ordered_atomics.h>
+#endif
 #ifdef __MUSACC__
 #include <heddle/device/musa.h>
 #endif
