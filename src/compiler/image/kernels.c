@@ -1,4 +1,5 @@
-/* Fills the tables of kernels and their parameters, and holds each kernel to the limit on shared memory. */
+/* Fills the tables of kernels and their parameters, and holds each kernel to the limits on shared memory and
+ * on parameters. */
 #include "compiler/image/packing.h"
 
 #include <inttypes.h>
@@ -7,6 +8,8 @@
 
 static const uint64_t shared_limits[] = {
     [IMAGE_CUDA] = 48 << 10, [IMAGE_MUSA] = 192 << 10, [IMAGE_BANG] = 48 << 10};
+
+enum { CUDA_PARAMETER_BYTES = 32764 };
 
 /* A walk over all that one kernel can reach. */
 struct reach {
@@ -102,6 +105,17 @@ static uint32_t max_threads(LLVMValueRef kernel)
     return bound ? strtoul(LLVMGetStringAttributeValue(bound, &length), NULL, 10) : 0;
 }
 
+static void check_parameters(struct packing *packing, LLVMValueRef kernel, uint32_t bytes)
+{
+    if (packing->header.dialect != IMAGE_CUDA || bytes <= CUDA_PARAMETER_BYTES)
+        return;
+    g_autofree char *name = packing_source_name(kernel);
+    packing_error(packing, kernel,
+                  "kernel '%s' has %" PRIu32 " bytes of parameters, and the limit is %d; "
+                  "put the data in the device's memory, and pass a pointer",
+                  name, bytes, CUDA_PARAMETER_BYTES);
+}
+
 static void add_kernel(struct packing *packing, LLVMValueRef function)
 {
     uint64_t shared = shared_bytes(function), limit = shared_limits[packing->header.dialect];
@@ -126,6 +140,7 @@ static void add_kernel(struct packing *packing, LLVMValueRef function)
         kernel.parameter_bytes = parameter.offset + parameter.size;
         g_byte_array_append(parameters, (const guint8 *)&parameter, sizeof parameter);
     }
+    check_parameters(packing, function, kernel.parameter_bytes);
     g_byte_array_append(packing->sections[IMAGE_KERNELS], (const guint8 *)&kernel, sizeof kernel);
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/ptx/ptx.h"
 #include "compiler/source.h"
 
+#include <errno.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/IRReader.h>
 #include <stdio.h>
@@ -134,10 +135,11 @@ static bool write_image(struct packing *packing, const char *path)
         add_ptx(packing);
     add_bitcode(packing);
     g_autoptr(GByteArray) image = lay_out(packing);
-    g_autoptr(GError) error = NULL;
-    if (g_file_set_contents_full(path, (const char *)image->data, image->len, 0, 0666, &error))
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(image->data, image->len, 1, file) == 1;
+    if (file && fclose(file) == 0 && written)
         return true;
-    fprintf(stderr, "heddle-compile: error: %s\n", error->message);
+    fprintf(stderr, "heddle-compile: error: cannot write '%s': %s\n", path, g_strerror(errno));
     return false;
 }
 

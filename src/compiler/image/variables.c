@@ -5,7 +5,10 @@
  * other. */
 #include "compiler/image/packing.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+enum { CUDA_CONSTANT_BYTES = 64 << 10 };
 
 struct table {
     struct packing *packing;
@@ -186,8 +189,24 @@ static void add_record(struct table *table, uint32_t index)
     g_byte_array_append(packing->sections[IMAGE_VARIABLES], (const guint8 *)&variable, sizeof variable);
 }
 
+/* A card has one bank for all of a module's __constant__ variables. */
+static void check_constants(struct packing *packing)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(packing->module);
+    uint64_t bytes = 0;
+    for (LLVMValueRef g = LLVMGetFirstGlobal(packing->module); g; g = LLVMGetNextGlobal(g))
+        if (packing_is_declared_constant(g))
+            bytes += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(g));
+    if (packing->header.dialect == IMAGE_CUDA && bytes > CUDA_CONSTANT_BYTES)
+        packing_error(packing, NULL,
+                      "the __constant__ variables take %" PRIu64 " bytes, and the limit is %d; "
+                      "make the largest __device__",
+                      bytes, CUDA_CONSTANT_BYTES);
+}
+
 void packing_variables(struct packing *packing)
 {
+    check_constants(packing);
     g_autoptr(GPtrArray) globals = g_ptr_array_new();
     g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
     struct table table = {packing, LLVMGetModuleDataLayout(packing->module), globals, indices};
