@@ -35,6 +35,7 @@ static const char *const lenience[] = {"-fno-strict-return",
                                        "-Wno-invalid-source-encoding",
                                        "-Wno-missing-template-arg-list-after-template-kw",
                                        "-Wno-error=non-pod-varargs",
+                                       "-Wno-error=increment-bool",
                                        "-Wno-error=address-of-temporary",
                                        NULL};
 
@@ -85,6 +86,15 @@ static const char *const host_only[] = {"-O",
                                         "-fno-builtin",
                                         NULL};
 
+/* Under nvcc, the host's flags reach a kernel only through the preprocessor and the types. So of those that
+ * begin with -f or -fno-, the device pass takes only these, which shape the language or the messages. */
+static const char language_flags[] =
+    "^-f(no-)?(.*(char8_t|exceptions|extensions|-charset=.*|-prefix-map=.*|diagnostics|-errors?(=.*)?)|"
+    "rtti|permissive|asm|blocks|declspec|concepts|coroutines|operator-names|access-control|elide-constructors|"
+    "sized-deallocation|lax-vector-conversions|dollars-in-identifiers|gnu-keywords|[Pp][Ii][CcEe]|"
+    "(short-|pack-struct|aligned-new|template-|constexpr-|bracket-|delayed-|diagnostics-|message-|error-|show-|"
+    "ms-|gnuc-|clang-abi|cuda-|gpu-).*)$";
+
 /* The macros that the prelude may test. The others come after it, so they neither break it nor multiply the
  * precompiled copies of it. */
 static bool shapes_prelude(const char *macro_flag)
@@ -104,6 +114,7 @@ static void add_string_macro(Words *command, const char *name, const char *text)
     words_format(command, "-D%s=\"%s\"", name, text);
 }
 
+/* The cards that clang and the PTX are told of. A later one runs their code. */
 static int nearest_known(int asked)
 {
     return asked < 80 ? 75 : asked < 86 ? 80 : asked < 89 ? 86 : asked == 89 ? 89 : 90;
@@ -111,14 +122,14 @@ static int nearest_known(int asked)
 
 int command_architecture(const struct job *job)
 {
-    return nearest_known(job_is(job, IMAGE_CUDA) ? job_architecture(job) : 80);
+    return job_is(job, IMAGE_CUDA) ? MAX(job_architecture(job), 75) : 80;
 }
 
 int command_oldest_architecture(const struct job *job)
 {
     int oldest = job_is(job, IMAGE_CUDA) ? job_architecture(job) : 0;
     for (unsigned i = 0; i < job->architectures->len; i++)
-        oldest = MIN(oldest, g_array_index(job->architectures, int, i));
+        oldest = MIN(oldest, g_array_index(job->architectures, struct architecture, i).number);
     return nearest_known(oldest);
 }
 
@@ -130,8 +141,24 @@ static void add_nvcc_identity(Words *command)
     words_add(command, "-DCCCL_DISABLE_NVFP8_SUPPORT");
 }
 
-static void add_cuda_macros(const struct job *job, enum side side G_GNUC_UNUSED, Words *command)
+static void add_cuda_architecture(const struct job *job, Words *command)
 {
+    int card = command_architecture(job);
+    char suffix = job_architecture_suffix(job);
+    words_add(command, "-U__CUDA_ARCH__");
+    words_format(command, "-D__CUDA_ARCH__=%d0", card);
+    if (suffix)
+        words_format(command, "-D__CUDA_ARCH_FAMILY_SPECIFIC__=%d0", card);
+    if (suffix == 'a') {
+        words_format(command, "-D__CUDA_ARCH_SPECIFIC__=%d0", card);
+        words_format(command, "-D__CUDA_ARCH_FEAT_SM%d_ALL", card);
+    }
+}
+
+static void add_cuda_macros(const struct job *job, enum side side, Words *command)
+{
+    if (side == SIDE_DEVICE)
+        add_cuda_architecture(job, command);
     add_nvcc_identity(command);
     words_add(command, "-D__CUDACC__");
     words_format(command, "-D__CUDA_ARCH_LIST__=%d0", command_architecture(job));
@@ -180,14 +207,23 @@ static const char *cxx_standard(const struct job *job)
     return too_old ? "gnu++11" : job->standard;
 }
 
+static bool reaches_device(const struct job *job, const char *flag)
+{
+    if (job_is(job, IMAGE_CUDA) && g_str_has_prefix(flag, "-f"))
+        return g_regex_match_simple(language_flags, flag, G_REGEX_RAW, 0);
+    return !word_begins_with_any(flag, host_only);
+}
+
 static void add_host_flags(const struct job *job, enum side side, Words *command)
 {
     for (const char *const *flag = words_list(job->host_flags); *flag; flag++) {
         if (g_str_has_prefix(*flag, "-X") && flag[1]) {
             words_add(command, flag[0], flag[1]);
             flag++;
+        } else if (side == SIDE_HOST && g_str_equal(*flag, "-fsingle-precision-constant")) {
+            words_add(command, "-Xclang", "-cl-single-precision-constant"); /* clang ignores gcc's name */
         } else if (!word_begins_with_any(*flag, words_list(job->gcc_flags)) &&
-                   (side == SIDE_HOST || !word_begins_with_any(*flag, host_only))) {
+                   (side == SIDE_HOST || reaches_device(job, *flag))) {
             words_add(command, *flag);
         }
     }
@@ -228,7 +264,7 @@ Words *command_for_prelude(const struct job *job, enum side side)
     Words *command = words_new();
     words_add(command, process_clang(), "--driver-mode=g++", "-isystem", job->include_folder);
     words_add_list(command, cuda_mode);
-    words_format(command, "--cuda-gpu-arch=sm_%d", command_architecture(job));
+    words_format(command, "--cuda-gpu-arch=sm_%d", nearest_known(command_architecture(job)));
     words_format(command, "-std=%s", cxx_standard(job));
     add_vendor_macros[job->vendor->dialect](job, side, command);
     if (job->fast_math)

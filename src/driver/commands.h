@@ -19,7 +19,7 @@ void command_add_user_flags(const struct job *job, Words *command);
 Words *command_for_host_compiler(const struct job *job);
 Words *command_for_host_source(const struct job *job, const struct input *source);
 
-/* The architecture of NVIDIA's that clang is told, whatever the dialect. */
+/* The architecture of NVIDIA's that the code is compiled for, whatever the dialect. */
 int command_architecture(const struct job *job);
 /* The oldest of NVIDIA's cards that must be able to load the job's PTX. */
 int command_oldest_architecture(const struct job *job);

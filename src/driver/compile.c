@@ -12,6 +12,7 @@
 #include "driver/constructors.h"
 #include "driver/dependencies.h"
 #include "driver/diagnostics.h"
+#include "driver/lambdas.h"
 #include "driver/plain_names.h"
 #include "driver/precompiled.h"
 #include "driver/process.h"
@@ -34,7 +35,10 @@ struct unit {
     char *rules[SIDES]; /* for make */
     GPtrArray *diagnostics;
     struct rewriter *rewriter;
-    char *header_list; /* where the passes list the user's headers */
+    char *header_list;  /* where the passes list the user's headers */
+    char *bitcode;      /* what the device pass makes */
+    Words *lambdas;     /* the flags that say which are marked */
+    bool knows_lambdas; /* and from a pass that succeeded, before any edit could change their marks */
 };
 
 static const char *stage_flag(const struct job *job)
@@ -54,27 +58,35 @@ static bool needs_side(const struct job *job, enum side side)
            (job->goal != GOAL_IMAGE && job->goal != GOAL_PTX && job->goal != GOAL_PREPROCESSED);
 }
 
+/* Sets this object's static names apart from those of the others in a device link, even of the same source.
+ */
+static void add_identity(const struct unit *unit, Words *command)
+{
+    g_autofree char *source = g_canonicalize_filename(unit->source, NULL);
+    g_autofree char *target = g_canonicalize_filename(unit->target, NULL);
+    g_autofree char *macros = g_strjoinv(" ", (char **)words_list(unit->job->macros));
+    words_format(command, "-cuid=%s:%s:%x", source, target, g_str_hash(macros));
+}
+
 static void add_source(const struct unit *unit, Words *command, const char *output)
 {
     command_add_user_flags(unit->job, command);
+    words_append(command, unit->lambdas);
     rewriter_add_flags(unit->rewriter, command);
     words_add(command, "-Xclang", "-header-include-file", "-Xclang", unit->header_list);
     if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
         words_add(command, "-fcolor-diagnostics");
-    if (unit->job->relocatable) {
-        /* It sets this file's static names apart from those of the others in a device link. */
-        g_autofree char *source = g_canonicalize_filename(unit->source, NULL);
-        words_format(command, "-cuid=%s:%s", source, unit->target);
-    }
+    if (unit->job->relocatable)
+        add_identity(unit, command);
     words_add(command, "-x", "cuda", unit->source, "-o", output ? output : "-");
 }
 
-static bool pack(const struct unit *unit, const char *bitcode, const char *image, const char *log)
+static bool pack(const struct unit *unit, const char *image, const char *log)
 {
     const struct job *job = unit->job;
     g_autofree char *compiler = process_home("heddle-compile");
     g_autoptr(Words) command = words_new();
-    words_add(command, compiler, "pack", bitcode, "-o", image, "--dialect", job->vendor->dialect_name);
+    words_add(command, compiler, "pack", unit->bitcode, "-o", image, "--dialect", job->vendor->dialect_name);
     words_format(command, "--architecture=%d",
                  job_is(job, IMAGE_CUDA) ? command_architecture(job) : job_architecture(job));
     if (job->relocatable && job->goal != GOAL_PTX)
@@ -91,6 +103,8 @@ static void add_gpu_settings(const struct job *job, Words *command)
         words_add(settings, job->fast_math ? "heddle-approximate-division" : "heddle-full-range-division");
     if (job->precise_root ? job->precise_root == ANSWER_FALSE : job->fast_math)
         words_add(settings, "heddle-approximate-root");
+    if (job->load_cache)
+        words_format(settings, "heddle-load-cache=%s", job->load_cache);
     if (job->max_registers)
         words_format(settings, "nvvm.maxnreg=%d", job->max_registers);
     for (const char *const *setting = words_list(settings); *setting; setting++)
@@ -101,15 +115,14 @@ static bool run_device_pass(const struct unit *unit, Words *command, const char 
 {
     const struct job *job = unit->job;
     bool is_last = job->goal >= GOAL_PREPROCESSED;
-    g_autofree char *bitcode = scratch_path("device.bc");
     add_gpu_settings(job, command);
     if (is_last)
         words_add(command, "-E");
     else
         words_add(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
     dependencies_add_flags(job, command, unit->target, unit->rules[SIDE_DEVICE]);
-    add_source(unit, command, is_last ? unit->output : bitcode);
-    return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, bitcode, image, log));
+    add_source(unit, command, is_last ? unit->output : unit->bitcode);
+    return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, image, log));
 }
 
 static bool extract_ptx(const char *path, const char *output)
@@ -126,8 +139,10 @@ static bool extract_ptx(const char *path, const char *output)
     return true;
 }
 
-static GPid start_host_pass(const struct unit *unit, Words *command, const char *log, int *image_pipe)
+static GPid start_host_pass(const struct unit *unit, const Words *prelude, const char *log, int *image_pipe)
 {
+    g_autoptr(Words) command = words_new();
+    words_append(command, prelude);
     int ends[2];
     g_autoptr(GError) error = NULL;
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, &error))
@@ -153,6 +168,70 @@ static void send_image(const char *image, int image_pipe)
     close(image_pipe);
 }
 
+/* `prelude` is either pass's command so far. That pass will report any error. */
+static void find_lambdas(struct unit *unit, const Words *prelude)
+{
+    const struct job *job = unit->job;
+    if (!job->extended_lambda || unit->knows_lambdas)
+        return;
+    g_autofree char *preprocessed = scratch_path("preprocessed");
+    g_autoptr(Words) command = words_new();
+    words_append(command, prelude);
+    words_add(command, "-E");
+    g_ptr_array_set_size(unit->lambdas, 0);
+    add_source(unit, command, preprocessed);
+    if (job->goal != GOAL_DEPENDENCIES && !job->dry_run)
+        unit->knows_lambdas = process_wait(process_start(job, command, "/dev/null", -1));
+    lambdas_list(preprocessed, unit->lambdas);
+}
+
+/* The source, and the headers that are neither the system's nor Heddle's. */
+static Words *list_own_files(const struct unit *unit)
+{
+    g_autofree char *list = NULL;
+    g_file_get_contents(unit->header_list, &list, NULL, NULL);
+    g_auto(GStrv) headers = g_strsplit(list ? list : "", "\n", -1);
+    g_autofree char *prelude = command_prelude_path();
+    Words *files = words_new();
+    words_add(files, unit->source);
+    for (char **header = headers; *header; header++)
+        if (!g_str_has_prefix(*header, unit->job->include_folder) && !g_str_equal(*header, prelude) &&
+            !g_strv_contains(words_list(files), *header))
+            words_add(files, *header);
+    return files;
+}
+
+static bool may_lay_out_differently(const struct unit *unit)
+{
+    g_autoptr(Words) files = list_own_files(unit);
+    g_autoptr(GRegex) sign = g_regex_new("_ARCH__|NV_IS_(HOST|DEVICE)|long\\s+double", G_REGEX_RAW, 0, NULL);
+    for (const char *const *file = words_list(files); *file; file++) {
+        g_autofree char *text = NULL;
+        if (g_file_get_contents(*file, &text, NULL, NULL) && g_regex_match(sign, text, 0, NULL))
+            return true;
+    }
+    return false;
+}
+
+/* An object does not tell how the host lays out each kernel's parameters, so the host pass is run again, for
+ * its bitcode. Few sources need that. `command` is that pass's so far. */
+static bool check_parameters(const struct unit *unit, Words *command, const char *log)
+{
+    const struct job *job = unit->job;
+    g_autofree char *compiler = process_home("heddle-compile"), *host = scratch_path("host.bc");
+    g_autoptr(Words) comparison = words_new();
+    words_add(comparison, compiler, "agree", unit->bitcode);
+    if (job->dry_run || !may_lay_out_differently(unit) ||
+        process_wait(process_start(job, comparison, log, -1)))
+        return true;
+    words_add(comparison, host);
+    words_add(command, "-w", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Xclang",
+              "-fcuda-include-gpubinary", "-Xclang", "/dev/null");
+    add_source(unit, command, host);
+    return process_wait(process_start(job, command, log, -1)) &&
+           process_wait(process_start(job, comparison, log, -1));
+}
+
 static bool run_passes(struct unit *unit)
 {
     const struct job *job = unit->job;
@@ -160,6 +239,8 @@ static bool run_passes(struct unit *unit)
     g_autoptr(Words) host = command_for_prelude(job, SIDE_HOST);
     g_autofree char *device_log = scratch_path("device.log"), *host_log = scratch_path("host.log");
     g_autofree char *image = job->goal == GOAL_IMAGE ? g_strdup(unit->output) : scratch_path("image");
+    words_append(device, rewriter_language_flags(unit->rewriter));
+    words_append(host, rewriter_language_flags(unit->rewriter));
     for (enum side side = 0; side < SIDES; side++)
         if (needs_side(job, side))
             unit->headers[side] = precompiled_start(job, side == SIDE_HOST ? host : device);
@@ -169,16 +250,20 @@ static bool run_passes(struct unit *unit)
     bool sound = true;
     if (needs_side(job, SIDE_HOST)) {
         precompiled_finish(&unit->headers[SIDE_HOST], host);
+        find_lambdas(unit, host);
         host_pass = start_host_pass(unit, host, host_log, &image_pipe);
     }
     if (needs_side(job, SIDE_DEVICE)) {
         precompiled_finish(&unit->headers[SIDE_DEVICE], device);
+        find_lambdas(unit, device);
         sound = run_device_pass(unit, device, image, device_log);
     }
     if (sound && job->goal == GOAL_PTX && !job->dry_run)
         sound = extract_ptx(image, unit->output);
     if (image_pipe >= 0)
         send_image(image, image_pipe);
+    if (sound && job->goal <= GOAL_ASSEMBLY)
+        sound = check_parameters(unit, host, device_log);
     sound &= process_wait(host_pass);
 
     g_ptr_array_set_size(unit->diagnostics, 0);
@@ -214,13 +299,9 @@ static bool drop_stale_headers(struct unit *unit, const char *message)
 
 static bool rewrite(struct unit *unit)
 {
-    g_autofree char *list = NULL;
-    g_file_get_contents(unit->header_list, &list, NULL, NULL);
-    g_auto(GStrv) headers = g_strsplit(list ? list : "", "\n", -1);
-    rewriter_add_file(unit->rewriter, unit->source);
-    for (char **header = headers; *header; header++)
-        if (!g_str_has_prefix(*header, unit->job->include_folder))
-            rewriter_add_file(unit->rewriter, *header);
+    g_autoptr(Words) files = list_own_files(unit);
+    for (const char *const *file = words_list(files); *file; file++)
+        rewriter_add_file(unit->rewriter, *file);
     return rewriter_cure(unit->rewriter, unit->diagnostics);
 }
 
@@ -241,14 +322,17 @@ static bool remedy(struct unit *unit)
 static bool compile_device_source(struct job *job, const char *source, const char *output, const char *target)
 {
     g_autoptr(GPtrArray) diagnostics = diagnostics_new();
-    g_autofree char *header_list = scratch_path("headers");
+    g_autofree char *header_list = scratch_path("headers"), *bitcode = scratch_path("device.bc");
+    g_autoptr(Words) lambdas = words_new();
     struct unit unit = {job,
                         source,
                         output,
                         target,
                         .diagnostics = diagnostics,
                         .rewriter = rewriter_new(),
-                        .header_list = header_list};
+                        .header_list = header_list,
+                        .bitcode = bitcode,
+                        .lambdas = lambdas};
     g_autofree char *device_rule = unit.rules[SIDE_DEVICE] = scratch_path("device.d");
     g_autofree char *host_rule = unit.rules[SIDE_HOST] = scratch_path("host.d");
     bool sound = run_passes(&unit);

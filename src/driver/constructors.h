@@ -4,7 +4,7 @@
 #define HEDDLE_DRIVER_CONSTRUCTORS_H
 
 /* Moves the registration to the front of the constructors in an object that the host pass has just written.
- */
+ * Also lets the object be linked with others of the same source. */
 void constructors_register_first(const char *object);
 
 #endif

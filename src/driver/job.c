@@ -51,7 +51,7 @@ struct job *job_new(const char *command)
         .gcc_flags = words_new(),
         .library_folders = words_new(),
         .run_arguments = words_new(),
-        .architectures = g_array_new(false, false, sizeof(int)),
+        .architectures = g_array_new(false, false, sizeof(struct architecture)),
         .dependency_flags = words_new(),
     };
     return g_memdup2(&job, sizeof job);
@@ -169,7 +169,7 @@ int job_architecture(const struct job *job)
     int limit = job_is(job, IMAGE_CUDA) ? 80 : G_MAXINT;
     int best_within = 0, least = G_MAXINT;
     for (unsigned i = 0; i < job->architectures->len; i++) {
-        int architecture = g_array_index(job->architectures, int, i);
+        int architecture = g_array_index(job->architectures, struct architecture, i).number;
         least = MIN(least, architecture);
         if (architecture <= limit)
             best_within = MAX(best_within, architecture);
@@ -177,6 +177,17 @@ int job_architecture(const struct job *job)
     if (job->architectures->len == 0)
         return job->vendor->default_architecture;
     return best_within ? best_within : least;
+}
+
+char job_architecture_suffix(const struct job *job)
+{
+    char suffix = '\0';
+    for (unsigned i = 0; i < job->architectures->len && suffix != 'a'; i++) {
+        struct architecture named = g_array_index(job->architectures, struct architecture, i);
+        if (named.number == job_architecture(job) && named.suffix)
+            suffix = named.suffix;
+    }
+    return suffix;
 }
 
 char *job_output(const struct job *job, const char *source, const char *suffix)

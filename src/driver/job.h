@@ -53,6 +53,12 @@ struct vendor {
 /* What a flag such as -ftz says. Unless it is given, --use_fast_math decides, wherever that stands. */
 enum answer { ANSWER_UNSAID, ANSWER_FALSE, ANSWER_TRUE };
 
+struct architecture {
+    int number;  /* 90 for sm_90a */
+    char suffix; /* a for one card's own features, f for a family's, or 0 */
+    bool yields; /* to a later -arch, as those of -gencode do not */
+};
+
 struct job {
     const struct vendor *vendor;
     const char *include_folder, *library_folder; /* the SDK's */
@@ -73,7 +79,8 @@ struct job {
     const char *standard;
     const char *host_compiler;
     const char *architecture_prefix; /* for GOAL_ARCHITECTURES */
-    GArray *architectures;           /* int */
+    GArray *architectures;           /* struct architecture */
+    const char *load_cache;          /* ptxas's -dlcm: the caches that a plain load may use, or NULL */
     int max_registers;               /* for each thread on a GPU, or 0 */
 
     enum answer flushes, precise_division, precise_root;
@@ -84,6 +91,7 @@ struct job {
 
     bool relocatable, fast_math, shared, no_runtime, no_device_link, run, plain_names;
     bool extended_lambda, relaxed_constexpr, device_debug, verbose, dry_run;
+    bool per_thread_stream;
 };
 
 /* options.c. Exits with a message if the command line is wrong. */
@@ -99,6 +107,7 @@ bool job_has_host_flag(const struct job *job, const char *prefix);
 
 /* The one architecture that the job's code is compiled for, as its vendor numbers it. */
 int job_architecture(const struct job *job);
+char job_architecture_suffix(const struct job *job);
 
 /* The output that was named, or else the name of `source` with `suffix` in place of its own. */
 char *job_output(const struct job *job, const char *source, const char *suffix);

@@ -165,9 +165,34 @@ ACTION(add_include_folder)
 
 ACTION(set_default_stream)
 {
-    if (choose(parser, value, LIST("per-thread", "legacy", "null")) == 0)
-        words_format(parser->job->macros, "-D%s_API_PER_THREAD_DEFAULT_STREAM=1",
-                     job_is(parser->job, IMAGE_CUDA) ? "CUDA" : "MUSA");
+    parser->job->per_thread_stream = choose(parser, value, LIST("per-thread", "legacy", "null")) == 0;
+}
+
+/* That of the device that a program would use here. */
+static int native_architecture(void)
+{
+    g_autofree char *tool = process_home("cuda/bin/nvidia-smi");
+    g_autoptr(Words) question = words_new();
+    words_add(question, tool, "--query-gpu=compute_cap", "--format=csv,noheader");
+    g_autofree char *answer = process_answer(question);
+    int number = (int)(10 * g_ascii_strtod(answer, NULL) + 0.5);
+    return number > 0 ? number : 80;
+}
+
+static struct architecture read_architecture(const struct job *job, const char *name)
+{
+    if (g_strv_contains(LIST("native", "all", "all-major"), name) && !job_is(job, IMAGE_CUDA))
+        return (struct architecture){.number = job->vendor->default_architecture};
+    if (g_str_equal(name, "native"))
+        return (struct architecture){.number = native_architecture()};
+    char *end = NULL;
+    long number = strtol(name + strcspn(name, "0123456789"), &end, 10);
+    if (job_is(job, IMAGE_BANG) && g_str_has_prefix(name, "compute_"))
+        number = number < 30 ? 270 : number < 50 ? 372 : 592;
+    if (number <= 0 || number > UINT16_MAX)
+        fail("'%s' names no architecture; write one such as %s_%d", name,
+             LIST("sm", "mp", "mtp")[job->vendor->dialect], job->vendor->default_architecture);
+    return (struct architecture){.number = (int)number, .suffix = *(strchr("af", *end) ? end : "")};
 }
 
 /* Takes the first number of sm_80, arch=compute_80,code=sm_80, mp_21 or mtp_372; a list of them in clang's
@@ -177,16 +202,21 @@ ACTION(add_architecture)
     struct job *job = parser->job;
     g_auto(GStrv) names = g_strsplit(value, ",", job_is(job, IMAGE_CUDA) ? 1 : -1);
     for (char **name = names; *name; name++) {
-        int number = (int)strtol(*name + strcspn(*name, "0123456789"), NULL, 10);
-        if (g_strv_contains(LIST("native", "all", "all-major"), *name))
-            number = job_is(job, IMAGE_CUDA) ? 80 : job->vendor->default_architecture;
-        else if (job_is(job, IMAGE_BANG) && g_str_has_prefix(*name, "compute_"))
-            number = number < 30 ? 270 : number < 50 ? 372 : 592;
-        if (number <= 0 || number > UINT16_MAX)
-            fail("'%s' names no architecture; write one such as %s_%d", *name,
-                 LIST("sm", "mp", "mtp")[job->vendor->dialect], job->vendor->default_architecture);
-        g_array_append_val(job->architectures, number);
+        struct architecture architecture = read_architecture(job, *name);
+        architecture.yields = detail.number;
+        g_array_append_val(job->architectures, architecture);
     }
+}
+
+ACTION(set_architecture)
+{
+    GArray *architectures = parser->job->architectures;
+    for (unsigned i = architectures->len; i-- > 0;)
+        if (g_array_index(architectures, struct architecture, i).yields)
+            g_array_remove_index(architectures, i);
+    bool is_all = g_strv_contains(LIST("all", "all-major"), value);
+    for (const char *const *name = is_all ? LIST("sm_75", "sm_80") : LIST(value); *name; name++)
+        add_architecture(parser, *name, (union detail)NUMBER(true));
 }
 
 ACTION(list_architectures)
@@ -217,6 +247,28 @@ ACTION(limit_registers)
     if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT, &count, NULL))
         fail("-maxrregcount takes a number of registers, not '%s'", value);
     parser->job->max_registers = count ? (int)CLAMP(count, 16, 255) : 0; /* what a GPU allows */
+}
+
+/* Two of ptxas's flags decide whether a launch fits, and what a load sees of other blocks' stores. */
+ACTION(read_assembler_flags)
+{
+    g_autoptr(GRegex) flag =
+        g_regex_new("-(?:maxrregcount[=, ]+(\\d+)|(?:[df]lcm|(?:def|force)-load-cache)[=, ]+(\\w+))",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(flag, value, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *count = g_match_info_fetch(match, 1), *cache = g_match_info_fetch(match, 2);
+        if (*count)
+            limit_registers(parser, count, detail);
+        else
+            parser->job->load_cache = g_strv_contains(LIST("cg", "cv"), cache) ? g_strdup(cache) : NULL;
+    }
+}
+
+ACTION(use_exact_math)
+{
+    parser->job->fast_math = false;
+    words_add(parser->job->host_flags, "-fno-fast-math");
 }
 
 ACTION(use_fast_math)
@@ -266,6 +318,19 @@ ACTION(add_linker_flag)
     }
 }
 
+ACTION(ask_host_compiler)
+{
+    words_add(parser->job->host_flags, value);
+    set_goal(parser, value, (union detail)NUMBER(GOAL_QUERY));
+}
+
+/* The host's compiler answers these, and reads no input. */
+static bool is_question(const char *word)
+{
+    return g_regex_match_simple("^(-dump(machine|specs|(full)?version)|--version|--?print-.*)$", word,
+                                G_REGEX_RAW, 0);
+}
+
 /* nvcc hands these to a shell, so one value may hold several. */
 ACTION(add_compiler_words)
 {
@@ -276,6 +341,8 @@ ACTION(add_compiler_words)
         else if (g_str_has_prefix(*word, "-std=") ||
                  g_strv_contains(LIST("-MD", "-MMD", "-MP", "-shared"), *word))
             parse_words(parser, LIST(*word));
+        else if (is_question(*word))
+            ask_host_compiler(parser, *word, detail);
         else
             words_add(parser->job->host_flags, *word);
 }
@@ -295,12 +362,6 @@ ACTION(be_verbose)
     parser->job->verbose = true;
     if (!job_is(parser->job, IMAGE_CUDA))
         words_add(parser->job->host_flags, "-v");
-}
-
-ACTION(ask_clang)
-{
-    words_add(parser->job->host_flags, value);
-    set_goal(parser, value, (union detail)NUMBER(GOAL_QUERY));
 }
 
 ACTION(read_options)
@@ -439,6 +500,9 @@ struct job *job_parse(char **argv)
         fail("unknown option '%s'; if it is for the host's compiler, write -Xcompiler %s, or see --help",
              words_list(unknown)[0], words_list(unknown)[0]);
     words_append(job->host_flags, unknown);
+    if (job->per_thread_stream)
+        words_format(job->macros, "-D%s_API_PER_THREAD_DEFAULT_STREAM=1",
+                     job_is(job, IMAGE_CUDA) ? "CUDA" : "MUSA");
 
     /* nvcc's -x covers the whole line, and clang's what follows it. */
     EACH_INPUT (input, job)

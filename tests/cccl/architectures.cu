@@ -2,7 +2,7 @@
 // RUN: for arch in 60 86 120; do %nvcc -arch=sm_$arch %s -o %t && %t || exit; done | FileCheck %s
 // CHECK: 75 750
 // CHECK: 86 860
-// CHECK: 90 900
+// CHECK: 120 1200
 #include <stdio.h>
 
 __global__ void nothing() {}

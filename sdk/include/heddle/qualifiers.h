@@ -25,6 +25,8 @@
 #define __align__(bytes) __attribute__((__aligned__(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __device_builtin__
+#define __nv_pure__ __attribute__((__pure__))
+#define __cluster_dims__(...) __HEDDLE_UNSUPPORTED("clusters")
 
 /* How Heddle's headers define functions. They have no source lines, so reports name the caller's line. */
 #define __HEDDLE_INLINE __forceinline__ __HEDDLE_ATTRIBUTE(__nodebug__)

@@ -4,6 +4,7 @@
 #define HEDDLE_DRIVER_REWRITE_CURES_H
 
 #include "driver/rewrite/source.h"
+#include "driver/words.h"
 
 /* A place that an error names: its own, or one in a macro that was expanded there. */
 struct fault {
@@ -12,11 +13,17 @@ struct fault {
     const char *name;            /* what the cure's pattern captured from the message */
     struct source *other_source; /* where a note about another declaration points, or NULL */
     int other_token;
-    GPtrArray *sources; /* all that may be edited */
+    GPtrArray *sources;    /* all that may be edited */
+    Words *flags;          /* for clang's next attempt */
+    bool is_macro_use;     /* the fault is within the macro that `token` expands */
+    bool in_instantiation; /* of a template */
 };
+
+void fault_add_flag(const struct fault *fault, const char *flag);
 
 /* spelling.c: these look through a whole file, as the errors that they cause may be reported anywhere. */
 void cure_spaced_chevrons(struct source *source);
+void cure_braced_launch(struct source *source);
 void cure_untyped_main(struct source *source);
 void cure_assembly(struct source *source);
 void cure_constant_parameters(struct source *source);
@@ -28,8 +35,24 @@ void cure_local_device_shared(const struct fault *fault);
 void cure_late_alignas(const struct fault *fault);
 void cure_initialised_array(const struct fault *fault);
 void cure_enum_range(const struct fault *fault);
-void cure_stray_unroll(const struct fault *fault);
+void cure_constant_real(const struct fault *fault);
+void cure_main_parameter(const struct fault *fault);
+void cure_own_library_function(const struct fault *fault);
 void cure_retired_reference(const struct fault *fault);
+
+/* statements.c */
+void cure_narrow_pointer_cast(const struct fault *fault);
+void cure_ordered_null(const struct fault *fault);
+void cure_missing_result(const struct fault *fault);
+void cure_void_arithmetic(const struct fault *fault);
+void cure_bypassed_initialisation(const struct fault *fault);
+void cure_stray_unroll(const struct fault *fault);
+void cure_stray_unroll_macro(const struct fault *fault);
+
+/* templates.c */
+void cure_missing_template(const struct fault *fault);
+void cure_missing_typename(const struct fault *fault);
+void cure_early_check(const struct fault *fault);
 
 /* on_chip.c */
 void cure_initialised_on_chip(const struct fault *fault);
@@ -39,6 +62,11 @@ void cure_redeclared_space(const struct fault *fault);
 void cure_member_space(const struct fault *fault);
 void cure_unmarked_definition(const struct fault *fault);
 void cure_wrong_side_call(const struct fault *fault);
+void cure_reached_host_call(const struct fault *fault);
+void cure_specialised_space(const struct fault *fault);
+void cure_defaulted_space(const struct fault *fault);
+void cure_unevaluated_call(const struct fault *fault);
+void cure_unused_call(const struct fault *fault);
 void cure_device_address(const struct fault *fault);
 
 #endif

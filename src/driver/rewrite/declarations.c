@@ -1,4 +1,4 @@
-/* Cures for declarations and pragmas. */
+/* Cures for declarations. */
 #include "driver/rewrite/cures.h"
 
 #include <string.h>
@@ -62,14 +62,28 @@ void cure_late_alignas(const struct fault *fault)
     source_erase(source, fault->token, close);
 }
 
-/* A local `__device__ __shared__` variable is just a shared one. */
+/* A local `__device__ __shared__` variable is just a shared one, and a parameter's space means nothing. */
 void cure_local_device_shared(const struct fault *fault)
 {
-    if (syntax_find(fault->source, fault->token, "__shared__") != NO_TOKEN)
-        erase_word(fault->source, fault->token, "__device__");
+    struct source *source = fault->source;
+    if (source_is(source, fault->token, "__constant__") &&
+        syntax_function_body(source, fault->token) == NO_TOKEN)
+        source_erase(source, fault->token, fault->token);
+    else if (syntax_find(source, fault->token, "__shared__") != NO_TOKEN)
+        erase_word(source, fault->token, "__device__");
 }
 
-/* `int counts[n] = {0};` is zeroed by a statement after it. */
+static bool holds_only_zeros(const struct source *source, int open, int close)
+{
+    for (int i = open + 1; i < close; i++)
+        if (!g_regex_match_simple("^([{},]|0[.0]*[fFuUlL]*|false|NULL|nullptr)$",
+                                  source_token(source, i)->text, G_REGEX_RAW, 0))
+            return false;
+    return true;
+}
+
+/* `int counts[n] = {0};` is zeroed by a statement after it. Other values go to a second array, to be copied.
+ */
 void cure_initialised_array(const struct fault *fault)
 {
     struct source *source = fault->source;
@@ -82,14 +96,17 @@ void cure_initialised_array(const struct fault *fault)
         semicolon = syntax_step(source, semicolon, 1);
     if (!source_is(source, name + 1, "[") || semicolon == NO_TOKEN)
         return;
-    for (int i = open + 1; i < close; i++)
-        if (!g_regex_match_simple("^([{},]|0[.0]*[fFuUlL]*|false|NULL|nullptr)$",
-                                  source_token(source, i)->text, G_REGEX_RAW, 0))
-            return;
     const char *array = source_token(source, name)->text;
     g_autofree char *zeroing = g_strdup_printf(" __builtin_memset(%s, 0, sizeof %s);", array, array);
-    source_erase(source, first, close);
-    source_append(source, semicolon, zeroing);
+    if (holds_only_zeros(source, open, close)) {
+        source_erase(source, first, close);
+        source_append(source, semicolon, zeroing);
+    } else if (semicolon == close + 1) {
+        g_autofree char *start = g_strdup_printf(";%s { __typeof__(*%s) __first[] ", zeroing, array);
+        g_autofree char *copy = g_strdup_printf(" __builtin_memcpy(%s, __first, sizeof __first); }", array);
+        source_insert(source, first, start);
+        source_append(source, semicolon, copy);
+    }
 }
 
 /* An enumeration may hold any value of its underlying type, once it names one. */
@@ -107,18 +124,70 @@ void cure_enum_range(const struct fault *fault)
     }
 }
 
-/* nvcc passes over an unroll pragma that has no loop, or a count that it cannot use. */
-void cure_stray_unroll(const struct fault *fault)
+static bool is_member(const struct source *source, int declaration)
+{
+    int brace = syntax_enclosing(source, declaration);
+    return syntax_find(source, declaration, "static") == NO_TOKEN && brace != NO_TOKEN &&
+           (syntax_find(source, brace, "struct") != NO_TOKEN ||
+            syntax_find(source, brace, "class") != NO_TOKEN) &&
+           syntax_function_body(source, declaration) == NO_TOKEN;
+}
+
+static bool is_arithmetic(const struct source *source, int first, int end, const Words *constants)
+{
+    for (int i = first; i < end; i++) {
+        const struct token *token = source_token(source, i);
+        if (token->kind != TOKEN_NUMBER && !strchr("+-*/().", *token->text) &&
+            !g_strv_contains(words_list(constants), token->text))
+            return false;
+    }
+    return source_is(source, end, ";");
+}
+
+/* nvcc takes `const float scale = 2.5f;` for a constant, which may give an array its size. */
+void cure_constant_real(const struct fault *fault)
+{
+    g_autoptr(Words) constants = words_new();
+    for (unsigned n = fault->sources->len; n-- > 0;) {
+        struct source *source = fault->sources->pdata[n];
+        for (int i = 0; i < source_length(source); i++) {
+            if (!source_is(source, i, "const") || !source_is(source, i + 3, "=") ||
+                !is_arithmetic(source, i + 4, syntax_end(source, i), constants) || is_member(source, i))
+                continue;
+            words_add(constants, source_token(source, i + 2)->text);
+            if (source_is(source, i + 1, "float") || source_is(source, i + 1, "double"))
+                source_replace(source, i, "constexpr");
+        }
+    }
+}
+
+/* gcc only warns about `main(unsigned argc, char *argv)`. */
+void cure_main_parameter(const struct fault *fault)
 {
     struct source *source = fault->source;
-    int directive = source_token(source, fault->token)->directive;
-    if (directive == NO_TOKEN)
-        directive = source_token(source, fault->token - 1)->directive;
-    if (directive == NO_TOKEN || !source_is(source, directive + 1, "pragma") ||
-        !g_str_has_suffix(source_token(source, directive + 2)->text, "unroll"))
+    int type = fault->token + 2;
+    if (!source_is(source, fault->token, "main"))
         return;
-    for (int i = directive; source_token(source, i)->directive == directive; i++)
-        source_erase(source, i, i);
+    if (g_str_equal(fault->name, "first") && source_is(source, type, "unsigned"))
+        source_replace(source, type, "signed");
+    int close = syntax_partner(source, type - 1), levels = 0;
+    for (int i = type; i < close; i++)
+        levels += source_is(source, i, "*") || source_is(source, i, "[");
+    for (int i = type; i < close && levels == 1; i++)
+        if (source_is(source, i, "char"))
+            source_append(source, i, " *");
+}
+
+/* A program defines fmaxf for the device. A condition makes it another overload than Heddle's, and the
+ * better. */
+void cure_own_library_function(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int close = syntax_partner(source, fault->token + 1);
+    if (!fault->other_source && source_is(source, fault->token, fault->name) &&
+        source_is(source, close, ")") && source_is(source, close + 1, "{") &&
+        syntax_find(source, close, "__device__") != NO_TOKEN)
+        source_append(source, close, " __attribute__((__enable_if__(true, \"\")))");
 }
 
 /* texture<float, 2> t. Clang stops after twenty errors, so the first cures them all. */

@@ -6,10 +6,11 @@
 
 struct rewriter {
     GPtrArray *sources;
+    Words *flags;
 };
 
-static void (*const file_cures[])(struct source *) = {cure_spaced_chevrons, cure_untyped_main, cure_assembly,
-                                                      cure_constant_parameters};
+static void (*const file_cures[])(struct source *) = {
+    cure_spaced_chevrons, cure_braced_launch, cure_untyped_main, cure_assembly, cure_constant_parameters};
 
 static const struct {
     const char *pattern; /* of an error's message */
@@ -17,6 +18,8 @@ static const struct {
 } cures[] = {
     {"^initialization is not supported for __shared__", cure_shared_constructor},
     {"^initialization is not supported for __shared__", cure_initialised_on_chip},
+    {"^candidate constructor not viable: call to __host__|^reference to __host__ function '~",
+     cure_shared_constructor},
     {"^__shared__ variable .* cannot be 'extern'", cure_sized_extern_shared},
     {"^__constant__, __device__, .* not allowed on non-static local", cure_local_device_shared},
     {"^an attribute list cannot appear here|^'alignas' attribute cannot be applied", cure_late_alignas},
@@ -24,22 +27,43 @@ static const struct {
     {"^variable-sized object may not be initialized", cure_initialised_array},
     {"outside the valid range .* enumeration type '(?:.*::)?(\\w+)'", cure_enum_range},
     {"#pragma (?:no)?unroll|^invalid (?:value|argument)|constant expression", cure_stray_unroll},
+    {"to follow '#pragma (?:no)?unroll", cure_stray_unroll_macro},
+    {"^cannot use variable-length arrays|^variable length array decl|^read of non-constexpr",
+     cure_constant_real},
+    {"^(first|second) parameter of 'main'", cure_main_parameter},
+    {"^redefinition of '(\\w+)'$", cure_own_library_function},
+    {"^cast from pointer to smaller type", cure_narrow_pointer_cast},
+    {"^ordered comparison between pointer and zero", cure_ordered_null},
+    {"^non-void .* should return a value", cure_missing_result},
+    {"^arithmetic on a pointer to void", cure_void_arithmetic},
+    {"^jump bypasses variable initialization", cure_bypassed_initialisation},
+    {"'template' keyword .*'(?:.*::)?(\\w+)'", cure_missing_template},
+    {"^missing 'typename' prior", cure_missing_typename},
+    {"incomplete type|^no (member named|matching|viable)|^cannot (assign|initialize)|^invalid operands",
+     cure_early_check},
+    {"target attributes do not match", cure_specialised_space},
+    {"call to __(host|device)__ function from|^reference to __(?:host|device)__ function",
+     cure_defaulted_space},
+    {"call to __(host|device)__ function from", cure_unevaluated_call},
+    {"call to __(?:host|device)__ function from", cure_unused_call},
     {"^__(?:host|device)__ .*function .* cannot overload __(?:host|device)__", cure_redeclared_space},
     {"^out-of-line definition of .* does not match any declaration", cure_member_space},
     {"^undefined device function '(?:[^(]*[: ])?(\\w+)", cure_unmarked_definition},
     {"^reference to __(host|device)__ .* in __host__ __device__ function", cure_wrong_side_call},
+    {"^reference to __host__ function '(\\w+)' in __host__ __device__ function", cure_reached_host_call},
     {"^reference to __device__ function '(\\w+).* in __host__ function", cure_device_address},
 };
 
 struct rewriter *rewriter_new(void)
 {
-    struct rewriter rewriter = {g_ptr_array_new_with_free_func((GDestroyNotify)source_free)};
+    struct rewriter rewriter = {g_ptr_array_new_with_free_func((GDestroyNotify)source_free), words_new()};
     return g_memdup2(&rewriter, sizeof rewriter);
 }
 
 void rewriter_free(struct rewriter *rewriter)
 {
     g_ptr_array_unref(rewriter->sources);
+    g_ptr_array_unref(rewriter->flags);
     g_free(rewriter);
 }
 
@@ -70,19 +94,43 @@ static struct source *locate(const struct rewriter *rewriter, const struct remar
     return *token == NO_TOKEN ? NULL : source;
 }
 
-static void apply(const struct rewriter *rewriter, const struct diagnostic *error, const char *name,
-                  void (*cure)(const struct fault *))
+void fault_add_flag(const struct fault *fault, const char *flag)
 {
-    struct fault fault = {.name = name, .sources = rewriter->sources};
-    const struct remark *remark = NULL;
-    for (unsigned i = 1; !fault.other_source && (remark = diagnostic_remark(error, i)); i++)
-        if (word_begins_with_any(remark->message, LIST("previous declaration", "member declaration nearly")))
-            fault.other_source = locate(rewriter, remark, &fault.other_token);
+    if (!g_strv_contains(words_list(fault->flags), flag))
+        words_add(fault->flags, flag);
+}
 
-    for (unsigned i = 0; (remark = diagnostic_remark(error, i)); i++) {
-        if (i > 0 && !g_str_has_prefix(remark->message, "expanded from macro"))
+static const struct remark *find_note(const struct diagnostic *error, const char *pattern)
+{
+    const struct remark *note = NULL;
+    for (unsigned i = 1; (note = diagnostic_remark(error, i)); i++)
+        if (g_regex_match_simple(pattern, note->message, G_REGEX_RAW, 0))
             break;
-        fault.source = locate(rewriter, remark, &fault.token);
+    return note;
+}
+
+static bool is_expansion(const struct remark *remark)
+{
+    return remark && g_str_has_prefix(remark->message, "expanded from macro");
+}
+
+/* `matched` is the remark that the cure's pattern was found in. */
+static void apply(const struct rewriter *rewriter, const struct diagnostic *error, unsigned matched,
+                  const char *name, void (*cure)(const struct fault *))
+{
+    struct fault fault = {.name = name,
+                          .sources = rewriter->sources,
+                          .flags = rewriter->flags,
+                          .in_instantiation = find_note(error, "^in instantiation of")};
+    const struct remark *other =
+        matched ? diagnostic_remark(error, matched)
+                : find_note(error, "^previous de|^member declaration nearly|' declared here$");
+    if (other)
+        fault.other_source = locate(rewriter, other, &fault.other_token);
+
+    for (unsigned i = 0; i == 0 || is_expansion(diagnostic_remark(error, i)); i++) {
+        fault.source = locate(rewriter, diagnostic_remark(error, i), &fault.token);
+        fault.is_macro_use = is_expansion(diagnostic_remark(error, i + 1));
         if (fault.source)
             cure(&fault);
     }
@@ -98,13 +146,14 @@ static void cure_error(const struct rewriter *rewriter, const struct diagnostic 
             if (!g_regex_match(pattern, remark->message, 0, &match))
                 continue;
             g_autofree char *name = g_match_info_fetch(match, 1);
-            apply(rewriter, error, name, cures[i].cure);
+            apply(rewriter, error, j, name, cures[i].cure);
         }
     }
 }
 
 bool rewriter_cure(struct rewriter *rewriter, const GPtrArray *diagnostics)
 {
+    unsigned flag_count = rewriter->flags->len;
     for (unsigned i = 0; i < diagnostics->len; i++)
         if (((const struct diagnostic *)diagnostics->pdata[i])->is_error)
             cure_error(rewriter, diagnostics->pdata[i]);
@@ -114,7 +163,15 @@ bool rewriter_cure(struct rewriter *rewriter, const GPtrArray *diagnostics)
             file_cures[j](rewriter->sources->pdata[i]);
         changed |= source_commit(rewriter->sources->pdata[i]);
     }
-    return changed;
+    /* A flag concerns all of the source, so it is a last resort. */
+    if (changed)
+        g_ptr_array_set_size(rewriter->flags, (int)flag_count);
+    return changed || rewriter->flags->len > flag_count;
+}
+
+const Words *rewriter_language_flags(const struct rewriter *rewriter)
+{
+    return rewriter->flags;
 }
 
 void rewriter_add_flags(const struct rewriter *rewriter, Words *command)

@@ -20,6 +20,9 @@ void rewriter_add_file(struct rewriter *rewriter, const char *path);
 /* Returns whether it changed anything, so that another attempt is worth making. */
 bool rewriter_cure(struct rewriter *rewriter, const GPtrArray *diagnostics);
 
+/* Those that make clang more lenient. The prelude must be compiled with them too. */
+const Words *rewriter_language_flags(const struct rewriter *rewriter);
+
 /* Adds the flags that make clang read the copies. */
 void rewriter_add_flags(const struct rewriter *rewriter, Words *command);
 

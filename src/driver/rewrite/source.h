@@ -64,8 +64,16 @@ int syntax_end(const struct source *source, int index);
 /* Where that declaration has the word. */
 int syntax_find(const struct source *source, int index, const char *word);
 
-/* Where a specifier can go in it: after any `template <...>` or `extern "C"`. */
+/* Where a specifier can go in it: after any `template`, `template <...>` or `extern "C"`. */
 int syntax_specifiers(const struct source *source, int index);
+
+/* The start of the casts, names, members, calls and subscripts that end at `last`. */
+int syntax_operand_start(const struct source *source, int last);
+
+/* The `{` of the innermost block, class or namespace that holds `index`. */
+int syntax_enclosing(const struct source *source, int index);
+
+bool syntax_in_template(const struct source *source, int index);
 
 /* The `{` of the outermost function that holds `index`. */
 int syntax_function_body(const struct source *source, int index);

@@ -37,6 +37,24 @@ void cure_spaced_chevrons(struct source *source)
     }
 }
 
+/* kernel<<<{3, 1}, {8, 8}>>>() */
+void cure_braced_launch(struct source *source)
+{
+    for (int open = 0; open < source_length(source); open++) {
+        if (!is_triple(source, open, "<"))
+            continue;
+        int comma = open + 3;
+        while (comma != NO_TOKEN && !strchr(",;", *source_token(source, comma)->text))
+            comma = syntax_step(
+                source,
+                strchr("([{", *source_token(source, comma)->text) ? syntax_partner(source, comma) : comma, 1);
+        if (source_is(source, open + 3, "{"))
+            source_insert(source, open + 3, " ::dim3");
+        if (source_is(source, comma, ",") && source_is(source, comma + 1, "{"))
+            source_insert(source, comma + 1, " ::dim3");
+    }
+}
+
 void cure_untyped_main(struct source *source)
 {
     for (int i = 0; i < source_length(source); i++)

@@ -91,6 +91,9 @@ int syntax_specifiers(const struct source *source, int index)
             i = syntax_step(source, syntax_partner(source, next), 1);
         else if (source_is(source, i, "extern") && source_token(source, next)->kind == TOKEN_LITERAL)
             i = syntax_step(source, next, 1);
+        else if (source_is(source, i, "template") ||
+                 (source_is(source, i, "extern") && source_is(source, next, "template")))
+            i = next;
         else
             return i;
     }
@@ -104,13 +107,43 @@ static bool opens_function(const struct source *source, int brace)
            !source_is(source, first, "class");
 }
 
+int syntax_enclosing(const struct source *source, int index)
+{
+    while ((index = syntax_step(source, index, -1)) != NO_TOKEN && !source_is(source, index, "{"))
+        if (source_is(source, index, "}"))
+            index = syntax_partner(source, index);
+    return index;
+}
+
+bool syntax_in_template(const struct source *source, int index)
+{
+    while ((index = syntax_enclosing(source, index)) != NO_TOKEN)
+        if (syntax_find(source, index, "template") != NO_TOKEN)
+            return true;
+    return false;
+}
+
 int syntax_function_body(const struct source *source, int index)
 {
     int body = NO_TOKEN;
-    while ((index = syntax_step(source, index, -1)) != NO_TOKEN)
-        if (source_is(source, index, "}"))
-            index = syntax_partner(source, index);
-        else if (source_is(source, index, "{") && opens_function(source, index))
+    while ((index = syntax_enclosing(source, index)) != NO_TOKEN)
+        if (opens_function(source, index))
             body = index;
     return body;
+}
+
+int syntax_operand_start(const struct source *source, int last)
+{
+    int first = last + 1;
+    for (;;) {
+        const struct token *before = source_token(source, first - 1);
+        if (source_is(source, first - 1, ")") || source_is(source, first - 1, "]"))
+            first = syntax_partner(source, first - 1);
+        else if (source_is(source, first - 1, ">") && source_is(source, first - 2, "-"))
+            first -= 2;
+        else if (*before->text == '.' || (before->kind == TOKEN_NAME && !g_str_equal(before->text, "return")))
+            first--;
+        else
+            return first;
+    }
 }
