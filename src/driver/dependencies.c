@@ -2,6 +2,7 @@
 
 #include "driver/process.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -66,10 +67,7 @@ void dependencies_merge(const struct job *job, const char *target, const char *h
     g_string_append_printf(rule, "\n%s", empty_rules->str);
 
     g_autofree char *file = dependencies_file(job, target);
-    g_autoptr(GError) error = NULL;
-    if (!file || strcmp(file, "-") == 0)
-        fputs(rule->str, stdout);
-    else if (!g_file_set_contents_full(file, rule->str, (gssize)rule->len, G_FILE_SET_CONTENTS_NONE, 0666,
-                                       &error))
-        fail("%s", error->message);
+    FILE *output = file && strcmp(file, "-") != 0 ? fopen(file, "we") : stdout;
+    if (!output || fputs(rule->str, output) == EOF || (output != stdout && fclose(output) != 0))
+        fail("cannot write %s: %s", file ? file : "the dependencies", g_strerror(errno));
 }

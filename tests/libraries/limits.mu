@@ -83,6 +83,7 @@ int main() {
                                             nullptr, nullptr, 0, 0)));
 
   // A bad address is the device's fault, not the host's, and later calls fail.
+  // CHECK-NEXT: follows a pointer to 0x100, which is not device memory
   // CHECK-NEXT: 0 700 13
   int first = mublasSaxpy(blas, 64, &one, x, 1, (float *)256, 1), fault = musaDeviceSynchronize();
   printf("%d %d %d\n", first, fault, mublasSaxpy(blas, 64, &one, x, 1, x + 64, 1));

@@ -46,7 +46,7 @@ void ptx_merge_blocks(struct translation *t);     /* merge.c */
 void ptx_settle_flushing(struct translation *t);  /* flushing.c */
 void ptx_mend_shifts(struct translation *t);      /* errata.c */
 void ptx_hide_wraps(struct translation *t);
-void ptx_raise_target(struct translation *t);     /* target.c */
+void ptx_raise_target(struct translation *t); /* target.c */
 
 /* These take over the finished text. */
 char *ptx_avoid_errata(char *text);                        /* errata.c */

@@ -14,6 +14,7 @@
 #include "common/processor.h"
 #include "runtime/cpu/host.h"
 #include "runtime/memory.h"
+#include "runtime/observer.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
@@ -62,7 +63,7 @@ bool protection_open(void)
         log_always("HEDDLE_DEVICE_MEMORY is '%s'; choose 'open', or leave it unset", choice);
         return false;
     }
-    is_lifted = is_lifted || has_mpi();
+    is_lifted = is_lifted || has_mpi() || IS_OBSERVED(begin_block); /* the checker has its own */
     key = is_lifted ? NO_KEY : pkey_alloc(0, PKEY_DISABLE_ACCESS);
     is_closed = !is_lifted && key == NO_KEY;
     return true;
