@@ -52,3 +52,19 @@ define <16 x i32> @blends(<16 x i32> %x, <16 x i32> %y, <16 x float> %size, <16 
   %product = mul <16 x i32> %first, %second
   ret <16 x i32> %product
 }
+
+; The back end would widen the mask with a narrower move, which a spill can lose.
+; CODE-LABEL: eight_bytes:
+; CODE-NOT: kmovb %k{{.}}, %k
+; CODE: ret
+define void @eight_bytes(ptr %bytes, <16 x i32> %values, <8 x i8> %new, ptr %old) {
+  %all = icmp eq <16 x i32> %values, zeroinitializer
+  %half = shufflevector <16 x i1> %all, <16 x i1> poison, <8 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  br label %next
+next:
+  %read = call <8 x i8> @llvm.masked.load(ptr %bytes, <8 x i1> %half, <8 x i8> zeroinitializer)
+  call void @llvm.masked.store(<8 x i8> %new, ptr %bytes, <8 x i1> %half)
+  store <8 x i8> %read, ptr %old
+  store volatile <16 x i1> %all, ptr %old
+  ret void
+}

@@ -54,6 +54,33 @@ static void mend_shuffle(LLVMBuilderRef builder, LLVMValueRef shuffle)
         apply_constants(builder, shuffle, 0);
 }
 
+static LLVMValueRef pad_with_zeros(LLVMBuilderRef builder, LLVMValueRef vector)
+{
+    return ir_concatenate(builder, VALUES(vector, LLVMConstNull(LLVMTypeOf(vector))));
+}
+
+/* The back end makes such a shuffle itself, to widen a masked access of eight bytes to a whole register. */
+static void widen_short_access(LLVMBuilderRef builder, LLVMValueRef access, bool stores)
+{
+    enum { BYTES = 8 };
+    LLVMValueRef address = LLVMGetOperand(access, stores), values = LLVMGetOperand(access, stores ? 0 : 2);
+    if (LLVMTypeOf(values) != LLVMVectorType(ir_int(CHAR_BIT), BYTES))
+        return;
+    ir_before(builder, access);
+    values = pad_with_zeros(builder, values);
+    LLVMValueRef mask = pad_with_zeros(builder, LLVMGetOperand(access, stores + 1));
+    LLVMTypeRef types[] = {LLVMTypeOf(values), LLVMTypeOf(address)};
+    if (stores) {
+        ir_intrinsic(builder, "llvm.masked.store", types, 2, VALUES(values, address, mask));
+        LLVMInstructionEraseFromParent(access);
+    } else {
+        values = ir_intrinsic(builder, "llvm.masked.load", types, 2, VALUES(address, mask, values));
+        ir_replace(access, ir_slice(builder, values, 0, 1, BYTES));
+    }
+    if (LLVMIsAShuffleVectorInst(mask))
+        mend_shuffle(builder, mask);
+}
+
 /* A masked store of one known lane becomes a scalar store, which forgets any truncation that was folded into
  * it, and so overwrites its neighbours (llvm-project pull request 179853). Here it becomes the right one
  * first. */
@@ -61,7 +88,7 @@ static void store_single_lane(LLVMBuilderRef builder, LLVMValueRef store)
 {
     LLVMValueRef values = LLVMGetOperand(store, 0), mask = LLVMGetOperand(store, 2);
     unsigned count = 0, lane = 0;
-    for (unsigned i = 0; LLVMIsAConstant(mask) && i < LLVMGetVectorSize(LLVMTypeOf(mask)); i++)
+    for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(mask)); i++)
         if (LLVMGetAggregateElement(mask, i) == ir_bool(true)) {
             count++;
             lane = i;
@@ -145,8 +172,11 @@ static void hide_bit_blend(LLVMBuilderRef builder, LLVMValueRef select, unsigned
 
 static void mend_for_masks(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
-    if (ir_calls(instruction, "llvm.masked.store"))
+    bool stores = ir_calls(instruction, "llvm.masked.store");
+    if (stores && LLVMIsAConstant(LLVMGetOperand(instruction, 2)))
         store_single_lane(builder, instruction);
+    else if (stores || ir_calls(instruction, "llvm.masked.load"))
+        widen_short_access(builder, instruction, stores);
     else if (LLVMIsATruncInst(instruction) || LLVMIsAICmpInst(instruction))
         hide_sign_test(builder, instruction);
     else if (LLVMIsASelectInst(instruction))
