@@ -267,16 +267,16 @@ static enum status choose_code(struct grid *grid)
 {
     const struct image *image = grid->program->image;
     bool finds_strays = !grid->is_child && !IS_OBSERVED(begin_block);
-    grid->facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL, finds_strays);
-    TRY(program_code(&grid->code, grid->program, grid->kernel, &grid->facts));
+    struct abi_facts facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL, finds_strays);
+    TRY(program_code(&grid->code, grid->program, grid->kernel, &facts));
+    grid->facts = facts;
     if (*grid->code->pointers == ABI_END_OF_POINTERS)
         return STATUS_OK;
-    struct abi_facts all =
-        facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers, finds_strays);
-    if (all.strays == grid->facts.strays && (all.disjoint || !(grid->code->flags & ABI_CLAIMS_POINTERS)))
+    facts = facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers, finds_strays);
+    if (facts.strays == grid->facts.strays && (facts.disjoint || !(grid->code->flags & ABI_CLAIMS_POINTERS)))
         return STATUS_OK;
     grid->facts.disjoint = false;
-    grid->facts.strays = all.strays;
+    grid->facts.strays = facts.strays;
     return program_code(&grid->code, grid->program, grid->kernel, &grid->facts);
 }
 

@@ -123,70 +123,49 @@ template <> struct Held<__nv_bfloat16> {
 #endif
 
 // With -ftz=true, a processor's own flush mode can serve for all of these.
-#define FLOATS(E, C)                                                                                         \
-    E(x + y)                                                                                                 \
-    E(x - y)                                                                                                 \
-    E(x *y)                                                                                                  \
-    E(fmaf(x, y, z))                                                                                         \
-    E(-x) E(fabsf(y)) E(copysignf(x, y)) DIVIDING(E, C, x / y) DIVIDING(E, C, 1 / x)                         \
-        DIVIDING(E, C, sqrtf(x)) E(fminf(x, y)) E(fmaxf(x, y)) E(fmaxf(x, 0.0f)) E(fminf(x, 0.0f))           \
-            E(fmaxf(-0.0f, x)) E(fminf(x, -0.0f)) E(fmaxf(fmaxf(-INFINITY, x), y)) E(min(min(1.0f, x), y))   \
-                E(__saturatef(x)) E(fdimf(x, y)) E(x < y ? x : y) E(x > y ? x : y) E(x == y) E(x <= y)       \
-                    E(x != 0) E(isnan(x)) E(floorf(x)) E(ceilf(x)) E(truncf(x)) E(roundf(x))                 \
-                        E(__float2int_ru(x)) E((double)x) E((float)(x * 0.1)) E(__fadd_rn(x, y))             \
-                            E(__fmul_rn(x, y)) E(__fdiv_rn(x, y)) E(__frcp_rn(x)) E(__fsqrt_rn(x))           \
-                                E(nextafterf(x, y)) E(__float2half(x)) E(__float2bfloat16(x))                \
-                                    E(__bfloat162float(b)) E(__hmul(h, k)) E(__hmax(h, k))                   \
-                                        E(__shfl_xor_sync(~0U, x, 1))                                        \
-                                            E((*global = x, atomicAdd(global, y), *global))                  \
-                                                E(PTX2("mul.ftz.f32", float, x, y))                          \
-                                                    E(PTX2("max.ftz.f32", float, x, y))                      \
-                                                        E(PTX1("neg.ftz.f32", float, x)) C(__fdividef(x, y)) \
-                                                            C(rsqrtf(x)) C(expf(x)) C(exp2f(x)) C(logf(x))   \
-                                                                C(__sinf(x)) C(__cosf(x)) C(__tanhf(x))      \
-                                                                    C(__powf(x, 2)) C(log1pf(x)) C(erff(x))
+// clang-format off
+#define FLOATS(E, C) \
+    E(x + y) E(x - y) E(x * y) E(fmaf(x, y, z)) E(-x) E(fabsf(y)) E(copysignf(x, y)) DIVIDING(E, C, x / y) \
+    DIVIDING(E, C, 1 / x) DIVIDING(E, C, sqrtf(x)) E(fminf(x, y)) E(fmaxf(x, y)) E(fmaxf(x, 0.0f)) \
+    E(fminf(x, 0.0f)) E(fmaxf(-0.0f, x)) E(fminf(x, -0.0f)) E(fmaxf(fmaxf(-INFINITY, x), y)) \
+    E(min(min(1.0f, x), y)) E(__saturatef(x)) E(fdimf(x, y)) E(x < y ? x : y) E(x > y ? x : y) E(x == y) \
+    E(x <= y) E(x != 0) E(isnan(x)) E(floorf(x)) E(ceilf(x)) E(truncf(x)) E(roundf(x)) \
+    E(__float2int_ru(x)) E((double)x) E((float)(x * 0.1)) E(__fadd_rn(x, y)) E(__fmul_rn(x, y)) \
+    E(__fdiv_rn(x, y)) E(__frcp_rn(x)) E(__fsqrt_rn(x)) E(nextafterf(x, y)) E(__float2half(x)) \
+    E(__float2bfloat16(x)) E(__bfloat162float(b)) E(__hmul(h, k)) E(__hmax(h, k)) \
+    E(__shfl_xor_sync(~0U, x, 1)) E((*global = x, atomicAdd(global, y), *global)) \
+    E(PTX2("mul.ftz.f32", float, x, y)) E(PTX2("max.ftz.f32", float, x, y)) \
+    E(PTX1("neg.ftz.f32", float, x)) C(__fdividef(x, y)) C(rsqrtf(x)) C(expf(x)) C(exp2f(x)) C(logf(x)) \
+    C(__sinf(x)) C(__cosf(x)) C(__tanhf(x)) C(__powf(x, 2)) C(log1pf(x)) C(erff(x))
 
-#define OTHERS(E, C)                                                                                     \
-    E(d *e)                                                                                              \
-    E(d + x)                                                                                             \
-    E(d < e)                                                                                             \
-    E((float)d)                                                                                          \
-    E(fmin(d, e)) E(fmax(d, e)) E(fmax(d, 0.0)) E(__fmul_rz(x, y)) E(__fadd_ru(x, y)) E(__fdiv_rd(x, y)) \
-        E(__fmaf_ru(x, y, z)) E(__fmaf_ieee_rn(x, y, z)) E(__double2float_ru(d)) E(__double2float_rz(d)) \
-            E(ldexpf(x, -3)) E(frexpf(x, &exponent)) E(ilogbf(x))                                        \
-                E((*shared = x, atomicAdd(shared, y), *shared))                                          \
-                    E((*either = x, atomicAdd(either, y), *either)) E(__float2half_ru(x))                \
-                        E(__float2bfloat16_rz(x)) E(__double2bfloat16(d)) E(__bfloat162int_ru(b))        \
-                            E(__hadd(b, c)) E(__hmul(b, c)) E(__hlt(b, c)) E(__hmin(b, c))               \
-                                E(__hmax_nan(b, c)) E(hceil(b)) E(__hfma_relu(b, c, b))                  \
-                                    E(__hfma_relu(h, k, h)) E(__hadd_sat(h, k)) E(__hmin_nan(h, k))      \
-                                        C(hsqrt(b)) C(hlog(b)) C(__hdiv(b, c)) C(cbrtf(x)) C(asinhf(x))  \
-                                            C(hypotf(x, y))
+#define OTHERS(E, C) \
+    E(d * e) E(d + x) E(d < e) E((float)d) E(fmin(d, e)) E(fmax(d, e)) E(fmax(d, 0.0)) E(__fmul_rz(x, y)) \
+    E(__fadd_ru(x, y)) E(__fdiv_rd(x, y)) E(__fmaf_ru(x, y, z)) E(__fmaf_ieee_rn(x, y, z)) \
+    E(__double2float_ru(d)) E(__double2float_rz(d)) E(ldexpf(x, -3)) E(frexpf(x, &exponent)) E(ilogbf(x)) \
+    E((*shared = x, atomicAdd(shared, y), *shared)) E((*either = x, atomicAdd(either, y), *either)) \
+    E(__float2half_ru(x)) E(__float2bfloat16_rz(x)) E(__double2bfloat16(d)) E(__bfloat162int_ru(b)) \
+    E(__hadd(b, c)) E(__hmul(b, c)) E(__hlt(b, c)) E(__hmin(b, c)) E(__hmax_nan(b, c)) E(hceil(b)) \
+    E(__hfma_relu(b, c, b)) E(__hfma_relu(h, k, h)) E(__hadd_sat(h, k)) E(__hmin_nan(h, k)) C(hsqrt(b)) \
+    C(hlog(b)) C(__hdiv(b, c)) C(cbrtf(x)) C(asinhf(x)) C(hypotf(x, y))
 
-#define IN_PTX(E, C)                                                                                         \
-    E(PTX2("add.f32", float, x, y))                                                                          \
-    E(PTX2("mul.f32", float, x, y))                                                                          \
-    E(PTX2("mul.rp.ftz.f32", float, x, y))                                                                   \
-    E(PTX3("fma.rn.ftz.f32", float, x, y, z))                                                                \
-    E(PTX2("add.sat.f32", float, x, y)) E(PTX1("abs.f32", float, x)) E(PTX2("min.f32", float, x, y)) E(      \
-        PTX2("max.NaN.f32", float, x, y)) E(PTX2("min.f64", double, d, e))                                   \
-        E(PTX2("max.xorsign.abs.f32", float, x, y)) E(                                                       \
-            PTX(int, "set.lt.ftz.u32.f32 %0, %1, %2;", "f"(x), "f"(y)))                                      \
-            E(CVT("cvt.rn.ftz.f32.f64", float, double, d)) E(CVT("cvt.ftz.f64.f32", double, float, x)) E(    \
-                CVT("cvt.rp.ftz.f16.f32", __half, float, x)) E(CVT("cvt.rn.relu.f16.f32", __half, float, x)) \
-                E(PTX2("mul.ftz.f16", __half, h, k)) E(PTX3("fma.rn.relu.bf16", __nv_bfloat16, b, c, b))     \
-                    E(__double2loint(PTX1("rcp.approx.ftz.f64", double, d)) != 0)                            \
-                        C(PTX2("div.approx.f32", float, x, y)) C(PTX2("div.approx.ftz.f32", float, x, y))    \
-                            C(PTX2("div.full.f32", float, x, y)) C(PTX1("rcp.approx.f32", float, x)) C(PTX1( \
-                                "rcp.approx.ftz.f32", float, x)) C(PTX1("sqrt.approx.ftz.f32", float, x))    \
-                                C(PTX1("rsqrt.approx.f32", float, x)) C(PTX1("sin.approx.f32", float, x))    \
-                                    C(PTX1("lg2.approx.f32", float, x))                                      \
-                                        C(PTX1("lg2.approx.ftz.f32", float, x))                              \
-                                            C(PTX1("ex2.approx.f32", float, x))                              \
-                                                C(PTX1("ex2.approx.ftz.f32", float, x))                      \
-                                                    C(PTX1("tanh.approx.f32", float, x))                     \
-                                                        C(PTX1("rcp.approx.ftz.f64", double, d))             \
-                                                            C(PTX1("rsqrt.approx.ftz.f64", double, d))
+#define IN_PTX(E, C) \
+    E(PTX2("add.f32", float, x, y)) E(PTX2("mul.f32", float, x, y)) E(PTX2("mul.rp.ftz.f32", float, x, y)) \
+    E(PTX3("fma.rn.ftz.f32", float, x, y, z)) E(PTX2("add.sat.f32", float, x, y)) \
+    E(PTX1("abs.f32", float, x)) E(PTX2("min.f32", float, x, y)) E(PTX2("max.NaN.f32", float, x, y)) \
+    E(PTX2("min.f64", double, d, e)) E(PTX2("max.xorsign.abs.f32", float, x, y)) \
+    E(PTX(int, "set.lt.ftz.u32.f32 %0, %1, %2;", "f"(x), "f"(y))) \
+    E(CVT("cvt.rn.ftz.f32.f64", float, double, d)) E(CVT("cvt.ftz.f64.f32", double, float, x)) \
+    E(CVT("cvt.rp.ftz.f16.f32", __half, float, x)) E(CVT("cvt.rn.relu.f16.f32", __half, float, x)) \
+    E(PTX2("mul.ftz.f16", __half, h, k)) E(PTX3("fma.rn.relu.bf16", __nv_bfloat16, b, c, b)) \
+    E(__double2loint(PTX1("rcp.approx.ftz.f64", double, d)) != 0) C(PTX2("div.approx.f32", float, x, y)) \
+    C(PTX2("div.approx.ftz.f32", float, x, y)) C(PTX2("div.full.f32", float, x, y)) \
+    C(PTX1("rcp.approx.f32", float, x)) C(PTX1("rcp.approx.ftz.f32", float, x)) \
+    C(PTX1("sqrt.approx.ftz.f32", float, x)) C(PTX1("rsqrt.approx.f32", float, x)) \
+    C(PTX1("sin.approx.f32", float, x)) C(PTX1("lg2.approx.f32", float, x)) \
+    C(PTX1("lg2.approx.ftz.f32", float, x)) C(PTX1("ex2.approx.f32", float, x)) \
+    C(PTX1("ex2.approx.ftz.f32", float, x)) C(PTX1("tanh.approx.f32", float, x)) \
+    C(PTX1("rcp.approx.ftz.f64", double, d)) C(PTX1("rsqrt.approx.ftz.f64", double, d))
+// clang-format on
 
 #define KEEP(...) results[THREADS * count++ + t] = result_of(__VA_ARGS__);
 #define KERNEL(name, OPERATIONS, ...)                                                                \
