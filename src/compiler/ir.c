@@ -128,8 +128,8 @@ LLVMValueRef ir_next_instruction(LLVMValueRef instruction)
 unsigned ir_count_instructions(LLVMValueRef function)
 {
     unsigned count = 0;
-    EACH_INSTRUCTION_OF (instruction, function)
-        count++;
+    EACH_BLOCK (block, function)
+        count += ir_block_length(block);
     return count;
 }
 

@@ -90,6 +90,16 @@ static void *take_slot(struct arena *arena, size_t lines)
     return arena->slab_next - lines * LINE;
 }
 
+/* Returns whether the range holds any. */
+static bool drop_whole_pages(const char *memory, size_t bytes)
+{
+    uintptr_t first = roundup((uintptr_t)memory, host.page_bytes);
+    uintptr_t end = ((uintptr_t)memory + bytes) & -host.page_bytes;
+    if (first < end)
+        madvise((void *)first, end - first, MADV_DONTNEED);
+    return first < end;
+}
+
 static void give_slot(struct arena *arena, char *memory, size_t lines)
 {
     struct slot *slot = malloc(sizeof *slot);
@@ -97,12 +107,8 @@ static void give_slot(struct arena *arena, char *memory, size_t lines)
         return;
     *slot = (struct slot){arena->free_slots[lines], memory, lines * LINE};
     arena->free_slots[lines] = slot;
-    uintptr_t first = roundup((uintptr_t)memory, host.page_bytes);
-    uintptr_t end = ((uintptr_t)memory + lines * LINE) & -host.page_bytes;
-    if (idle_slot_bytes > IDLE_SLOT_BYTES && first < end) {
-        madvise((void *)first, end - first, MADV_DONTNEED);
+    if (idle_slot_bytes > IDLE_SLOT_BYTES && drop_whole_pages(memory, lines * LINE))
         slot->resident_bytes = 0;
-    }
     idle_slot_bytes += slot->resident_bytes;
 }
 
@@ -176,12 +182,10 @@ size_t allocator_available(void)
 
 void allocator_purge(void *memory, size_t bytes)
 {
-    uintptr_t first = roundup((uintptr_t)memory, host.page_bytes);
-    uintptr_t end = ((uintptr_t)memory + bytes) & -host.page_bytes;
     if (bytes >= LARGE) /* all of its huge pages, so that they come back whole */
         madvise((char *)memory - (uintptr_t)memory % LARGE, large_bytes(bytes), MADV_DONTNEED);
-    else if (first < end)
-        madvise((void *)first, end - first, MADV_DONTNEED);
+    else
+        drop_whole_pages(memory, bytes);
 }
 
 void allocator_charge(ptrdiff_t bytes)
