@@ -3,7 +3,7 @@ LLVM_LIBS = -L$(shell $(LLVM_CONFIG) --libdir) -Wl,-rpath,$(shell $(LLVM_CONFIG)
 
 $(BUILD)/obj/src/compiler/%.o: PART_FLAGS = $(LLVM_FLAGS) $(GLIB_FLAGS)
 
-$(HOME_DIR)/heddle-compile: $(call objects,src/compiler src/compiler/*) $(COMMON)
+$(HOME_DIR)/heddle-compile: $(call objects,src/compiler src/compiler/* src/compiler/cpu/*) $(COMMON)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -Wl,--build-id $^ $(LLVM_LIBS) $(GLIB_LIBS) -o $@
 

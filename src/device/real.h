@@ -42,7 +42,7 @@
 #define SLEEF(name, arity, accuracy)                                           \
     __attribute__((const)) double __heddle_sleef_##name SLEEF_##arity(double); \
     __attribute__((const)) float __heddle_sleef_##name##f SLEEF_##arity(float);
-#include "sleef.def"
+#include "common/sleef.def"
 #undef SLEEF
 
 /* Adding one of these rounds a small number to an integer, which is then the low bits of the sum. */

@@ -5,7 +5,7 @@
 #include <heddle/device/primitives.h>
 
 #define PRIMITIVE(name, kind, result, parameters) __HEDDLE_KIND_##kind result __heddle_##name parameters;
-#include "compiler/internal.def"
+#include "common/primitives.def"
 #undef PRIMITIVE
 
 #define HELPER static inline __attribute__((always_inline, convergent))

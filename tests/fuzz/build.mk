@@ -12,7 +12,7 @@ $(FUZZ)/flags: $(FUZZED_DRIVER) $(call fuzzed,src/driver/options.c)
 $(FUZZ)/flags: FUZZ_LIBS = -Wl,--wrap=fail,--wrap=g_file_get_contents
 $(FUZZ)/rewriting: $(FUZZED_DRIVER) $(call fuzzed,src/driver/rewrite/*.c src/driver/diagnostics.c)
 $(FUZZ)/rewriting: FUZZ_LIBS = -Wl,--wrap=scratch_write,--wrap=g_regex_new,--wrap=g_file_get_contents
-$(FUZZ)/assembly: $(call fuzzed,src/compiler/assembly/*.c $(patsubst %,src/compiler/%.c,floats ir primitive) src/common/home.c) \
+$(FUZZ)/assembly: $(call fuzzed,src/compiler/ptx_reader/*.c $(patsubst %,src/compiler/core/%.c,floats ir primitive) src/common/home.c) \
                   | $(FUZZ)/device-assembly.bc $(FUZZ)/device-cpu.bc
 $(FUZZ)/assembly: FUZZ_LIBS = $(LLVM_LIBS)
 $(FUZZ)/image: $(call fuzzed,src/common/image*.c)
@@ -31,7 +31,7 @@ $(FUZZ)/%.bc: $(HOME_DIR)/%.bc
 # A dictionary is the words of the code under test.
 $(FUZZ)/flags.words: src/driver/options.def src/driver/options.c
 $(FUZZ)/rewriting.words: $(wildcard src/driver/rewrite/*.c)
-$(FUZZ)/assembly.words: $(wildcard src/compiler/assembly/*.c src/compiler/assembly/*.def src/device/assembly/*.c)
+$(FUZZ)/assembly.words: $(wildcard src/compiler/ptx_reader/*.c src/compiler/ptx_reader/*.def src/device/assembly/*.c)
 $(FUZZ)/image.words: src/common/image.h
 $(FUZZ)/%.words:
 	@mkdir -p $(@D)

@@ -3,8 +3,8 @@
 #include "common/home.h"
 #include "common/image.h"
 #include "common/parent.h"
-#include "compiler/commands.h"
-#include "compiler/cpu/compilation.h"
+#include "compiler/image/commands.h"
+#include "compiler/cpu/target/compilation.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/IRReader.h>

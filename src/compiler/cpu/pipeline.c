@@ -1,7 +1,7 @@
 /* The passes, in order. With HEDDLE_LOG=passes each is timed, and with HEDDLE_LOG=ir its result is printed.
  */
 #include "common/log.h"
-#include "compiler/vector/vectoriser.h"
+#include "compiler/cpu/vector/vectoriser.h"
 
 #include <llvm-c/Analysis.h>
 #include <string.h>

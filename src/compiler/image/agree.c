@@ -3,9 +3,9 @@
  * The two passes see different source wherever it tests __CUDA_ARCH__. A member that only one side has, or a
  * variable that a lambda uses only there, leaves the kernel's name the same, and the kernel would read
  * garbage. A struct that merely has more members at its end on the host is sound, and programs do that. */
-#include "compiler/commands.h"
+#include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
-#include "compiler/ir.h"
+#include "compiler/core/ir.h"
 
 #include <stdio.h>
 #include <string.h>

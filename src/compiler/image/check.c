@@ -1,8 +1,8 @@
 /* Reports at build time what no launch could run: undefined names and inline PTX that the CPU does not know.
  * Needs: a pruned module. */
-#include "compiler/assembly/assembly.h"
+#include "compiler/ptx_reader/assembly.h"
 #include "compiler/image/packing.h"
-#include "compiler/source.h"
+#include "compiler/core/source.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
  * An image begins with a magic number and knows its size, so it is found by search, whatever holds it. Every
  * member of an archive is linked, as the host's linker may pick any; but as there, a member yields to a
  * definition that is already known. Clang has given each file's static names a suffix of their own. */
-#include "compiler/commands.h"
-#include "compiler/floats.h"
+#include "compiler/image/commands.h"
+#include "compiler/core/floats.h"
 #include "compiler/image/packing.h"
 
 #include <ar.h>

@@ -1,5 +1,5 @@
 /* heddle-compile pack: the result of clang's device pass to an image. */
-#include "compiler/commands.h"
+#include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
 
 #include <stdio.h>

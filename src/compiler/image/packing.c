@@ -1,9 +1,9 @@
 /* Runs the steps that make an image of a module, and lays the result out as common/image.h describes. */
 #include "compiler/image/packing.h"
 
-#include "compiler/ir.h"
-#include "compiler/ptx/ptx.h"
-#include "compiler/source.h"
+#include "compiler/core/ir.h"
+#include "compiler/nvptx/nvptx.h"
+#include "compiler/core/source.h"
 
 #include <errno.h>
 #include <llvm-c/BitWriter.h>

@@ -15,5 +15,5 @@
     }
 
 #define SLEEF(name, arity, accuracy) BORROW(name, , double, arity) BORROW(name, f, float, arity)
-#include "device/sleef.def"
+#include "common/sleef.def"
 #undef SLEEF

@@ -10,7 +10,7 @@ void __assertfail(const char *expression, const char *file, unsigned line, const
                   unsigned long character_bytes);
 
 #define PRIMITIVE(name, kind, result, parameters) __HEDDLE_KIND_##kind result __heddle_##name parameters;
-#include "compiler/internal.def"
+#include "common/primitives.def"
 #undef PRIMITIVE
 
 #define PRIMITIVE(result, name, parameters, body)                    \

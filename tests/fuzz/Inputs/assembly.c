@@ -1,8 +1,8 @@
 /* An input is asm statements between empty lines, with $0 for %0, and each has the operands below. Either one is
  * refused with a reason, or its translation is valid and agrees with the device library. */
-#include "compiler/assembly/assembly.h"
+#include "compiler/ptx_reader/assembly.h"
 #include "common/home.h"
-#include "compiler/primitive.h"
+#include "compiler/core/primitive.h"
 #include "fuzzer.h"
 
 #include <llvm-c/Analysis.h>
@@ -98,7 +98,7 @@ static void add_instruction(GString *text, GRand *random)
 #define REAL PLAIN
 #define LIBRARY(name)
 #define GPU_ONLY(name)
-#include "compiler/assembly/instructions.def"
+#include "compiler/ptx_reader/instructions.def"
     };
     const char *opcode = pick(random, opcodes, G_N_ELEMENTS(opcodes));
     g_string_append(text, opcode);

@@ -1,0 +1,138 @@
+/* Holds values in place while LLVM 22's instcombine runs, for the CPU or for PTX, as two of its folds are
+ * wrong. docs/llvm-errata.md lists them. A pin is a call that does nothing, and none outlasts the passes. */
+#include "compiler/core/pins.h"
+
+#include "compiler/core/ir.h"
+
+#include <string.h>
+
+#define MASKED_LOAD "llvm.masked.load"
+#define PIN "heddle-pin"
+
+enum { MASK = 1, PASSED_THROUGH = 2, MAX_DISTANCE = 200 };
+
+static LLVMValueRef as_pin(LLVMValueRef call)
+{
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                             LLVMCreateStringAttribute(ir_context(), PIN, strlen(PIN), "", 0));
+    return call;
+}
+
+static bool is_pin(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) &&
+           LLVMGetCallSiteStringAttribute(value, LLVMAttributeFunctionIndex, PIN, strlen(PIN));
+}
+
+/* `select(mask, load under mask, other)` would become a new load where the select was, even if a store lies
+ * between (llvm-project issue 215453). That happens only if the select is the load's one user, so the pin is
+ * a second. */
+static void pin_load(LLVMBuilderRef builder, LLVMValueRef load)
+{
+    ir_before(builder, LLVMGetNextInstruction(load));
+    as_pin(ir_intrinsic(builder, "llvm.fake.use", NULL, 0, VALUES(load)));
+}
+
+static bool may_choose_zero(LLVMValueRef value)
+{
+    if (!LLVMIsASelectInst(value) && !LLVMIsAPHINode(value))
+        return false;
+    EACH_OPERAND (i, value) {
+        LLVMValueRef operand = LLVMGetOperand(value, i);
+        LLVMBool is_inexact = false;
+        if (LLVMIsAConstantAggregateZero(operand) ||
+            (LLVMIsAConstantFP(operand) && LLVMConstRealGetDouble(operand, &is_inexact) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool changes_precision(LLVMValueRef value)
+{
+    return LLVMIsAFPExtInst(value) || LLVMIsAFPTruncInst(value);
+}
+
+/* `x < 0 ? 0 : (double)x` would be taken for a maximum, and rebuilt with a comparison that loses the sign of
+ * -0 (llvm-project issue 157254). So a pin parts the conversion from the choice, whichever comes first. Users
+ * share one, as a phi must have one value for each block. */
+static void pin_operand(LLVMBuilderRef builder, LLVMValueRef user, unsigned index)
+{
+    LLVMValueRef value = LLVMGetOperand(user, index);
+    LLVMValueRef next = LLVMIsAPHINode(value) ? ir_first_after_phis(LLVMGetInstructionParent(value))
+                                              : LLVMGetNextInstruction(value);
+    ir_before(builder, next);
+    if (!is_pin(next) || LLVMGetOperand(next, 0) != value)
+        next =
+            as_pin(ir_intrinsic(builder, "llvm.arithmetic.fence", TYPES(LLVMTypeOf(value)), VALUES(value)));
+    LLVMSetOperand(user, index, next);
+}
+
+static void pin(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    if (ir_calls(instruction, MASKED_LOAD))
+        pin_load(builder, instruction);
+    else if (changes_precision(instruction) && may_choose_zero(LLVMGetOperand(instruction, 0)))
+        pin_operand(builder, instruction, 0);
+    else if (may_choose_zero(instruction))
+        EACH_OPERAND (i, instruction)
+            if (changes_precision(LLVMGetOperand(instruction, i)))
+                pin_operand(builder, instruction, i);
+}
+
+static bool may_write(LLVMValueRef instruction)
+{
+    return LLVMIsAStoreInst(instruction) || LLVMIsAFenceInst(instruction) || ir_is_atomic(instruction) ||
+           (LLVMIsACallInst(instruction) && !ir_calls(instruction, MASKED_LOAD));
+}
+
+static bool may_sink(LLVMValueRef load, LLVMValueRef user)
+{
+    LLVMValueRef next = load;
+    for (unsigned i = 0; i < MAX_DISTANCE && next && next != user && !may_write(next); i++)
+        next = LLVMGetNextInstruction(next);
+    return next == user;
+}
+
+/* The fold of a select into a load, where it is sound. It saves a blend. */
+static void fold_select(LLVMBuilderRef builder, LLVMValueRef select)
+{
+    LLVMValueRef load = LLVMGetOperand(select, 1);
+    if (!ir_calls(load, MASKED_LOAD) || LLVMGetOperand(load, MASK) != LLVMGetOperand(select, 0) ||
+        LLVMGetNextUse(LLVMGetFirstUse(load)) || !may_sink(load, select))
+        return;
+    ir_before(builder, select);
+    LLVMInstructionRemoveFromParent(load);
+    LLVMInsertIntoBuilder(builder, load);
+    LLVMSetOperand(load, PASSED_THROUGH, LLVMGetOperand(select, 2));
+    ir_replace(select, load);
+}
+
+static void unpin(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    if (is_pin(instruction) && LLVMGetFirstUse(instruction))
+        ir_replace(instruction, LLVMGetOperand(instruction, 0));
+    else if (is_pin(instruction))
+        LLVMInstructionEraseFromParent(instruction);
+    else if (LLVMIsASelectInst(instruction))
+        fold_select(builder, instruction);
+}
+
+static void visit(LLVMModuleRef module, void (*action)(LLVMBuilderRef builder, LLVMValueRef instruction))
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, module)
+        EACH_INSTRUCTION_OF (instruction, function)
+            action(builder, instruction);
+}
+
+LLVMErrorRef run_pinned(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
+                        LLVMPassBuilderOptionsRef options)
+{
+    bool combines = strstr(passes, "instcombine") || strstr(passes, "default<");
+    if (combines)
+        visit(module, pin);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (combines)
+        visit(module, unpin);
+    return error;
+}

@@ -1,0 +1,108 @@
+#include "compiler/core/primitive.h"
+
+#include "common/abi.h"
+
+#include <string.h>
+
+#define PREFIX "__heddle_"
+
+static const struct {
+    const char *name;
+    enum primitive_kind kind;
+} primitives[] = {
+    {"", KIND_NONE},
+#define PRIMITIVE(name, kind, result, parameters) {PREFIX #name, KIND_##kind},
+#include "heddle/primitives.def"
+
+#include "common/primitives.def"
+#undef PRIMITIVE
+};
+
+enum primitive primitive_named(const char *function_name)
+{
+    if (g_str_has_prefix(function_name, PREFIX))
+        for (enum primitive p = PRIMITIVE_NONE + 1; p < PRIMITIVE_COUNT; p++)
+            if (strcmp(function_name, primitives[p].name) == 0)
+                return p;
+    return PRIMITIVE_NONE;
+}
+
+enum primitive primitive_of(LLVMValueRef value)
+{
+    LLVMValueRef callee = ir_callee(value);
+    return callee ? primitive_named(ir_name(callee)) : PRIMITIVE_NONE;
+}
+
+enum primitive_kind primitive_kind(LLVMValueRef value)
+{
+    return primitives[primitive_of(value)].kind;
+}
+
+bool reads_clock(LLVMValueRef value)
+{
+    enum primitive primitive = primitive_of(value);
+    return primitive == PRIMITIVE_clock || primitive == PRIMITIVE_nanoseconds ||
+           primitive == PRIMITIVE_elapsed;
+}
+
+/* The least number that the primitive never returns, or 0. */
+static uint64_t bound_of(enum primitive primitive)
+{
+    if (primitive == PRIMITIVE_lane)
+        return ABI_WARP_SIZE;
+    bool within_block = (primitive >= PRIMITIVE_thread_x && primitive <= PRIMITIVE_thread_z) ||
+                        (primitive >= PRIMITIVE_block_dim_x && primitive <= PRIMITIVE_block_dim_z);
+    return within_block ? ABI_MAX_THREADS + 1 : 0;
+}
+
+static void describe(LLVMValueRef function, enum primitive primitive)
+{
+    const LLVMAttributeIndex whole = LLVMAttributeFunctionIndex;
+    ir_add_attribute(function, whole, "nounwind", 0);
+    if (primitives[primitive].kind != KIND_INDEX) {
+        ir_remove_attribute(function, whole, "memory");
+        ir_add_attribute(function, whole, "convergent", 0);
+        return;
+    }
+    ir_remove_attribute(function, whole, "convergent");
+    EACH_USE (use, function)
+        ir_remove_attribute(LLVMGetUser(use), whole, "convergent");
+    ir_add_attribute(function, whole, "memory", 0);
+    ir_add_attribute(function, whole, "willreturn", 0);
+    ir_add_attribute(function, whole, "speculatable", 0);
+    uint64_t least = 0, bound = bound_of(primitive);
+    if (bound) {
+        unsigned range = LLVMGetEnumAttributeKindForName("range", strlen("range"));
+        LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex,
+                                LLVMCreateConstantRangeAttribute(ir_context(), range, 32, &least, &bound));
+    }
+}
+
+void primitive_describe_all(LLVMModuleRef module)
+{
+    EACH_FUNCTION (function, module) {
+        enum primitive primitive = primitive_named(ir_name(function));
+        if (primitive != PRIMITIVE_NONE && LLVMIsDeclaration(function))
+            describe(function, primitive);
+    }
+}
+
+LLVMValueRef primitive_call(LLVMBuilderRef builder, enum primitive primitive, LLVMTypeRef result,
+                            LLVMValueRef *arguments, unsigned count)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMValueRef function = LLVMGetNamedFunction(module, primitives[primitive].name);
+    if (!function) {
+        LLVMTypeRef *types = g_newa(LLVMTypeRef, count + 1);
+        for (unsigned i = 0; i < count; i++)
+            types[i] = LLVMTypeOf(arguments[i]);
+        function = ir_declare(module, primitives[primitive].name, result, types, count);
+        describe(function, primitive);
+    }
+    return ir_call(builder, function, arguments, count);
+}
+
+LLVMValueRef primitive_index(LLVMBuilderRef builder, enum primitive primitive)
+{
+    return primitive_call(builder, primitive, ir_int(32), NULL, 0);
+}

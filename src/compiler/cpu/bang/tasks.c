@@ -1,0 +1,160 @@
+/* The passes for BANG C's kernels alone. A task is scalar code that calls bulk operations, so there are no
+ * threads to vectorise across. It takes the fiber executor's path, and LLVM vectorises the loops inside the
+ * operations, which stay functions so that each is compiled once however often it is called. */
+#include "common/bang.h"
+#include "compiler/cpu/target/compilation.h"
+
+#include <llvm-c/Support.h>
+#include <string.h>
+
+#define VARIABLE_PREFIX "__heddle_task_"
+
+bool function_is_bulk(LLVMValueRef function)
+{
+    return g_strcmp0(LLVMGetSection(function), __BANG_BULK_SECTION) == 0;
+}
+
+/* An image's only assembly is empty, or a "sync" instruction. */
+static void replace_assembly(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+{
+    LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+    size_t length = 0;
+    if (!assembly || !strstr(LLVMGetInlineAsmAsmString(assembly, &length), "sync"))
+        return;
+    ir_before(builder, call);
+    ir_call(builder, ir_declare(c->module, "__heddle_note_sync", ir_void(), TYPES(ir_int(32))),
+            VALUES(ir_int32(-1)));
+    LLVMInstructionEraseFromParent(call);
+}
+
+void recognise_tasks(struct compilation *c)
+{
+    c->runs_tasks = g_strcmp0(LLVMGetSection(c->kernel), __BANG_KERNEL_SECTION) == 0;
+    if (!c->runs_tasks)
+        return;
+    c->result.flags |= ABI_TASKS;
+    c->choice = CHOOSE_FIBER;
+    compilation_decline(c, NULL, "it is BANG C, whose intrinsics are vectorised one by one");
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (LLVMIsACallInst(call))
+                replace_assembly(c, builder, call);
+    declare_on_chip_variables(c);
+}
+
+static LLVMValueRef make_task_variable(LLVMBuilderRef builder, LLVMValueRef global, void *getters)
+{
+    LLVMValueRef getter = g_hash_table_lookup(getters, global);
+    if (!getter)
+        return NULL;
+    LLVMValueRef copy = ir_local(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)), ir_int(32), "");
+    LLVMBuildStore(builder, ir_call(builder, getter, NULL, 0), copy);
+    return copy;
+}
+
+static bool only_gives_way(LLVMValueRef sync)
+{
+    return LLVMIsAConstantInt(LLVMGetOperand(sync, 0)) && LLVMIsNull(LLVMGetOperand(sync, 0));
+}
+
+/* Without a barrier, cores have no step to keep, and are better run apart. */
+static void drop_needless_turns(struct compilation *c)
+{
+    LLVMValueRef sync = LLVMGetNamedFunction(c->module, "__heddle_sync_cores");
+    if (!sync)
+        return;
+    EACH_USE (use, sync)
+        if (!only_gives_way(LLVMGetUser(use)))
+            return;
+    EACH_USE (use, sync)
+        LLVMInstructionEraseFromParent(LLVMGetUser(use));
+}
+
+/* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
+void expand_task_variables(struct compilation *c)
+{
+    if (!c->runs_tasks)
+        return;
+    drop_needless_turns(c);
+    g_autoptr(GHashTable) getters = g_hash_table_new(NULL, NULL);
+    EACH_GLOBAL (global, c->module) {
+        if (!g_str_has_prefix(ir_name(global), VARIABLE_PREFIX))
+            continue;
+        g_autofree char *name = g_strdup(ir_name(global));
+        LLVMSetValueName2(global, "", 0);
+        g_hash_table_insert(getters, global, ir_declare(c->module, name, ir_int(32), NULL, 0));
+        if (strcmp(name, VARIABLE_PREFIX "coreId") == 0)
+            c->result.flags |= ABI_MEMORY_CORE;
+    }
+    EACH_FUNCTION (function, c->module) {
+        ir_replace_globals(function, make_task_variable, getters);
+        EACH_INSTRUCTION_OF (call, function)
+            if (primitive_of(call) == PRIMITIVE_register_lanes)
+                ir_replace(call, ir_int32(c->machine.lanes));
+    }
+}
+
+/* Cores keep no step with each other, so one stops only at a barrier, or where it spins on memory. */
+void add_task_switch_points(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function) {
+            ir_before(builder, call);
+            if (primitive_of(call) == PRIMITIVE_yield)
+                ir_replace(call,
+                           primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0))));
+            else if (primitive_of(call) == PRIMITIVE_count)
+                count_by_lane(builder, call, NULL);
+        }
+    c->result.executor = c->traits.barriers ? ABI_FIBERS : ABI_LOOP;
+}
+
+/* Tells the loop vectoriser that a call of SLEEF has a vector form, which lower_maths then supplies. */
+static void offer_vector_form(struct compilation *c, LLVMValueRef call)
+{
+    static const char key[] = "vector-function-abi-variant";
+    LLVMValueRef callee = ir_callee(call);
+    unsigned count = LLVMGetNumArgOperands(call), lanes = c->machine.lanes;
+    LLVMTypeRef type = LLVMVectorType(LLVMTypeOf(call), lanes), parameters[] = {type, type, type};
+    g_autofree char *name = g_strdup_printf("%s.%u", ir_name(callee), lanes);
+    g_autofree char *form =
+        g_strdup_printf("_ZGV_LLVM_N%u%.*s_%s(%s)", lanes, (int)count, "vvv", ir_name(callee), name);
+    ir_make_pure(callee);
+    ir_make_pure(ir_declare(c->module, name, type, parameters, count));
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                             LLVMCreateStringAttribute(ir_context(), key, strlen(key), form, strlen(form)));
+}
+
+/* LLVM would print a remark, among the program's own output, on each loop that it leaves scalar. */
+static void keep_only_errors(LLVMDiagnosticInfoRef diagnostic, void *compilation)
+{
+    g_autofree char *text = LLVMGetDiagInfoDescription(diagnostic);
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        compilation_fail(compilation, "%s", text);
+}
+
+void vectorise_intrinsics(struct compilation *c)
+{
+    if (!c->runs_tasks)
+        return;
+    machine_adopt(&c->machine, c->module);
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (ir_calls(call, SLEEF_PREFIX))
+                offer_vector_form(c, call);
+    /* The loop vectoriser loses its test that an index such as `i % 16` does not wrap, if it has one for `i`
+     * too (llvm-project issue 191382). So a loop that needs any such test stays scalar. */
+    LLVMParseCommandLineOptions(3,
+                                (const char *[]){"", "--vectorize-scev-check-threshold=0",
+                                                 "--pragma-vectorize-scev-check-threshold=0"},
+                                NULL);
+    LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, c);
+    compilation_optimise(c,
+                         "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+                         "loop(indvars,loop-deletion),loop-vectorize)");
+    compilation_optimise(c, "function(instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer)");
+    compilation_optimise(c, "function(instcombine<no-verify-fixpoint>)");
+    LLVMContextSetDiagnosticHandler(ir_context(), NULL, NULL);
+}

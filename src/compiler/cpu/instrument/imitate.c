@@ -1,0 +1,194 @@
+/* Optimises a kernel as a GPU's compiler would, so that what is left to count is what a card would run.
+ *
+ * That compiler knows less than ours does: nothing of the launch. And it knows more: the source's `restrict`,
+ * and that shared, constant and global memory never overlap. Its maths functions are its own, so ours stay
+ * calls until the counting is in place. */
+#include "compiler/cpu/instrument/counter.h"
+#include "compiler/cpu/vector/vectoriser.h"
+
+#include <llvm-c/Support.h>
+#include <string.h>
+
+enum { CONSTANT_SPACE = 4, MAX_UNROLLED_COPY = 256 };
+
+struct promises {
+    GHashTable *constants; /* the names of the __constant__ variables */
+    GArray *restricted;    /* the numbers of the kernel's parameters, from 1 */
+};
+
+/* Needs: the module as clang left it. */
+void note_promises(struct compilation *c)
+{
+    if (!c->wants_counters)
+        return;
+    c->promises = g_new(struct promises, 1);
+    *c->promises = (struct promises){g_hash_table_new(g_str_hash, g_str_equal),
+                                     g_array_new(false, false, sizeof(unsigned))};
+    EACH_GLOBAL (global, c->module)
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == CONSTANT_SPACE)
+            g_hash_table_add(c->promises->constants, g_strdup(ir_name(global)));
+    for (unsigned i = 1; i <= LLVMCountParams(c->kernel); i++)
+        if (ir_get_attribute(c->kernel, i, "noalias"))
+            g_array_append_val(c->promises->restricted, i);
+}
+
+/* Such as the arguments of printf. */
+static bool is_for_runtime(LLVMValueRef local)
+{
+    EACH_USE (use, local)
+        if (primitive_kind(LLVMGetUser(use)) == KIND_SERVICE)
+            return true;
+    return false;
+}
+
+static unsigned space_of_object(const struct compilation *c, LLVMValueRef object)
+{
+    if (LLVMIsAArgument(object) && LLVMGetParamParent(object) == c->kernel)
+        return is_struct_argument(object) ? IN_CONSTANT : IN_GLOBAL;
+    if (LLVMIsAAllocaInst(object))
+        return is_for_runtime(object) ? IN_NOTHING : IN_LOCAL;
+    if (!LLVMIsAGlobalVariable(object))
+        return LLVMIsAConstant(object) ? 0 : IN_GLOBAL | IN_SHARED;
+    if (g_strv_contains((const char *[]){"heddle.barrier_count", "heddle.named_barriers", NULL},
+                        ir_name(object)))
+        return IN_NOTHING;
+    if (g_strcmp0(LLVMGetSection(object), SHARED_SECTION) == 0)
+        return IN_SHARED;
+    return !LLVMIsDeclaration(object) || g_hash_table_contains(c->promises->constants, ir_name(object))
+               ? IN_CONSTANT
+               : IN_GLOBAL;
+}
+
+static unsigned find_spaces(const struct compilation *c, LLVMValueRef pointer, GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, pointer))
+        return 0;
+    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
+    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
+        return find_spaces(c, LLVMGetOperand(pointer, 0), seen);
+    if (opcode != LLVMPHI && opcode != LLVMSelect)
+        return space_of_object(c, pointer);
+    unsigned spaces = 0;
+    for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(pointer); i++)
+        spaces |= find_spaces(c, LLVMGetOperand(pointer, i), seen);
+    return spaces;
+}
+
+unsigned spaces_of(const struct compilation *c, LLVMValueRef pointer)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return find_spaces(c, pointer, seen);
+}
+
+bool is_maths_function(LLVMValueRef function)
+{
+    return LLVMIsDeclaration(function) && g_str_has_prefix(ir_name(function), "__heddle_") &&
+           !primitive_named(ir_name(function)) && LLVMCountParams(function) > 0 &&
+           (ir_is(LLVMGetParam(function, 0), LLVMFloatTypeKind) ||
+            ir_is(LLVMGetParam(function, 0), LLVMDoubleTypeKind));
+}
+
+static void purify_maths(LLVMValueRef function)
+{
+    if (!is_maths_function(function) || ir_is(LLVMGetLastParam(function), LLVMPointerTypeKind))
+        return;
+    ir_make_pure(function);
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "convergent");
+    EACH_USE (use, function)
+        if (LLVMIsACallInst(LLVMGetUser(use)))
+            ir_remove_attribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, "convergent");
+}
+
+static LLVMMetadataRef name_node(const char *name)
+{
+    return LLVMMDStringInContext2(ir_context(), name, strlen(name));
+}
+
+/* To LLVM's type-based alias analysis, each space is a type. */
+static LLVMValueRef tag_of(const char *space)
+{
+    LLVMMetadataRef zero = LLVMValueAsMetadata(ir_int64(0));
+    LLVMMetadataRef root = LLVMMDNodeInContext2(ir_context(), IR_LIST(LLVMMetadataRef, name_node("spaces")));
+    LLVMMetadataRef type =
+        LLVMMDNodeInContext2(ir_context(), IR_LIST(LLVMMetadataRef, name_node(space), root, zero));
+    return LLVMMetadataAsValue(
+        ir_context(), LLVMMDNodeInContext2(ir_context(), IR_LIST(LLVMMetadataRef, type, type, zero)));
+}
+
+static void separate_spaces(struct compilation *c)
+{
+    EACH_INSTRUCTION_OF (access, c->kernel) {
+        unsigned spaces = ir_address(access) ? spaces_of(c, ir_address(access)) : 0;
+        const char *name = spaces == IN_GLOBAL     ? "global"
+                           : spaces == IN_SHARED   ? "shared"
+                           : spaces == IN_CONSTANT ? "constant"
+                                                   : NULL;
+        if (name)
+            ir_set_metadata(access, "tbaa", tag_of(name));
+    }
+}
+
+/* As for PTX, the promise holds only where it cannot move a load across a barrier that matters. */
+static void keep_promises(struct compilation *c)
+{
+    compilation_optimise(c, "cgscc(function-attrs)");
+    bool is_solitary = ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "nosync");
+    for (unsigned n = 0; n < c->promises->restricted->len; n++) {
+        unsigned i = g_array_index(c->promises->restricted, unsigned, n);
+        if (is_solitary || ir_get_attribute(c->kernel, i, "readonly"))
+            ir_add_attribute(c->kernel, i, "noalias", 0);
+    }
+}
+
+/* As a load and a store, the copy of a float4 can be forwarded and hoisted. */
+static void expand_vector_copies(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    LLVMTypeRef type = LLVMVectorType(ir_int(32), WIDEST_REQUEST / sizeof(float));
+    EACH_INSTRUCTION_OF (call, c->kernel)
+        if (ir_calls(call, "llvm.memcpy") && LLVMGetOperand(call, 2) == ir_int64(WIDEST_REQUEST) &&
+            LLVMIsNull(LLVMGetOperand(call, 3))) {
+            ir_before(builder, call);
+            ir_store(builder, ir_load(builder, type, LLVMGetOperand(call, 1), ir_argument_alignment(call, 1)),
+                     LLVMGetOperand(call, 0), ir_argument_alignment(call, 0));
+            LLVMInstructionEraseFromParent(call);
+        }
+}
+
+static void expand_long_copies(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function) {
+            if (!ir_calls(call, "llvm.memset") && !ir_calls(call, "llvm.memcpy"))
+                continue;
+            LLVMValueRef length = LLVMIsAConstantInt(LLVMGetOperand(call, 2));
+            if (!length || LLVMConstIntGetZExtValue(length) > MAX_UNROLLED_COPY)
+                expand_copy_as_loop(builder, call);
+        }
+}
+
+void imitate_gpu_compiler(struct compilation *c)
+{
+    expand_builtins(c);
+    inline_calls(c);
+    settle_assembly(c);
+    fuse_multiply_adds(c);
+    EACH_FUNCTION (function, c->module)
+        purify_maths(function);
+    /* The assembler lays out shared memory itself, so it knows more of its alignment than the source says. */
+    EACH_GLOBAL (global, c->module)
+        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
+            LLVMSetAlignment(global, MAX(WIDEST_REQUEST, LLVMGetAlignment(global)));
+    separate_spaces(c);
+    keep_promises(c);
+    LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold=2000"}, NULL);
+    simplify_and_unroll(c);
+    expand_vector_copies(c);
+    separate_spaces(c);
+    compilation_optimise(
+        c, "function(gvn<no-pre>,sccp,correlated-propagation,instcombine<no-verify-fixpoint>,"
+           "dse,loop-mssa(licm),adce,simplifycfg<hoist-common-insts;sink-common-insts>,"
+           "simplifycfg,instcombine<no-verify-fixpoint>,infer-alignment,lower-switch),globaldce");
+    expand_long_copies(c);
+}

@@ -1,0 +1,105 @@
+/* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory concerns one
+ * thread of the host, as does a fence for the block. Everything else concerns the whole system. */
+#include "compiler/cpu/target/compilation.h"
+
+bool atomic_is_private(LLVMValueRef atomic)
+{
+    return LLVMIsAtomicSingleThread(atomic);
+}
+
+void scope_atomics(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function)
+            if (ir_is_atomic(instruction))
+                LLVMSetAtomicSingleThread(instruction, is_block_memory(ir_address(instruction)));
+            else if (LLVMIsAFenceInst(instruction))
+                LLVMSetAtomicSingleThread(instruction, LLVMIsAtomicSingleThread(instruction));
+}
+
+LLVMValueRef add_flushing(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b)
+{
+    return flush_subnormal(
+        builder, LLVMBuildFAdd(builder, flush_subnormal(builder, a), flush_subnormal(builder, b), ""));
+}
+
+/* On global memory, a GPU's atomic addition of floats takes subnormal numbers for zero. */
+bool atomic_flushes(LLVMValueRef instruction)
+{
+    return LLVMIsAAtomicRMWInst(instruction) &&
+           LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpFAdd &&
+           ir_is(instruction, LLVMFloatTypeKind) && !atomic_is_private(instruction);
+}
+
+static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
+{
+    LLVMValueRef address = ir_address(atomic), twin = LLVMInstructionClone(atomic);
+    LLVMBasicBlockRef before = ir_split_before(atomic),
+                      global = ir_split_before(LLVMGetNextInstruction(atomic));
+    LLVMBasicBlockRef after = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(global), 0);
+    LLVMBasicBlockRef shared = LLVMInsertBasicBlockInContext(ir_context(), after, "shared");
+    ir_before(builder, atomic);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMValueRef is_shared = primitive_call(builder, PRIMITIVE_is_shared, ir_int(32), VALUES(address));
+    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, is_shared, ""), shared, global);
+
+    LLVMPositionBuilderAtEnd(builder, shared);
+    LLVMValueRef offset = primitive_call(builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(address));
+    LLVMSetOperand(twin, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
+    LLVMInsertIntoBuilder(builder, twin);
+    LLVMBuildBr(builder, after);
+
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(after));
+    LLVMValueRef seen = LLVMBuildPhi(builder, LLVMTypeOf(atomic), "");
+    LLVMReplaceAllUsesWith(atomic, seen);
+    ir_add_incoming(seen, atomic, global);
+    ir_add_incoming(seen, twin, shared);
+    if (!LLVMGetFirstUse(seen))
+        LLVMInstructionEraseFromParent(seen);
+}
+
+/* On shared memory it keeps them, so an address that could be either is tested. Needs: no scopes set yet. */
+void separate_shared_atomics(struct compilation *c)
+{
+    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (atomic, function)
+            if (!c->runs_tasks && atomic_flushes(atomic) && may_be_shared_or_not(c, ir_address(atomic)))
+                g_ptr_array_add(doubtful, atomic);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    for (unsigned i = 0; i < doubtful->len; i++)
+        add_in_either_space(builder, doubtful->pdata[i]);
+}
+
+static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
+{
+    LLVMValueRef address = ir_address(atomic);
+    ir_before(builder, atomic);
+    LLVMValueRef first = ir_load(builder, ir_int(32), address, sizeof(float));
+    LLVMSetOrdering(first, LLVMAtomicOrderingMonotonic);
+
+    LLVMBasicBlockRef before = ir_split_before(atomic), after = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef retry = LLVMInsertBasicBlockInContext(ir_context(), after, "retry");
+    LLVMSetSuccessor(LLVMGetBasicBlockTerminator(before), 0, retry);
+    LLVMPositionBuilderAtEnd(builder, retry);
+    LLVMValueRef seen = LLVMBuildPhi(builder, ir_int(32), "seen");
+    LLVMValueRef old = LLVMBuildBitCast(builder, seen, LLVMTypeOf(atomic), "");
+    LLVMValueRef sum = add_flushing(builder, old, LLVMGetOperand(atomic, 1));
+    LLVMValueRef swap =
+        LLVMBuildAtomicCmpXchg(builder, address, seen, LLVMBuildBitCast(builder, sum, ir_int(32), ""),
+                               LLVMGetOrdering(atomic), LLVMAtomicOrderingMonotonic, false);
+    ir_add_incoming(seen, first, before);
+    ir_add_incoming(seen, LLVMBuildExtractValue(builder, swap, 0, ""), retry);
+    LLVMBuildCondBr(builder, LLVMBuildExtractValue(builder, swap, 1, ""), after, retry);
+    ir_replace(atomic, old);
+}
+
+void flush_float_atomics(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function)
+            if (atomic_flushes(instruction))
+                expand_flushing_add(builder, instruction);
+}

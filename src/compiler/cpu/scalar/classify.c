@@ -1,0 +1,31 @@
+/* Finds what the kernel asks of an executor. */
+#include "compiler/cpu/target/compilation.h"
+
+static void note_call(struct compilation *c, LLVMValueRef call)
+{
+    LLVMValueRef callee = ir_callee(call);
+    c->traits.barriers |= primitive_kind(call) == KIND_BLOCK;
+    c->traits.warp_operations |= primitive_kind(call) == KIND_WARP;
+    c->traits.prints |= primitive_of(call) == PRIMITIVE_print;
+    c->result.flags |= primitive_of(call) == PRIMITIVE_allocate ? ABI_ALLOCATES : 0;
+    if (!LLVMIsDeclaration(callee))
+        compilation_decline(c, call, "a call is recursive, or too large to inline");
+    else if (!primitive_of(call) && !LLVMGetIntrinsicID(callee) && !is_maths_call(call))
+        compilation_fail(c, "the function %s is not defined", ir_name(callee));
+    else if (ir_calls(call, "llvm.nvvm."))
+        compilation_fail(c, "the built-in %s is not supported", ir_name(callee));
+}
+
+void classify(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module) {
+        EACH_INSTRUCTION_OF (instruction, function) {
+            c->traits.atomics |= ir_is_atomic(instruction);
+            c->traits.volatile_accesses |= ir_is_volatile(instruction);
+            c->traits.fences |= LLVMIsAFenceInst(instruction) != NULL;
+            if (LLVMIsACallInst(instruction))
+                note_call(c, instruction);
+        }
+    }
+    c->result.flags |= c->traits.prints ? ABI_PRINTS : 0;
+}

@@ -1,0 +1,169 @@
+/* Leaves one kernel and what it calls, as an ordinary module for this machine, and links the device library.
+ *
+ * Shared memory and the image's variables become declarations, marked by their section: the optimiser then
+ * knows that they are distinct objects, but neither what they hold nor that a barrier leaves them alone.
+ *
+ * What the source promises about aliasing is dropped. LLVM takes `restrict` to mean that no other thread
+ * writes, and would move such loads across a barrier; and CUDA code puns types freely. */
+#include "common/home.h"
+#include "compiler/cpu/target/compilation.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Comdat.h>
+#include <llvm-c/Linker.h>
+#include <string.h>
+
+enum { SHARED_SPACE = 3 };
+
+static LLVMValueRef declare_in(LLVMModuleRef module, LLVMValueRef global, const char *section)
+{
+    g_autofree char *name = g_strdup(ir_name(global));
+    LLVMSetValueName2(global, "", 0);
+    LLVMValueRef declaration = LLVMAddGlobal(module, LLVMGlobalGetValueType(global), name);
+    LLVMSetAlignment(declaration, LLVMGetAlignment(global));
+    LLVMSetSection(declaration, section);
+    return declaration;
+}
+
+static LLVMValueRef dynamic_shared_memory(LLVMModuleRef module)
+{
+    static const char name[] = "heddle.dynamic_shared";
+    LLVMValueRef global = LLVMGetNamedGlobal(module, name);
+    if (!global) {
+        global = LLVMAddGlobal(module, LLVMArrayType2(ir_int(8), 0), name);
+        LLVMSetSection(global, SHARED_SECTION);
+    }
+    return global;
+}
+
+static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
+    if (space == SHARED_SPACE) /* all extern arrays are one */
+        return LLVMIsDeclaration(global) ? dynamic_shared_memory(c->module)
+                                         : declare_in(c->module, global, SHARED_SECTION);
+    if (g_ptr_array_find_with_equal_func(c->variables, ir_name(global), g_str_equal, NULL))
+        return declare_in(c->module, global, VARIABLE_SECTION);
+    if (space == 0)
+        return NULL;
+    LLVMValueRef twin = declare_in(c->module, global, "");
+    LLVMSetInitializer(twin, LLVMGetInitializer(global));
+    LLVMSetGlobalConstant(twin, LLVMIsGlobalConstant(global));
+    return twin;
+}
+
+static void flatten_address_spaces(struct compilation *c)
+{
+    g_autoptr(GPtrArray) globals = g_ptr_array_new();
+    EACH_GLOBAL (global, c->module)
+        if (!LLVMGetSection(global) || !g_str_has_prefix(LLVMGetSection(global), "heddle."))
+            g_ptr_array_add(globals, global);
+    for (unsigned i = 0; i < globals->len; i++) {
+        LLVMValueRef global = globals->pdata[i], twin = generic_twin(c, global);
+        if (twin) {
+            LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(twin, LLVMTypeOf(global)));
+            LLVMDeleteGlobal(global);
+        }
+    }
+}
+
+static void make_internal(LLVMValueRef global)
+{
+    LLVMSetComdat(global, NULL);
+    LLVMSetVisibility(global, LLVMDefaultVisibility);
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+static void drop_promises(LLVMValueRef function)
+{
+    for (unsigned i = 1; i <= LLVMCountParams(function); i++)
+        ir_remove_attribute(function, i, "noalias");
+    EACH_INSTRUCTION_OF (instruction, function) {
+        if (LLVMIsAFenceInst(instruction) && g_strcmp0(LLVMGetSection(function), "heddle.scope.block") == 0)
+            LLVMSetAtomicSingleThread(instruction, true); /* which only this function's section tells */
+        ir_set_metadata(instruction, "tbaa", NULL);
+        ir_set_metadata(instruction, "tbaa.struct", NULL);
+    }
+}
+
+static void keep_only_kernel(struct compilation *c)
+{
+    flatten_address_spaces(c);
+    EACH_GLOBAL (global, c->module)
+        if (!LLVMIsDeclaration(global))
+            make_internal(global);
+    EACH_FUNCTION (function, c->module)
+        if (!LLVMIsDeclaration(function) && function != c->kernel)
+            make_internal(function);
+    machine_adopt(&c->machine, c->module);
+    compilation_optimise(c, "globaldce");
+    EACH_FUNCTION (function, c->module)
+        drop_promises(function);
+}
+
+/* Each thread has its own copy of a struct argument. The optimiser removes the copy if nothing writes to it.
+ */
+static void copy_struct_argument(struct compilation *c, unsigned index, LLVMTypeRef type)
+{
+    LLVMValueRef argument = LLVMGetParam(c->kernel, index), copy = ir_local(c->kernel, type, "");
+    LLVMAttributeRef aligned = ir_get_attribute(c->kernel, index + 1, "align");
+    unsigned alignment = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : 1;
+    uint64_t size = ir_size_of(c->module, type);
+    LLVMSetAlignment(copy, alignment);
+    LLVMReplaceAllUsesWith(argument, copy);
+
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(copy));
+    LLVMBuildMemCpy(builder, copy, alignment, argument, alignment, ir_int64((int64_t)size));
+    ir_remove_attribute(c->kernel, index + 1, "byval");
+    ir_add_attribute(c->kernel, index + 1, STRUCT_ARGUMENT, 0);
+    ir_add_attribute(c->kernel, index + 1, "noalias", 0);
+    ir_add_attribute(c->kernel, index + 1, "readonly", 0);
+    ir_add_attribute(c->kernel, index + 1, "dereferenceable", MAX(size, 1));
+}
+
+void isolate_kernel(struct compilation *c)
+{
+    LLVMSetComdat(c->kernel, NULL);
+    LLVMSetLinkage(c->kernel, LLVMExternalLinkage);
+    LLVMSetFunctionCallConv(c->kernel, LLVMCCallConv);
+    keep_only_kernel(c);
+    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++) {
+        LLVMAttributeRef by_value = ir_get_attribute(c->kernel, i + 1, "byval");
+        if (by_value)
+            copy_struct_argument(c, i, LLVMGetTypeAttributeValue(by_value));
+        else /* a reference is a pointer that the kernel need never follow */
+            ir_remove_attribute(c->kernel, i + 1, "dereferenceable");
+    }
+}
+
+void link_bitcode(struct compilation *c, const char *name)
+{
+    g_autofree char *path = home_path(name);
+    g_autofree char *problem = NULL;
+    LLVMMemoryBufferRef bitcode = NULL;
+    LLVMModuleRef library = NULL;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &problem) ||
+        LLVMGetBitcodeModuleInContext2(ir_context(), bitcode, &library)) {
+        compilation_fail(c, "cannot read %s; install Heddle again", path);
+        return;
+    }
+    /* The linker reads and takes a link-once function only if something calls it. */
+    EACH_FUNCTION (function, library)
+        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    EACH_GLOBAL (global, library)
+        if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
+            LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+    LLVMSetTarget(library, LLVMGetTarget(c->module));
+    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(c->module));
+    if (LLVMLinkModules2(c->module, library))
+        compilation_fail(c, "cannot link %s", path);
+    else
+        keep_only_kernel(c);
+}
+
+void link_library(struct compilation *c)
+{
+    link_bitcode(c, "device-cpu.bc");
+}

@@ -1,0 +1,118 @@
+/* Builds the launch's facts into the kernel, and optimises it while it is still one thread's code.
+ *
+ * The pipeline is LLVM's usual one less what would hurt the vectoriser: jump threading and partial unrolling
+ * multiply divergent paths, widened induction variables halve the lanes in a register, and idiom recognition
+ * turns loops into calls. */
+#include "compiler/cpu/target/compilation.h"
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define UNROLL "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>"
+
+enum { MAX_EXPANDED_BYTES = 256 };
+
+static LLVMValueRef known_index(const struct abi_facts *facts, enum primitive primitive)
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (primitive == PRIMITIVE_block_dim_x + axis && facts->block[axis] != 0)
+            return ir_int32(facts->block[axis]);
+        if (primitive == PRIMITIVE_thread_x + axis && facts->block[axis] == 1)
+            return ir_int32(0);
+    }
+    return NULL;
+}
+
+/* The least number that the primitive never returns in this launch, or 0. Where a side of the block is known,
+ * the runtime has checked that the grid is at most INT32_MAX threads long that way. Knowing that a thread's
+ * place in the grid is never negative turns signed divisions into shifts. */
+static uint32_t index_bound(const struct abi_facts *facts, enum primitive primitive)
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (primitive == PRIMITIVE_thread_x + axis)
+            return facts->block[axis];
+        if (primitive == PRIMITIVE_block_x + axis && facts->block[axis])
+            return INT32_MAX / facts->block[axis];
+    }
+    return 0;
+}
+
+static void bound_index(const struct abi_facts *facts, LLVMValueRef call)
+{
+    uint32_t bound = index_bound(facts, primitive_of(call));
+    LLVMMetadataRef range[] = {LLVMValueAsMetadata(ir_int32(0)), LLVMValueAsMetadata(ir_int32(bound))};
+    if (bound)
+        ir_set_metadata(call, "range",
+                        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), range, 2)));
+}
+
+/* Copying a small struct, such as a float4, becomes loads and stores of words, which the vectoriser can
+ * follow. */
+static void expand_small_copy(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    bool fills = ir_calls(call, "llvm.memset");
+    LLVMValueRef length = LLVMIsAConstantInt(LLVMGetOperand(call, 2));
+    if (!length || LLVMConstIntGetZExtValue(length) > MAX_EXPANDED_BYTES)
+        return;
+    unsigned bytes = (unsigned)LLVMConstIntGetZExtValue(length), unit = bytes % 4 == 0 ? 4 : 2 - (bytes % 2);
+    unsigned alignment =
+        MIN(unit, MIN(ir_argument_alignment(call, 0), fills ? unit : ir_argument_alignment(call, 1)));
+    LLVMTypeRef word = ir_int(8 * unit);
+    LLVMValueRef source = LLVMGetOperand(call, 1), words[MAX_EXPANDED_BYTES];
+    ir_before(builder, call);
+    for (unsigned at = 0; at < bytes; at += unit)
+        words[at] = fills ? ir_repeat_byte(builder, source, word)
+                          : ir_load(builder, word, ir_offset(builder, source, ir_int64(at)), alignment);
+    for (unsigned at = 0; at < bytes; at += unit)
+        ir_store(builder, words[at], ir_offset(builder, LLVMGetOperand(call, 0), ir_int64(at)), alignment);
+    LLVMInstructionEraseFromParent(call);
+}
+
+static void expand_small_copies(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_INSTRUCTION_OF (call, c->kernel)
+        if (LLVMIsAMemIntrinsic(call))
+            expand_small_copy(builder, call);
+}
+
+/* The kernel is still one thread's code, so `noalias` would also deny that its block's other threads write.
+ */
+static bool threads_communicate(const struct compilation *c)
+{
+    EACH_INSTRUCTION_OF (instruction, c->kernel)
+        if (primitive_kind(instruction) == KIND_BLOCK || primitive_kind(instruction) == KIND_WARP ||
+            ir_is_volatile(instruction) || (ir_is_atomic(instruction) && LLVMGetFirstUse(instruction)))
+            return true;
+    return false;
+}
+
+void simplify_and_unroll(struct compilation *c)
+{
+    compilation_optimise(
+        c, "function(early-cse," COMBINE ",simplifycfg,correlated-propagation,"
+           "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg," COMBINE
+           "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
+}
+
+void specialise(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (instruction, function) {
+            LLVMValueRef known = known_index(&c->facts, primitive_of(instruction));
+            if (known)
+                ir_replace(instruction, known);
+            else
+                bound_index(&c->facts, instruction);
+        }
+    if (!threads_communicate(c) && claim_arguments(c))
+        for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
+            if (ir_is(LLVMGetParam(c->kernel, i), LLVMPointerTypeKind))
+                ir_add_attribute(c->kernel, i + 1, "noalias", 0);
+
+    simplify_and_unroll(c);
+    expand_small_copies(c);
+    compilation_optimise(c, "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE
+                            ",dse,loop-mssa(licm),"
+                            "adce,simplifycfg),globaldce");
+    if (!c->runs_tasks) /* whose vectors are SIMD code already */
+        compilation_optimise(c, "function(scalarizer<load-store>," COMBINE "),globaldce");
+}

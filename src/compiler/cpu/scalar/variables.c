@@ -1,0 +1,109 @@
+/* Gives shared memory and the image's variables their addresses, so that cached code holds no data of its
+ * own. Shared variables lie one after another, each on a cache line, and dynamic shared memory follows them.
+ */
+#include "compiler/cpu/target/compilation.h"
+
+#include <string.h>
+
+struct placement {
+    struct compilation *c;
+    GHashTable *offsets;
+};
+
+static bool in_section(LLVMValueRef global, const char *section)
+{
+    return g_strcmp0(LLVMGetSection(global), section) == 0;
+}
+
+static void lay_out_shared_memory(struct placement *p)
+{
+    struct compilation *c = p->c;
+    for (int dynamic = 0; dynamic < 2; dynamic++)
+        EACH_GLOBAL (global, c->module) {
+            uint64_t size = in_section(global, SHARED_SECTION)
+                                ? ir_size_of(c->module, LLVMGlobalGetValueType(global))
+                                : 0;
+            if (!in_section(global, SHARED_SECTION) || (size == 0) != dynamic)
+                continue;
+            uint64_t alignment = dynamic ? ABI_SCRATCH_ALIGNMENT : MAX(CACHE_LINE, LLVMGetAlignment(global));
+            c->shared_bytes = ir_round_up(c->shared_bytes, alignment);
+            g_hash_table_insert(p->offsets, global, ir_int64((int64_t)c->shared_bytes));
+            c->shared_bytes += size;
+        }
+}
+
+static LLVMValueRef shared_memory(LLVMBuilderRef builder)
+{
+    return primitive_call(builder, PRIMITIVE_shared, ir_pointer(), NULL, 0);
+}
+
+bool is_block_memory(LLVMValueRef pointer)
+{
+    LLVMValueRef base = ir_base_object(pointer);
+    return base && (LLVMIsAAllocaInst(base) || primitive_of(base) == PRIMITIVE_shared ||
+                    primitive_of(base) == PRIMITIVE_gang_memory || primitive_of(base) == PRIMITIVE_progress);
+}
+
+static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)
+{
+    struct placement *p = data;
+    if (in_section(global, SHARED_SECTION))
+        return ir_offset(builder, shared_memory(builder), g_hash_table_lookup(p->offsets, global));
+    unsigned index = 0;
+    if (g_ptr_array_find_with_equal_func(p->c->variables, ir_name(global), g_str_equal, &index))
+        return primitive_call(builder, PRIMITIVE_variable, ir_pointer(), VALUES(ir_int32(index)));
+    if (LLVMIsDeclaration(global))
+        compilation_fail(p->c, "the variable %s is not defined", ir_name(global));
+    return NULL;
+}
+
+static LLVMValueRef offset_in_shared(LLVMBuilderRef builder, LLVMValueRef pointer)
+{
+    return LLVMBuildPtrDiff2(builder, ir_int(8), pointer, shared_memory(builder), "");
+}
+
+static LLVMValueRef points_to_shared(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef pointer)
+{
+    if (primitive_of(ir_base_object(pointer) ? ir_base_object(pointer) : pointer) == PRIMITIVE_shared)
+        return ir_int32(1);
+    LLVMValueRef dynamic =
+        LLVMBuildZExt(builder, primitive_index(builder, PRIMITIVE_dynamic_shared_bytes), ir_int(64), "");
+    LLVMValueRef size = LLVMBuildAdd(builder, dynamic, ir_int64((int64_t)c->shared_bytes), "");
+    return LLVMBuildZExt(builder,
+                         LLVMBuildICmp(builder, LLVMIntULT, offset_in_shared(builder, pointer), size, ""),
+                         ir_int(32), "");
+}
+
+static LLVMValueRef answer(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+{
+    ir_before(builder, call);
+    switch (primitive_of(call)) {
+    case PRIMITIVE_is_shared: return points_to_shared(c, builder, LLVMGetOperand(call, 0));
+    case PRIMITIVE_shared_offset:
+        return LLVMBuildTrunc(builder, offset_in_shared(builder, LLVMGetOperand(call, 0)), ir_int(32), "");
+    case PRIMITIVE_shared_address: return ir_offset(builder, shared_memory(builder), LLVMGetOperand(call, 0));
+    default: return NULL;
+    }
+}
+
+void place_variables(struct compilation *c)
+{
+    g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
+    struct placement p = {c, offsets};
+    lay_out_shared_memory(&p);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    bool answered = false;
+    EACH_FUNCTION (function, c->module) {
+        ir_replace_globals(function, make_address, &p);
+        EACH_INSTRUCTION_OF (call, function) {
+            LLVMValueRef value = answer(c, builder, call);
+            answered |= value != NULL;
+            if (value)
+                ir_replace(call, value);
+        }
+    }
+    compilation_optimise(c, "function(early-cse),globaldce");
+    if (answered)
+        compilation_optimise(c, "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
+                                "instcombine<no-verify-fixpoint>,simplifycfg)");
+}

@@ -1,0 +1,34 @@
+/* Cuts very long basic blocks into pieces. Instruction selection and several machine passes take time by the
+ * square of a block's length, and a fully unrolled loop can make it tens of thousands of instructions. The
+ * pieces fall through to each other, so the cuts cost no instruction. */
+#include "compiler/cpu/target/compilation.h"
+
+enum { LONG_BLOCK = 3000, PIECE = 1000 };
+
+/* LLVM joins a block to its only predecessor again, unless its address has been taken. */
+static void cut(LLVMValueRef function, LLVMBasicBlockRef block)
+{
+    unsigned length = 0;
+    bool is_first = true;
+    EACH_INSTRUCTION (instruction, block) {
+        if (LLVMIsAPHINode(instruction) || LLVMIsAAllocaInst(instruction))
+            length = 0;
+        if (++length <= PIECE)
+            continue;
+        LLVMBasicBlockRef piece = ir_split_before(instruction);
+        if (!is_first)
+            LLVMBlockAddress(function, piece);
+        length = 0;
+        is_first = false;
+    }
+    if (!is_first)
+        LLVMBlockAddress(function, block);
+}
+
+void cut_long_blocks(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        EACH_BLOCK (block, function)
+            if (ir_block_length(block) > LONG_BLOCK)
+                cut(function, block);
+}

@@ -1,0 +1,76 @@
+/* Many addresses that differ by lane in unknown ways turn out to be contiguous after all: an index that is
+ * clamped to an image, or wrapped round a row, is so everywhere but at the edges. A guess only decides what
+ * is worth testing for at run time, so it may be wrong. */
+#include "compiler/cpu/vector/vectoriser.h"
+
+enum { MAX_VISITS = 32 };
+
+static bool guess(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride);
+
+static bool guess_for_address(struct compilation *c, LLVMValueRef gep, unsigned *visits, int64_t *stride)
+{
+    if (!guess(c, LLVMGetOperand(gep, 0), visits, stride))
+        return false;
+    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
+        struct ir_step step = ir_gep_step(c->module, gep, i);
+        int64_t own = 0;
+        if (step.index && !guess(c, step.index, visits, &own))
+            return false;
+        *stride += own * step.scale;
+    }
+    return true;
+}
+
+static bool guess_for_pair(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride)
+{
+    LLVMValueRef right = LLVMGetOperand(value, 1);
+    int64_t a = 0, b = 0, factor = LLVMIsAConstantInt(right) ? LLVMConstIntGetSExtValue(right) : 0;
+    if (!guess(c, LLVMGetOperand(value, 0), visits, &a) || !guess(c, right, visits, &b))
+        return false;
+    switch (ir_opcode(value)) {
+    case LLVMSub: *stride = a - b; return true;
+    case LLVMMul: return !__builtin_mul_overflow(a, factor, stride) && b == 0 && (a == 0 || factor != 0);
+    case LLVMShl: *stride = (int64_t)((uint64_t)a << (factor & 15)); return b == 0 && (a == 0 || factor != 0);
+    case LLVMSDiv:
+    case LLVMUDiv:
+    case LLVMAShr:
+    case LLVMLShr: *stride = 0; return b == 0 && (a == 0 || factor == 0 || factor >= c->machine.lanes);
+    default: *stride = a + b; return true;
+    }
+}
+
+/* Of the values that it chooses among, the first that differs by lane. */
+static bool guess_for_choice(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride)
+{
+    EACH_OPERAND (i, value) {
+        LLVMValueRef operand = LLVMGetOperand(value, i);
+        if (LLVMTypeOf(operand) == LLVMTypeOf(value) &&
+            shape_of(c->vectoriser, operand)->varies & (c->machine.lanes - 1))
+            return guess(c, operand, visits, stride);
+    }
+    return false;
+}
+
+static bool guess(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride)
+{
+    const struct shape *shape = shape_of(c->vectoriser, value);
+    *stride = shape->varies & 1 ? (int64_t)((uint64_t)shape->offsets[1] - (uint64_t)shape->offsets[0]) : 0;
+    if (!shape->is_vector)
+        return true;
+    if (++*visits > MAX_VISITS || !(ir_is(value, LLVMIntegerTypeKind) || ir_is(value, LLVMPointerTypeKind)))
+        return false;
+    if (LLVMIsAGetElementPtrInst(value))
+        return guess_for_address(c, value, visits, stride);
+    if (LLVMIsABinaryOperator(value))
+        return guess_for_pair(c, value, visits, stride);
+    if (LLVMIsACastInst(value) || LLVMIsAFreezeInst(value))
+        return guess(c, LLVMGetOperand(value, 0), visits, stride);
+    bool chooses = LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || ir_calls(value, "llvm.sm") ||
+                   ir_calls(value, "llvm.um");
+    return chooses && guess_for_choice(c, value, visits, stride);
+}
+
+bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride)
+{
+    return guess(c, value, &(unsigned){0}, stride);
+}

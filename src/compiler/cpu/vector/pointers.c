@@ -1,0 +1,61 @@
+/* Spells pointers so that every address can be taken apart into a base and indices of 64 bits.
+ *
+ * A pointer that a loop steps, p += n, becomes its first value plus an offset that the loop steps. What the
+ * threads differ by is then in plain sight at each access, and the offset is often the same for all. */
+#include "compiler/cpu/vector/vectoriser.h"
+
+static void extend_indices(LLVMBuilderRef builder, LLVMValueRef gep)
+{
+    ir_before(builder, gep);
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++)
+        if (!LLVMIsAConstantInt(LLVMGetOperand(gep, i)))
+            LLVMSetOperand(gep, i, LLVMBuildIntCast2(builder, LLVMGetOperand(gep, i), ir_int(64), true, ""));
+}
+
+static bool steps_from(LLVMValueRef next, LLVMValueRef phi)
+{
+    while (LLVMIsAGetElementPtrInst(next))
+        next = LLVMGetOperand(next, 0);
+    return next == phi;
+}
+
+static LLVMValueRef add_steps(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef offset,
+                              LLVMValueRef gep)
+{
+    for (; LLVMIsAGetElementPtrInst(gep); gep = LLVMGetOperand(gep, 0))
+        for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+            struct ir_step step = ir_gep_step(c->module, gep, i);
+            LLVMValueRef bytes = step.index ? LLVMBuildMul(builder, step.index, ir_int64(step.scale), "")
+                                            : ir_int64(step.constant);
+            offset = LLVMBuildAdd(builder, offset, bytes, "");
+        }
+    return offset;
+}
+
+static void split_induction(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef phi)
+{
+    for (unsigned back = 0; back < 2 && LLVMCountIncoming(phi) == 2; back++) {
+        LLVMValueRef next = LLVMGetIncomingValue(phi, back), start = LLVMGetIncomingValue(phi, !back);
+        if (next == phi || !steps_from(next, phi))
+            continue;
+        LLVMPositionBuilderBefore(builder, phi);
+        LLVMValueRef offset = LLVMBuildPhi(builder, ir_int(64), "offset");
+        ir_add_incoming(offset, ir_int64(0), LLVMGetIncomingBlock(phi, !back));
+        ir_before(builder, next);
+        ir_add_incoming(offset, add_steps(c, builder, offset, next), LLVMGetIncomingBlock(phi, back));
+        ir_after(builder, phi);
+        ir_replace(phi, ir_offset(builder, start, offset));
+        return;
+    }
+}
+
+void spell_pointers(struct compilation *c)
+{
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_INSTRUCTION_OF (gep, c->kernel)
+        if (LLVMIsAGetElementPtrInst(gep) && ir_is(gep, LLVMPointerTypeKind))
+            extend_indices(builder, gep);
+    EACH_INSTRUCTION_OF (phi, c->kernel)
+        if (LLVMIsAPHINode(phi) && ir_is(phi, LLVMPointerTypeKind))
+            split_induction(c, builder, phi);
+}

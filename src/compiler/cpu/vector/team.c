@@ -1,0 +1,257 @@
+/* Emits the ifs and loops that a team goes through together, and for each span a loop over the team's gangs.
+ *
+ * Where such an if or loop has a condition that differs among threads, each gang keeps its mask in a slot,
+ * and the team goes in if any gang does. A span ends by writing the slots of the phis and the mask that come
+ * next. */
+#include "compiler/cpu/vector/widener.h"
+
+enum {
+    MAX_VISITS = 16,
+    MAX_UNROLLED = 1000, /* scalar instructions times all the pieces of a block */
+    MAX_EMITTED = 2500,  /* likewise, in all spans so far */
+};
+
+/* The threads that are in a team's if or loop. */
+struct level {
+    const struct node *node;
+    LLVMValueRef masks; /* slots; NULL if they are all in */
+    unsigned varies;
+    LLVMValueRef goes; /* a variable: some thread goes in, or round again */
+};
+
+struct span {
+    const struct node *node;
+    const struct level *level;
+    const struct level *next; /* the if or loop that follows it, if any */
+    bool is_last, is_unrolled;
+};
+
+struct write {
+    LLVMValueRef phi, part;
+    unsigned thread;
+};
+
+/* With `blends`, idle threads keep what the phi's slot holds. */
+static void plan_writes(struct widener *w, GArray *writes, LLVMBasicBlockRef block, LLVMBasicBlockRef from,
+                        bool blends)
+{
+    EACH_PHI (phi, block) {
+        const struct shape *shape = shape_of(w->v, phi);
+        if (g_hash_table_lookup(w->v->kept, phi) != phi || shape_is_constant(shape))
+            continue;
+        EACH_PART (t, w, shape) {
+            struct write write = {phi, part_value(w, ir_incoming(phi, from), shape, t), t};
+            if (blends && w->mask.varies && shape->depends & BY_THREAD)
+                write.part = blend(w, &w->mask, shape, t, write.part, slot_load(w, phi, t));
+            g_array_append_val(writes, write);
+        }
+    }
+}
+
+static void decide(struct widener *w, const struct level *level, LLVMValueRef condition)
+{
+    if (!node_divergence(w->v, level->node)) {
+        LLVMBuildStore(w->builder, lane_value(w, condition, 0), level->goes);
+        return;
+    }
+    struct mask mask = mask_where(w, condition);
+    LLVMBuildStore(w->builder, mask_bits(w, &mask), gang_slot(w, level->masks));
+    LLVMValueRef others = LLVMBuildLoad2(w->builder, ir_int(1), level->goes, "");
+    LLVMBuildStore(w->builder, LLVMBuildOr(w->builder, others, mask_any(w, &mask), ""), level->goes);
+}
+
+static void enter_level(struct widener *w, const struct level *level, GArray *writes)
+{
+    const struct node *node = level->node;
+    decide(w, level, node->kind == NODE_IF ? node_condition(node) : ir_bool(true));
+    plan_writes(w, writes, node->kind == NODE_IF ? node->after : node->block, node->before, false);
+}
+
+static void end_level(struct widener *w, const struct level *level, GArray *writes)
+{
+    const struct node *node = level->node;
+    plan_writes(w, writes, node->after, node->last, true);
+    if (node->kind == NODE_LOOP) {
+        decide(w, level, node_condition(node));
+        plan_writes(w, writes, node->block, node->last, false);
+    }
+}
+
+static void run_gang_under(struct widener *w, const struct span *span, struct mask mask)
+{
+    w->mask = mask;
+    widen_body(w, span->node);
+    /* All phis are read before any is written, as one may take another's value. */
+    g_autoptr(GArray) writes = g_array_new(false, false, sizeof(struct write));
+    if (span->next)
+        enter_level(w, span->next, writes);
+    else if (span->is_last && span->level->node)
+        end_level(w, span->level, writes);
+    for (unsigned i = 0; i < writes->len; i++) {
+        struct write write = g_array_index(writes, struct write, i);
+        slot_store(w, write.phi, write.thread, write.part);
+    }
+}
+
+static void run_gang(struct widener *w, const struct span *span)
+{
+    unsigned defined = w->defined->len;
+    if (!span->level->masks) {
+        run_gang_under(w, span, mask_full(w));
+        forget_since(w, defined);
+        return;
+    }
+    LLVMValueRef bits = LLVMBuildLoad2(w->builder, ir_int(w->size), gang_slot(w, span->level->masks), "mask");
+    if (span->next && span->next->masks != span->level->masks) /* in case this gang is idle */
+        LLVMBuildStore(w->builder, LLVMConstNull(ir_int(w->size)), gang_slot(w, span->next->masks));
+    LLVMBasicBlockRef done = new_block(w, "gang.done");
+    struct guard guard;
+    if (!span->level->varies || claim_full_version(w, span->node)) {
+        guard_open(w, &guard,
+                   LLVMBuildICmp(w->builder, LLVMIntEQ, bits, LLVMConstAllOnes(ir_int(w->size)), "all"));
+        run_gang_under(w, span, mask_full(w));
+        guard_close(w, &guard, done);
+    }
+    if (span->level->varies) {
+        guard_open(w, &guard, LLVMBuildIsNotNull(w->builder, bits, "any"));
+        struct mask mask = mask_from_bits(w, bits, span->level->varies);
+        mask.occupied = true;
+        run_gang_under(w, span, mask);
+        guard_close(w, &guard, done);
+    }
+    LLVMBuildBr(w->builder, done);
+    LLVMPositionBuilderAtEnd(w->builder, done);
+}
+
+static void name_gang(struct team *team)
+{
+    struct widener *w = &team->w;
+    const struct layout *l = &w->v->layout;
+    w->gang = LLVMBuildNSWMul(w->builder, w->primitives[PRIMITIVE_gang_member], ir_int32(l->rows), "");
+    w->gang = LLVMBuildNSWAdd(w->builder, w->gang, w->primitives[PRIMITIVE_gang_row], "");
+    w->gang = LLVMBuildNSWMul(w->builder, w->gang, ir_int32(l->columns), "");
+    w->gang = LLVMBuildNSWAdd(w->builder, w->gang, w->primitives[PRIMITIVE_gang_column], "gang");
+    int64_t bytes = team->keeps_locals ? (int64_t)w->v->local_bytes : 0;
+    w->primitives[PRIMITIVE_gang_memory] = ir_step_by(w->builder, team->locals, w->gang, bytes);
+}
+
+/* Rows come outermost, so that a row runs on through the team's blocks as it does in memory. */
+static void run_gangs(struct team *team, const struct span *span, unsigned depth)
+{
+    static const enum primitive counters[] = {PRIMITIVE_gang_row, PRIMITIVE_gang_member,
+                                              PRIMITIVE_gang_column};
+    struct widener *w = &team->w;
+    if (depth == G_N_ELEMENTS(counters)) {
+        name_gang(team);
+        run_gang(w, span);
+        return;
+    }
+    LLVMValueRef count = depth == 0   ? ir_int32(w->v->layout.rows)
+                         : depth == 1 ? team->members
+                                      : team->columns;
+    if (count == ir_int32(1) || span->is_unrolled) {
+        for (unsigned i = 0; i < LLVMConstIntGetZExtValue(count); i++) {
+            w->primitives[counters[depth]] = ir_int32(i);
+            run_gangs(team, span, depth + 1);
+        }
+        return;
+    }
+    LLVMValueRef counter = w->primitives[counters[depth]] = ir_open_loop(w->builder, "gangs");
+    run_gangs(team, span, depth + 1);
+    ir_close_loop(w->builder, counter, 1, count);
+}
+
+static bool follows_from_place(LLVMValueRef value, unsigned *visits)
+{
+    enum primitive primitive = primitive_of(value);
+    if (LLVMIsAConstant(value) || (primitive >= PRIMITIVE_gang_lane && primitive <= PRIMITIVE_gang_row))
+        return true;
+    if (++*visits > MAX_VISITS ||
+        !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || LLVMIsAICmpInst(value)))
+        return false;
+    EACH_OPERAND (i, value)
+        if (!follows_from_place(LLVMGetOperand(value, i), visits))
+            return false;
+    return true;
+}
+
+/* With the gangs written out, a test of threadIdx is a constant, and the gangs that fail it cost nothing. */
+static bool deserves_unrolling(struct widener *w, const struct node *span)
+{
+    const struct layout *l = &w->v->layout;
+    unsigned gangs = l->rows * l->columns;
+    if (!w->c->traits.barriers || l->team != 1 || layout_is_open(w->c) || span->loops ||
+        span->size * gangs * w->pieces > MAX_UNROLLED || w->emitted > MAX_EMITTED)
+        return false;
+    EACH_NODE (node, span->body)
+        if (node->kind == NODE_IF && shape_of(w->v, node_condition(node))->depends & BY_GANG &&
+            follows_from_place(node_condition(node), &(unsigned){0}))
+            return true;
+    return false;
+}
+
+static void emit_span(struct team *team, struct span *span)
+{
+    struct widener *w = &team->w;
+    span->is_unrolled = deserves_unrolling(w, span->node);
+    const struct level *deciding = span->next ? span->next : span->is_last ? span->level : NULL;
+    if (deciding)
+        LLVMBuildStore(w->builder, ir_bool(false), deciding->goes);
+    if (span->node->yields)
+        call_service(w->builder, PRIMITIVE_yield, w->launch, VALUES(w->primitives[PRIMITIVE_progress]));
+    LLVMBasicBlockRef start = new_block(w, "span");
+    w->span_entry = LLVMGetInsertBlock(w->builder);
+    LLVMBuildBr(w->builder, start);
+    LLVMPositionBuilderAtEnd(w->builder, start);
+    run_gangs(team, span, 0);
+}
+
+static struct level level_of(struct widener *w, const struct node *node, const struct level *outer)
+{
+    struct level level = {node, outer->masks, outer->varies, ir_local(w->function, ir_int(1), "goes")};
+    unsigned varies = node_divergence(w->v, node);
+    if (varies) {
+        level.masks = add_gang_slots(w, ir_int(w->size), "masks");
+        level.varies |= varies & BY_THREAD;
+    }
+    return level;
+}
+
+static void emit_level(struct team *team, const struct node *parent, const struct level *level);
+
+static void emit_nested(struct team *team, const struct level *level)
+{
+    struct widener *w = &team->w;
+    LLVMBasicBlockRef body = new_block(w, "team"), done = new_block(w, "team.done");
+    LLVMBuildCondBr(w->builder, LLVMBuildLoad2(w->builder, ir_int(1), level->goes, ""), body, done);
+    LLVMPositionBuilderAtEnd(w->builder, body);
+    emit_level(team, level->node, level);
+    if (level->node->kind == NODE_LOOP)
+        LLVMBuildCondBr(w->builder, LLVMBuildLoad2(w->builder, ir_int(1), level->goes, ""), body, done);
+    else
+        LLVMBuildBr(w->builder, done);
+    LLVMMoveBasicBlockAfter(done, LLVMGetInsertBlock(w->builder));
+    LLVMPositionBuilderAtEnd(w->builder, done);
+}
+
+static void emit_level(struct team *team, const struct node *parent, const struct level *level)
+{
+    for (unsigned i = 0; i < parent->body->len; i++) {
+        struct span span = {parent->body->pdata[i], level, NULL, i + 1 == parent->body->len, false};
+        const struct node *following = span.is_last ? NULL : parent->body->pdata[i + 1];
+        if (!following || following->kind == NODE_SPAN) {
+            emit_span(team, &span);
+            continue;
+        }
+        const struct level nested = level_of(&team->w, following, level);
+        span.next = &nested;
+        emit_span(team, &span);
+        emit_nested(team, &nested);
+        i++;
+    }
+}
+
+void widen_team(struct team *team)
+{
+    emit_level(team, team->w.v->tree, &(struct level){.goes = ir_local(team->w.function, ir_int(1), "")});
+}

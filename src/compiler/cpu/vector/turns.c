@@ -1,0 +1,56 @@
+/* Finds loops that stride over an array by the size of the block or of the grid. A gang that ran such a loop
+ * to its end would touch a little of every page. If all gangs take turns at each step, as if the loop had a
+ * barrier, they walk through memory in order (Kim et al., "Locality-Centric Thread Scheduling", 2015). */
+#include "compiler/core/cfg.h"
+#include "compiler/cpu/vector/vectoriser.h"
+
+#define TAKES_TURNS "heddle.takes_turns"
+
+static enum stride stride_of(const struct compilation *c, LLVMValueRef phi)
+{
+    for (unsigned side = 0; side < 2 && LLVMCountIncoming(phi) == 2; side++) {
+        LLVMValueRef step = induction_step(phi, LLVMGetIncomingValue(phi, side));
+        LLVMValueRef start = LLVMGetIncomingValue(phi, 1 - side);
+        if (!step || !derives_from(start, PRIMITIVE_thread_x))
+            continue;
+        if (derives_from(step, PRIMITIVE_grid_dim_x))
+            return STRIDE_GRID;
+        if (derives_from(step, PRIMITIVE_block_dim_x) ||
+            (LLVMIsAConstantInt(step) && LLVMConstIntGetSExtValue(step) >= MAX(c->facts.block[0], MAX_GANG)))
+            return STRIDE_BLOCK;
+    }
+    return STRIDE_NONE;
+}
+
+static bool touches_global_memory(const struct cfg *cfg, const struct cfg_block *header)
+{
+    for (unsigned n = header->number; n < cfg->blocks->len; n++)
+        if (cfg_in_loop(cfg_at(cfg, n), header))
+            EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
+                if (ir_address(instruction) && !is_block_memory(ir_address(instruction)))
+                    return true;
+    return false;
+}
+
+enum stride mark_strided_loops(struct compilation *c)
+{
+    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    enum stride longest = STRIDE_NONE;
+    for (unsigned n = 0; n < cfg->blocks->len; n++) {
+        const struct cfg_block *header = cfg_at(cfg, n);
+        if (header->loop != header || !touches_global_memory(cfg, header))
+            continue;
+        EACH_PHI (phi, header->llvm) {
+            enum stride stride = stride_of(c, phi);
+            if (stride != STRIDE_NONE)
+                ir_set_metadata(LLVMGetBasicBlockTerminator(header->llvm), TAKES_TURNS, ir_empty_node());
+            longest = MAX(longest, stride);
+        }
+    }
+    return longest;
+}
+
+bool loop_takes_turns(LLVMBasicBlockRef header)
+{
+    return ir_metadata(LLVMGetBasicBlockTerminator(header), TAKES_TURNS) != NULL;
+}

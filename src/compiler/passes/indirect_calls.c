@@ -1,0 +1,100 @@
+/* Turns function pointers into numbers, and each indirect call into a switch over the functions of its type
+ * whose address the module takes. A number means the same in every kernel, so an object that one kernel makes
+ * works in the next; and the calls that are left are all direct, so virtual calls inline and vectorise like
+ * any others.
+ *
+ * Needs the whole module, before any other kernel or any initialiser is dropped. */
+#include "common/image.h"
+#include "compiler/cpu/target/compilation.h"
+
+static bool is_callee(LLVMUseRef use)
+{
+    LLVMValueRef user = LLVMGetUser(use);
+    return LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1);
+}
+
+static LLVMValueRef number_of(LLVMValueRef function)
+{
+    return ir_int64((int64_t)image_function_id(ir_name(function)));
+}
+
+/* Returns whether the function's address is taken. */
+static bool replace_address(LLVMValueRef function)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    bool taken = false;
+    EACH_USE (use, function)
+        if (is_callee(use))
+            g_ptr_array_add(calls, LLVMGetUser(use));
+        else
+            taken = true;
+    if (!taken)
+        return false;
+    LLVMReplaceAllUsesWith(function, LLVMConstIntToPtr(number_of(function), ir_pointer()));
+    for (unsigned i = 0; i < calls->len; i++)
+        LLVMSetOperand(calls->pdata[i], LLVMGetNumOperands(calls->pdata[i]) - 1, function);
+    return true;
+}
+
+static void expand_call(LLVMBuilderRef builder, LLVMValueRef call, const GPtrArray *targets)
+{
+    LLVMBasicBlockRef before = ir_split_before(call), after = LLVMGetInstructionParent(call);
+    ir_before(builder, call);
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, call); /* a phi must not take over those of -G */
+    LLVMValueRef result = ir_is(call, LLVMVoidTypeKind) ? NULL : LLVMBuildPhi(builder, LLVMTypeOf(call), "");
+
+    LLVMBasicBlockRef unknown = LLVMInsertBasicBlockInContext(ir_context(), after, "bad_call");
+    LLVMPositionBuilderAtEnd(builder, unknown);
+    primitive_call(builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_BAD_CALL)));
+    LLVMBuildBr(builder, after);
+    if (result)
+        ir_add_incoming(result, LLVMGetPoison(LLVMTypeOf(call)), unknown);
+
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMValueRef number = LLVMBuildPtrToInt(builder, LLVMGetCalledValue(call), ir_int(64), "");
+    LLVMValueRef choice = LLVMBuildSwitch(builder, number, unknown, targets->len);
+    for (unsigned i = 0; i < targets->len; i++) {
+        if (LLVMGlobalGetValueType(targets->pdata[i]) != LLVMGetCalledFunctionType(call))
+            continue;
+        LLVMBasicBlockRef arm = LLVMInsertBasicBlockInContext(ir_context(), after, "call");
+        LLVMAddCase(choice, number_of(targets->pdata[i]), arm);
+        LLVMValueRef direct = LLVMInstructionClone(call);
+        LLVMSetOperand(direct, LLVMGetNumOperands(direct) - 1, targets->pdata[i]);
+        LLVMPositionBuilderAtEnd(builder, arm);
+        LLVMInsertIntoBuilder(builder, direct);
+        LLVMBuildBr(builder, after);
+        if (result)
+            ir_add_incoming(result, direct, arm);
+    }
+    if (result)
+        LLVMReplaceAllUsesWith(call, result);
+    LLVMInstructionEraseFromParent(call);
+}
+
+/* These lists name functions without anything calling through them. */
+static void drop_keep_lists(LLVMModuleRef module)
+{
+    EACH_GLOBAL (global, module)
+        if (g_str_has_prefix(ir_name(global), "llvm."))
+            LLVMDeleteGlobal(global);
+}
+
+void resolve_indirect_calls(struct compilation *c)
+{
+    drop_keep_lists(c->module);
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+    EACH_FUNCTION (function, c->module) {
+        bool is_kernel = LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
+        if (is_kernel && c->keeps_kernel_addresses)
+            continue;
+        if (replace_address(function) && !LLVMIsDeclaration(function) && !is_kernel)
+            g_ptr_array_add(targets, function);
+    }
+
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (LLVMIsACallInst(call) && !ir_callee(call) && !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+                expand_call(builder, call, targets);
+}

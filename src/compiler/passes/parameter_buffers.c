@@ -1,0 +1,31 @@
+/* Prepares a kernel that launches others. A child's arguments are copied at its launch, so the buffer in
+ * which clang lays them out is just a local array. The word before it holds its size. */
+#include "compiler/cpu/target/compilation.h"
+
+enum { MAX_PARAMETER_BYTES = 4096, BUFFER_ALIGNMENT = 64 };
+
+static void make_local(LLVMValueRef function, LLVMValueRef call)
+{
+    LLVMValueRef size = LLVMIsAConstantInt(LLVMGetOperand(call, 1));
+    uint64_t bytes = size ? LLVMConstIntGetZExtValue(size) : MAX_PARAMETER_BYTES;
+    LLVMValueRef buffer =
+        ir_local(function, LLVMArrayType2(ir_int(8), BUFFER_ALIGNMENT + bytes), "parameters");
+    LLVMSetAlignment(buffer, BUFFER_ALIGNMENT);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    ir_before(builder, call);
+    ir_store(builder, LLVMGetOperand(call, 1),
+             ir_offset(builder, buffer, ir_int64(BUFFER_ALIGNMENT - sizeof bytes)), sizeof bytes);
+    ir_replace(call, ir_offset(builder, buffer, ir_int64(BUFFER_ALIGNMENT)));
+}
+
+void prepare_launches(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module)
+        EACH_INSTRUCTION_OF (call, function) {
+            enum primitive primitive = primitive_of(call);
+            if (primitive == PRIMITIVE_parameter_buffer)
+                make_local(function, call);
+            else if (primitive >= PRIMITIVE_launch && primitive <= PRIMITIVE_await_children)
+                c->result.flags |= ABI_LAUNCHES;
+        }
+}

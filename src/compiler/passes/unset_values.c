@@ -1,0 +1,24 @@
+/* Lets device code pass and return values that were never set.
+ *
+ * It is common for one lane to set a variable, and for a shuffle to hand it to the others, which pass theirs
+ * unset. Clang marks arguments and results `noundef`, from which LLVM would conclude that no lane ever skips
+ * the assignment. Needs: the device library linked, and nothing optimised yet. */
+#include "compiler/cpu/target/compilation.h"
+
+static void unmark(LLVMValueRef function_or_call, unsigned parameters, bool result_too)
+{
+    for (unsigned i = result_too ? LLVMAttributeReturnIndex : 1; i <= parameters; i++)
+        ir_remove_attribute(function_or_call, i, "noundef");
+}
+
+void allow_unset_values(struct compilation *c)
+{
+    EACH_FUNCTION (function, c->module) {
+        bool is_kernel = function == c->kernel || LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
+        if (!is_kernel && !LLVMGetIntrinsicID(function))
+            unmark(function, LLVMCountParams(function), !LLVMIsDeclaration(function));
+        EACH_INSTRUCTION_OF (call, function)
+            if (ir_callee(call))
+                unmark(call, LLVMGetNumArgOperands(call), !LLVMIsDeclaration(ir_callee(call)));
+    }
+}

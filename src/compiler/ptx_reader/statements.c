@@ -1,0 +1,186 @@
+/* Declarations, labels, guards, and the choice of an emitter for each instruction. */
+#include "compiler/ptx_reader/statements.h"
+
+#include <string.h>
+
+enum { MAX_REGISTERS = 4096 }; /* in one declaration */
+
+enum expectation { EXPECT_NOTHING, EXPECT_TYPE, EXPECT_INTEGER, EXPECT_REAL };
+
+static const struct row {
+    const char *opcode;
+    enum expectation expects;
+    emit_function *emit; /* NULL with an operation, or for a GPU's own instruction */
+    int variant;
+    real_function *operation;
+    unsigned operands;
+} rows[] = {
+#define PLAIN(name, emitter, which) {#name, EXPECT_NOTHING, emitter, which, NULL, 0},
+#define TYPED(name, emitter, which) {#name, EXPECT_TYPE, emitter, which, NULL, 0},
+#define INTEGER(name, emitter, which) {#name, EXPECT_INTEGER, emitter, which, NULL, 0},
+#define REAL(name, operation, operands, which) {#name, EXPECT_REAL, NULL, which, operation, operands},
+#define LIBRARY(name) PLAIN(name, emit_library, 0)
+#define GPU_ONLY(name) PLAIN(name, NULL, 0)
+#include "compiler/ptx_reader/instructions.def"
+};
+
+GPtrArray *statement_registers(const struct statement *statement)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    if (g_strcmp0(statement->opcode, ".reg") != 0 || !statement->operands)
+        return names;
+    g_auto(GStrv) items = g_strsplit(statement->operands, ",", -1);
+    for (char **item = items; *item; item++) {
+        char *bracket = strchr(g_strstrip(*item), '<'); /* r<3> is r0, r1 and r2 */
+        uint64_t count = bracket ? g_ascii_strtoull(bracket + 1, NULL, 10) : 0;
+        for (unsigned i = 0; i < MIN(count, MAX_REGISTERS); i++)
+            g_ptr_array_add(names, g_strdup_printf("%.*s%u", (int)(bracket - *item), *item, i));
+        if (!bracket)
+            g_ptr_array_add(names, g_strdup(*item));
+    }
+    return names;
+}
+
+bool statement_is_local(const struct syntax *syntax, const struct statement *statement)
+{
+    return g_array_index(syntax->scopes, struct scope, statement->scope).is_closed;
+}
+
+void routine_define(struct routine *routine, unsigned scope, const char *name, LLVMValueRef value)
+{
+    g_hash_table_insert(routine->names, g_strdup_printf("%u %s", scope, name), value);
+}
+
+static void declare(struct emitter *e)
+{
+    struct routine *routine = e->routine;
+    const struct statement *statement = e->statement;
+    if (statement->label) {
+        LLVMBasicBlockRef block = ir_append_block(routine->function, statement->label);
+        routine_define(routine, statement->scope, statement->label, LLVMBasicBlockAsValue(block));
+    } else if (strcmp(statement->opcode, ".reg") == 0) {
+        LLVMTypeRef type = type_as_integer(take_type(e));
+        if (statement->modifier_count > 1)
+            emitter_fail(e, "registers of vectors are not supported");
+        g_autoptr(GPtrArray) names = statement_registers(statement);
+        for (unsigned i = 0; i < names->len && statement_is_local(&routine->syntax, statement); i++)
+            routine_define(routine, statement->scope, names->pdata[i],
+                           routine_add_register(e->builder, routine, type));
+    }
+}
+
+LLVMValueRef routine_add_register(LLVMBuilderRef builder, struct routine *routine, LLVMTypeRef type)
+{
+    LLVMValueRef slot = ir_local(routine->function, type, "");
+    LLVMBuildStore(builder, LLVMConstNull(type), slot);
+    return slot;
+}
+
+static void go_on_in(struct emitter *e, LLVMBasicBlockRef block)
+{
+    LLVMBuildBr(e->builder, block);
+    LLVMPositionBuilderAtEnd(e->builder, block);
+}
+
+void emit_branch(struct emitter *e)
+{
+    take(e, "uni");
+    const char *name = use_operand(e, 0)->terms->name;
+    LLVMValueRef label = name ? look_up(e, name) : NULL;
+    if (!label || !LLVMValueIsBasicBlock(label)) {
+        emitter_fail(e, "the label must be in the same asm statement");
+        return;
+    }
+    LLVMBuildBr(e->builder, LLVMValueAsBasicBlock(label));
+    LLVMPositionBuilderAtEnd(e->builder, ir_append_block(e->routine->function, ""));
+}
+
+void emit_exit(struct emitter *e)
+{
+    primitive_call(e->builder, PRIMITIVE_exit, ir_void(), NULL, 0);
+}
+
+static const struct row *find_row(struct emitter *e)
+{
+    bool is_known = false;
+    for (const struct row *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+        if (strcmp(row->opcode, e->statement->opcode) != 0)
+            continue;
+        if (!is_known && row->expects != EXPECT_NOTHING)
+            e->type = take_type(e);
+        is_known = true;
+        if (row->expects != (type_is_real(e->type) ? EXPECT_INTEGER : EXPECT_REAL))
+            return row;
+    }
+    emitter_fail(e, is_known ? "%s does not take this type" : "the instruction %s is unknown",
+                 e->statement->opcode);
+    return NULL;
+}
+
+static void check_leftovers(struct emitter *e)
+{
+    for (unsigned i = 0; i < e->statement->modifier_count; i++)
+        if (!(e->taken >> i & 1))
+            emitter_fail(e, "the modifier .%s is not supported here", e->statement->modifiers[i]);
+    if (~e->used & ((1U << e->operand_count) - 1))
+        emitter_fail(e, "there are too many operands");
+}
+
+static void emit_instruction(struct emitter *e)
+{
+    const struct row *row = find_row(e);
+    if (row && !row->emit && !row->operation) {
+        e->routine->suits_gpu = true;
+        emitter_fail(e, "only a GPU has %s", row->opcode);
+    }
+    int count = syntax_operands(&e->routine->syntax, e->statement->operands, e->operands);
+    if (count < 0 && row && row->emit != emit_copy && row->emit != emit_hint)
+        emitter_fail(e, "the operands cannot be read");
+    if (!row || e->routine->problem)
+        return;
+    e->operand_count = MAX(count, 0);
+    e->variant = row->variant;
+    if (row->emit)
+        row->emit(e);
+    else
+        emit_real(e, row->operation, row->operands);
+    check_leftovers(e);
+}
+
+static void emit_statement(struct emitter *e)
+{
+    const struct statement *statement = e->statement;
+    if (statement->label) {
+        LLVMValueRef label = look_up(e, statement->label);
+        if (LLVMValueIsBasicBlock(label) && !LLVMGetFirstInstruction(LLVMValueAsBasicBlock(label)) &&
+            LLVMValueAsBasicBlock(label) != LLVMGetInsertBlock(e->builder))
+            go_on_in(e, LLVMValueAsBasicBlock(label));
+        else
+            emitter_fail(e, "the name is defined twice");
+    } else if (statement->guard.name) {
+        LLVMBasicBlockRef guarded = ir_append_block(e->routine->function, "guarded"),
+                          after = ir_append_block(e->routine->function, "");
+        LLVMBuildCondBr(e->builder, get_term(e, &statement->guard, PREDICATE), guarded, after);
+        LLVMPositionBuilderAtEnd(e->builder, guarded);
+        emit_instruction(e);
+        go_on_in(e, after);
+    } else if (strcmp(statement->opcode, ".reg") != 0 && strcmp(statement->opcode, ".pragma") != 0) {
+        emit_instruction(e);
+    }
+}
+
+void routine_emit(struct routine *routine, LLVMBuilderRef builder)
+{
+    static void (*const passes[])(struct emitter *) = {declare, emit_statement};
+    const GArray *statements = routine->syntax.statements;
+    if (routine->syntax.unparsed) {
+        g_autofree char *rest = as_written(routine->syntax.unparsed);
+        routine_fail(routine, "inline PTX cannot be read from \"%s\" on; is a semicolon missing?", rest);
+    }
+    for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++)
+        for (unsigned i = 0; i < statements->len && !routine->problem; i++)
+            passes[pass](&(struct emitter){.routine = routine,
+                                           .builder = builder,
+                                           .statement = &g_array_index(statements, struct statement, i),
+                                           .type = WORD});
+}
