@@ -1,4 +1,5 @@
 /* heddle-compile: everything that needs LLVM. The driver and the runtime start it as a process. */
+#include "compiler/cpu/commands.h"
 #include "compiler/image/commands.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // Every rule for shapes covers what the operation gives, on random shapes and random values that have them.
-// RUN: cc -O1 -std=c17 -D_GNU_SOURCE -I%S/../../src -I%S/../../sdk/include $(pkg-config --cflags glib-2.0) -I$(llvm-config --includedir) %s %S/../../src/compiler/vector/affine.c -o %t && %t
-#include "compiler/vector/affine.h"
+// RUN: cc -O1 -std=c17 -D_GNU_SOURCE -I%S/../../src -I%S/../../sdk/include $(pkg-config --cflags glib-2.0) -I$(llvm-config --includedir) %s %S/../../src/compiler/cpu/vector/affine.c -o %t && %t
+#include "compiler/cpu/vector/affine.h"
 
 #include <stdio.h>
 

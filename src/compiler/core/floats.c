@@ -121,3 +121,10 @@ bool is_flush(LLVMValueRef value)
 {
     return ir_calls(value, "llvm.canonicalize.") && holds(value, LLVMFloatTypeKind);
 }
+
+void declare_dynamic_float_mode(LLVMModuleRef module)
+{
+    EACH_FUNCTION (function, module)
+        if (!LLVMIsDeclaration(function))
+            LLVMAddTargetDependentFunctionAttr(function, MODE_ATTRIBUTE, "dynamic,dynamic");
+}

@@ -12,6 +12,7 @@
 
 #include "compiler/core/ir.h"
 
+#define MODE_ATTRIBUTE "denormal-fp-math"
 #define FLUSHING_SUFFIX "$ftz"
 #define FLUSHING_ATTRIBUTE "denormal-fp-math-f32"
 
@@ -44,8 +45,10 @@ bool holds(LLVMValueRef value, LLVMTypeKind kind); /* as a scalar, or in each la
 /* Sends a call of a maths function that takes or gives floats to its twin. Leaves anything else alone. */
 void call_flushing_twin(LLVMValueRef instruction);
 
-/* On the CPU, a flush is a call of llvm.canonicalize, until cpu/flushing.c puts something in its place. */
+/* On the CPU, a flush is a call of llvm.canonicalize, until the pass "float-mode" puts something in its
+ * place. */
 LLVMValueRef build_flush(LLVMBuilderRef builder, LLVMValueRef value);
 bool is_flush(LLVMValueRef value);
+void declare_dynamic_float_mode(LLVMModuleRef module); /* so that LLVM keeps them */
 
 #endif

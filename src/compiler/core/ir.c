@@ -195,6 +195,11 @@ bool ir_is_atomic(LLVMValueRef value)
     return ir_address(value) && LLVMIsAtomic(value);
 }
 
+bool ir_is_extension(LLVMValueRef value)
+{
+    return LLVMIsASExtInst(value) || LLVMIsAZExtInst(value);
+}
+
 bool ir_is_volatile(LLVMValueRef value)
 {
     return ir_address(value) && LLVMGetVolatile(value);

@@ -66,6 +66,7 @@ LLVMValueRef ir_address(LLVMValueRef value);           /* of a load, store or at
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 bool ir_is_atomic(LLVMValueRef value); /* an atomic access of any kind */
 bool ir_is_volatile(LLVMValueRef value);
+bool ir_is_extension(LLVMValueRef value);          /* of an integer, by its sign or by zeros */
 bool ir_never_wraps(LLVMValueRef value);           /* as a signed number: LLVM's nsw */
 LLVMValueRef ir_base_object(LLVMValueRef pointer); /* the one object it is derived from, or NULL */
 GPtrArray *ir_base_objects(LLVMValueRef pointer, unsigned most); /* none if there may be more */

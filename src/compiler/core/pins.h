@@ -1,4 +1,4 @@
-/* The way to run LLVM's own passes. */
+/* How unit_optimise() runs LLVM's own passes. */
 #ifndef HEDDLE_COMPILER_PINS_H
 #define HEDDLE_COMPILER_PINS_H
 

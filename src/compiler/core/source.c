@@ -56,3 +56,12 @@ char *source_place(LLVMValueRef instruction)
     g_autofree char *file = file_of(at);
     return g_strdup_printf("%s:%u", file, LLVMDILocationGetLine(at));
 }
+
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+
+char *source_name(LLVMValueRef value)
+{
+    const char *name = ir_name(value);
+    char *demangled = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    return demangled ? demangled : g_strdup(name);
+}

@@ -1,4 +1,4 @@
-/* Where an instruction came from, as messages name it. */
+/* Where code came from, as messages name it. The caller frees each result. */
 #ifndef HEDDLE_COMPILER_SOURCE_H
 #define HEDDLE_COMPILER_SOURCE_H
 
@@ -9,5 +9,7 @@ char *source_path(const char *folder, unsigned folder_length, const char *file, 
 
 /* "file:line", in the user's own source if that is near. */
 char *source_place(LLVMValueRef instruction);
+
+char *source_name(LLVMValueRef global); /* demangled */
 
 #endif

@@ -3,8 +3,8 @@
 #include "common/home.h"
 #include "common/image.h"
 #include "common/parent.h"
-#include "compiler/image/commands.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/commands.h"
+#include "compiler/cpu/pipeline.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/IRReader.h>
@@ -25,7 +25,7 @@ static void parse_block(struct compilation *c, const char *text)
         guint64 side = 0;
         if (g_strv_length(sides) != 3 ||
             !g_ascii_string_to_unsigned(sides[axis], 10, 0, ABI_MAX_THREADS, &side, NULL))
-            compilation_fail(c, "--block takes X,Y,Z, each from 0 to %d", ABI_MAX_THREADS);
+            unit_fail(&c->unit, "--block takes X,Y,Z, each from 0 to %d", ABI_MAX_THREADS);
         c->facts.block[axis] = (uint16_t)side;
     }
 }
@@ -71,11 +71,12 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
                               .report = g_string_new(""),
                               .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (!g_option_context_parse(context, argc, argv, &error))
-        compilation_fail(c, "%s", error->message);
+        unit_fail(&c->unit, "%s", error->message);
     if (o->parent)
         stop_with_parent(o->parent);
     if (!machine_open(&c->machine, o->cpu))
-        compilation_fail(c, "the processor %s is not supported", o->cpu ? o->cpu : "of this machine");
+        unit_fail(&c->unit, "the processor %s is not supported", o->cpu ? o->cpu : "of this machine");
+    c->unit.machine = c->machine.llvm;
     c->facts = (struct abi_facts){
         .span_bits = (uint8_t)o->span_bits, .disjoint = o->disjoint, .streaming = o->streaming};
     c->wants_probes = o->probes;
@@ -96,20 +97,20 @@ static LLVMMemoryBufferRef read_input(struct compilation *c, const char *path)
     g_autofree char *problem = NULL;
     if (strcmp(path, "-") == 0 ? LLVMCreateMemoryBufferWithSTDIN(&buffer, &problem)
                                : LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &problem))
-        compilation_fail(c, "cannot read %s: %s", path, problem);
+        unit_fail(&c->unit, "cannot read %s: %s", path, problem);
     return buffer;
 }
 
 static void load_kernel(struct compilation *c, const char *path, const char *name)
 {
     LLVMMemoryBufferRef input = read_input(c, path);
-    if (c->error)
+    if (c->unit.error)
         return;
     struct image image;
     const char *problem = image_open(&image, LLVMGetBufferStart(input), LLVMGetBufferSize(input));
     const struct image_kernel *kernel = problem ? NULL : image_find_kernel(&image, name);
     if (!kernel) {
-        compilation_fail(c, "cannot use its image: %s", problem ? problem : "it has no such kernel");
+        unit_fail(&c->unit, "cannot use its image: %s", problem ? problem : "it has no such kernel");
         return;
     }
     c->architecture = image.header->architecture;
@@ -120,15 +121,15 @@ static void load_kernel(struct compilation *c, const char *path, const char *nam
         g_array_append_vals(c->parameter_offsets, &image.parameters[kernel->first_parameter + i].offset, 1);
     LLVMMemoryBufferRef bitcode =
         LLVMCreateMemoryBufferWithMemoryRange(image.bitcode, image.bitcode_size, name, false);
-    if (image_is_intact(&image) && !LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->module))
-        c->kernel = LLVMGetNamedFunction(c->module, name);
-    if (!c->kernel)
-        compilation_fail(c, "cannot use its image: it is damaged");
+    if (image_is_intact(&image) && !LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->unit.module))
+        c->unit.kernel = LLVMGetNamedFunction(c->unit.module, name);
+    if (!c->unit.kernel)
+        unit_fail(&c->unit, "cannot use its image: it is damaged");
 }
 
 static bool needs_sleef(const struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         if (g_str_has_prefix(ir_name(function), "Sleef_"))
             return true;
     return false;
@@ -162,8 +163,8 @@ static void write_shared_object(struct compilation *c, const char *path)
 {
     g_autofree char *object = g_strdup_printf("/proc/self/fd/%d", memfd_create("heddle-object", 0));
     g_autofree char *problem = NULL;
-    if (LLVMTargetMachineEmitToFile(c->machine.llvm, c->module, object, LLVMObjectFile, &problem)) {
-        compilation_fail(c, "cannot write %s: %s", object, problem);
+    if (LLVMTargetMachineEmitToFile(c->machine.llvm, c->unit.module, object, LLVMObjectFile, &problem)) {
+        unit_fail(&c->unit, "cannot write %s: %s", object, problem);
         return;
     }
     g_auto(GStrv) command = linker_command(c, object, path);
@@ -171,16 +172,16 @@ static void write_shared_object(struct compilation *c, const char *path)
     int status = 0;
     if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
                       NULL, NULL, &status, &error))
-        compilation_fail(c, "cannot run the linker, ld; install binutils (%s)", error->message);
+        unit_fail(&c->unit, "cannot run the linker, ld; install binutils (%s)", error->message);
     else if (!g_spawn_check_wait_status(status, NULL))
-        compilation_fail(c, "the linker failed");
+        unit_fail(&c->unit, "the linker failed");
 }
 
 static int finish(const struct compilation *c, const char *subject)
 {
-    if (c->error)
-        (void)fprintf(stderr, "heddle: cannot compile %s: %s\n", subject, c->error);
-    return c->error != NULL;
+    if (c->unit.error)
+        (void)fprintf(stderr, "heddle: cannot compile %s: %s\n", subject, c->unit.error);
+    return c->unit.error != NULL;
 }
 
 int command_cpu(int argc, char **argv)
@@ -189,17 +190,17 @@ int command_cpu(int argc, char **argv)
     struct options o;
     begin(&c, &o, &argc, &argv, "IMAGE KERNEL - compile one kernel for this processor");
     if (argc != 3 || !o.output) {
-        compilation_fail(&c, "usage: heddle-compile cpu IMAGE KERNEL -o FILE [OPTION...]");
+        unit_fail(&c.unit, "usage: heddle-compile cpu IMAGE KERNEL -o FILE [OPTION...]");
         return finish(&c, "a kernel");
     }
-    if (!c.error)
+    if (!c.unit.error)
         load_kernel(&c, argv[1], argv[2]);
-    if (!c.error)
+    if (!c.unit.error)
         pipeline_run(&c);
     gint64 start = g_get_monotonic_time();
-    if (!c.error)
+    if (!c.unit.error)
         write_shared_object(&c, o.output);
-    pipeline_log_time("machine-code", start);
+    log_time_since(start, "machine-code");
     return finish(&c, argv[2]);
 }
 
@@ -208,19 +209,19 @@ static void load_text(struct compilation *c, const char *path)
 {
     LLVMMemoryBufferRef input = read_input(c, path);
     g_autofree char *problem = NULL;
-    if (!c->error && !LLVMParseIRInContext2(ir_context(), input, &c->module, &problem))
-        c->kernel = LLVMGetNamedFunction(c->module, "kernel");
-    if (!c->kernel) {
-        compilation_fail(c, "%s", problem ? problem : "there is no function \"kernel\"");
+    if (!c->unit.error && !LLVMParseIRInContext2(ir_context(), input, &c->unit.module, &problem))
+        c->unit.kernel = LLVMGetNamedFunction(c->unit.module, "kernel");
+    if (!c->unit.kernel) {
+        unit_fail(&c->unit, "%s", problem ? problem : "there is no function \"kernel\"");
         return;
     }
-    EACH_GLOBAL (global, c->module)
+    EACH_GLOBAL (global, c->unit.module)
         if (LLVMIsExternallyInitialized(global))
             g_ptr_array_add(c->variables, g_strdup(ir_name(global)));
-    for (uint32_t offset = 0; c->parameter_offsets->len < LLVMCountParams(c->kernel);
+    for (uint32_t offset = 0; c->parameter_offsets->len < LLVMCountParams(c->unit.kernel);
          offset += sizeof(void *))
         g_array_append_val(c->parameter_offsets, offset);
-    primitive_describe_all(c->module);
+    primitive_describe_all(c->unit.module);
 }
 
 int command_opt(int argc, char **argv)
@@ -229,18 +230,16 @@ int command_opt(int argc, char **argv)
     struct options o;
     begin(&c, &o, &argc, &argv, "FILE.ll - run passes and print the result");
     if (argc != 2 || !o.passes) {
-        compilation_fail(&c, "usage: heddle-compile opt FILE.ll --passes=A,B [OPTION...]");
+        unit_fail(&c.unit, "usage: heddle-compile opt FILE.ll --passes=A,B [OPTION...]");
         return finish(&c, "a kernel");
     }
     load_text(&c, argv[1]);
-    g_auto(GStrv) names = g_strsplit(o.passes, ",", -1);
-    for (char **name = names; *name && !c.error && !(c.obstacle && c.vectoriser); name++)
-        if (strcmp(*name, "all") == 0)
-            pipeline_run(&c);
-        else if (!pipeline_run_one(&c, *name))
-            compilation_fail(&c, "there is no pass \"%s\"", *name);
-    if (!c.error) {
-        g_autofree char *text = LLVMPrintModuleToString(c.module);
+    if (!c.unit.error && strcmp(o.passes, "all") == 0)
+        pipeline_run(&c);
+    else if (!c.unit.error)
+        pipeline_run_named_passes(&c, o.passes);
+    if (!c.unit.error) {
+        g_autofree char *text = LLVMPrintModuleToString(c.unit.module);
         printf("%s%s%s%s%s", c.obstacle ? "declined: " : "", c.obstacle ? c.obstacle : "",
                c.obstacle ? "\n" : "", c.report->str, text);
     }

@@ -1,151 +1,150 @@
-/* The passes, in order. With HEDDLE_LOG=passes each is timed, and with HEDDLE_LOG=ir its result is printed.
- */
-#include "common/log.h"
+/* The passes for the CPU, in order: those over one thread's code, then one executor's, then the last ones. */
+#include "compiler/cpu/pipeline.h"
+
+#include "compiler/cpu/bang/bang.h"
+#include "compiler/cpu/fibers/fibers.h"
+#include "compiler/cpu/instrument/instrument.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
-#include <llvm-c/Analysis.h>
-#include <string.h>
-
-enum stage { SHARED, VECTOR, FIBER, FINAL, ON_REQUEST };
-
-static const struct pass {
-    const char *name;
-    enum stage stage;
-    void (*run)(struct compilation *c);
-} passes[] = {
-    {"indirect-calls", SHARED, resolve_indirect_calls},
-    {"tasks", SHARED, recognise_tasks},
-    {"describe", SHARED, describe_variables},
-    {"promises", SHARED, note_promises},
-    {"constants", SHARED, note_constants},
-    {"isolate", SHARED, isolate_kernel},
-    {"grid-constants", SHARED, note_grid_constants},
-    {"task-variables", SHARED, expand_task_variables},
-    {"launches", SHARED, prepare_launches},
-    {"assembly", SHARED, translate_assembly},
-    {"divisions", SHARED, approximate_divisions},
-    {"order-zeros", SHARED, order_zeros},
-    {"flushes", SHARED, mark_flushes},
-    {"probes", SHARED, add_probes},
-    {"conversions", SHARED, saturate_conversions},
-    {"counters", SHARED, add_counters},
-    {"library", SHARED, link_library},
-    {"library-flushes", SHARED, mark_flushes},
-    {"unset-values", SHARED, allow_unset_values},
-    {"builtins", SHARED, expand_builtins},
-    {"inline", SHARED, inline_calls},
-    {"settle-assembly", SHARED, settle_assembly},
-    {"traced-spaces", SHARED, answer_traced_spaces},
-    {"textures", SHARED, specialise_textures},
-    {"reserve-tiles", SHARED, reserve_tiles},
-    {"fuse", SHARED, fuse_multiply_adds},
-    {"unoptimised", SHARED, forbid_optimisation},
-    {"specialise", SHARED, specialise},
-    {"spaces", SHARED, answer_spaces},
-    {"strays", SHARED, guard_strays},
-    {"shared-atomics", SHARED, separate_shared_atomics},
-    {"place-on-chip", SHARED, place_on_chip_variables},
-    {"variables", SHARED, place_variables},
-    {"guard-arithmetic", SHARED, guard_arithmetic},
-    {"scope-atomics", SHARED, scope_atomics},
-    {"float-mode", SHARED, choose_float_mode},
-    {"yields", SHARED, add_yields},
-    {"classify", SHARED, classify},
-
-    {"spins", VECTOR, place_spins},
-    {"prepare", VECTOR, prepare_for_gangs},
-    {"plan", VECTOR, plan_gangs},
-    {"prefetch", VECTOR, add_prefetches},
-    {"layout", VECTOR, lay_out_gangs},
-    {"locals", VECTOR, place_locals},
-    {"structure", VECTOR, structurise},
-    {"shapes", VECTOR, find_shapes},
-    {"print-shapes", ON_REQUEST, print_shapes},
-    {"exchanges", VECTOR, check_exchanges},
-    {"barriers", VECTOR, unite_barriers},
-    {"spans", VECTOR, cut_spans},
-    {"widen", VECTOR, widen},
-    {"polish", VECTOR, polish},
-    {"lane-masks", VECTOR, keep_masks_in_lanes},
-
-    {"switch-points", FIBER, add_switch_points},
-    {"threads", FIBER, lower_to_threads},
-    {"intrinsics", FIBER, vectorise_intrinsics},
-
-    {"drop-flushes", FINAL, drop_flushes},
-    {"extremes", FINAL, expand_extremes},
-    {"maths", FINAL, lower_maths},
-    {"flush-atomics", FINAL, flush_float_atomics},
-    {"tile-products", FINAL, define_tile_products},
-    {"errata", FINAL, avoid_errata},
-    {"sites", FINAL, export_sites},
-    {"export", FINAL, export_kernel},
-    {"long-blocks", FINAL, cut_long_blocks},
+/* What one stage keeps for later. */
+struct pipeline {
+    struct compilation *c;
+    struct promises *promises;
+    struct sites *sites;
+    struct vectoriser vectoriser;
 };
 
-void pipeline_log_time(const char *name, gint64 start)
+/* Leaves one kernel, whose every operation means what it does on a GPU, with nothing inlined or folded yet.
+ */
+static void settle_meaning(struct pipeline *p)
 {
-    if (log_enabled(LOG_PASSES))
-        g_printerr("%-20s %8.2f ms\n", name, (double)(g_get_monotonic_time() - start) / 1000);
+    struct compilation *c = p->c;
+    struct unit *unit = &c->unit;
+    PASS(unit, "indirect-calls", resolve_indirect_calls(unit, KERNELS_BY_NUMBER));
+    if (c->runs_tasks)
+        PASS(unit, "tasks", prepare_tasks(c));
+    if (!c->wants_probes && !c->wants_counters)
+        PASS(unit, "describe", describe_variables(c));
+    if (c->wants_counters)
+        PASS(unit, "promises", p->promises = note_promises(c));
+    PASS(unit, "constants", note_constants(c));
+    PASS(unit, "isolate", isolate_kernel(c));
+    PASS(unit, "grid-constants", note_grid_constants(c));
+    if (c->runs_tasks)
+        PASS(unit, "task-variables", expand_task_variables(c));
+    PASS(unit, "parameter-buffers", c->result.flags |= place_parameter_buffers(unit) ? ABI_LAUNCHES : 0);
+    PASS(unit, "inline-ptx", link_inline_ptx(c));
+    if (!c->runs_tasks)
+        PASS(unit, "divisions", approximate_divisions(unit));
+    PASS(unit, "order-zeros", order_zeros(c));
+    PASS(unit, "flushes", mark_flushes(c));
+    if (c->wants_probes)
+        PASS(unit, "probes", p->sites = add_probes(c));
+    PASS(unit, "conversions", saturate_conversions(unit));
+    if (c->wants_counters)
+        PASS(unit, "counters", p->sites = add_counters(c, p->promises));
+    PASS(unit, "library", link_device_library(c));
+    PASS(unit, "flushes", mark_flushes(c));
+    PASS(unit, "unset-values", allow_unset_values(unit));
+    PASS(unit, "builtins", expand_builtins(unit));
 }
 
-static void run_pass(struct compilation *c, const struct pass *pass)
+/* Leaves one optimised function, that knows the launch's facts and where its variables are. */
+static void optimise_thread(struct compilation *c)
 {
-    gint64 start = g_get_monotonic_time();
-    pass->run(c);
-    pipeline_log_time(pass->name, start);
-    if (log_enabled(LOG_IR)) {
-        g_printerr("; after %s\n", pass->name);
-        LLVMDumpModule(c->module);
-    }
-    /* Debian's LLVM has no assertions, so this is all that stands between a slip and a wrong answer. */
-    g_autofree char *problem = NULL;
-    if (!c->error && !(pass->stage == VECTOR && c->obstacle) &&
-        LLVMVerifyModule(c->module, LLVMReturnStatusAction, &problem))
-        compilation_fail(c, "Heddle's pass \"%s\" is at fault; please report this:\n%s", pass->name, problem);
+    struct unit *unit = &c->unit;
+    PASS(unit, "inline", inline_calls(unit));
+    PASS(unit, "ptx-registers", settle_inline_ptx(unit));
+    PASS(unit, "traced-spaces", answer_traced_spaces(c));
+    PASS(unit, "textures", specialise_textures(c));
+    PASS(unit, "reserve-tiles", reserve_tiles(c));
+    PASS(unit, "contract", contract_multiply_adds(unit, c->machine.fuses));
+    if (c->is_debugged)
+        PASS(unit, "unoptimised", forbid_optimisation(c));
+    PASS(unit, "specialise", specialise(c));
+    PASS(unit, "spaces", answer_spaces(c));
+    PASS(unit, "strays", guard_strays(c));
+    PASS(unit, "shared-atomics", separate_shared_atomics(c));
+    if (c->runs_tasks)
+        PASS(unit, "place-on-chip", place_on_chip_variables(c));
+    PASS(unit, "variables", place_variables(c));
+    PASS(unit, "guard-arithmetic", guard_arithmetic(c));
+    PASS(unit, "scope-atomics", scope_atomics(c));
+    PASS(unit, "float-mode", choose_float_mode(c));
+    PASS(unit, "yields", add_yields(c));
+    PASS(unit, "classify", classify(c));
 }
 
-static void run_stage(struct compilation *c, enum stage stage)
+static void make_fibers(struct compilation *c)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
-        if (passes[i].stage == stage && !c->error && !(stage == VECTOR && c->obstacle))
-            run_pass(c, &passes[i]);
+    struct unit *unit = &c->unit;
+    PASS(unit, "switch-points", c->runs_tasks ? add_task_switch_points(c) : add_switch_points(c));
+    PASS(unit, "threads", lower_to_threads(c));
+    if (c->runs_tasks)
+        PASS(unit, "intrinsics", vectorise_intrinsics(c));
+}
+
+static void finish(struct pipeline *p)
+{
+    struct compilation *c = p->c;
+    struct unit *unit = &c->unit;
+    PASS(unit, "drop-flushes", drop_flushes(c));
+    PASS(unit, "extremes", expand_extremes(c));
+    PASS(unit, "maths", lower_maths(c));
+    PASS(unit, "flush-atomics", flush_float_atomics(c));
+    PASS(unit, "tile-products", define_tile_products(c));
+    PASS(unit, "errata", avoid_errata(c));
+    if (p->sites)
+        PASS(unit, "sites", export_sites(c, p->sites));
+    PASS(unit, "export", export_kernel(c));
+    PASS(unit, "long-blocks", cut_long_blocks(c));
 }
 
 /* The vectoriser may decline halfway, so it works on a copy. */
-static bool try_to_vectorise(struct compilation *c)
+static bool try_to_vectorise(struct pipeline *p)
 {
-    if (c->choice == CHOOSE_FIBER || c->obstacle || c->error)
+    struct compilation *c = p->c;
+    if (c->choice == CHOOSE_FIBER || c->obstacle || c->unit.error)
         return false;
-    LLVMModuleRef original = c->module;
-    LLVMValueRef kernel = c->kernel;
-    c->module = LLVMCloneModule(original);
-    c->kernel = LLVMGetNamedFunction(c->module, ir_name(kernel));
-    run_stage(c, VECTOR);
-    if (c->obstacle) {
-        c->module = original;
-        c->kernel = kernel;
-    }
+    struct unit original = c->unit;
+    unit_clone(&c->unit, original.module);
+    run_vector_passes(&p->vectoriser);
+    if (c->obstacle && !c->unit.error)
+        c->unit = original;
     return !c->obstacle;
+}
+
+static struct pipeline begin(struct compilation *c)
+{
+    c->runs_tasks = is_bang_kernel(c->unit.kernel);
+    return (struct pipeline){.c = c, .vectoriser = {.c = c, .request.pieces = 1}};
 }
 
 void pipeline_run(struct compilation *c)
 {
-    run_stage(c, SHARED);
-    if (!try_to_vectorise(c)) {
+    struct pipeline p = begin(c);
+    settle_meaning(&p);
+    optimise_thread(c);
+    if (!try_to_vectorise(&p)) {
         if (c->choice == CHOOSE_VECTOR)
-            compilation_fail(c, "HEDDLE_EXECUTOR=vector, but it needs fibers, because %s", c->obstacle);
-        run_stage(c, FIBER);
+            unit_fail(&c->unit, "HEDDLE_EXECUTOR=vector, but it needs fibers, because %s", c->obstacle);
+        make_fibers(c);
     }
-    run_stage(c, FINAL);
+    finish(&p);
 }
 
-bool pipeline_run_one(struct compilation *c, const char *name)
+static void offer_every_pass(void *pipeline)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
-        if (strcmp(passes[i].name, name) == 0) {
-            run_pass(c, &passes[i]);
-            return true;
-        }
-    return false;
+    struct pipeline *p = pipeline;
+    settle_meaning(p);
+    optimise_thread(p->c);
+    run_vector_passes(&p->vectoriser);
+    make_fibers(p->c);
+    finish(p);
+}
+
+void pipeline_run_named_passes(struct compilation *c, const char *names)
+{
+    struct pipeline p = begin(c);
+    unit_run_named_passes(&c->unit, names, offer_every_pass, &p);
 }

@@ -3,9 +3,9 @@
  * The two passes see different source wherever it tests __CUDA_ARCH__. A member that only one side has, or a
  * variable that a lambda uses only there, leaves the kernel's name the same, and the kernel would read
  * garbage. A struct that merely has more members at its end on the host is sound, and programs do that. */
+#include "compiler/core/ir.h"
 #include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
-#include "compiler/core/ir.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -84,7 +84,7 @@ static unsigned count_members(LLVMTypeRef type)
 static enum difference compare(const struct sides *sides, LLVMTypeRef host, LLVMTypeRef device, bool is_last)
 {
     uint64_t host_size = ir_size_of(sides->host, host),
-             device_size = ir_size_of(sides->device.module, device);
+             device_size = ir_size_of(sides->device.unit.module, device);
     enum difference own = is_closure(device) ? DIFFERENCE_OF_CAPTURES : DIFFERENCE_OF_LAYOUT;
     if (!is_struct(host) || !is_struct(device))
         return host_size == device_size || (is_last && may_be_padding(device)) ? DIFFERENCE_NONE : own;
@@ -98,7 +98,7 @@ static enum difference compare(const struct sides *sides, LLVMTypeRef host, LLVM
         if (inner)
             return is_struct(theirs) ? inner : own;
         if (LLVMOffsetOfElement(LLVMGetModuleDataLayout(sides->host), host, i) !=
-            LLVMOffsetOfElement(LLVMGetModuleDataLayout(sides->device.module), device, i))
+            LLVMOffsetOfElement(LLVMGetModuleDataLayout(sides->device.unit.module), device, i))
             return own;
     }
     return host_size == device_size || (is_last && host_size > device_size) ? DIFFERENCE_NONE : own;
@@ -109,8 +109,8 @@ static void check_parameter(struct sides *sides, LLVMValueRef stub, LLVMValueRef
     LLVMTypeRef host = host_type(stub, index), device = by_value_type(kernel, index);
     enum difference difference = host && device ? compare(sides, host, device, true) : DIFFERENCE_NONE;
     uint64_t host_size = difference ? ir_size_of(sides->host, host) : 0;
-    uint64_t device_size = difference ? ir_size_of(sides->device.module, device) : 0;
-    g_autofree char *name = packing_source_name(kernel);
+    uint64_t device_size = difference ? ir_size_of(sides->device.unit.module, device) : 0;
+    g_autofree char *name = source_name(kernel);
     if (difference == DIFFERENCE_OF_CAPTURES)
         packing_error(
             &sides->device, kernel,
@@ -134,7 +134,7 @@ static void check_kernels(struct sides *sides)
     EACH_USE (use, registration) {
         LLVMValueRef call = LLVMGetUser(use), stub = LLVMIsAFunction(LLVMGetOperand(call, 1));
         const char *name = LLVMGetAsString(LLVMGetInitializer(LLVMGetOperand(call, 2)), &(size_t){0});
-        LLVMValueRef kernel = LLVMGetNamedFunction(sides->device.module, name);
+        LLVMValueRef kernel = LLVMGetNamedFunction(sides->device.unit.module, name);
         for (unsigned i = 0; stub && kernel && i < LLVMCountParams(kernel); i++)
             check_parameter(sides, stub, kernel, i);
     }
@@ -153,7 +153,7 @@ static LLVMModuleRef read_module(const char *path)
 static bool takes_structs(LLVMModuleRef device)
 {
     EACH_FUNCTION (kernel, device)
-        for (unsigned i = 0; packing_is_kernel(kernel) && i < LLVMCountParams(kernel); i++)
+        for (unsigned i = 0; defines_kernel(kernel) && i < LLVMCountParams(kernel); i++)
             if (by_value_type(kernel, i))
                 return true;
     return false;
@@ -166,11 +166,11 @@ int command_agree(int argc, char **argv)
         fputs("usage: heddle-compile agree DEVICE-BITCODE [HOST-BITCODE]\n", stderr);
         return 2;
     }
-    struct sides sides = {.device.module = read_module(argv[1])};
-    if (!sides.device.module || !argv[2])
-        return !sides.device.module || takes_structs(sides.device.module);
+    struct sides sides = {.device.unit.module = read_module(argv[1])};
+    if (!sides.device.unit.module || !argv[2])
+        return !sides.device.unit.module || takes_structs(sides.device.unit.module);
     sides.host = read_module(argv[2]);
     if (sides.host)
         check_kernels(&sides);
-    return !sides.host || sides.device.failed;
+    return !sides.host || sides.device.unit.error != NULL;
 }

@@ -1,8 +1,8 @@
 /* Reports at build time what no launch could run: undefined names and inline PTX that the CPU does not know.
  * Needs: a pruned module. */
-#include "compiler/ptx_reader/assembly.h"
-#include "compiler/image/packing.h"
 #include "compiler/core/source.h"
+#include "compiler/image/packing.h"
+#include "compiler/passes/passes.h"
 
 #include <string.h>
 
@@ -10,9 +10,9 @@
 static bool is_supplied(LLVMValueRef global)
 {
     static const char *const names[] = {"threadIdx", "blockIdx", "blockDim", "gridDim", "vprintf", NULL};
-    const char *name = packing_name(global);
+    const char *name = ir_name(global);
     return g_str_has_prefix(name, "llvm.") || g_str_has_prefix(name, "__heddle_") ||
-           g_strv_contains(names, name) || packing_space(global) == PACKING_SHARED_SPACE;
+           g_strv_contains(names, name) || address_space_of(global) == NVVM_SHARED;
 }
 
 /* An instruction that uses `value`, if need be through constants; NULL if only initialisers do. */
@@ -33,7 +33,7 @@ static void check_defined(struct packing *packing, LLVMValueRef global)
 {
     if (!LLVMIsDeclaration(global) || is_supplied(global))
         return;
-    g_autofree char *name = packing_source_name(global);
+    g_autofree char *name = source_name(global);
     packing_error(packing, find_use(global),
                   "undefined device %s '%s'; if another file defines it, compile both with %s and link both",
                   LLVMIsAFunction(global) ? "function" : "variable", name,
@@ -49,37 +49,27 @@ static void check_bang_assembly(struct packing *packing, LLVMValueRef call)
         packing_error(packing, call, "inline assembly is not supported in device code: \"%s\"", line);
 }
 
-/* Translates it, only to see whether that works. */
-static void check_ptx(struct packing *packing, struct assembler *assembler, LLVMValueRef call)
+static void report_ptx(LLVMValueRef call, const char *problem, bool suits_gpu, void *packing)
 {
-    struct assembly assembly = assembler_translate(assembler, call);
-    if (assembly.suits_gpu) {
-        g_autofree char *place = source_place(call);
-        g_printerr("%s: warning: this will not run on the CPU: %s\n", place, assembly.problem);
-    } else if (assembly.problem) {
-        packing_error(packing, call, "%s", assembly.problem);
-    }
+    g_autofree char *place = source_place(call);
+    if (suits_gpu)
+        g_printerr("%s: warning: this will not run on the CPU: %s\n", place, problem);
+    else
+        packing_error(packing, call, "%s", problem);
 }
 
 void packing_check(struct packing *packing)
 {
     g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
-    LLVMModuleRef scratch = LLVMModuleCreateWithNameInContext("", ir_context());
-    LLVMSetDataLayout(scratch, LLVMGetDataLayoutStr(packing->module));
-    struct assembler *assembler = assembler_new(packing->module, scratch);
-    EACH_GLOBAL (global, packing->module)
+    bool is_bang = packing->header.dialect == IMAGE_BANG;
+    EACH_GLOBAL (global, packing->unit.module)
         check_defined(packing, global);
-    EACH_FUNCTION (function, packing->module) {
+    EACH_FUNCTION (function, packing->unit.module) {
         check_defined(packing, function);
-        EACH_INSTRUCTION_OF (call, function) {
-            if (!assembly_of(call) || !g_hash_table_add(checked, assembly_of(call)))
-                continue;
-            if (packing->header.dialect == IMAGE_BANG)
+        EACH_INSTRUCTION_OF (call, function)
+            if (is_bang && assembly_of(call) && g_hash_table_add(checked, assembly_of(call)))
                 check_bang_assembly(packing, call);
-            else
-                check_ptx(packing, assembler, call);
-        }
     }
-    assembler_free(assembler);
-    LLVMDisposeModule(scratch);
+    if (!is_bang)
+        check_inline_ptx(packing->unit.module, report_ptx, packing);
 }

@@ -47,9 +47,9 @@ static void visit(struct reach *reach, LLVMValueRef value)
     if (!LLVMIsAConstant(value) || !g_hash_table_add(reach->seen, value))
         return;
     if (LLVMIsAFunction(value)) {
-        if (!packing_is_kernel(value)) /* a child has shared memory of its own */
+        if (!defines_kernel(value)) /* a child has shared memory of its own */
             visit_body(reach, value);
-    } else if (LLVMIsAGlobalVariable(value) && packing_space(value) == PACKING_SHARED_SPACE) {
+    } else if (LLVMIsAGlobalVariable(value) && address_space_of(value) == NVVM_SHARED) {
         LLVMTargetDataRef layout = LLVMGetModuleDataLayout(reach->module);
         if (!LLVMGetSection(value)) /* or else it is BANG C's */
             reach->shared_bytes += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(value));
@@ -72,7 +72,7 @@ static uint64_t shared_bytes(LLVMValueRef kernel)
     struct reach reach = {.module = LLVMGetGlobalParent(kernel), .seen = seen};
     visit_body(&reach, kernel);
     for (LLVMValueRef f = LLVMGetFirstFunction(reach.module); f; f = LLVMGetNextFunction(f))
-        if (reach.calls_indirectly && !packing_is_kernel(f) && address_is_taken(f))
+        if (reach.calls_indirectly && !defines_kernel(f) && address_is_taken(f))
             visit(&reach, f);
     return reach.shared_bytes;
 }
@@ -109,7 +109,7 @@ static void check_parameters(struct packing *packing, LLVMValueRef kernel, uint3
 {
     if (packing->header.dialect != IMAGE_CUDA || bytes <= CUDA_PARAMETER_BYTES)
         return;
-    g_autofree char *name = packing_source_name(kernel);
+    g_autofree char *name = source_name(kernel);
     packing_error(packing, kernel,
                   "kernel '%s' has %" PRIu32 " bytes of parameters, and the limit is %d; "
                   "put the data in the device's memory, and pass a pointer",
@@ -120,7 +120,7 @@ static void add_kernel(struct packing *packing, LLVMValueRef function)
 {
     uint64_t shared = shared_bytes(function), limit = shared_limits[packing->header.dialect];
     if (shared > limit) {
-        g_autofree char *name = packing_source_name(function);
+        g_autofree char *name = source_name(function);
         packing_error(packing, function,
                       "kernel '%s' uses %" PRIu64 " bytes of static shared memory, and the limit is %" PRIu64
                       "; use less, or dynamic shared memory",
@@ -129,7 +129,7 @@ static void add_kernel(struct packing *packing, LLVMValueRef function)
 
     GByteArray *parameters = packing->sections[IMAGE_PARAMETERS];
     struct image_kernel kernel = {
-        .name = packing_add_string(packing, packing_name(function)),
+        .name = packing_add_string(packing, ir_name(function)),
         .first_parameter = parameters->len / sizeof(struct image_parameter),
         .parameter_count = LLVMCountParams(function),
         .shared_bytes = shared,
@@ -146,7 +146,7 @@ static void add_kernel(struct packing *packing, LLVMValueRef function)
 
 void packing_kernels(struct packing *packing)
 {
-    for (LLVMValueRef f = LLVMGetFirstFunction(packing->module); f; f = LLVMGetNextFunction(f))
-        if (packing_is_kernel(f))
+    for (LLVMValueRef f = LLVMGetFirstFunction(packing->unit.module); f; f = LLVMGetNextFunction(f))
+        if (defines_kernel(f))
             add_kernel(packing, f);
 }

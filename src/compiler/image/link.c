@@ -3,8 +3,8 @@
  * An image begins with a magic number and knows its size, so it is found by search, whatever holds it. Every
  * member of an archive is linked, as the host's linker may pick any; but as there, a member yields to a
  * definition that is already known. Clang has given each file's static names a suffix of their own. */
-#include "compiler/image/commands.h"
 #include "compiler/core/floats.h"
+#include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
 
 #include <ar.h>
@@ -27,7 +27,7 @@ static bool defines(LLVMValueRef global)
 
 static bool settle_clash(const struct linker *linker, LLVMValueRef global)
 {
-    const char *name = packing_name(global);
+    const char *name = ir_name(global);
     LLVMValueRef known = LLVMIsAFunction(global) ? LLVMGetNamedFunction(linker->module, name)
                                                  : LLVMGetNamedGlobal(linker->module, name);
     if (!defines(global) || !defines(known))
@@ -36,9 +36,9 @@ static bool settle_clash(const struct linker *linker, LLVMValueRef global)
         LLVMSetLinkage(global, LLVMWeakAnyLinkage);
         return true;
     }
-    g_autofree char *source_name = packing_source_name(global);
+    g_autofree char *demangled = source_name(global);
     fprintf(stderr, "%s: error: device code defines '%s' more than once; make it inline or static\n",
-            linker->path, source_name);
+            linker->path, demangled);
     return false;
 }
 
@@ -53,8 +53,8 @@ static bool is_only_called(LLVMValueRef function)
 /* nvcc inlines before it links, so each file has inline functions with its own flags, such as -ftz. */
 static void keep_own_flags(const struct linker *linker, LLVMValueRef function)
 {
-    LLVMValueRef known = LLVMGetNamedFunction(linker->module, packing_name(function));
-    if (LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage || packing_is_kernel(function) || !known ||
+    LLVMValueRef known = LLVMGetNamedFunction(linker->module, ir_name(function));
+    if (LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage || defines_kernel(function) || !known ||
         LLVMIsDeclaration(known) || float_flags_agree(function, known) || !is_only_called(function))
         return;
     LLVMSetComdat(function, NULL);

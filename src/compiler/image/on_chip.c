@@ -31,7 +31,7 @@ static void visit(struct demand *demand, struct frame *frame, LLVMValueRef value
         for (int i = 0; i < LLVMGetNumOperands(value); i++)
             visit(demand, frame, LLVMGetOperand(value, i));
     } else if (g_strcmp0(LLVMGetSection(value), bang_section(demand->space)) == 0) {
-        bool is_local = g_str_has_prefix(packing_name(value), "_ZZ");
+        bool is_local = g_str_has_prefix(ir_name(value), "_ZZ");
         *(is_local ? &frame->own : &demand->file_scope_bytes) += LLVMABISizeOfType(
             LLVMGetModuleDataLayout(LLVMGetGlobalParent(value)), LLVMGlobalGetValueType(value));
     }
@@ -61,7 +61,7 @@ static void check_space(struct packing *packing, LLVMValueRef kernel, enum bang_
     int kib = bang_capacity(space, packing->header.architecture);
     if (bytes <= (uint64_t)kib << 10)
         return;
-    g_autofree char *name = packing_source_name(kernel);
+    g_autofree char *name = source_name(kernel);
     packing_error(packing, kernel,
                   "kernel '%s' uses %" PRIu64
                   " bytes of %cRAM, and mtp_%u has %d (%d KiB); use smaller arrays",
@@ -70,8 +70,8 @@ static void check_space(struct packing *packing, LLVMValueRef kernel, enum bang_
 
 void packing_on_chip(struct packing *packing)
 {
-    for (LLVMValueRef f = LLVMGetFirstFunction(packing->module); f; f = LLVMGetNextFunction(f))
-        if (packing->header.dialect == IMAGE_BANG && packing_is_kernel(f))
+    for (LLVMValueRef f = LLVMGetFirstFunction(packing->unit.module); f; f = LLVMGetNextFunction(f))
+        if (packing->header.dialect == IMAGE_BANG && defines_kernel(f))
             for (enum bang_space space = BANG_NRAM; space <= BANG_SRAM; space++)
                 check_space(packing, f, space);
 }

@@ -22,7 +22,7 @@ static bool find_dialect(const char *name, struct image_header *header)
 static void join_renamed_statics(LLVMModuleRef module)
 {
     for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g)) {
-        const char *name = packing_name(g), *suffix = g_strrstr(name, "__static__");
+        const char *name = ir_name(g), *suffix = g_strrstr(name, "__static__");
         LLVMValueRef old = suffix ? LLVMGetNamedGlobalWithLength(module, name, suffix - name) : NULL;
         if (old && LLVMTypeOf(old) == LLVMTypeOf(g)) {
             LLVMReplaceAllUsesWith(old, g);
@@ -36,14 +36,14 @@ static void join_renamed_statics(LLVMModuleRef module)
 static void expose_statics(LLVMModuleRef module)
 {
     for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
-        if (g_str_has_prefix(packing_name(g), "_ZL") && !LLVMIsDeclaration(g) &&
-            packing_space(g) != PACKING_SHARED_SPACE)
+        if (g_str_has_prefix(ir_name(g), "_ZL") && !LLVMIsDeclaration(g) &&
+            address_space_of(g) != NVVM_SHARED)
             LLVMSetExternallyInitialized(g, true);
 }
 
 int command_pack(int argc, char **argv)
 {
-    g_autofree char *output = NULL, *dialect = NULL;
+    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL;
     int architecture = 80;
     gboolean relocatable = false, loadable = false;
     const GOptionEntry options[] = {
@@ -52,13 +52,15 @@ int command_pack(int argc, char **argv)
         {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
         {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
         {"loadable", 0, 0, G_OPTION_ARG_NONE, &loadable, "Make an image for the driver API", NULL},
+        {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
+         "A,B"},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
 
     struct image_header header = {0};
     g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse(parser, &argc, &argv, &error) || argc != 2 || !output ||
+    if (!g_option_context_parse(parser, &argc, &argv, &error) || argc != 2 || !(output || passes) ||
         (dialect && !find_dialect(dialect, &header))) {
         fprintf(stderr, "heddle-compile pack: %s; try --help\n", error ? error->message : "bad arguments");
         return 2;
@@ -79,5 +81,5 @@ int command_pack(int argc, char **argv)
     join_renamed_statics(module);
     if (loadable && header.dialect != IMAGE_BANG)
         expose_statics(module);
-    return packing_run(module, &header, output);
+    return passes ? packing_show_nvptx_passes(module, &header, passes) : packing_run(module, &header, output);
 }

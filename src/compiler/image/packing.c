@@ -2,8 +2,8 @@
 #include "compiler/image/packing.h"
 
 #include "compiler/core/ir.h"
-#include "compiler/nvptx/nvptx.h"
 #include "compiler/core/source.h"
+#include "compiler/nvptx/nvptx.h"
 
 #include <errno.h>
 #include <llvm-c/BitWriter.h>
@@ -13,21 +13,6 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
-
-const char *packing_name(LLVMValueRef value)
-{
-    size_t length = 0;
-    return LLVMGetValueName2(value, &length);
-}
-
-char *packing_source_name(LLVMValueRef value)
-{
-    const char *name = packing_name(value);
-    char *demangled = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
-    return demangled ? demangled : g_strdup(name);
-}
 
 static char *file_of(LLVMValueRef place)
 {
@@ -52,10 +37,10 @@ void packing_error(struct packing *packing, LLVMValueRef place, const char *form
             fprintf(stderr, "%u:", LLVMGetDebugLocColumn(place));
     } else {
         size_t length = 0;
-        fprintf(stderr, "%s:", LLVMGetSourceFileName(packing->module, &length));
+        fprintf(stderr, "%s:", LLVMGetSourceFileName(packing->unit.module, &length));
     }
     fprintf(stderr, " error: %s\n", message);
-    packing->failed = true;
+    unit_fail(&packing->unit, "%s", ""); /* with nothing more to say */
 }
 
 uint32_t packing_add_string(struct packing *packing, const char *text)
@@ -82,7 +67,7 @@ LLVMModuleRef packing_parse(const void *bytes, size_t size, const char *name)
 
 static void add_bitcode(struct packing *packing)
 {
-    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(packing->module);
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(packing->unit.module);
     g_byte_array_append(packing->sections[IMAGE_BITCODE], (const guint8 *)LLVMGetBufferStart(bitcode),
                         LLVMGetBufferSize(bitcode));
     LLVMDisposeMemoryBuffer(bitcode);
@@ -120,13 +105,13 @@ static void add_ptx(struct packing *packing)
     struct image image;
     image_open(&image, bytes->data, bytes->len);
     g_autofree char *problem = NULL;
-    g_autofree char *ptx = ptx_generate(packing->module, &image, &problem);
+    g_autofree char *ptx = nvptx_generate(packing->unit.module, &image, &problem);
     const char *text = ptx ? ptx : problem;
     g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text,
                         strlen(text) + 1);
     if (!ptx && packing->header.dialect != IMAGE_BANG)
         fprintf(stderr, "%s: warning: this code will not run on NVIDIA GPUs: %s\n",
-                LLVMGetSourceFileName(packing->module, &(size_t){0}), problem);
+                LLVMGetSourceFileName(packing->unit.module, &(size_t){0}), problem);
 }
 
 static bool write_image(struct packing *packing, const char *path)
@@ -143,22 +128,43 @@ static bool write_image(struct packing *packing, const char *path)
     return false;
 }
 
+/* What relocatable code needs is known only once it is linked, so it is stored whole, with no tables. */
+static bool fill_tables(struct packing *packing)
+{
+    struct unit *unit = &packing->unit;
+    packing->managed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)
+        packing->sections[kind] = g_byte_array_new();
+    if (packing->header.flags & IMAGE_RELOCATABLE)
+        return true;
+    PASS(unit, "prune", packing_prune(packing));
+    PASS(unit, "check", packing_check(packing));
+    PASS(unit, "variable-table", packing_variables(packing));
+    PASS(unit, "on-chip-sizes", packing_on_chip(packing));
+    PASS(unit, "kernel-table", packing_kernels(packing));
+    if (unit->error && *unit->error)
+        fprintf(stderr, "heddle-compile: error: %s\n", unit->error);
+    return !unit->error;
+}
+
 int packing_run(LLVMModuleRef module, const struct image_header *header, const char *path)
 {
-    static void (*const steps[])(struct packing *) = {packing_prune, packing_check, packing_variables,
-                                                      packing_on_chip, packing_kernels};
-    g_autoptr(GHashTable) managed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct packing packing = {.header = *header, .module = module, .managed = managed};
-    for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)
-        packing.sections[kind] = g_byte_array_new();
+    struct packing packing = {.unit.module = module, .header = *header};
+    return !fill_tables(&packing) || !write_image(&packing, path);
+}
 
-    /* What relocatable code needs is known only once it is linked, so it is stored whole, with no tables. */
-    if (!(header->flags & IMAGE_RELOCATABLE))
-        for (size_t i = 0; i < G_N_ELEMENTS(steps) && !packing.failed; i++)
-            steps[i](&packing);
-    bool written = !packing.failed && write_image(&packing, path);
-
-    for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)
-        g_byte_array_unref(packing.sections[kind]);
-    return written ? 0 : 1;
+int packing_show_nvptx_passes(LLVMModuleRef module, const struct image_header *header, const char *names)
+{
+    struct packing packing = {.unit.module = module, .header = *header};
+    if (!fill_tables(&packing))
+        return 1;
+    g_autoptr(GByteArray) bytes = lay_out(&packing);
+    struct image image;
+    image_open(&image, bytes->data, bytes->len);
+    const char *problem = nvptx_run_named_passes(module, &image, names);
+    if (problem)
+        fprintf(stderr, "heddle-compile: error: %s\n", problem);
+    else
+        fputs(LLVMPrintModuleToString(module), stdout);
+    return problem != NULL;
 }

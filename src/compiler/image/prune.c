@@ -8,21 +8,6 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-#define CONSTANT_NOTE "heddle.constant"
-
-bool packing_is_declared_constant(LLVMValueRef global)
-{
-    size_t count = 0;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-    unsigned kind =
-        LLVMGetMDKindIDInContext(LLVMGetValueContext(global), CONSTANT_NOTE, strlen(CONSTANT_NOTE));
-    bool found = false;
-    for (unsigned i = 0; i < count; i++)
-        found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
-    LLVMDisposeValueMetadataEntries(entries);
-    return found;
-}
-
 static void read_annotations(struct packing *packing, LLVMValueRef annotations)
 {
     LLVMValueRef list = LLVMGetInitializer(annotations);
@@ -34,7 +19,7 @@ static void read_annotations(struct packing *packing, LLVMValueRef annotations)
         size_t length = 0;
         const char *note = LLVMIsAConstantDataArray(text) ? LLVMGetAsString(text, &length) : "";
         if (strcmp(note, "heddle.managed") == 0)
-            g_hash_table_add(packing->managed, g_strdup(packing_name(target)));
+            g_hash_table_add(packing->managed, g_strdup(ir_name(target)));
         else if (strcmp(note, CONSTANT_NOTE) == 0)
             LLVMGlobalSetMetadata(target,
                                   LLVMGetMDKindIDInContext(LLVMGetValueContext(target), note, strlen(note)),
@@ -66,7 +51,7 @@ static void settle_linkage(LLVMValueRef global, bool is_root)
 
 static bool is_from_headers(LLVMValueRef kernel)
 {
-    return g_str_has_prefix(packing_name(kernel), "_ZN8__heddle");
+    return g_str_has_prefix(ir_name(kernel), "_ZN8__heddle");
 }
 
 /* Clang marks the variables that the host registers as externally initialised. A static __constant__ with no
@@ -75,15 +60,15 @@ static bool is_from_headers(LLVMValueRef kernel)
 static bool host_may_write(LLVMModuleRef module, LLVMValueRef global)
 {
     LLVMValueRef value = LLVMGetInitializer(global);
-    if (packing_space(global) == PACKING_CONSTANT_SPACE && value && LLVMIsNull(value) &&
+    if (address_space_of(global) == NVVM_CONSTANT && value && LLVMIsNull(value) &&
         LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value)) > 1)
         LLVMSetExternallyInitialized(global, true);
-    return LLVMIsExternallyInitialized(global) && packing_space(global) != PACKING_SHARED_SPACE;
+    return LLVMIsExternallyInitialized(global) && address_space_of(global) != NVVM_SHARED;
 }
 
 void packing_prune(struct packing *packing)
 {
-    LLVMModuleRef module = packing->module;
+    LLVMModuleRef module = packing->unit.module;
     LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
     if (annotations)
         read_annotations(packing, annotations);
@@ -100,7 +85,7 @@ void packing_prune(struct packing *packing)
     }
 
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        settle_linkage(f, packing_is_kernel(f) && !is_from_headers(f));
+        settle_linkage(f, defines_kernel(f) && !is_from_headers(f));
     for (LLVMValueRef g = LLVMGetFirstGlobal(module); g; g = LLVMGetNextGlobal(g))
         settle_linkage(g, host_may_write(module, g));
 
@@ -111,6 +96,6 @@ void packing_prune(struct packing *packing)
     LLVMCantFail(LLVMRunPasses(module, "globaldce,expand-variadics", NULL, options));
     LLVMDisposePassBuilderOptions(options);
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
-        if (packing_is_kernel(f))
+        if (defines_kernel(f))
             settle_linkage(f, true);
 }

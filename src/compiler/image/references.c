@@ -1,7 +1,7 @@
 /* Makes each texture<> and surface<> variable an ordinary one that holds an object, as api/references.c has
  * it. Clang leaves them as opaque handles, which LLVM would pass on to PTX. */
-#include "compiler/image/packing.h"
 #include "compiler/core/ir.h"
+#include "compiler/image/packing.h"
 
 #include <string.h>
 

@@ -48,7 +48,7 @@ static void add_holders(struct table *table, LLVMValueRef constant)
 
 static void add_with_neighbours(struct table *table, LLVMValueRef global)
 {
-    if (LLVMIsDeclaration(global) || packing_space(global) == PACKING_SHARED_SPACE ||
+    if (LLVMIsDeclaration(global) || address_space_of(global) == NVVM_SHARED ||
         g_hash_table_contains(table->indices, global))
         return;
     g_hash_table_insert(table->indices, global, GUINT_TO_POINTER(table->globals->len));
@@ -96,7 +96,7 @@ static bool store_address(const struct contents *contents, LLVMValueRef address,
         return store_address(contents, LLVMGetOperand(address, 0), addend, offset);
     }
     if (LLVMIsAFunction(address)) {
-        addend += image_function_id(packing_name(address));
+        addend += image_function_id(ir_name(address));
     } else if (LLVMIsAConstantInt(address)) {
         addend += LLVMConstIntGetZExtValue(address);
     } else if (g_hash_table_lookup_extended(table->indices, address, NULL, &target)) {
@@ -160,7 +160,7 @@ static uint64_t add_data(struct table *table, uint32_t index, uint64_t size)
 
     g_autofree guint8 *bytes = g_malloc0(size);
     if (!store(&(struct contents){table, index, bytes}, initial, 0)) {
-        g_autofree char *name = packing_source_name(global);
+        g_autofree char *name = source_name(global);
         packing_error(table->packing, NULL, "the initial value of '%s' is not known before a launch", name);
     }
     GByteArray *data = table->packing->sections[IMAGE_DATA];
@@ -172,18 +172,18 @@ static void add_record(struct table *table, uint32_t index)
 {
     struct packing *packing = table->packing;
     LLVMValueRef global = table->globals->pdata[index];
-    if (!*packing_name(global))
+    if (!*ir_name(global))
         LLVMSetValueName2(global, "unnamed", strlen("unnamed")); /* LLVM makes it unique */
     LLVMSetLinkage(global, LLVMExternalLinkage);
     LLVMSetUnnamedAddress(global, LLVMNoUnnamedAddr);
 
     struct image_variable variable = {
-        .name = packing_add_string(packing, packing_name(global)),
-        .space = packing_space(global) == PACKING_CONSTANT_SPACE ? IMAGE_CONSTANT : IMAGE_GLOBAL,
+        .name = packing_add_string(packing, ir_name(global)),
+        .space = address_space_of(global) == NVVM_CONSTANT ? IMAGE_CONSTANT : IMAGE_GLOBAL,
         .alignment_log2 = g_bit_storage(LLVMPreferredAlignmentOfGlobal(table->layout, global)) - 1,
         .size = LLVMABISizeOfType(table->layout, LLVMGlobalGetValueType(global)),
     };
-    if (g_hash_table_contains(packing->managed, packing_name(global)))
+    if (g_hash_table_contains(packing->managed, ir_name(global)))
         variable.space = IMAGE_MANAGED;
     variable.data = add_data(table, index, variable.size);
     g_byte_array_append(packing->sections[IMAGE_VARIABLES], (const guint8 *)&variable, sizeof variable);
@@ -192,10 +192,10 @@ static void add_record(struct table *table, uint32_t index)
 /* A card has one bank for all of a module's __constant__ variables. */
 static void check_constants(struct packing *packing)
 {
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(packing->module);
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(packing->unit.module);
     uint64_t bytes = 0;
-    for (LLVMValueRef g = LLVMGetFirstGlobal(packing->module); g; g = LLVMGetNextGlobal(g))
-        if (packing_is_declared_constant(g))
+    for (LLVMValueRef g = LLVMGetFirstGlobal(packing->unit.module); g; g = LLVMGetNextGlobal(g))
+        if (is_declared_constant(g))
             bytes += LLVMABISizeOfType(layout, LLVMGlobalGetValueType(g));
     if (packing->header.dialect == IMAGE_CUDA && bytes > CUDA_CONSTANT_BYTES)
         packing_error(packing, NULL,
@@ -209,8 +209,8 @@ void packing_variables(struct packing *packing)
     check_constants(packing);
     g_autoptr(GPtrArray) globals = g_ptr_array_new();
     g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
-    struct table table = {packing, LLVMGetModuleDataLayout(packing->module), globals, indices};
-    for (LLVMValueRef g = LLVMGetFirstGlobal(packing->module); g; g = LLVMGetNextGlobal(g))
+    struct table table = {packing, LLVMGetModuleDataLayout(packing->unit.module), globals, indices};
+    for (LLVMValueRef g = LLVMGetFirstGlobal(packing->unit.module); g; g = LLVMGetNextGlobal(g))
         if (!LLVMIsGlobalConstant(g) || LLVMIsExternallyInitialized(g))
             add_with_neighbours(&table, g);
     for (uint32_t i = 0; i < globals->len; i++)

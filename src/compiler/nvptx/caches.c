@@ -3,7 +3,7 @@
  * file's flag counts for all. */
 #include "compiler/nvptx/translation.h"
 
-char *ptx_bypass_caches(LLVMModuleRef module, char *text)
+char *nvptx_bypass_caches(LLVMModuleRef module, char *text)
 {
     const char *mode = NULL;
     EACH_FUNCTION (function, module)

@@ -3,9 +3,9 @@
 
 /* LLVM 22 turns a shift that cannot overflow, and whose result is widened, into a signed mul.wide by a power
  * of two. For a shift into the sign that factor is negative (llvm-project pull request 200924). */
-void ptx_mend_shifts(struct translation *t)
+void nvptx_mend_shifts(struct translation *t)
 {
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (shift, function) {
             LLVMTypeRef type = LLVMTypeOf(shift);
             if (ir_opcode(shift) == LLVMShl &&
@@ -38,11 +38,11 @@ static void freeze_wrapping_terms(LLVMBuilderRef builder, LLVMValueRef index, GH
 
 /* Straight-line strength reduction takes p[sext(a + b)] for p[sext(a) + sext(b)], even if the sum wraps
  * (llvm-project pull request 204278). It cannot see through a freeze, which costs no instruction. */
-void ptx_hide_wraps(struct translation *t)
+void nvptx_hide_wraps(struct translation *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (extension, function)
             if (LLVMIsASExtInst(extension))
                 freeze_wrapping_terms(builder, LLVMGetOperand(extension, 0), seen);
@@ -64,7 +64,7 @@ static const struct {
      "\t{ .reg .s32 wide; cvt.s32.s16 wide, \\3; \\1.s32 wide, wide; cvt.u16.u32 \\2, wide; }"},
 };
 
-char *ptx_avoid_errata(char *text)
+char *nvptx_avoid_errata(char *text)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(errata); i++) {
         g_autoptr(GRegex) regex = g_regex_new(errata[i].pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);

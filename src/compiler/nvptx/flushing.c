@@ -102,12 +102,12 @@ static void prepare(LLVMBuilderRef builder, LLVMValueRef instruction, bool flush
 }
 
 /* Needs: the library linked, and nothing inlined yet. */
-void ptx_prepare_flushing(struct translation *t)
+void nvptx_prepare_flushing(struct translation *t)
 {
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         t->flushes |= !LLVMIsDeclaration(function) && function_has_float_flag(function, FLUSHING_ATTRIBUTE);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, t->module) {
+    EACH_FUNCTION (function, t->unit.module) {
         if (LLVMIsDeclaration(function))
             continue;
         bool flushes = function_has_float_flag(function, FLUSHING_ATTRIBUTE);
@@ -142,11 +142,11 @@ static void settle_sign(LLVMValueRef instruction)
 }
 
 /* Needs: optimised code. It shows whether a change of sign flushes only if no arithmetic takes its result. */
-void ptx_settle_flushing(struct translation *t)
+void nvptx_settle_flushing(struct translation *t)
 {
     if (!t->flushes)
         return;
-    EACH_FUNCTION (function, t->module) {
+    EACH_FUNCTION (function, t->unit.module) {
         EACH_INSTRUCTION_OF (instruction, function)
             if (changes_sign(instruction) && !feeds_only_arithmetic(instruction))
                 settle_sign(instruction);

@@ -59,13 +59,13 @@ static void declare(struct lowering *l, const char *operation)
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
         translation_fail("LLVM lacks %s", name);
-    l->intrinsic = LLVMGetIntrinsicDeclaration(l->t->module, id, (LLVMTypeRef[]){ir_pointer()},
+    l->intrinsic = LLVMGetIntrinsicDeclaration(l->t->unit.module, id, (LLVMTypeRef[]){ir_pointer()},
                                                LLVMIntrinsicIsOverloaded(id) ? 1 : 0);
 }
 
 static LLVMTypeRef words_type(const struct lowering *l, LLVMTypeRef of_register)
 {
-    unsigned bytes = ir_size_of(l->t->module, of_register);
+    unsigned bytes = ir_size_of(l->t->unit.module, of_register);
     return LLVMVectorType(ir_int(8 * bytes), WORDS * sizeof(uint32_t) / bytes);
 }
 
@@ -132,10 +132,10 @@ static void lower_product(struct lowering *l)
     call_for_fragment(l);
 }
 
-void ptx_lower_matrices(struct translation *t)
+void nvptx_lower_matrices(struct translation *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             enum primitive primitive = primitive_of(call);
             struct lowering l = {.t = t, .builder = builder, .call = call};
@@ -152,16 +152,16 @@ void ptx_lower_matrices(struct translation *t)
 static bool is_in_shared_memory(LLVMValueRef pointer)
 {
     LLVMValueRef object = ir_base_object(pointer);
-    return object && LLVMGetPointerAddressSpace(LLVMTypeOf(object)) == SPACE_SHARED;
+    return object && address_space_of(object) == NVVM_SHARED;
 }
 
 /* The fast loads of tiles are for shared memory alone, and LLVM infers no address space for these intrinsics.
  */
-void ptx_place_matrices(struct translation *t)
+void nvptx_place_matrices(struct translation *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMTypeRef shared = LLVMPointerTypeInContext(ir_context(), SPACE_SHARED);
-    EACH_FUNCTION (function, t->module)
+    LLVMTypeRef shared = LLVMPointerTypeInContext(ir_context(), NVVM_SHARED);
+    EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             LLVMValueRef pointer = ir_calls(call, "llvm.nvvm.wmma.") ? LLVMGetOperand(call, 0) : NULL;
             if (!pointer || !ir_is(pointer, LLVMPointerTypeKind) || !is_in_shared_memory(pointer))
@@ -171,7 +171,7 @@ void ptx_place_matrices(struct translation *t)
             for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
                 arguments[i] = LLVMGetOperand(call, i);
             LLVMValueRef twin =
-                LLVMGetIntrinsicDeclaration(t->module, LLVMGetIntrinsicID(ir_callee(call)), &shared, 1);
+                LLVMGetIntrinsicDeclaration(t->unit.module, LLVMGetIntrinsicID(ir_callee(call)), &shared, 1);
             ir_replace(call, ir_call(builder, twin, arguments, LLVMGetNumArgOperands(call)));
         }
 }

@@ -279,12 +279,12 @@ static void add_twin(LLVMValueRef kernel, const struct chain *chain)
 }
 
 /* A kernel that limits its threads or registers has been tuned by hand, and is left as it is. */
-void ptx_merge_blocks(struct translation *t)
+void nvptx_merge_blocks(struct translation *t)
 {
     for (size_t i = 0; i < t->image->kernel_count; i++) {
         const struct image_kernel *record = &t->image->kernels[i];
         g_autofree char *name = image_ptx_name(t->image->strings + record->name);
-        LLVMValueRef kernel = LLVMGetNamedFunction(t->module, name);
+        LLVMValueRef kernel = LLVMGetNamedFunction(t->unit.module, name);
         struct chain chain;
         if (kernel && record->shared_bytes == 0 && record->max_threads == 0 &&
             record->parameter_bytes <= MAX_PARAMETER_BYTES && !translation_setting(kernel, "nvvm.maxnreg") &&

@@ -72,10 +72,10 @@ static LLVMValueRef lower(const struct translation *t, LLVMBuilderRef builder, L
     }
 }
 
-void ptx_lower_operations(struct translation *t)
+void nvptx_lower_operations(struct translation *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
                 call_flushing_twin(instruction);

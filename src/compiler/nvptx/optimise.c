@@ -33,7 +33,7 @@ static void restore_promises(LLVMValueRef kernel)
  */
 static void encourage_inlining(LLVMValueRef function)
 {
-    if (!LLVMIsDeclaration(function) && !translation_is_kernel(function))
+    if (!LLVMIsDeclaration(function) && !defines_kernel(function))
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "inlinehint", 0);
 }
 
@@ -42,23 +42,23 @@ static void tune(const char *const *words, int count)
     LLVMParseCommandLineOptions(count, words, NULL);
 }
 
-void ptx_optimise(struct translation *t)
+void nvptx_optimise(struct translation *t)
 {
-    EACH_FUNCTION (function, t->module) {
+    EACH_FUNCTION (function, t->unit.module) {
         suspend_promises(function);
         encourage_inlining(function);
     }
-    translation_optimise(t, "always-inline,cgscc(function(sroa,early-cse),function-attrs)");
-    EACH_FUNCTION (function, t->module)
-        if (translation_is_kernel(function))
+    unit_optimise(&t->unit, "always-inline,cgscc(function(sroa,early-cse),function-attrs)");
+    EACH_FUNCTION (function, t->unit.module)
+        if (defines_kernel(function))
             restore_promises(function);
 
     /* Unrolling gains a GPU far more than LLVM expects: loads overlap, and arrays become registers. But a
      * loop of unknown length is often short, and must not spend all its turns in the remainder. */
     tune(IR_LIST(const char *, "", "--unroll-threshold=2000", "--unroll-partial-threshold=400",
                  "--unroll-runtime=false"));
-    translation_optimise(t, "default<O3>");
+    unit_optimise(&t->unit, "default<O3>");
     tune(IR_LIST(const char *, "", "--unroll-threshold=0", "--unroll-partial-threshold=200",
                  "--unroll-max-count=4"));
-    translation_optimise(t, "function(loop-unroll<O3;runtime>,instcombine<no-verify-fixpoint>)");
+    unit_optimise(&t->unit, "function(loop-unroll<O3;runtime>,instcombine<no-verify-fixpoint>)");
 }

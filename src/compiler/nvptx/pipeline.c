@@ -3,13 +3,10 @@
 #include "common/bang.h"
 #include "common/log.h"
 #include "common/parent.h"
-#include "compiler/cpu/target/compilation.h"
-#include "compiler/core/pins.h"
 #include "compiler/nvptx/nvptx.h"
 #include "compiler/nvptx/translation.h"
 
 #include <errno.h>
-#include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,50 +15,30 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A pointer to a function is the same number as on the CPU, which is what the image's data holds. */
-static void resolve_calls(struct translation *t)
+static void run_passes(void *translation)
 {
-    resolve_indirect_calls(&(struct compilation){.module = t->module, .keeps_kernel_addresses = true});
+    struct translation *t = translation;
+    struct unit *unit = &t->unit;
+    /* A pointer to a function is the same number as on the CPU, which is what the image's data holds. */
+    PASS(unit, "indirect-calls", resolve_indirect_calls(unit, KERNELS_BY_ADDRESS));
+    PASS(unit, "symbols", nvptx_export_symbols(t));
+    PASS(unit, "scopes", nvptx_apply_scopes(t));
+    PASS(unit, "operations", nvptx_lower_operations(t));
+    PASS(unit, "parameter-buffers", place_parameter_buffers(unit));
+    PASS(unit, "matrices", nvptx_lower_matrices(t));
+    PASS(unit, "builtins", expand_builtins(unit));
+    PASS(unit, "library", nvptx_link_library(t));
+    PASS(unit, "flushing", nvptx_prepare_flushing(t));
+    PASS(unit, "unset-values", allow_unset_values(unit));
+    PASS(unit, "optimise", nvptx_optimise(t));
+    PASS(unit, "matrix-spaces", nvptx_place_matrices(t));
+    PASS(unit, "polish", nvptx_polish(t));
+    PASS(unit, "merge-blocks", nvptx_merge_blocks(t));
+    PASS(unit, "signs", nvptx_settle_flushing(t));
+    PASS(unit, "shifts", nvptx_mend_shifts(t));
+    PASS(unit, "wraps", nvptx_hide_wraps(t));
+    PASS(unit, "target", nvptx_raise_target(t));
 }
-
-static void place_parameters(struct translation *t)
-{
-    prepare_launches(&(struct compilation){.module = t->module});
-}
-
-static void allow_unset(struct translation *t)
-{
-    allow_unset_values(&(struct compilation){.module = t->module});
-}
-
-static void spell_builtins(struct translation *t)
-{
-    expand_builtins(&(struct compilation){.module = t->module});
-}
-
-static const struct {
-    const char *name;
-    void (*run)(struct translation *t);
-} passes[] = {
-    {"ptx-indirect-calls", resolve_calls},
-    {"ptx-symbols", ptx_export_symbols},
-    {"ptx-scopes", ptx_apply_scopes},
-    {"ptx-operations", ptx_lower_operations},
-    {"ptx-launches", place_parameters},
-    {"ptx-matrices", ptx_lower_matrices},
-    {"ptx-builtins", spell_builtins},
-    {"ptx-library", ptx_link_library},
-    {"ptx-flushing", ptx_prepare_flushing},
-    {"ptx-unset-values", allow_unset},
-    {"ptx-optimise", ptx_optimise},
-    {"ptx-matrix-spaces", ptx_place_matrices},
-    {"ptx-polish", ptx_polish},
-    {"ptx-merge", ptx_merge_blocks},
-    {"ptx-signs", ptx_settle_flushing},
-    {"ptx-errata", ptx_mend_shifts},
-    {"ptx-wraps", ptx_hide_wraps},
-    {"ptx-target", ptx_raise_target},
-};
 
 void translation_fail(const char *format, ...)
 {
@@ -70,15 +47,6 @@ void translation_fail(const char *format, ...)
     vfprintf(stderr, format, arguments);
     va_end(arguments);
     _exit(1);
-}
-
-void translation_optimise(struct translation *t, const char *pipeline)
-{
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
-    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
-    LLVMCantFail(run_pinned(t->module, pipeline, t->machine, options));
-    LLVMDisposePassBuilderOptions(options);
 }
 
 const char *translation_setting(LLVMValueRef function, const char *name)
@@ -92,24 +60,19 @@ const char *translation_setting(LLVMValueRef function, const char *name)
 
 static void translate(struct translation *t, int output)
 {
-    LLVMStripModuleDebugInfo(t->module);
-    ptx_open_target(t);
-    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
-        gint64 start = g_get_monotonic_time();
-        passes[i].run(t);
-        pipeline_log_time(passes[i].name, start);
-        if (log_enabled(LOG_IR)) {
-            g_printerr("; after %s\n", passes[i].name);
-            LLVMDumpModule(t->module);
-        }
-    }
+    LLVMStripModuleDebugInfo(t->unit.module);
+    nvptx_open_target(t);
+    run_passes(t);
+    unit_verify(&t->unit);
+    if (t->unit.error)
+        translation_fail("%s", t->unit.error);
     gint64 start = g_get_monotonic_time();
     char *problem = NULL;
     LLVMMemoryBufferRef text = NULL;
-    if (LLVMVerifyModule(t->module, LLVMReturnStatusAction, &problem) ||
-        LLVMTargetMachineEmitToMemoryBuffer(t->machine, t->module, LLVMAssemblyFile, &problem, &text))
+    if (LLVMTargetMachineEmitToMemoryBuffer(t->unit.machine, t->unit.module, LLVMAssemblyFile, &problem,
+                                            &text))
         translation_fail("%s", problem);
-    pipeline_log_time("ptx-emit", start);
+    log_time_since(start, "ptx-text");
     if (write(output, LLVMGetBufferStart(text), LLVMGetBufferSize(text)) != (ssize_t)LLVMGetBufferSize(text))
         translation_fail("%s", g_strerror(errno));
 }
@@ -132,7 +95,7 @@ static bool has_bang_kernel(LLVMModuleRef module)
     return false;
 }
 
-char *ptx_generate(LLVMModuleRef module, const struct image *image, char **problem)
+char *nvptx_generate(LLVMModuleRef module, const struct image *image, char **problem)
 {
     if (has_bang_kernel(module)) {
         *problem = g_strdup("BANG C runs only on the CPU");
@@ -144,7 +107,7 @@ char *ptx_generate(LLVMModuleRef module, const struct image *image, char **probl
     if (child == 0) {
         stop_with_parent(parent);
         dup2(messages, STDERR_FILENO);
-        translate(&(struct translation){.module = module, .image = image}, output);
+        translate(&(struct translation){.unit.module = module, .image = image}, output);
         _exit(0);
     }
     if (child > 0)
@@ -153,7 +116,15 @@ char *ptx_generate(LLVMModuleRef module, const struct image *image, char **probl
     if (log_enabled(LOG_PASSES) || log_enabled(LOG_IR))
         fputs(said, stderr);
     if (status == 0)
-        return ptx_bypass_caches(module, ptx_avoid_errata(g_steal_pointer(&text)));
+        return nvptx_bypass_caches(module, nvptx_avoid_errata(g_steal_pointer(&text)));
     *problem = *said ? g_strndup(said, strcspn(said, "\n")) : g_strdup("LLVM failed to make PTX of it");
     return NULL;
+}
+
+char *nvptx_run_named_passes(LLVMModuleRef module, const struct image *image, const char *names)
+{
+    struct translation t = {.unit.module = module, .image = image};
+    nvptx_open_target(&t);
+    unit_run_named_passes(&t.unit, names, run_passes, &t);
+    return t.unit.error;
 }

@@ -90,19 +90,19 @@ static void merge_choices(LLVMBuilderRef builder, LLVMValueRef head)
     LLVMSetSuccessor(head, 1, LLVMGetSuccessor(head, 0));
 }
 
-void ptx_polish(struct translation *t)
+void nvptx_polish(struct translation *t)
 {
     /* Clang gives `*(float4 *)&tile[i]` the tile's alignment. LLVM works out a better one, but not across a
      * cast between address spaces. */
-    translation_optimise(t, "function(infer-address-spaces,instcombine<no-verify-fixpoint>)");
+    unit_optimise(&t->unit, "function(infer-address-spaces,instcombine<no-verify-fixpoint>)");
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (ir_calls(instruction, "llvm.memcpy") || ir_calls(instruction, "llvm.memset"))
                 widen_copy(builder, instruction, ir_calls(instruction, "llvm.memset"));
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         EACH_BLOCK (block, function)
             if (is_choice(LLVMGetBasicBlockTerminator(block)))
                 merge_choices(builder, LLVMGetBasicBlockTerminator(block));
-    translation_optimise(t, "function(simplifycfg,instsimplify)");
+    unit_optimise(&t->unit, "function(simplifycfg,instsimplify)");
 }

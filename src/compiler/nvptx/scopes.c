@@ -49,9 +49,9 @@ static void apply_scope(LLVMValueRef function, const char *scope)
             LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context(), scope, strlen(scope)));
 }
 
-void ptx_apply_scopes(struct translation *t)
+void nvptx_apply_scopes(struct translation *t)
 {
-    EACH_FUNCTION (function, t->module) {
+    EACH_FUNCTION (function, t->unit.module) {
         const char *section = LLVMGetSection(function);
         if (section && g_str_has_prefix(section, PREFIX))
             apply_scope(function, section + strlen(PREFIX));

@@ -1,7 +1,6 @@
 /* Gives the image's kernels and variables the names and the form in which the runtime looks for them.
  *
  * A managed variable lives in the host's program. Its symbol here is a constant that holds the address. */
-#include "compiler/image/packing.h"
 #include "compiler/nvptx/translation.h"
 
 #include <string.h>
@@ -52,7 +51,7 @@ static LLVMValueRef load_address(LLVMBuilderRef builder, LLVMValueRef global, vo
 
 static void redirect_managed(struct translation *t, GHashTable *holders)
 {
-    EACH_FUNCTION (function, t->module)
+    EACH_FUNCTION (function, t->unit.module)
         ir_replace_globals(function, load_address, holders);
     GHashTableIter each;
     gpointer global, holder;
@@ -66,14 +65,14 @@ static void redirect_managed(struct translation *t, GHashTable *holders)
 
 static LLVMValueRef add_holder(const struct translation *t, LLVMValueRef global)
 {
-    LLVMValueRef holder = LLVMAddGlobalInAddressSpace(t->module, LLVMTypeOf(global), "", SPACE_CONSTANT);
+    LLVMValueRef holder = LLVMAddGlobalInAddressSpace(t->unit.module, LLVMTypeOf(global), "", NVVM_CONSTANT);
     LLVMSetInitializer(holder, LLVMConstNull(LLVMTypeOf(global)));
     return holder;
 }
 
 static LLVMValueRef find_variable(const struct translation *t, size_t index)
 {
-    return LLVMGetNamedGlobal(t->module, t->image->strings + t->image->variables[index].name);
+    return LLVMGetNamedGlobal(t->unit.module, t->image->strings + t->image->variables[index].name);
 }
 
 /* LLVM would move a variable with no address space to the global one, but only if it is not exported. */
@@ -81,7 +80,7 @@ static LLVMValueRef make_global(const struct translation *t, LLVMValueRef generi
 {
     g_autofree char *name = g_strdup(ir_name(generic));
     LLVMValueRef global =
-        LLVMAddGlobalInAddressSpace(t->module, LLVMGlobalGetValueType(generic), "", SPACE_GLOBAL);
+        LLVMAddGlobalInAddressSpace(t->unit.module, LLVMGlobalGetValueType(generic), "", NVVM_GLOBAL);
     LLVMSetInitializer(global, LLVMGetInitializer(generic));
     LLVMSetAlignment(global, LLVMGetAlignment(generic));
     LLVMSetGlobalConstant(global, LLVMIsGlobalConstant(generic));
@@ -106,7 +105,7 @@ static void export_variables(struct translation *t)
         redirect_managed(t, holders);
     for (size_t i = 0; i < t->image->variable_count; i++) {
         LLVMValueRef global = find_variable(t, i);
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == 0)
+        if (address_space_of(global) == 0)
             global = make_global(t, global);
         LLVMSetGlobalConstant(global, false);
         LLVMSetExternallyInitialized(global, true);
@@ -117,7 +116,7 @@ static void export_variables(struct translation *t)
 /* One kernel with too much shared memory would keep the whole module from loading. */
 static void export_kernel(const struct translation *t, const struct image_kernel *kernel)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(t->module, t->image->strings + kernel->name);
+    LLVMValueRef function = LLVMGetNamedFunction(t->unit.module, t->image->strings + kernel->name);
     if (kernel->shared_bytes > IMAGE_PTX_SHARED_BYTES)
         LLVMSetLinkage(function, LLVMInternalLinkage);
     if (kernel->max_threads) /* launch bounds overrule -maxrregcount */
@@ -130,23 +129,23 @@ static void export_shared(const struct translation *t, LLVMValueRef global)
 {
     enum { WIDEST_TYPE = 16 };
     bool is_dynamic = LLVMIsDeclaration(global);
-    if (is_dynamic || ir_size_of(t->module, LLVMGlobalGetValueType(global)) % WIDEST_TYPE == 0)
+    if (is_dynamic || ir_size_of(t->unit.module, LLVMGlobalGetValueType(global)) % WIDEST_TYPE == 0)
         LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), WIDEST_TYPE));
     if (is_dynamic)
         export(global);
 }
 
-void ptx_export_symbols(struct translation *t)
+void nvptx_export_symbols(struct translation *t)
 {
     /* As for nvcc, a variable that is only const is in global memory. */
-    EACH_GLOBAL (global, t->module)
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_CONSTANT && !LLVMIsDeclaration(global) &&
-            !packing_is_declared_constant(global))
+    EACH_GLOBAL (global, t->unit.module)
+        if (address_space_of(global) == NVVM_CONSTANT && !LLVMIsDeclaration(global) &&
+            !is_declared_constant(global))
             make_global(t, global);
     export_variables(t);
     for (size_t i = 0; i < t->image->kernel_count; i++)
         export_kernel(t, &t->image->kernels[i]);
-    EACH_GLOBAL (global, t->module)
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_SHARED)
+    EACH_GLOBAL (global, t->unit.module)
+        if (address_space_of(global) == NVVM_SHARED)
             export_shared(t, global);
 }

@@ -1,7 +1,6 @@
 /* Chooses the card and the version that the PTX names. The driver refuses a whole module over one instruction
  * that is newer than either, and a module that names more than the card or the driver knows. So both start as
  * low as the flags allow, and rise to what the code holds once it is optimised. */
-#include "compiler/ptx_reader/assembly.h"
 #include "compiler/nvptx/translation.h"
 
 #include <string.h>
@@ -26,18 +25,18 @@ static void open_machine(struct translation *t)
 {
     g_autofree char *card = g_strdup_printf("sm_%d%s", t->architecture, t->is_specific ? "a" : "");
     g_autofree char *version = g_strdup_printf("+ptx%d", t->version);
-    t->machine =
+    t->unit.machine =
         LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), "nvptx64-nvidia-cuda", card, version,
                                 LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
 /* The driver marks every function with its file's flags, so that they outlast a device link. The module takes
  * the oldest card. */
-void ptx_open_target(struct translation *t)
+void nvptx_open_target(struct translation *t)
 {
     t->architecture = G_MAXINT;
-    EACH_FUNCTION (function, t->module)
-        if (translation_is_kernel(function)) {
+    EACH_FUNCTION (function, t->unit.module)
+        if (defines_kernel(function)) {
             const char *named = translation_setting(function, "heddle-architecture");
             t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
         }
@@ -85,9 +84,9 @@ static gboolean is_match(void *name, void *value G_GNUC_UNUSED, void *pattern)
     return g_regex_match(pattern, name, 0, NULL);
 }
 
-void ptx_raise_target(struct translation *t)
+void nvptx_raise_target(struct translation *t)
 {
-    g_autoptr(GHashTable) names = find_names(t->module);
+    g_autoptr(GHashTable) names = find_names(t->unit.module);
     for (size_t i = 0; i < G_N_ELEMENTS(requirements) && g_hash_table_size(names) > 0; i++) {
         g_autoptr(GRegex) pattern = g_regex_new(requirements[i].pattern, G_REGEX_RAW, 0, NULL);
         if (!g_hash_table_find(names, is_match, pattern))
@@ -99,6 +98,6 @@ void ptx_raise_target(struct translation *t)
     for (size_t i = 0; i < t->image->kernel_count; i++)
         if (t->image->kernels[i].parameter_bytes > SMALL_PARAMETER_BYTES)
             t->version = MAX(t->version, LARGE_PARAMETERS_VERSION);
-    LLVMDisposeTargetMachine(t->machine);
+    LLVMDisposeTargetMachine(t->unit.machine);
     open_machine(t);
 }

@@ -1,6 +1,7 @@
 /* Spells what clang leaves of CUDA's built-ins as primitives: threadIdx and its kin, printf and traps. It
  * also expands the counting barrier into plain ones, so that neither executor has to know of it. */
-#include "compiler/cpu/target/compilation.h"
+#include "common/abi.h"
+#include "compiler/passes/passes.h"
 
 #include <string.h>
 
@@ -33,12 +34,12 @@ static void build_barrier(LLVMBuilderRef builder)
     primitive_call(builder, PRIMITIVE_barrier, ir_void(), NULL, 0);
 }
 
-static LLVMValueRef count_at_barrier(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef predicate)
+static LLVMValueRef count_at_barrier(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef predicate)
 {
     static const char name[] = "heddle.barrier_count";
-    LLVMValueRef counter = LLVMGetNamedGlobal(c->module, name);
+    LLVMValueRef counter = LLVMGetNamedGlobal(unit->module, name);
     if (!counter) {
-        counter = LLVMAddGlobal(c->module, ir_int(32), name);
+        counter = LLVMAddGlobal(unit->module, ir_int(32), name);
         LLVMSetSection(counter, SHARED_SECTION);
     }
     LLVMBuildStore(builder, ir_int32(0), counter);
@@ -51,11 +52,11 @@ static LLVMValueRef count_at_barrier(struct compilation *c, LLVMBuilderRef build
     return count;
 }
 
-static void expand_call(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
     if (primitive_of(call) == PRIMITIVE_barrier_count) {
-        ir_replace(call, count_at_barrier(c, builder, LLVMGetOperand(call, 0)));
+        ir_replace(call, count_at_barrier(unit, builder, LLVMGetOperand(call, 0)));
     } else if (strcmp(ir_name(ir_callee(call)), "vprintf") == 0) {
         LLVMValueRef format = LLVMGetOperand(call, 0), arguments = LLVMGetOperand(call, 1);
         ir_replace(call, primitive_call(builder, PRIMITIVE_print, ir_int(32), VALUES(format, arguments)));
@@ -65,14 +66,14 @@ static void expand_call(struct compilation *c, LLVMBuilderRef builder, LLVMValue
     }
 }
 
-void expand_builtins(struct compilation *c)
+void expand_builtins(struct unit *unit)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, unit->module) {
         ir_replace_globals(function, make_index_variable, function);
         EACH_INSTRUCTION_OF (instruction, function)
             if (ir_callee(instruction))
-                expand_call(c, builder, instruction);
+                expand_call(unit, builder, instruction);
     }
-    primitive_describe_all(c->module);
+    primitive_describe_all(unit->module);
 }

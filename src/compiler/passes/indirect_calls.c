@@ -4,8 +4,9 @@
  * any others.
  *
  * Needs the whole module, before any other kernel or any initialiser is dropped. */
+#include "common/abi.h"
 #include "common/image.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/passes/passes.h"
 
 static bool is_callee(LLVMUseRef use)
 {
@@ -80,21 +81,21 @@ static void drop_keep_lists(LLVMModuleRef module)
             LLVMDeleteGlobal(global);
 }
 
-void resolve_indirect_calls(struct compilation *c)
+void resolve_indirect_calls(struct unit *unit, enum kernel_addresses kernels)
 {
-    drop_keep_lists(c->module);
+    drop_keep_lists(unit->module);
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, unit->module) {
         bool is_kernel = LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
-        if (is_kernel && c->keeps_kernel_addresses)
+        if (is_kernel && kernels == KERNELS_BY_ADDRESS)
             continue;
         if (replace_address(function) && !LLVMIsDeclaration(function) && !is_kernel)
             g_ptr_array_add(targets, function);
     }
 
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, unit->module)
         EACH_INSTRUCTION_OF (call, function)
-            if (LLVMIsACallInst(call) && !ir_callee(call) && !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+            if (LLVMIsACallInst(call) && !ir_callee(call) && !assembly_of(call))
                 expand_call(builder, call, targets);
 }

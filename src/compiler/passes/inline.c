@@ -1,6 +1,6 @@
 /* Inlines every call, as the vectoriser works on one function. Recursion cannot be inlined, and a call tree
  * that would grow without bound should not be; such kernels keep their calls and run on fibers. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/passes/passes.h"
 
 enum { MAX_INLINED_INSTRUCTIONS = 1000000 };
 
@@ -9,7 +9,7 @@ struct callee {
     bool open;     /* its calls are being measured */
 };
 
-static uint64_t measure(struct compilation *c, GHashTable *callees, LLVMValueRef function)
+static uint64_t measure(struct unit *unit, GHashTable *callees, LLVMValueRef function)
 {
     struct callee *self = g_new0(struct callee, 1);
     g_hash_table_insert(callees, function, self);
@@ -26,30 +26,30 @@ static uint64_t measure(struct compilation *c, GHashTable *callees, LLVMValueRef
             recursive = true;
         } else {
             ir_remove_attribute(instruction, LLVMAttributeFunctionIndex, "noinline");
-            self->size += known ? known->size : measure(c, callees, target);
+            self->size += known ? known->size : measure(unit, callees, target);
         }
     }
     self->open = false;
-    if (recursive || (function_is_bulk(function) && !c->wants_probes) ||
+    if (recursive || ir_get_attribute(function, LLVMAttributeFunctionIndex, STAYS_OUT_OF_LINE) ||
         self->size > MAX_INLINED_INSTRUCTIONS) {
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
         self->size = 1;
-    } else if (function != c->kernel) {
+    } else if (function != unit->kernel) {
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
     }
     return self->size;
 }
 
-void choose_inlined_calls(struct compilation *c)
+void choose_inlined_calls(struct unit *unit)
 {
     g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    measure(c, callees, c->kernel);
+    measure(unit, callees, unit->kernel);
 }
 
-void inline_calls(struct compilation *c)
+void inline_calls(struct unit *unit)
 {
-    choose_inlined_calls(c);
+    choose_inlined_calls(unit);
     /* Nothing is merged yet: a product that may be fused must not become one with its twin that may not. */
-    compilation_optimise(c, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
-                            "function(sroa,simplifycfg),globaldce");
+    unit_optimise(unit, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
+                        "function(sroa,simplifycfg),globaldce");
 }

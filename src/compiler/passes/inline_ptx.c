@@ -1,16 +1,15 @@
 /* Replaces inline PTX with calls of its translation, and once those are inlined, settles what one statement
  * leaves for another: the carry flag, and registers declared outside any braces. */
+#include "compiler/core/source.h"
+#include "compiler/passes/passes.h"
 #include "compiler/ptx_reader/assembly.h"
 
-#include "compiler/cpu/target/compilation.h"
-#include "compiler/core/source.h"
-
-static void redirect(struct compilation *c, struct assembler *assembler, LLVMValueRef call)
+static void redirect(struct unit *unit, struct assembler *assembler, LLVMValueRef call)
 {
     struct assembly assembly = assembler_translate(assembler, call);
     if (!assembly.function) {
         g_autofree char *place = source_place(call);
-        compilation_fail(c, "%s: %s", place, assembly.problem);
+        unit_fail(unit, "%s: %s", place, assembly.problem);
         return;
     }
     LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, assembly.function);
@@ -18,53 +17,71 @@ static void redirect(struct compilation *c, struct assembler *assembler, LLVMVal
 }
 
 /* The library counts arrivals at named barriers in shared memory, which must start at zero. */
-static void clear_named_barriers(struct compilation *c)
+static void clear_named_barriers(struct unit *unit)
 {
     static const char name[] = "heddle.named_barriers";
-    LLVMValueRef counters = LLVMGetNamedGlobal(c->module, name), start = ir_first_instruction(c->kernel);
+    LLVMValueRef counters = LLVMGetNamedGlobal(unit->module, name),
+                 start = ir_first_instruction(unit->kernel);
     if (!counters)
         return;
     while (LLVMIsAAllocaInst(start))
         start = LLVMGetNextInstruction(start);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     ir_before(builder, start);
-    ir_call(builder, ir_declare(c->module, "ptx.clear named barriers", ir_void(), TYPES(ir_pointer())),
-            VALUES(counters));
-    link_bitcode(c, ASSEMBLY_LIBRARY);
+    ir_call(builder, ir_declare(unit->module, "ptx.clear named barriers", ir_void(), TYPES(ir_pointer())),
+            VALUES(LLVMConstPointerCast(counters, ir_pointer())));
+    link_library(unit, ASSEMBLY_LIBRARY);
 }
 
 /* C cannot ask for the ordering that tells the vectoriser that every gang reads the same. */
-static void mark_steady_load(const struct compilation *c)
+static void mark_steady_load(const struct unit *unit)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(c->module, "ptx.steady load");
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, "ptx.steady load");
     if (function)
         LLVMSetOrdering(ir_first_instruction(function), LLVMAtomicOrderingUnordered);
 }
 
-void translate_assembly(struct compilation *c)
+bool translate_inline_ptx(struct unit *unit)
 {
-    struct assembler *assembler = assembler_new(c->module, c->module);
+    struct assembler *assembler = assembler_new(unit->module, unit->module);
     bool found = false;
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, unit->module)
         EACH_INSTRUCTION_OF (call, function)
-            if (assembly_of(call) && c->runs_tasks && ir_is(call, LLVMVoidTypeKind)) {
-                LLVMInstructionEraseFromParent(call); /* BANG C's "sync", with nothing to wait for */
-            } else if (assembly_of(call)) {
-                redirect(c, assembler, call);
+            if (assembly_of(call)) {
+                redirect(unit, assembler, call);
                 found = true;
             }
     assembler_free(assembler);
-    if (found && !c->error) {
-        link_bitcode(c, ASSEMBLY_LIBRARY);
-        mark_steady_load(c);
-        clear_named_barriers(c);
-    }
+    if (!found || unit->error)
+        return false;
+    link_library(unit, ASSEMBLY_LIBRARY);
+    mark_steady_load(unit);
+    clear_named_barriers(unit);
+    return true;
 }
 
-static void exit_at(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef call)
+void check_inline_ptx(LLVMModuleRef module, inline_ptx_listener *listener, void *data)
 {
-    if (function != c->kernel) {
-        compilation_fail(c, "the PTX instruction exit is not supported in a recursive function");
+    g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
+    LLVMModuleRef scratch = LLVMModuleCreateWithNameInContext("", ir_context());
+    LLVMSetDataLayout(scratch, LLVMGetDataLayoutStr(module));
+    struct assembler *assembler = assembler_new(module, scratch);
+    EACH_FUNCTION (function, module)
+        EACH_INSTRUCTION_OF (call, function) {
+            if (!assembly_of(call) || !g_hash_table_add(checked, assembly_of(call)))
+                continue;
+            struct assembly assembly = assembler_translate(assembler, call);
+            if (assembly.problem)
+                listener(call, assembly.problem, assembly.suits_gpu, data);
+        }
+    assembler_free(assembler);
+    LLVMDisposeModule(scratch);
+}
+
+static void exit_at(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef call)
+{
+    if (function != unit->kernel) {
+        unit_fail(unit, "the PTX instruction exit is not supported in a recursive function");
         return;
     }
     LLVMBasicBlockRef before = ir_split_before(call);
@@ -74,7 +91,7 @@ static void exit_at(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef 
     LLVMInstructionEraseFromParent(call);
 }
 
-static bool settle_function(struct compilation *c, LLVMValueRef function)
+static bool settle_function(struct unit *unit, LLVMValueRef function)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
@@ -84,7 +101,7 @@ static bool settle_function(struct compilation *c, LLVMValueRef function)
         changed |= primitive == PRIMITIVE_exit || primitive == PRIMITIVE_set_register;
         ir_before(builder, call);
         if (primitive == PRIMITIVE_exit)
-            exit_at(c, builder, function, call);
+            exit_at(unit, builder, function, call);
         if (primitive != PRIMITIVE_get_register && primitive != PRIMITIVE_set_register)
             continue;
         LLVMValueRef number = LLVMGetOperand(call, 0), slot = g_hash_table_lookup(slots, number);
@@ -97,11 +114,11 @@ static bool settle_function(struct compilation *c, LLVMValueRef function)
     return changed;
 }
 
-void settle_assembly(struct compilation *c)
+void settle_inline_ptx(struct unit *unit)
 {
     bool changed = false;
-    EACH_FUNCTION (function, c->module)
-        changed |= settle_function(c, function);
+    EACH_FUNCTION (function, unit->module)
+        changed |= settle_function(unit, function);
     if (changed)
-        compilation_optimise(c, "function(simplifycfg,sroa)");
+        unit_optimise(unit, "function(simplifycfg,sroa)");
 }

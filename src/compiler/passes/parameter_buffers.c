@@ -1,6 +1,6 @@
 /* Prepares a kernel that launches others. A child's arguments are copied at its launch, so the buffer in
  * which clang lays them out is just a local array. The word before it holds its size. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/passes/passes.h"
 
 enum { MAX_PARAMETER_BYTES = 4096, BUFFER_ALIGNMENT = 64 };
 
@@ -18,14 +18,16 @@ static void make_local(LLVMValueRef function, LLVMValueRef call)
     ir_replace(call, ir_offset(builder, buffer, ir_int64(BUFFER_ALIGNMENT)));
 }
 
-void prepare_launches(struct compilation *c)
+bool place_parameter_buffers(struct unit *unit)
 {
-    EACH_FUNCTION (function, c->module)
+    bool launches = false;
+    EACH_FUNCTION (function, unit->module)
         EACH_INSTRUCTION_OF (call, function) {
             enum primitive primitive = primitive_of(call);
             if (primitive == PRIMITIVE_parameter_buffer)
                 make_local(function, call);
             else if (primitive >= PRIMITIVE_launch && primitive <= PRIMITIVE_await_children)
-                c->result.flags |= ABI_LAUNCHES;
+                launches = true;
         }
+    return launches;
 }

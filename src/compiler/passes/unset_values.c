@@ -3,7 +3,7 @@
  * It is common for one lane to set a variable, and for a shuffle to hand it to the others, which pass theirs
  * unset. Clang marks arguments and results `noundef`, from which LLVM would conclude that no lane ever skips
  * the assignment. Needs: the device library linked, and nothing optimised yet. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/passes/passes.h"
 
 static void unmark(LLVMValueRef function_or_call, unsigned parameters, bool result_too)
 {
@@ -11,10 +11,11 @@ static void unmark(LLVMValueRef function_or_call, unsigned parameters, bool resu
         ir_remove_attribute(function_or_call, i, "noundef");
 }
 
-void allow_unset_values(struct compilation *c)
+void allow_unset_values(struct unit *unit)
 {
-    EACH_FUNCTION (function, c->module) {
-        bool is_kernel = function == c->kernel || LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
+    EACH_FUNCTION (function, unit->module) {
+        bool is_kernel =
+            function == unit->kernel || LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
         if (!is_kernel && !LLVMGetIntrinsicID(function))
             unmark(function, LLVMCountParams(function), !LLVMIsDeclaration(function));
         EACH_INSTRUCTION_OF (call, function)

@@ -4,7 +4,7 @@
 #ifndef HEDDLE_COMPILER_ASSEMBLY_H
 #define HEDDLE_COMPILER_ASSEMBLY_H
 
-#include "compiler/core/ir.h"
+#include "compiler/core/nvvm.h"
 
 /* The instructions that are written in C, in src/device/assembly. */
 #define ASSEMBLY_LIBRARY "device-assembly.bc"
@@ -20,10 +20,5 @@ struct assembly {
 };
 
 struct assembly assembler_translate(struct assembler *assembler, LLVMValueRef call);
-
-static inline LLVMValueRef assembly_of(LLVMValueRef instruction)
-{
-    return LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
-}
 
 #endif

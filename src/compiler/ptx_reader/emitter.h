@@ -6,9 +6,9 @@
 #ifndef HEDDLE_COMPILER_ASSEMBLY_EMITTER_H
 #define HEDDLE_COMPILER_ASSEMBLY_EMITTER_H
 
-#include "compiler/ptx_reader/syntax.h"
 #include "compiler/core/floats.h"
 #include "compiler/core/primitive.h"
+#include "compiler/ptx_reader/syntax.h"
 
 struct type {
     enum {

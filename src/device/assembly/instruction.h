@@ -1,5 +1,5 @@
-/* PTX instructions, written in C for the CPU. compiler/ptx_reader/library.c says how they are found and called.
- * They are linked before a kernel is probed, so the checker and the profiler see what they do. */
+/* PTX instructions, written in C for the CPU. compiler/ptx_reader/library.c says how they are found and
+ * called. They are linked before a kernel is probed, so the checker and the profiler see what they do. */
 #ifndef HEDDLE_DEVICE_ASSEMBLY_INSTRUCTION_H
 #define HEDDLE_DEVICE_ASSEMBLY_INSTRUCTION_H
 

@@ -7,7 +7,7 @@
  * arrays, which on a card lands in the unused rest; so too the largest variables come first. A page that
  * nothing touches costs nothing. */
 #include "common/bang.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/bang/bang.h"
 
 #include <string.h>
 
@@ -36,25 +36,25 @@ static void initialise(struct compilation *c, LLVMValueRef variable, LLVMValueRe
 {
     if (!value || LLVMIsUndef(value))
         return;
-    LLVMValueRef original = LLVMAddGlobal(c->module, LLVMTypeOf(value), "");
+    LLVMValueRef original = LLVMAddGlobal(c->unit.module, LLVMTypeOf(value), "");
     LLVMSetInitializer(original, value);
     LLVMSetGlobalConstant(original, true);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMPositionBuilderBefore(builder, ir_first_instruction(c->kernel));
+    LLVMPositionBuilderBefore(builder, ir_first_instruction(c->unit.kernel));
     LLVMBuildMemCpy(builder, variable, 1, original, 1,
-                    ir_int64((int64_t)ir_size_of(c->module, LLVMTypeOf(value))));
+                    ir_int64((int64_t)ir_size_of(c->unit.module, LLVMTypeOf(value))));
 }
 
 /* Makes them declarations, as isolate_kernel does with shared memory. */
 void declare_on_chip_variables(struct compilation *c)
 {
-    EACH_GLOBAL (global, c->module) {
+    EACH_GLOBAL (global, c->unit.module) {
         if (space_of(global, "") == BANG_SPACES)
             continue;
         g_autofree char *name = g_strdup(ir_name(global));
         g_autofree char *section = g_strconcat(PREFIX, LLVMGetSection(global), NULL);
         LLVMSetValueName2(global, "", 0);
-        LLVMValueRef variable = LLVMAddGlobal(c->module, LLVMGlobalGetValueType(global), name);
+        LLVMValueRef variable = LLVMAddGlobal(c->unit.module, LLVMGlobalGetValueType(global), name);
         LLVMSetAlignment(variable, LLVMGetAlignment(global));
         LLVMSetSection(variable, section);
         LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(variable, LLVMTypeOf(global)));
@@ -78,7 +78,7 @@ static int larger_first(const void *a, const void *b)
 static uint64_t lay_out(struct layout *layout, enum bang_space space, uint64_t start)
 {
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
-    EACH_GLOBAL (global, layout->c->module)
+    EACH_GLOBAL (global, layout->c->unit.module)
         if (space_of(global, PREFIX) == space)
             g_ptr_array_add(variables, global);
     g_ptr_array_sort(variables, larger_first);
@@ -119,7 +119,7 @@ static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, vo
 
 static bool cores_may_wait(const struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (primitive_of(instruction) == PRIMITIVE_sync_cores || ir_is_volatile(instruction) ||
                 (ir_is_atomic(instruction) && LLVMGetFirstUse(instruction)))
@@ -129,8 +129,6 @@ static bool cores_may_wait(const struct compilation *c)
 
 void place_on_chip_variables(struct compilation *c)
 {
-    if (!c->runs_tasks)
-        return;
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     struct layout layout = {.c = c, .offsets = offsets};
     uint64_t end = layout.sram_bytes = lay_out(&layout, BANG_SRAM, 0);
@@ -142,7 +140,7 @@ void place_on_chip_variables(struct compilation *c)
     uint64_t clusters = c->facts.block[1] ? c->facts.block[1] : __BANG_CLUSTERS;
     c->shared_bytes = layout.cores_coexist ? clusters * cluster_bytes(&layout) : end;
     c->result.flags |= layout.sram_bytes ? ABI_MEMORY_CORE | ABI_SHARES_SRAM : 0;
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, c->unit.module) {
         ir_replace_globals(function, make_address, &layout);
         EACH_INSTRUCTION_OF (call, function)
             if (primitive_of(call) == PRIMITIVE_cluster_bytes)

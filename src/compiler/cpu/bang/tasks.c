@@ -2,14 +2,19 @@
  * threads to vectorise across. It takes the fiber executor's path, and LLVM vectorises the loops inside the
  * operations, which stay functions so that each is compiled once however often it is called. */
 #include "common/bang.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/bang/bang.h"
 
 #include <llvm-c/Support.h>
 #include <string.h>
 
 #define VARIABLE_PREFIX "__heddle_task_"
 
-bool function_is_bulk(LLVMValueRef function)
+bool is_bang_kernel(LLVMValueRef kernel)
+{
+    return g_strcmp0(LLVMGetSection(kernel), __BANG_KERNEL_SECTION) == 0;
+}
+
+static bool is_bulk_operation(LLVMValueRef function)
 {
     return g_strcmp0(LLVMGetSection(function), __BANG_BULK_SECTION) == 0;
 }
@@ -17,29 +22,27 @@ bool function_is_bulk(LLVMValueRef function)
 /* An image's only assembly is empty, or a "sync" instruction. */
 static void replace_assembly(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
 {
-    LLVMValueRef assembly = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
     size_t length = 0;
-    if (!assembly || !strstr(LLVMGetInlineAsmAsmString(assembly, &length), "sync"))
-        return;
     ir_before(builder, call);
-    ir_call(builder, ir_declare(c->module, "__heddle_note_sync", ir_void(), TYPES(ir_int(32))),
-            VALUES(ir_int32(-1)));
+    if (strstr(LLVMGetInlineAsmAsmString(assembly_of(call), &length), "sync"))
+        ir_call(builder, ir_declare(c->unit.module, "__heddle_note_sync", ir_void(), TYPES(ir_int(32))),
+                VALUES(ir_int32(-1)));
     LLVMInstructionEraseFromParent(call);
 }
 
-void recognise_tasks(struct compilation *c)
+void prepare_tasks(struct compilation *c)
 {
-    c->runs_tasks = g_strcmp0(LLVMGetSection(c->kernel), __BANG_KERNEL_SECTION) == 0;
-    if (!c->runs_tasks)
-        return;
     c->result.flags |= ABI_TASKS;
     c->choice = CHOOSE_FIBER;
     compilation_decline(c, NULL, "it is BANG C, whose intrinsics are vectorised one by one");
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module) {
+        if (is_bulk_operation(function) && !c->wants_probes)
+            ir_add_attribute(function, LLVMAttributeFunctionIndex, STAYS_OUT_OF_LINE, 0);
         EACH_INSTRUCTION_OF (call, function)
-            if (LLVMIsACallInst(call))
+            if (assembly_of(call) && ir_is(call, LLVMVoidTypeKind))
                 replace_assembly(c, builder, call);
+    }
     declare_on_chip_variables(c);
 }
 
@@ -61,7 +64,7 @@ static bool only_gives_way(LLVMValueRef sync)
 /* Without a barrier, cores have no step to keep, and are better run apart. */
 static void drop_needless_turns(struct compilation *c)
 {
-    LLVMValueRef sync = LLVMGetNamedFunction(c->module, "__heddle_sync_cores");
+    LLVMValueRef sync = LLVMGetNamedFunction(c->unit.module, "__heddle_sync_cores");
     if (!sync)
         return;
     EACH_USE (use, sync)
@@ -74,41 +77,23 @@ static void drop_needless_turns(struct compilation *c)
 /* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
 void expand_task_variables(struct compilation *c)
 {
-    if (!c->runs_tasks)
-        return;
     drop_needless_turns(c);
     g_autoptr(GHashTable) getters = g_hash_table_new(NULL, NULL);
-    EACH_GLOBAL (global, c->module) {
+    EACH_GLOBAL (global, c->unit.module) {
         if (!g_str_has_prefix(ir_name(global), VARIABLE_PREFIX))
             continue;
         g_autofree char *name = g_strdup(ir_name(global));
         LLVMSetValueName2(global, "", 0);
-        g_hash_table_insert(getters, global, ir_declare(c->module, name, ir_int(32), NULL, 0));
+        g_hash_table_insert(getters, global, ir_declare(c->unit.module, name, ir_int(32), NULL, 0));
         if (strcmp(name, VARIABLE_PREFIX "coreId") == 0)
             c->result.flags |= ABI_MEMORY_CORE;
     }
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, c->unit.module) {
         ir_replace_globals(function, make_task_variable, getters);
         EACH_INSTRUCTION_OF (call, function)
             if (primitive_of(call) == PRIMITIVE_register_lanes)
                 ir_replace(call, ir_int32(c->machine.lanes));
     }
-}
-
-/* Cores keep no step with each other, so one stops only at a barrier, or where it spins on memory. */
-void add_task_switch_points(struct compilation *c)
-{
-    g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
-        EACH_INSTRUCTION_OF (call, function) {
-            ir_before(builder, call);
-            if (primitive_of(call) == PRIMITIVE_yield)
-                ir_replace(call,
-                           primitive_call(builder, PRIMITIVE_sync_cores, ir_void(), VALUES(ir_int32(0))));
-            else if (primitive_of(call) == PRIMITIVE_count)
-                count_by_lane(builder, call, NULL);
-        }
-    c->result.executor = c->traits.barriers ? ABI_FIBERS : ABI_LOOP;
 }
 
 /* Tells the loop vectoriser that a call of SLEEF has a vector form, which lower_maths then supplies. */
@@ -122,25 +107,23 @@ static void offer_vector_form(struct compilation *c, LLVMValueRef call)
     g_autofree char *form =
         g_strdup_printf("_ZGV_LLVM_N%u%.*s_%s(%s)", lanes, (int)count, "vvv", ir_name(callee), name);
     ir_make_pure(callee);
-    ir_make_pure(ir_declare(c->module, name, type, parameters, count));
+    ir_make_pure(ir_declare(c->unit.module, name, type, parameters, count));
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
                              LLVMCreateStringAttribute(ir_context(), key, strlen(key), form, strlen(form)));
 }
 
 /* LLVM would print a remark, among the program's own output, on each loop that it leaves scalar. */
-static void keep_only_errors(LLVMDiagnosticInfoRef diagnostic, void *compilation)
+static void keep_only_errors(LLVMDiagnosticInfoRef diagnostic, void *unit)
 {
     g_autofree char *text = LLVMGetDiagInfoDescription(diagnostic);
     if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
-        compilation_fail(compilation, "%s", text);
+        unit_fail(unit, "%s", text);
 }
 
 void vectorise_intrinsics(struct compilation *c)
 {
-    if (!c->runs_tasks)
-        return;
-    machine_adopt(&c->machine, c->module);
-    EACH_FUNCTION (function, c->module)
+    machine_adopt(&c->machine, c->unit.module);
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (ir_calls(call, SLEEF_PREFIX))
                 offer_vector_form(c, call);
@@ -150,11 +133,11 @@ void vectorise_intrinsics(struct compilation *c)
                                 (const char *[]){"", "--vectorize-scev-check-threshold=0",
                                                  "--pragma-vectorize-scev-check-threshold=0"},
                                 NULL);
-    LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, c);
-    compilation_optimise(c,
-                         "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
-                         "loop(indvars,loop-deletion),loop-vectorize)");
-    compilation_optimise(c, "function(instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer)");
-    compilation_optimise(c, "function(instcombine<no-verify-fixpoint>)");
+    LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, &c->unit);
+    unit_optimise(&c->unit,
+                  "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"
+                  "loop(indvars,loop-deletion),loop-vectorize)");
+    unit_optimise(&c->unit, "function(instcombine<no-verify-fixpoint>,simplifycfg,slp-vectorizer)");
+    unit_optimise(&c->unit, "function(instcombine<no-verify-fixpoint>)");
     LLVMContextSetDiagnosticHandler(ir_context(), NULL, NULL);
 }

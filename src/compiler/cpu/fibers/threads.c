@@ -1,92 +1,8 @@
 /* Code for the fiber executor: the kernel as it is, one thread to a call, with its primitives read from the
  * thread's struct or handed to the runtime. */
-#include "compiler/core/cfg.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/fibers/fibers.h"
 
 #include <stddef.h>
-
-static bool others_can_observe(LLVMValueRef instruction)
-{
-    enum primitive primitive = primitive_of(instruction);
-    return ir_is_atomic(instruction) || ir_is_volatile(instruction) || primitive == PRIMITIVE_print ||
-           primitive == PRIMITIVE_active_mask || primitive == PRIMITIVE_count;
-}
-
-/* The blocks that loops exit to. Ordered late, their sites hold lanes back until the loop is done. */
-static GHashTable *find_loop_exits(LLVMValueRef function)
-{
-    g_autoptr(Cfg) cfg = cfg_new(function, NULL);
-    GHashTable *exits = g_hash_table_new(NULL, NULL);
-    for (unsigned n = 0; n < cfg->blocks->len; n++) {
-        const struct cfg_block *block = cfg_at(cfg, n);
-        for (unsigned i = 0; block->loop && i < block->successors->len; i++) {
-            const struct cfg_block *target = block->successors->pdata[i];
-            if (!cfg_in_loop(target, block->loop))
-                g_hash_table_add(exits, target->llvm);
-        }
-    }
-    return exits;
-}
-
-static bool closes_loop_in(const struct cfg_block *block, GHashTable *loops)
-{
-    for (unsigned i = 0; i < block->successors->len; i++) {
-        struct cfg_block *target = block->successors->pdata[i];
-        if (target->number <= block->number && g_hash_table_contains(loops, target))
-            return true;
-    }
-    return false;
-}
-
-static LLVMValueRef converge(LLVMBuilderRef builder, LLVMValueRef before, unsigned *sites)
-{
-    ir_before(builder, before);
-    return primitive_call(builder, PRIMITIVE_converge, ir_int(32), VALUES(ir_int32((*sites)++)));
-}
-
-static void add_sites(LLVMValueRef function, unsigned *sites)
-{
-    g_autoptr(GHashTable) exits = find_loop_exits(function);
-    g_autoptr(GHashTable) loops_with_sites = g_hash_table_new(NULL, NULL);
-    g_autoptr(Cfg) cfg = cfg_new(function, exits);
-    g_auto(LLVMBuilderRef) builder = ir_builder();
-    for (unsigned n = 0; n < cfg->blocks->len; n++) {
-        const struct cfg_block *block = cfg_at(cfg, n);
-        EACH_INSTRUCTION (instruction, block->llvm) {
-            if (primitive_of(instruction) == PRIMITIVE_yield) {
-                ir_before(builder, instruction);
-                ir_replace(instruction, primitive_call(builder, PRIMITIVE_pause, ir_void(), NULL, 0));
-                continue;
-            }
-            if (!others_can_observe(instruction))
-                continue;
-            LLVMValueRef mask = converge(builder, instruction, sites);
-            if (primitive_of(instruction) == PRIMITIVE_active_mask)
-                ir_replace(instruction, mask);
-            else if (primitive_of(instruction) == PRIMITIVE_count)
-                count_by_lane(builder, instruction, mask);
-            for (struct cfg_block *loop = block->loop; loop; loop = loop->outer)
-                g_hash_table_add(loops_with_sites, loop);
-        }
-        /* Without a site at the end of a turn, a lane that skipped the last one would run a turn ahead. */
-        if (closes_loop_in(block, loops_with_sites))
-            converge(builder, LLVMGetBasicBlockTerminator(block->llvm), sites);
-    }
-}
-
-/* Marks where a fiber lets others run, so that a warp keeps step wherever that can be seen. */
-void add_switch_points(struct compilation *c)
-{
-    if (c->runs_tasks) {
-        add_task_switch_points(c);
-        return;
-    }
-    unsigned sites = 0;
-    EACH_FUNCTION (function, c->module)
-        if (!LLVMIsDeclaration(function))
-            add_sites(function, &sites);
-    c->result.executor = sites > 0 || c->traits.barriers || c->traits.warp_operations ? ABI_FIBERS : ABI_LOOP;
-}
 
 static LLVMValueRef thread_of(LLVMValueRef instruction)
 {
@@ -138,14 +54,14 @@ static void pass_thread_everywhere(struct compilation *c, LLVMBuilderRef builder
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     g_autoptr(GPtrArray) successors = g_ptr_array_new();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
     for (unsigned i = 0; i < functions->len; i++)
         g_ptr_array_add(successors, take_thread_parameter(functions->pdata[i]));
     for (unsigned i = 0; i < functions->len; i++) {
-        if (functions->pdata[i] == c->kernel)
-            c->kernel = successors->pdata[i];
+        if (functions->pdata[i] == c->unit.kernel)
+            c->unit.kernel = successors->pdata[i];
         redirect_calls(builder, functions->pdata[i], successors->pdata[i]);
     }
 }
@@ -189,16 +105,16 @@ static LLVMValueRef lower_primitive(LLVMBuilderRef builder, LLVMValueRef call)
 
 static void add_entry(struct compilation *c, LLVMBuilderRef builder)
 {
-    LLVMValueRef entry = ir_declare(c->module, "heddle.run_thread", ir_void(), TYPES(ir_pointer()));
+    LLVMValueRef entry = ir_declare(c->unit.module, "heddle.run_thread", ir_void(), TYPES(ir_pointer()));
     LLVMPositionBuilderAtEnd(builder, ir_append_block(entry, ""));
     LLVMSetCurrentDebugLocation2(builder, NULL);
-    unsigned count = LLVMCountParams(c->kernel);
+    unsigned count = LLVMCountParams(c->unit.kernel);
     g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
     LLVMValueRef thread = arguments[count - 1] = LLVMGetParam(entry, 0);
     LLVMValueRef launch =
         ir_load_invariant(builder, ir_pointer(), thread, offsetof(struct abi_thread, launch));
     unpack_arguments(c, builder, launch, arguments, count - 1);
-    ir_call(builder, c->kernel, arguments, count);
+    ir_call(builder, c->unit.kernel, arguments, count);
     LLVMBuildRetVoid(builder);
 }
 
@@ -206,7 +122,7 @@ void lower_to_threads(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     pass_thread_everywhere(c, builder);
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (primitive_of(call)) {
                 ir_before(builder, call);
@@ -218,6 +134,6 @@ void lower_to_threads(struct compilation *c)
     g_string_printf(c->report, "%s, because %s\n",
                     c->result.executor == ABI_FIBERS ? "fiber executor" : "fiber executor, as a plain loop",
                     c->obstacle ? c->obstacle : "HEDDLE_EXECUTOR asks for it");
-    compilation_optimise(c,
-                         "function(early-cse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg)");
+    unit_optimise(&c->unit,
+                  "function(early-cse,loop-mssa(licm),instcombine<no-verify-fixpoint>,simplifycfg)");
 }

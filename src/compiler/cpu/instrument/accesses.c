@@ -60,7 +60,7 @@ static LLVMValueRef bound(struct prober *p, uint32_t site, LLVMValueRef address,
     LLVMTypeRef type =
         LLVMIsAAllocaInst(object) ? LLVMGetAllocatedType(object) : LLVMGlobalGetValueType(object);
     return PROBE(p, bound, ir_pointer(), ir_int32(site), p->thread, generic(p->builder, address), object,
-                 ir_int64((int64_t)ir_size_of(p->c->module, type)), bytes);
+                 ir_int64((int64_t)ir_size_of(p->c->unit.module, type)), bytes);
 }
 
 static void redirect(LLVMValueRef access, LLVMValueRef address)
@@ -144,9 +144,9 @@ static uint32_t flags_of(LLVMValueRef access)
 /* The bits of a scalar as an integer of its own size, or NULL. */
 static LLVMValueRef bits_of(struct prober *p, LLVMValueRef value)
 {
-    uint64_t size = ir_size_of(p->c->module, LLVMTypeOf(value));
+    uint64_t size = ir_size_of(p->c->unit.module, LLVMTypeOf(value));
     if (size > sizeof(uint64_t) || ir_is(value, LLVMStructTypeKind) || ir_is(value, LLVMArrayTypeKind) ||
-        LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(p->c->module), LLVMTypeOf(value)) != 8 * size)
+        LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(p->c->unit.module), LLVMTypeOf(value)) != 8 * size)
         return NULL;
     return ir_is(value, LLVMPointerTypeKind) ? LLVMBuildPtrToInt(p->builder, value, ir_int(64), "")
                                              : LLVMBuildBitCast(p->builder, value, ir_int(8 * size), "");
@@ -189,10 +189,11 @@ void probe_access(struct prober *p, LLVMValueRef access)
 {
     LLVMBuilderRef b = p->builder;
     LLVMValueRef address = ir_address(access), object = private_object(address);
-    uint32_t bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(p->c->module), ir_accessed_type(access));
+    uint32_t bytes =
+        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(p->c->unit.module), ir_accessed_type(access));
     if (is_given(address))
         return;
-    uint32_t site = sites_add(p->c, access, object,
+    uint32_t site = sites_add(p->sites, access, object,
                               (struct probe_site){.bytes = bytes,
                                                   .alignment = MIN(LLVMGetAlignment(access), WIDEST_ACCESS),
                                                   .flags = flags_of(access)});
@@ -225,14 +226,14 @@ void probe_results(struct prober *p, LLVMValueRef call)
 {
     bool gives_integer = ir_calls(call, "__heddle_frexp") || ir_calls(call, "__heddle_remquo");
     uint32_t bytes =
-        gives_integer ? sizeof(int) : ir_size_of(p->c->module, LLVMTypeOf(LLVMGetOperand(call, 0)));
+        gives_integer ? sizeof(int) : ir_size_of(p->c->unit.module, LLVMTypeOf(LLVMGetOperand(call, 0)));
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef address = LLVMGetOperand(call, i);
         if (!ir_is(address, LLVMPointerTypeKind))
             continue;
         LLVMValueRef object = private_object(address);
         uint32_t site =
-            sites_add(p->c, call, object,
+            sites_add(p->sites, call, object,
                       (struct probe_site){.bytes = bytes, .alignment = bytes, .flags = SITE_WRITES});
         if (object && LLVMIsAAllocaInst(object))
             taint_clear_local(p, object);
@@ -253,7 +254,8 @@ static struct end prepare_end(struct prober *p, LLVMValueRef call, unsigned oper
     LLVMValueRef address = LLVMGetOperand(call, operand), object = private_object(address);
     struct probe_site site = {.alignment = CLAMP(ir_argument_alignment(call, operand), 1, WIDEST_ACCESS),
                               .flags = operand == 0 ? SITE_WRITES : SITE_READS};
-    struct end end = {sites_add(p->c, call, object, site), generic(p->builder, address), base_of(p, address)};
+    struct end end = {sites_add(p->sites, call, object, site), generic(p->builder, address),
+                      base_of(p, address)};
     if (object)
         end.base = end.address = bound(p, end.site, address, object, bytes);
     if (object && operand == 0 && LLVMIsAAllocaInst(object))

@@ -66,10 +66,10 @@ void probe_barriers(struct prober *p, const struct cfg *cfg)
         if (!is_barrier(call))
             continue;
         LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
-        uint32_t before = 0, site = p->c->sites->records->len;
+        uint32_t before = 0, site = p->sites->records->len;
         for (const struct cfg_block *up = cfg_find(cfg, block); up && !before; up = up->dominator)
             before = GPOINTER_TO_UINT(g_hash_table_lookup(last, up->llvm));
-        sites_add(p->c, call, NULL, (struct probe_site){.dominator = before ? before - 1 : site});
+        sites_add(p->sites, call, NULL, (struct probe_site){.dominator = before ? before - 1 : site});
         if (g_hash_table_insert(last, block, GUINT_TO_POINTER(site + 1)))
             probe_detours(p, cfg_find(cfg, block), site);
         ir_before(p->builder, call);

@@ -18,13 +18,15 @@ enum memory_space {
 /* The work on one function. */
 struct counter {
     struct compilation *c;
+    const struct promises *promises;
+    struct sites *sites;
     LLVMBuilderRef builder;
     uint32_t ending; /* the site of the block at hand */
 };
 
 /* imitate.c */
-void imitate_gpu_compiler(struct compilation *c);
-unsigned spaces_of(const struct compilation *c, LLVMValueRef pointer);
+void imitate_gpu_compiler(const struct counter *k);
+unsigned spaces_of(const struct counter *k, LLVMValueRef pointer);
 bool is_maths_function(LLVMValueRef function); /* of the device library, and not yet linked */
 
 /* counters.c. A null `flag` is true, and a null `value` none. */

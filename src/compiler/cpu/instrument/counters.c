@@ -36,14 +36,14 @@ static LLVMValueRef nearest_with_line(LLVMValueRef instruction)
 
 static struct probe_site *site_at(const struct counter *k, uint32_t site)
 {
-    return &g_array_index(k->c->sites->records, struct probe_site, site);
+    return &g_array_index(k->sites->records, struct probe_site, site);
 }
 
 uint32_t add_count_site(struct counter *k, LLVMValueRef instruction, struct probe_site site)
 {
     site.file = site_at(k, 0)->file;
     site.line = site_at(k, 0)->line;
-    return sites_add(k->c, instruction ? nearest_with_line(instruction) : NULL, NULL, site);
+    return sites_add(k->sites, instruction ? nearest_with_line(instruction) : NULL, NULL, site);
 }
 
 void report_at(struct counter *k, uint32_t site, LLVMValueRef flag, LLVMValueRef value)
@@ -62,7 +62,7 @@ void add_work(struct counter *k, LLVMValueRef instruction, enum count_kind kind,
     for (struct probe_site *old = site_at(k, k->ending); old < new; old++)
         if (old->kind == kind && old->file == new->file && old->line == new->line) {
             old->weight += weight;
-            g_array_set_size(k->c->sites->records, added);
+            g_array_set_size(k->sites->records, added);
             return;
         }
 }
@@ -169,40 +169,26 @@ static void count_block(struct counter *k, LLVMBasicBlockRef block)
         count_work(k, instructions->pdata[i]);
     count_requests(k, instructions);
     /* A thread that has nothing left to do must not seem busy, or barriers would have to wait for it. */
-    if (k->c->sites->records->len == k->ending + 1)
+    if (k->sites->records->len == k->ending + 1)
         return;
     ir_before(k->builder, end);
     report_at(k, k->ending, forks ? LLVMGetCondition(end) : NULL, NULL);
 }
 
-void add_counters(struct compilation *c)
+struct sites *add_counters(struct compilation *c, const struct promises *promises)
 {
-    if (!c->wants_counters)
-        return;
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    struct counter k = {.c = c, .builder = builder};
-    c->sites = sites_new();
-    sites_add_function(c, c->kernel,
+    struct counter k = {.c = c, .promises = promises, .sites = sites_new(&c->unit), .builder = builder};
+    sites_add_function(k.sites, c->unit.kernel,
                        (struct probe_site){.kind = COUNT_KERNEL, .bytes = c->declared_shared_bytes});
     if (c->runs_tasks) {
         count_tasks(&k);
-        return;
+        return k.sites;
     }
-    imitate_gpu_compiler(c);
-    EACH_FUNCTION (function, c->module)
+    imitate_gpu_compiler(&k);
+    EACH_FUNCTION (function, c->unit.module)
         EACH_BLOCK (block, function)
             count_block(&k, block);
     c->traits.warp_operations = true;
-}
-
-/* `running` is null for a core of BANG C, which is on its own. */
-void count_by_lane(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef running)
-{
-    ir_before(builder, call);
-    LLVMValueRef lane = running ? primitive_index(builder, PRIMITIVE_lane) : ir_int32(0);
-    primitive_call(builder, PRIMITIVE_count_lane, ir_void(),
-                   VALUES(LLVMGetOperand(call, 0), running ? running : ir_int32(1), lane,
-                          LLVMBuildZExt(builder, LLVMGetOperand(call, 1), ir_int(32), ""),
-                          LLVMGetOperand(call, 2)));
-    LLVMInstructionEraseFromParent(call);
+    return k.sites;
 }

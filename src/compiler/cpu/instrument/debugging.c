@@ -1,7 +1,7 @@
 /* If a debugger is attached, keeps a kernel that was built with -G fit for it: its variables stay in memory,
  * nothing is optimised, and threadIdx and its kin, shared variables and the image's variables appear as
  * locals. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/instrument/instrument.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -126,35 +126,35 @@ static void drop_global_descriptions(LLVMModuleRef module)
 /* Needs: the globals as clang left them. */
 void describe_variables(struct compilation *c)
 {
-    bool has_variables = ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "heddle-debug");
-    if (!has_variables || c->wants_probes || c->wants_counters)
+    if (!ir_get_attribute(c->unit.kernel, LLVMAttributeFunctionIndex, "heddle-debug"))
         return;
     c->is_debugged = c->has_debugger || c->choice == CHOOSE_FIBER;
     if (!c->is_debugged) {
-        compilation_optimise(c, "strip-nonlinetable-debuginfo");
+        unit_optimise(&c->unit, "strip-nonlinetable-debuginfo");
         return;
     }
     compilation_decline(c, NULL, "it was built with -G, and a debugger is attached");
-    LLVMValueRef pin = LLVMAddGlobal(c->module, ir_pointer(), "heddle.pin");
+    LLVMValueRef pin = LLVMAddGlobal(c->unit.module, ir_pointer(), "heddle.pin");
     LLVMSetInitializer(pin, LLVMConstNull(ir_pointer()));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct describer d = {.descriptions = LLVMCreateDIBuilder(c->module), .builder = builder, .seen = seen};
+    struct describer d = {
+        .descriptions = LLVMCreateDIBuilder(c->unit.module), .builder = builder, .seen = seen};
     d.index_type = make_index_type(d.descriptions);
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function) && LLVMGetSubprogram(function)) {
             d.function = function;
             describe_function(c, &d, pin);
         }
     LLVMDisposeDIBuilder(d.descriptions);
-    drop_global_descriptions(c->module);
+    drop_global_descriptions(c->unit.module);
 }
 
 /* Needs: calls inlined. */
 void forbid_optimisation(struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
-        if (c->is_debugged && !LLVMIsDeclaration(function) && LLVMGetSubprogram(function)) {
+    EACH_FUNCTION (function, c->unit.module)
+        if (!LLVMIsDeclaration(function) && LLVMGetSubprogram(function)) {
             ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
             ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline", 0);
             ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);

@@ -4,12 +4,11 @@
  * and that shared, constant and global memory never overlap. Its maths functions are its own, so ours stay
  * calls until the counting is in place. */
 #include "compiler/cpu/instrument/counter.h"
-#include "compiler/cpu/vector/vectoriser.h"
 
 #include <llvm-c/Support.h>
 #include <string.h>
 
-enum { CONSTANT_SPACE = 4, MAX_UNROLLED_COPY = 256 };
+enum { MAX_UNROLLED_COPY = 256 };
 
 struct promises {
     GHashTable *constants; /* the names of the __constant__ variables */
@@ -17,19 +16,18 @@ struct promises {
 };
 
 /* Needs: the module as clang left it. */
-void note_promises(struct compilation *c)
+struct promises *note_promises(const struct compilation *c)
 {
-    if (!c->wants_counters)
-        return;
-    c->promises = g_new(struct promises, 1);
-    *c->promises = (struct promises){g_hash_table_new(g_str_hash, g_str_equal),
-                                     g_array_new(false, false, sizeof(unsigned))};
-    EACH_GLOBAL (global, c->module)
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == CONSTANT_SPACE)
-            g_hash_table_add(c->promises->constants, g_strdup(ir_name(global)));
-    for (unsigned i = 1; i <= LLVMCountParams(c->kernel); i++)
-        if (ir_get_attribute(c->kernel, i, "noalias"))
-            g_array_append_val(c->promises->restricted, i);
+    struct promises *promises = g_new(struct promises, 1);
+    *promises = (struct promises){g_hash_table_new(g_str_hash, g_str_equal),
+                                  g_array_new(false, false, sizeof(unsigned))};
+    EACH_GLOBAL (global, c->unit.module)
+        if (address_space_of(global) == NVVM_CONSTANT)
+            g_hash_table_add(promises->constants, g_strdup(ir_name(global)));
+    for (unsigned i = 1; i <= LLVMCountParams(c->unit.kernel); i++)
+        if (ir_get_attribute(c->unit.kernel, i, "noalias"))
+            g_array_append_val(promises->restricted, i);
+    return promises;
 }
 
 /* Such as the arguments of printf. */
@@ -41,9 +39,9 @@ static bool is_for_runtime(LLVMValueRef local)
     return false;
 }
 
-static unsigned space_of_object(const struct compilation *c, LLVMValueRef object)
+static unsigned space_of_object(const struct counter *k, LLVMValueRef object)
 {
-    if (LLVMIsAArgument(object) && LLVMGetParamParent(object) == c->kernel)
+    if (LLVMIsAArgument(object) && LLVMGetParamParent(object) == k->c->unit.kernel)
         return is_struct_argument(object) ? IN_CONSTANT : IN_GLOBAL;
     if (LLVMIsAAllocaInst(object))
         return is_for_runtime(object) ? IN_NOTHING : IN_LOCAL;
@@ -54,30 +52,30 @@ static unsigned space_of_object(const struct compilation *c, LLVMValueRef object
         return IN_NOTHING;
     if (g_strcmp0(LLVMGetSection(object), SHARED_SECTION) == 0)
         return IN_SHARED;
-    return !LLVMIsDeclaration(object) || g_hash_table_contains(c->promises->constants, ir_name(object))
+    return !LLVMIsDeclaration(object) || g_hash_table_contains(k->promises->constants, ir_name(object))
                ? IN_CONSTANT
                : IN_GLOBAL;
 }
 
-static unsigned find_spaces(const struct compilation *c, LLVMValueRef pointer, GHashTable *seen)
+static unsigned find_spaces(const struct counter *k, LLVMValueRef pointer, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, pointer))
         return 0;
     LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
     if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
-        return find_spaces(c, LLVMGetOperand(pointer, 0), seen);
+        return find_spaces(k, LLVMGetOperand(pointer, 0), seen);
     if (opcode != LLVMPHI && opcode != LLVMSelect)
-        return space_of_object(c, pointer);
+        return space_of_object(k, pointer);
     unsigned spaces = 0;
     for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(pointer); i++)
-        spaces |= find_spaces(c, LLVMGetOperand(pointer, i), seen);
+        spaces |= find_spaces(k, LLVMGetOperand(pointer, i), seen);
     return spaces;
 }
 
-unsigned spaces_of(const struct compilation *c, LLVMValueRef pointer)
+unsigned spaces_of(const struct counter *k, LLVMValueRef pointer)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return find_spaces(c, pointer, seen);
+    return find_spaces(k, pointer, seen);
 }
 
 bool is_maths_function(LLVMValueRef function)
@@ -115,10 +113,10 @@ static LLVMValueRef tag_of(const char *space)
         ir_context(), LLVMMDNodeInContext2(ir_context(), IR_LIST(LLVMMetadataRef, type, type, zero)));
 }
 
-static void separate_spaces(struct compilation *c)
+static void separate_spaces(const struct counter *k)
 {
-    EACH_INSTRUCTION_OF (access, c->kernel) {
-        unsigned spaces = ir_address(access) ? spaces_of(c, ir_address(access)) : 0;
+    EACH_INSTRUCTION_OF (access, k->c->unit.kernel) {
+        unsigned spaces = ir_address(access) ? spaces_of(k, ir_address(access)) : 0;
         const char *name = spaces == IN_GLOBAL     ? "global"
                            : spaces == IN_SHARED   ? "shared"
                            : spaces == IN_CONSTANT ? "constant"
@@ -129,14 +127,14 @@ static void separate_spaces(struct compilation *c)
 }
 
 /* As for PTX, the promise holds only where it cannot move a load across a barrier that matters. */
-static void keep_promises(struct compilation *c)
+static void keep_promises(const struct counter *k)
 {
-    compilation_optimise(c, "cgscc(function-attrs)");
-    bool is_solitary = ir_get_attribute(c->kernel, LLVMAttributeFunctionIndex, "nosync");
-    for (unsigned n = 0; n < c->promises->restricted->len; n++) {
-        unsigned i = g_array_index(c->promises->restricted, unsigned, n);
-        if (is_solitary || ir_get_attribute(c->kernel, i, "readonly"))
-            ir_add_attribute(c->kernel, i, "noalias", 0);
+    unit_optimise(&k->c->unit, "cgscc(function-attrs)");
+    bool is_solitary = ir_get_attribute(k->c->unit.kernel, LLVMAttributeFunctionIndex, "nosync");
+    for (unsigned n = 0; n < k->promises->restricted->len; n++) {
+        unsigned i = g_array_index(k->promises->restricted, unsigned, n);
+        if (is_solitary || ir_get_attribute(k->c->unit.kernel, i, "readonly"))
+            ir_add_attribute(k->c->unit.kernel, i, "noalias", 0);
     }
 }
 
@@ -145,7 +143,7 @@ static void expand_vector_copies(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMTypeRef type = LLVMVectorType(ir_int(32), WIDEST_REQUEST / sizeof(float));
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    EACH_INSTRUCTION_OF (call, c->unit.kernel)
         if (ir_calls(call, "llvm.memcpy") && LLVMGetOperand(call, 2) == ir_int64(WIDEST_REQUEST) &&
             LLVMIsNull(LLVMGetOperand(call, 3))) {
             ir_before(builder, call);
@@ -158,7 +156,7 @@ static void expand_vector_copies(struct compilation *c)
 static void expand_long_copies(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             if (!ir_calls(call, "llvm.memset") && !ir_calls(call, "llvm.memcpy"))
                 continue;
@@ -168,27 +166,28 @@ static void expand_long_copies(struct compilation *c)
         }
 }
 
-void imitate_gpu_compiler(struct compilation *c)
+void imitate_gpu_compiler(const struct counter *k)
 {
-    expand_builtins(c);
-    inline_calls(c);
-    settle_assembly(c);
-    fuse_multiply_adds(c);
-    EACH_FUNCTION (function, c->module)
+    struct compilation *c = k->c;
+    expand_builtins(&c->unit);
+    inline_calls(&c->unit);
+    settle_inline_ptx(&c->unit);
+    contract_multiply_adds(&c->unit, c->machine.fuses);
+    EACH_FUNCTION (function, c->unit.module)
         purify_maths(function);
     /* The assembler lays out shared memory itself, so it knows more of its alignment than the source says. */
-    EACH_GLOBAL (global, c->module)
+    EACH_GLOBAL (global, c->unit.module)
         if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
             LLVMSetAlignment(global, MAX(WIDEST_REQUEST, LLVMGetAlignment(global)));
-    separate_spaces(c);
-    keep_promises(c);
+    separate_spaces(k);
+    keep_promises(k);
     LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold=2000"}, NULL);
     simplify_and_unroll(c);
     expand_vector_copies(c);
-    separate_spaces(c);
-    compilation_optimise(
-        c, "function(gvn<no-pre>,sccp,correlated-propagation,instcombine<no-verify-fixpoint>,"
-           "dse,loop-mssa(licm),adce,simplifycfg<hoist-common-insts;sink-common-insts>,"
-           "simplifycfg,instcombine<no-verify-fixpoint>,infer-alignment,lower-switch),globaldce");
+    separate_spaces(k);
+    unit_optimise(&c->unit,
+                  "function(gvn<no-pre>,sccp,correlated-propagation,instcombine<no-verify-fixpoint>,"
+                  "dse,loop-mssa(licm),adce,simplifycfg<hoist-common-insts;sink-common-insts>,"
+                  "simplifycfg,instcombine<no-verify-fixpoint>,infer-alignment,lower-switch),globaldce");
     expand_long_copies(c);
 }

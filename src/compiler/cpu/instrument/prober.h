@@ -3,9 +3,10 @@
 #define HEDDLE_COMPILER_PROBER_H
 
 #include "common/probe.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/instrument/instrument.h"
 
 struct sites {
+    struct unit *unit;
     GArray *records; /* struct probe_site */
     GString *strings;
     GHashTable *offsets; /* of those strings */
@@ -14,6 +15,7 @@ struct sites {
 /* The work on one function. */
 struct prober {
     struct compilation *c;
+    struct sites *sites;
     LLVMValueRef function, thread;
     LLVMBuilderRef builder;
     GHashTable *bases, *taints; /* of values */
@@ -21,10 +23,10 @@ struct prober {
 };
 
 /* sites.c. `site` needs no place: that is the instruction's, if there is one. */
-struct sites *sites_new(void);
-uint32_t sites_add(struct compilation *c, LLVMValueRef instruction, LLVMValueRef object,
+struct sites *sites_new(struct unit *unit);
+uint32_t sites_add(struct sites *sites, LLVMValueRef instruction, LLVMValueRef object,
                    struct probe_site site);
-uint32_t sites_add_function(struct compilation *c, LLVMValueRef function, struct probe_site site);
+uint32_t sites_add_function(struct sites *sites, LLVMValueRef function, struct probe_site site);
 uint32_t sites_intern(struct sites *sites, const char *text);
 
 /* accesses.c */

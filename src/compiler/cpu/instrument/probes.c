@@ -18,8 +18,9 @@ static void hide_wild_index(struct compilation *c, LLVMBuilderRef builder, LLVMV
     LLVMValueRef object = gep;
     for (; LLVMIsAGetElementPtrInst(object); object = LLVMGetOperand(object, 0))
         for (int i = 1; i < LLVMGetNumOperands(object); i++)
-            offset += ir_gep_step(c->module, object, i).constant;
-    if (!LLVMIsAAllocaInst(object) || (uint64_t)offset < ir_size_of(c->module, LLVMGetAllocatedType(object)))
+            offset += ir_gep_step(c->unit.module, object, i).constant;
+    if (!LLVMIsAAllocaInst(object) ||
+        (uint64_t)offset < ir_size_of(c->unit.module, LLVMGetAllocatedType(object)))
         return;
     ir_before(builder, gep);
     LLVMSetOperand(gep, 1, LLVMBuildFreeze(builder, LLVMGetOperand(gep, 1), ""));
@@ -27,14 +28,14 @@ static void hide_wild_index(struct compilation *c, LLVMBuilderRef builder, LLVMV
 
 static void expose_objects(struct compilation *c)
 {
-    choose_inlined_calls(c);
-    compilation_optimise(c, "function(mem2reg),always-inline,globaldce,function(mem2reg)");
+    choose_inlined_calls(&c->unit);
+    unit_optimise(&c->unit, "function(mem2reg),always-inline,globaldce,function(mem2reg)");
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (LLVMIsAGetElementPtrInst(instruction))
                 hide_wild_index(c, builder, instruction);
-    compilation_optimise(c, "function(sroa<preserve-cfg>)");
+    unit_optimise(&c->unit, "function(sroa<preserve-cfg>)");
 }
 
 static LLVMValueRef number_thread(LLVMBuilderRef builder)
@@ -49,10 +50,10 @@ static LLVMValueRef number_thread(LLVMBuilderRef builder)
 
 static void declare_shared_memory(struct prober *p)
 {
-    EACH_GLOBAL (global, p->c->module)
+    EACH_GLOBAL (global, p->c->unit.module)
         if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0) {
-            struct probe_site site = {.bytes = ir_size_of(p->c->module, LLVMGlobalGetValueType(global))};
-            PROBE(p, declare, ir_void(), ir_int32(sites_add(p->c, NULL, global, site)), global);
+            struct probe_site site = {.bytes = ir_size_of(p->c->unit.module, LLVMGlobalGetValueType(global))};
+            PROBE(p, declare, ir_void(), ir_int32(sites_add(p->sites, NULL, global, site)), global);
         }
 }
 
@@ -61,13 +62,13 @@ static void declare_on_chip_memory(struct prober *p)
     uint32_t lane_stride = (bang_capacity(BANG_WRAM, p->c->architecture) << 10) / __BANG_WRAM_LANES;
     for (enum bang_space space = 0; space < BANG_SPACES; space++) {
         g_autofree char *section = g_strconcat("heddle.", bang_section(space), NULL);
-        EACH_GLOBAL (global, p->c->module) {
+        EACH_GLOBAL (global, p->c->unit.module) {
             if (g_strcmp0(LLVMGetSection(global), section) != 0)
                 continue;
-            struct probe_site site = {.bytes = ir_size_of(p->c->module, LLVMGlobalGetValueType(global)),
+            struct probe_site site = {.bytes = ir_size_of(p->c->unit.module, LLVMGlobalGetValueType(global)),
                                       .alignment = lane_stride,
                                       .space = space};
-            PROBE(p, declare_on_chip, ir_void(), ir_int32(sites_add(p->c, NULL, global, site)), p->thread,
+            PROBE(p, declare_on_chip, ir_void(), ir_int32(sites_add(p->sites, NULL, global, site)), p->thread,
                   global, primitive_call(p->builder, PRIMITIVE_cluster_bytes, ir_int(64), NULL, 0));
         }
     }
@@ -75,7 +76,7 @@ static void declare_on_chip_memory(struct prober *p)
 
 static LLVMValueRef add_site(struct prober *p, LLVMValueRef instruction, uint32_t flags)
 {
-    return ir_int32(sites_add(p->c, instruction, NULL, (struct probe_site){.flags = flags}));
+    return ir_int32(sites_add(p->sites, instruction, NULL, (struct probe_site){.flags = flags}));
 }
 
 static void probe_warp_operation(struct prober *p, LLVMValueRef call)
@@ -145,7 +146,7 @@ static void probe_instruction(struct prober *p, LLVMValueRef instruction)
     }
 }
 
-static void probe_function(struct compilation *c, LLVMValueRef function)
+static void probe_function(struct compilation *c, struct sites *sites, LLVMValueRef function)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
@@ -158,8 +159,8 @@ static void probe_function(struct compilation *c, LLVMValueRef function)
             g_ptr_array_add(original, instruction);
 
     LLVMPositionBuilderBefore(builder, ir_first_instruction(function));
-    struct prober p = {c, function, number_thread(builder), builder, bases, taints, shadows};
-    if (function == c->kernel) {
+    struct prober p = {c, sites, function, number_thread(builder), builder, bases, taints, shadows};
+    if (function == c->unit.kernel) {
         declare_shared_memory(&p);
         declare_on_chip_memory(&p);
     }
@@ -172,19 +173,18 @@ static void probe_function(struct compilation *c, LLVMValueRef function)
     probe_barriers(&p, cfg);
 }
 
-void add_probes(struct compilation *c)
+struct sites *add_probes(struct compilation *c)
 {
-    if (!c->wants_probes)
-        return;
     c->choice = CHOOSE_FIBER;
     c->facts.disjoint = false;
-    c->sites = sites_new();
+    struct sites *sites = sites_new(&c->unit);
     compilation_decline(c, NULL, "it is being checked");
     expose_objects(c);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
     for (unsigned i = 0; i < functions->len; i++)
-        probe_function(c, functions->pdata[i]);
+        probe_function(c, sites, functions->pdata[i]);
+    return sites;
 }

@@ -6,7 +6,6 @@
  * bytes that a group covers are then cut into the widest requests that its alignment allows. The code stays
  * as it is. */
 #include "compiler/cpu/instrument/counter.h"
-#include "compiler/cpu/vector/vectoriser.h"
 
 enum { WORD = 4 };
 
@@ -107,9 +106,9 @@ static void close_groups(struct counter *k, GPtrArray *open)
 
 static bool is_restricted(const struct counter *k, LLVMValueRef object)
 {
-    for (unsigned i = 0; i < LLVMCountParams(k->c->kernel); i++)
-        if (object == LLVMGetParam(k->c->kernel, i))
-            return ir_get_attribute(k->c->kernel, i + 1, "noalias");
+    for (unsigned i = 0; i < LLVMCountParams(k->c->unit.kernel); i++)
+        if (object == LLVMGetParam(k->c->unit.kernel, i))
+            return ir_get_attribute(k->c->unit.kernel, i + 1, "noalias");
     return false;
 }
 
@@ -147,7 +146,7 @@ static void restore_sum(struct linear *address, struct ir_step *term)
 static void add_member(struct counter *k, GPtrArray *open, enum direction direction, struct member member)
 {
     struct group new = {linear_address(k->c, member.pointer, INTO_ALL), ir_base_object(member.pointer),
-                        spaces_of(k->c, member.pointer), direction, NULL};
+                        spaces_of(k, member.pointer), direction, NULL};
     for (unsigned i = 0; i < new.address.count; i++)
         restore_sum(&new.address, &new.address.terms[i]);
     member.offset = new.address.constant;
@@ -169,7 +168,8 @@ static void add_member(struct counter *k, GPtrArray *open, enum direction direct
 static void add_access(struct counter *k, GPtrArray *open, LLVMValueRef access)
 {
     bool is_alone = ir_is_atomic(access) || ir_is_volatile(access);
-    unsigned bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(k->c->module), ir_accessed_type(access));
+    unsigned bytes =
+        LLVMStoreSizeOfType(LLVMGetModuleDataLayout(k->c->unit.module), ir_accessed_type(access));
     if (is_alone)
         close_groups(k, open);
     add_member(k, open,

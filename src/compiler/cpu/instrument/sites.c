@@ -4,11 +4,12 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-struct sites *sites_new(void)
+struct sites *sites_new(struct unit *unit)
 {
     struct sites *sites = g_new(struct sites, 1);
-    *sites = (struct sites){g_array_new(false, false, sizeof(struct probe_site)), g_string_new_len("", 1),
-                            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *sites =
+        (struct sites){unit, g_array_new(false, false, sizeof(struct probe_site)), g_string_new_len("", 1),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return sites;
 }
 
@@ -68,10 +69,8 @@ static void place(struct sites *sites, struct probe_site *site, LLVMValueRef ins
     }
 }
 
-uint32_t sites_add(struct compilation *c, LLVMValueRef instruction, LLVMValueRef object,
-                   struct probe_site site)
+uint32_t sites_add(struct sites *sites, LLVMValueRef instruction, LLVMValueRef object, struct probe_site site)
 {
-    struct sites *sites = c->sites;
     if (instruction)
         place(sites, &site, instruction);
     if (object) {
@@ -80,31 +79,29 @@ uint32_t sites_add(struct compilation *c, LLVMValueRef instruction, LLVMValueRef
         site.object = sites_intern(sites, name);
     }
     if (sites->records->len == PROBE_MAX_SITES)
-        compilation_fail(c, "it has more than %d accesses, which is too many to watch", PROBE_MAX_SITES);
+        unit_fail(sites->unit, "it has more than %d accesses, which is too many to watch", PROBE_MAX_SITES);
     g_array_append_val(sites->records, site);
     return sites->records->len - 1;
 }
 
-uint32_t sites_add_function(struct compilation *c, LLVMValueRef function, struct probe_site site)
+uint32_t sites_add_function(struct sites *sites, LLVMValueRef function, struct probe_site site)
 {
     LLVMMetadataRef scope = LLVMGetSubprogram(function);
     g_autofree char *path = scope ? path_of(scope) : NULL;
-    site.file = path ? sites_intern(c->sites, path) : 0;
+    site.file = path ? sites_intern(sites, path) : 0;
     site.line = scope ? LLVMDISubprogramGetLine(scope) : 0;
-    site.object = sites_intern(c->sites, ir_name(function));
-    return sites_add(c, NULL, NULL, site);
+    site.object = sites_intern(sites, ir_name(function));
+    return sites_add(sites, NULL, NULL, site);
 }
 
-void export_sites(struct compilation *c)
+void export_sites(struct compilation *c, const struct sites *sites)
 {
-    if (!c->sites)
-        return;
-    const GArray *records = c->sites->records;
+    const GArray *records = sites->records;
     g_autoptr(GString) bytes = g_string_new_len((const char *)&(uint32_t){records->len}, sizeof(uint32_t));
     g_string_append_len(bytes, records->data, (gssize)(records->len * sizeof(struct probe_site)));
-    g_string_append_len(bytes, c->sites->strings->str, (gssize)c->sites->strings->len);
+    g_string_append_len(bytes, sites->strings->str, (gssize)sites->strings->len);
     LLVMValueRef text = LLVMConstStringInContext2(ir_context(), bytes->str, bytes->len, true);
-    LLVMValueRef table = LLVMAddGlobal(c->module, LLVMTypeOf(text), SITES_SYMBOL);
+    LLVMValueRef table = LLVMAddGlobal(c->unit.module, LLVMTypeOf(text), SITES_SYMBOL);
     LLVMSetInitializer(table, text);
     LLVMSetGlobalConstant(table, true);
     LLVMSetLinkage(table, LLVMPrivateLinkage);

@@ -46,7 +46,7 @@ static LLVMValueRef use_function(LLVMModuleRef module)
 void taint_use(struct prober *p, LLVMValueRef taint)
 {
     if (!is_sound(taint))
-        ir_call(p->builder, use_function(p->c->module), VALUES(taint, p->thread));
+        ir_call(p->builder, use_function(p->c->unit.module), VALUES(taint, p->thread));
 }
 
 static LLVMValueRef either(struct prober *p, LLVMValueRef a, LLVMValueRef b)
@@ -167,7 +167,7 @@ void taint_close_phis(struct prober *p)
 
 static uint64_t size_of_local(const struct prober *p, LLVMValueRef local)
 {
-    return ir_size_of(p->c->module, LLVMGetAllocatedType(local));
+    return ir_size_of(p->c->unit.module, LLVMGetAllocatedType(local));
 }
 
 static void clear(const struct prober *p, LLVMBuilderRef builder, LLVMValueRef shadow)

@@ -54,7 +54,7 @@ static LLVMValueRef is_compute_core(LLVMBuilderRef builder)
 static uint32_t add_named_site(struct counter *k, LLVMValueRef instruction, const char *name,
                                struct probe_site site)
 {
-    site.object = sites_intern(k->c->sites, name);
+    site.object = sites_intern(k->sites, name);
     return add_count_site(k, instruction, site);
 }
 
@@ -95,12 +95,12 @@ static LLVMValueRef earliest_use(LLVMValueRef value, LLVMValueRef earliest)
 static void list_on_chip_variables(struct counter *k, enum bang_space space)
 {
     g_autofree char *section = g_strconcat("heddle.", bang_section(space), NULL);
-    EACH_GLOBAL (global, k->c->module)
+    EACH_GLOBAL (global, k->c->unit.module)
         if (g_strcmp0(LLVMGetSection(global), section) == 0)
             add_named_site(k, earliest_use(global, NULL), ir_name(global),
                            (struct probe_site){
                                .kind = COUNT_ON_CHIP,
-                               .bytes = ir_size_of(k->c->module, LLVMGlobalGetValueType(global)),
+                               .bytes = ir_size_of(k->c->unit.module, LLVMGlobalGetValueType(global)),
                                .space = space,
                                .weight = bang_capacity(space, k->c->architecture) << 10,
                            });
@@ -110,7 +110,7 @@ void count_tasks(struct counter *k)
 {
     for (enum bang_space space = 0; space < BANG_SPARE; space++)
         list_on_chip_variables(k, space);
-    EACH_FUNCTION (function, k->c->module)
+    EACH_FUNCTION (function, k->c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             /* The headers' own functions have no lines. */
             g_autofree char *name =

@@ -1,6 +1,6 @@
 /* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory concerns one
  * thread of the host, as does a fence for the block. Everything else concerns the whole system. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 bool atomic_is_private(LLVMValueRef atomic)
 {
@@ -9,7 +9,7 @@ bool atomic_is_private(LLVMValueRef atomic)
 
 void scope_atomics(struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (ir_is_atomic(instruction))
                 LLVMSetAtomicSingleThread(instruction, is_block_memory(ir_address(instruction)));
@@ -63,7 +63,7 @@ static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
 void separate_shared_atomics(struct compilation *c)
 {
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (atomic, function)
             if (!c->runs_tasks && atomic_flushes(atomic) && may_be_shared_or_not(c, ir_address(atomic)))
                 g_ptr_array_add(doubtful, atomic);
@@ -98,7 +98,7 @@ static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
 void flush_float_atomics(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (atomic_flushes(instruction))
                 expand_flushing_add(builder, instruction);

@@ -1,5 +1,5 @@
 /* Finds what the kernel asks of an executor. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 static void note_call(struct compilation *c, LLVMValueRef call)
 {
@@ -11,14 +11,14 @@ static void note_call(struct compilation *c, LLVMValueRef call)
     if (!LLVMIsDeclaration(callee))
         compilation_decline(c, call, "a call is recursive, or too large to inline");
     else if (!primitive_of(call) && !LLVMGetIntrinsicID(callee) && !is_maths_call(call))
-        compilation_fail(c, "the function %s is not defined", ir_name(callee));
+        unit_fail(&c->unit, "the function %s is not defined", ir_name(callee));
     else if (ir_calls(call, "llvm.nvvm."))
-        compilation_fail(c, "the built-in %s is not supported", ir_name(callee));
+        unit_fail(&c->unit, "the built-in %s is not supported", ir_name(callee));
 }
 
 void classify(struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, c->unit.module) {
         EACH_INSTRUCTION_OF (instruction, function) {
             c->traits.atomics |= ir_is_atomic(instruction);
             c->traits.volatile_accesses |= ir_is_volatile(instruction);

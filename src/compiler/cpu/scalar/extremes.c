@@ -3,8 +3,8 @@
  * Those are LLVM's minimumnum and maximumnum. Its own expansion for x86 is long, so this one starts from the
  * processor's `a > b ? a : b`, and mends only what the operands make possible. BANG C is left to LLVM, whose
  * vectoriser knows the usual forms. */
-#include "compiler/cpu/target/compilation.h"
 #include "compiler/core/floats.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ enum { MAX_SOURCES = 64 };
 void order_zeros(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             bool is_least = ir_calls(call, "llvm.minnum.");
             if (c->runs_tasks || (!is_least && !ir_calls(call, "llvm.maxnum.")))
@@ -119,7 +119,7 @@ static LLVMValueRef expand(const struct compilation *c, LLVMBuilderRef builder, 
 void expand_extremes(struct compilation *c)
 {
     g_autoptr(GArray) extremes = g_array_new(false, false, sizeof(struct extreme));
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (is_extreme(call) && !c->machine.architecture->orders_zeros) {
                 struct extreme extreme = study(call);

@@ -8,15 +8,14 @@
  * compute the same in the processor's flush mode, the kernel runs in that, and at the very end loses the
  * flushes that the processor makes by itself. Otherwise each flush that can matter becomes a test and a mask.
  */
-#include "compiler/cpu/target/compilation.h"
-#include "compiler/cpu/scalar/magnitudes.h"
 #include "compiler/core/floats.h"
+#include "compiler/cpu/scalar/magnitudes.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 #include <float.h>
 #include <llvm-c/Support.h>
 #include <math.h>
 
-#define MODE_ATTRIBUTE "denormal-fp-math"
 #define FENCE "llvm.arithmetic.fence"
 
 static void flush_result(LLVMBuilderRef builder, LLVMValueRef operation)
@@ -96,18 +95,11 @@ static void remove_fences(LLVMModuleRef module)
                 ir_replace(fence, LLVMGetOperand(fence, 0));
 }
 
-void declare_float_mode(const struct compilation *c)
-{
-    EACH_FUNCTION (function, c->module)
-        if (c->has_flushes && !LLVMIsDeclaration(function))
-            LLVMAddTargetDependentFunctionAttr(function, MODE_ATTRIBUTE, "dynamic,dynamic");
-}
-
 /* Runs on the program's functions, and again on the library's. Needs: nothing inlined that is not marked. */
 void mark_flushes(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, c->unit.module) {
         if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
             EACH_INSTRUCTION_OF (instruction, function) {
                 call_flushing_twin(instruction);
@@ -115,13 +107,13 @@ void mark_flushes(struct compilation *c)
             }
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, FLUSHING_ATTRIBUTE);
     }
-    bool had_flushes = c->has_flushes;
-    c->has_flushes |= has_flushes(c->module);
-    EACH_FUNCTION (function, c->module)
-        if (c->has_flushes)
+    bool had_flushes = c->unit.has_flushes;
+    c->unit.has_flushes |= has_flushes(c->unit.module);
+    EACH_FUNCTION (function, c->unit.module)
+        if (c->unit.has_flushes)
             fence_comparisons(builder, function);
     /* LLVM charges twice as much for a flush as for a product, and would leave loops rolled that are not. */
-    if (c->has_flushes && !had_flushes && !c->wants_counters)
+    if (c->unit.has_flushes && !had_flushes && !c->wants_counters)
         LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold-aggressive=800"}, NULL);
 }
 
@@ -337,19 +329,19 @@ static void spell_out_flushes(LLVMValueRef function)
  * used. */
 void choose_float_mode(struct compilation *c)
 {
-    if (!c->has_flushes)
+    if (!c->unit.has_flushes)
         return;
-    remove_fences(c->module);
-    LLVMValueRef misfit = find_misfit(c->module);
-    if (!misfit && !c->is_debugged && has_flushes(c->module)) {
+    remove_fences(c->unit.module);
+    LLVMValueRef misfit = find_misfit(c->unit.module);
+    if (!misfit && !c->is_debugged && has_flushes(c->unit.module)) {
         c->result.flags |= ABI_FLUSH_DENORMALS;
         return;
     }
-    if (misfit && has_flushes(c->module))
+    if (misfit && has_flushes(c->unit.module))
         compilation_remark(c, misfit,
                            "this keeps subnormal numbers, so flushing the others takes extra work");
-    c->has_flushes = false;
-    EACH_FUNCTION (function, c->module) {
+    c->unit.has_flushes = false;
+    EACH_FUNCTION (function, c->unit.module) {
         spell_out_flushes(function);
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, MODE_ATTRIBUTE);
     }
@@ -402,11 +394,11 @@ static bool is_redundant(LLVMValueRef flush)
  * multiplication by 1 that the code generator does not fold. */
 void drop_flushes(struct compilation *c)
 {
-    if (!c->has_flushes)
+    if (!c->unit.has_flushes)
         return;
-    declare_float_mode(c);
+    declare_dynamic_float_mode(c->unit.module);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, c->unit.module) {
         EACH_INSTRUCTION_OF (comparison, function)
             if (LLVMIsAFCmpInst(comparison) && float_operation_of(comparison))
                 flush_operands(builder, comparison);

@@ -5,15 +5,10 @@
  *
  * What the source promises about aliasing is dropped. LLVM takes `restrict` to mean that no other thread
  * writes, and would move such loads across a barrier; and CUDA code puns types freely. */
-#include "common/home.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
-#include <llvm-c/BitReader.h>
 #include <llvm-c/Comdat.h>
-#include <llvm-c/Linker.h>
 #include <string.h>
-
-enum { SHARED_SPACE = 3 };
 
 static LLVMValueRef declare_in(LLVMModuleRef module, LLVMValueRef global, const char *section)
 {
@@ -38,15 +33,15 @@ static LLVMValueRef dynamic_shared_memory(LLVMModuleRef module)
 
 static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
 {
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
-    if (space == SHARED_SPACE) /* all extern arrays are one */
-        return LLVMIsDeclaration(global) ? dynamic_shared_memory(c->module)
-                                         : declare_in(c->module, global, SHARED_SECTION);
+    unsigned space = address_space_of(global);
+    if (space == NVVM_SHARED) /* all extern arrays are one */
+        return LLVMIsDeclaration(global) ? dynamic_shared_memory(c->unit.module)
+                                         : declare_in(c->unit.module, global, SHARED_SECTION);
     if (g_ptr_array_find_with_equal_func(c->variables, ir_name(global), g_str_equal, NULL))
-        return declare_in(c->module, global, VARIABLE_SECTION);
-    if (space == 0)
+        return declare_in(c->unit.module, global, VARIABLE_SECTION);
+    if (space == NVVM_GENERIC)
         return NULL;
-    LLVMValueRef twin = declare_in(c->module, global, "");
+    LLVMValueRef twin = declare_in(c->unit.module, global, "");
     LLVMSetInitializer(twin, LLVMGetInitializer(global));
     LLVMSetGlobalConstant(twin, LLVMIsGlobalConstant(global));
     return twin;
@@ -55,7 +50,7 @@ static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
 static void flatten_address_spaces(struct compilation *c)
 {
     g_autoptr(GPtrArray) globals = g_ptr_array_new();
-    EACH_GLOBAL (global, c->module)
+    EACH_GLOBAL (global, c->unit.module)
         if (!LLVMGetSection(global) || !g_str_has_prefix(LLVMGetSection(global), "heddle."))
             g_ptr_array_add(globals, global);
     for (unsigned i = 0; i < globals->len; i++) {
@@ -89,15 +84,15 @@ static void drop_promises(LLVMValueRef function)
 static void keep_only_kernel(struct compilation *c)
 {
     flatten_address_spaces(c);
-    EACH_GLOBAL (global, c->module)
+    EACH_GLOBAL (global, c->unit.module)
         if (!LLVMIsDeclaration(global))
             make_internal(global);
-    EACH_FUNCTION (function, c->module)
-        if (!LLVMIsDeclaration(function) && function != c->kernel)
+    EACH_FUNCTION (function, c->unit.module)
+        if (!LLVMIsDeclaration(function) && function != c->unit.kernel)
             make_internal(function);
-    machine_adopt(&c->machine, c->module);
-    compilation_optimise(c, "globaldce");
-    EACH_FUNCTION (function, c->module)
+    machine_adopt(&c->machine, c->unit.module);
+    unit_optimise(&c->unit, "globaldce");
+    EACH_FUNCTION (function, c->unit.module)
         drop_promises(function);
 }
 
@@ -105,65 +100,46 @@ static void keep_only_kernel(struct compilation *c)
  */
 static void copy_struct_argument(struct compilation *c, unsigned index, LLVMTypeRef type)
 {
-    LLVMValueRef argument = LLVMGetParam(c->kernel, index), copy = ir_local(c->kernel, type, "");
-    LLVMAttributeRef aligned = ir_get_attribute(c->kernel, index + 1, "align");
+    LLVMValueRef argument = LLVMGetParam(c->unit.kernel, index), copy = ir_local(c->unit.kernel, type, "");
+    LLVMAttributeRef aligned = ir_get_attribute(c->unit.kernel, index + 1, "align");
     unsigned alignment = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : 1;
-    uint64_t size = ir_size_of(c->module, type);
+    uint64_t size = ir_size_of(c->unit.module, type);
     LLVMSetAlignment(copy, alignment);
     LLVMReplaceAllUsesWith(argument, copy);
 
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(copy));
     LLVMBuildMemCpy(builder, copy, alignment, argument, alignment, ir_int64((int64_t)size));
-    ir_remove_attribute(c->kernel, index + 1, "byval");
-    ir_add_attribute(c->kernel, index + 1, STRUCT_ARGUMENT, 0);
-    ir_add_attribute(c->kernel, index + 1, "noalias", 0);
-    ir_add_attribute(c->kernel, index + 1, "readonly", 0);
-    ir_add_attribute(c->kernel, index + 1, "dereferenceable", MAX(size, 1));
+    ir_remove_attribute(c->unit.kernel, index + 1, "byval");
+    ir_add_attribute(c->unit.kernel, index + 1, STRUCT_ARGUMENT, 0);
+    ir_add_attribute(c->unit.kernel, index + 1, "noalias", 0);
+    ir_add_attribute(c->unit.kernel, index + 1, "readonly", 0);
+    ir_add_attribute(c->unit.kernel, index + 1, "dereferenceable", MAX(size, 1));
 }
 
 void isolate_kernel(struct compilation *c)
 {
-    LLVMSetComdat(c->kernel, NULL);
-    LLVMSetLinkage(c->kernel, LLVMExternalLinkage);
-    LLVMSetFunctionCallConv(c->kernel, LLVMCCallConv);
+    LLVMSetComdat(c->unit.kernel, NULL);
+    LLVMSetLinkage(c->unit.kernel, LLVMExternalLinkage);
+    LLVMSetFunctionCallConv(c->unit.kernel, LLVMCCallConv);
     keep_only_kernel(c);
-    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++) {
-        LLVMAttributeRef by_value = ir_get_attribute(c->kernel, i + 1, "byval");
+    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++) {
+        LLVMAttributeRef by_value = ir_get_attribute(c->unit.kernel, i + 1, "byval");
         if (by_value)
             copy_struct_argument(c, i, LLVMGetTypeAttributeValue(by_value));
         else /* a reference is a pointer that the kernel need never follow */
-            ir_remove_attribute(c->kernel, i + 1, "dereferenceable");
+            ir_remove_attribute(c->unit.kernel, i + 1, "dereferenceable");
     }
 }
 
-void link_bitcode(struct compilation *c, const char *name)
+void link_device_library(struct compilation *c)
 {
-    g_autofree char *path = home_path(name);
-    g_autofree char *problem = NULL;
-    LLVMMemoryBufferRef bitcode = NULL;
-    LLVMModuleRef library = NULL;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &problem) ||
-        LLVMGetBitcodeModuleInContext2(ir_context(), bitcode, &library)) {
-        compilation_fail(c, "cannot read %s; install Heddle again", path);
-        return;
-    }
-    /* The linker reads and takes a link-once function only if something calls it. */
-    EACH_FUNCTION (function, library)
-        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
-            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
-    EACH_GLOBAL (global, library)
-        if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
-            LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
-    LLVMSetTarget(library, LLVMGetTarget(c->module));
-    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(c->module));
-    if (LLVMLinkModules2(c->module, library))
-        compilation_fail(c, "cannot link %s", path);
-    else
+    link_library(&c->unit, "device-cpu.bc");
+    keep_only_kernel(c);
+}
+
+void link_inline_ptx(struct compilation *c)
+{
+    if (translate_inline_ptx(&c->unit))
         keep_only_kernel(c);
-}
-
-void link_library(struct compilation *c)
-{
-    link_bitcode(c, "device-cpu.bc");
 }

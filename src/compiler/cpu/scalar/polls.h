@@ -2,7 +2,7 @@
 #ifndef HEDDLE_COMPILER_POLLS_H
 #define HEDDLE_COMPILER_POLLS_H
 
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 struct wait {
     LLVMValueRef poll; /* on which an exit may depend; NULL if the loop is proved not to wait */

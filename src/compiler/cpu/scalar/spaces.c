@@ -11,8 +11,8 @@
  * Where calls remain, or variables are too many to list, the kernel runs on fibers, and local memory is the
  * stack from the running function's frame up to the kernel's. The kernel leaves its callees a record of those
  * bounds. */
-#include "compiler/cpu/target/compilation.h"
-#include "compiler/image/packing.h"
+#include "compiler/core/source.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 #define GRID_CONSTANT "heddle.grid_constant"
 #define RECORDS "heddle.frames"
@@ -32,18 +32,19 @@ struct finder {
 void note_constants(struct compilation *c)
 {
     c->constants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH_GLOBAL (global, c->module)
-        if (packing_is_declared_constant(global))
-            g_hash_table_insert(c->constants, g_strdup(ir_name(global)),
-                                ir_int64((int64_t)ir_size_of(c->module, LLVMGlobalGetValueType(global))));
+    EACH_GLOBAL (global, c->unit.module)
+        if (is_declared_constant(global))
+            g_hash_table_insert(
+                c->constants, g_strdup(ir_name(global)),
+                ir_int64((int64_t)ir_size_of(c->unit.module, LLVMGlobalGetValueType(global))));
 }
 
 /* Needs: the kernel isolated and not optimised, so that all it does with a parameter is to make its copy. */
 void note_grid_constants(struct compilation *c)
 {
-    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++) {
-        LLVMValueRef user = LLVMGetParam(c->kernel, i);
-        if (!ir_get_attribute(c->kernel, i + 1, "nvvm.grid_constant"))
+    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++) {
+        LLVMValueRef user = LLVMGetParam(c->unit.kernel, i);
+        if (!ir_get_attribute(c->unit.kernel, i + 1, "nvvm.grid_constant"))
             continue;
         while (LLVMGetFirstUse(user))
             user = LLVMGetUser(LLVMGetFirstUse(user));
@@ -55,7 +56,7 @@ void note_grid_constants(struct compilation *c)
 
 static bool is_kernel_parameter(const struct compilation *c, LLVMValueRef value)
 {
-    return LLVMIsAArgument(value) && LLVMGetParamParent(value) == c->kernel;
+    return LLVMIsAArgument(value) && LLVMGetParamParent(value) == c->unit.kernel;
 }
 
 /* As for nvcc, a kernel's parameter points to global memory. */
@@ -80,7 +81,7 @@ bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer)
     if (trace(c, pointer) != SPACE_UNKNOWN ||
         (base && (reads_argument(base) || primitive_of(base) == PRIMITIVE_shared_address)))
         return false;
-    EACH_GLOBAL (global, c->module)
+    EACH_GLOBAL (global, c->unit.module)
         if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
             return true;
     return false;
@@ -102,7 +103,7 @@ static enum space space_asked_by(LLVMValueRef call)
 void answer_traced_spaces(struct compilation *c)
 {
     bool answered = false;
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             enum space asked = space_asked_by(call),
                        space = asked ? trace(c, LLVMGetOperand(call, 0)) : asked;
@@ -112,7 +113,7 @@ void answer_traced_spaces(struct compilation *c)
                                           (space == SPACE_GRID_CONSTANT && asked == SPACE_GLOBAL)));
         }
     if (answered)
-        compilation_optimise(c, "function(instsimplify,simplifycfg)");
+        unit_optimise(&c->unit, "function(instsimplify,simplifycfg)");
 }
 
 static bool gets_away(LLVMValueRef pointer)
@@ -132,20 +133,20 @@ static void find_locals(struct finder *f)
 {
     struct compilation *c = f->c;
     f->uses_stack = c->is_debugged;
-    EACH_FUNCTION (function, c->module)
-        f->uses_stack |= function != c->kernel && !LLVMIsDeclaration(function);
-    EACH_INSTRUCTION_OF (local, c->kernel) {
+    EACH_FUNCTION (function, c->unit.module)
+        f->uses_stack |= function != c->unit.kernel && !LLVMIsDeclaration(function);
+    EACH_INSTRUCTION_OF (local, c->unit.kernel) {
         if (!LLVMIsAAllocaInst(local) || !gets_away(local))
             continue;
-        f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(c->kernel) ||
+        f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(c->unit.kernel) ||
                          !LLVMIsAConstantInt(LLVMGetOperand(local, 0));
         g_ptr_array_add(ir_metadata(local, GRID_CONSTANT) ? f->grid_constants : f->locals, local);
     }
     /* They go first, so that every question can see them. */
     for (unsigned i = 0; i < f->locals->len && !f->uses_stack; i++)
-        if (f->locals->pdata[i] != ir_first_instruction(c->kernel)) {
+        if (f->locals->pdata[i] != ir_first_instruction(c->unit.kernel)) {
             LLVMInstructionRemoveFromParent(f->locals->pdata[i]);
-            LLVMPositionBuilderBefore(f->builder, ir_first_instruction(c->kernel));
+            LLVMPositionBuilderBefore(f->builder, ir_first_instruction(c->unit.kernel));
             LLVMInsertIntoBuilder(f->builder, f->locals->pdata[i]);
         }
 }
@@ -159,7 +160,7 @@ static LLVMValueRef record_holder(const struct finder *f)
             LLVMBuildMul(f->builder, number, primitive_index(f->builder, PRIMITIVE_block_dim_x + axis), "");
         number = LLVMBuildAdd(f->builder, number, primitive_index(f->builder, PRIMITIVE_thread_x + axis), "");
     }
-    return ir_step_by(f->builder, LLVMGetNamedGlobal(f->c->module, RECORDS), number, sizeof(void *));
+    return ir_step_by(f->builder, LLVMGetNamedGlobal(f->c->unit.module, RECORDS), number, sizeof(void *));
 }
 
 static LLVMValueRef record_field(const struct finder *f, LLVMValueRef record, unsigned index)
@@ -171,9 +172,10 @@ static LLVMValueRef record_field(const struct finder *f, LLVMValueRef record, un
 static void leave_record(const struct finder *f)
 {
     struct compilation *c = f->c;
-    LLVMSetSection(LLVMAddGlobal(c->module, LLVMArrayType2(ir_pointer(), ABI_MAX_THREADS), RECORDS),
+    LLVMSetSection(LLVMAddGlobal(c->unit.module, LLVMArrayType2(ir_pointer(), ABI_MAX_THREADS), RECORDS),
                    SHARED_SECTION);
-    LLVMValueRef record = ir_local(c->kernel, LLVMArrayType2(ir_pointer(), 1 + f->grid_constants->len), "");
+    LLVMValueRef record =
+        ir_local(c->unit.kernel, LLVMArrayType2(ir_pointer(), 1 + f->grid_constants->len), "");
     LLVMValueRef start = record;
     while (LLVMIsAAllocaInst(start))
         start = LLVMGetNextInstruction(start);
@@ -201,7 +203,7 @@ static LLVMValueRef read_record(const struct finder *f, unsigned index)
 static LLVMValueRef size_of_local(const struct finder *f, LLVMValueRef local)
 {
     return ir_int64((int64_t)(LLVMConstIntGetZExtValue(LLVMGetOperand(local, 0)) *
-                              ir_size_of(f->c->module, LLVMGetAllocatedType(local))));
+                              ir_size_of(f->c->unit.module, LLVMGetAllocatedType(local))));
 }
 
 static LLVMValueRef or_within(const struct finder *f, LLVMValueRef found, LLVMValueRef pointer,
@@ -250,7 +252,7 @@ static LLVMValueRef in_constant(const struct finder *f, LLVMValueRef pointer)
                 f, found, pointer,
                 primitive_call(f->builder, PRIMITIVE_variable, ir_pointer(), VALUES(ir_int32(i))), size);
     }
-    EACH_GLOBAL (global, c->module) {
+    EACH_GLOBAL (global, c->unit.module) {
         LLVMValueRef size = g_hash_table_lookup(c->constants, ir_name(global));
         if (size && !LLVMIsDeclaration(global))
             found = or_within(f, found, pointer, global, size);
@@ -281,7 +283,7 @@ void answer_spaces(struct compilation *c)
     answer_traced_spaces(c);
     g_autoptr(GPtrArray) questions = g_ptr_array_new(), grid_constants = g_ptr_array_new(),
                          locals = g_ptr_array_new();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (space_asked_by(call))
                 g_ptr_array_add(questions, call);
@@ -298,5 +300,5 @@ void answer_spaces(struct compilation *c)
         ir_replace(call, LLVMBuildZExt(builder, in_space(&f, LLVMGetOperand(call, 0), space_asked_by(call)),
                                        ir_int(32), ""));
     }
-    compilation_optimise(c, "function(instsimplify,simplifycfg)");
+    unit_optimise(&c->unit, "function(instsimplify,simplifycfg)");
 }

@@ -3,7 +3,7 @@
  * The pipeline is LLVM's usual one less what would hurt the vectoriser: jump threading and partial unrolling
  * multiply divergent paths, widened induction variables halve the lanes in a register, and idiom recognition
  * turns loops into calls. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define UNROLL "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>"
@@ -69,7 +69,7 @@ static void expand_small_copy(LLVMBuilderRef builder, LLVMValueRef call)
 static void expand_small_copies(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    EACH_INSTRUCTION_OF (call, c->unit.kernel)
         if (LLVMIsAMemIntrinsic(call))
             expand_small_copy(builder, call);
 }
@@ -78,7 +78,7 @@ static void expand_small_copies(struct compilation *c)
  */
 static bool threads_communicate(const struct compilation *c)
 {
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, c->unit.kernel)
         if (primitive_kind(instruction) == KIND_BLOCK || primitive_kind(instruction) == KIND_WARP ||
             ir_is_volatile(instruction) || (ir_is_atomic(instruction) && LLVMGetFirstUse(instruction)))
             return true;
@@ -87,15 +87,15 @@ static bool threads_communicate(const struct compilation *c)
 
 void simplify_and_unroll(struct compilation *c)
 {
-    compilation_optimise(
-        c, "function(early-cse," COMBINE ",simplifycfg,correlated-propagation,"
-           "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg," COMBINE
-           "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
+    unit_optimise(&c->unit,
+                  "function(early-cse," COMBINE ",simplifycfg,correlated-propagation,"
+                  "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,loop-rotate,licm),simplifycfg," COMBINE
+                  "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
 }
 
 void specialise(struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             LLVMValueRef known = known_index(&c->facts, primitive_of(instruction));
             if (known)
@@ -104,15 +104,15 @@ void specialise(struct compilation *c)
                 bound_index(&c->facts, instruction);
         }
     if (!threads_communicate(c) && claim_arguments(c))
-        for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
-            if (ir_is(LLVMGetParam(c->kernel, i), LLVMPointerTypeKind))
-                ir_add_attribute(c->kernel, i + 1, "noalias", 0);
+        for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++)
+            if (ir_is(LLVMGetParam(c->unit.kernel, i), LLVMPointerTypeKind))
+                ir_add_attribute(c->unit.kernel, i + 1, "noalias", 0);
 
     simplify_and_unroll(c);
     expand_small_copies(c);
-    compilation_optimise(c, "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE
-                            ",dse,loop-mssa(licm),"
-                            "adce,simplifycfg),globaldce");
+    unit_optimise(&c->unit,
+                  "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE ",dse,loop-mssa(licm),"
+                  "adce,simplifycfg),globaldce");
     if (!c->runs_tasks) /* whose vectors are SIMD code already */
-        compilation_optimise(c, "function(scalarizer<load-store>," COMBINE "),globaldce");
+        unit_optimise(&c->unit, "function(scalarizer<load-store>," COMBINE "),globaldce");
 }

@@ -8,9 +8,8 @@
  *
  * The runtime cannot tell which words of a struct are pointers, so the pass also lists those that are
  * followed. Needs: optimised code, in which an address can be traced to the arguments. */
-#include "compiler/cpu/target/compilation.h"
-#include "compiler/image/packing.h"
 #include "compiler/core/source.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 #include <string.h>
 
@@ -40,7 +39,7 @@ static bool find_origins(const struct compilation *c, LLVMValueRef address, GArr
 
 static LLVMValueRef build_origin(const struct compilation *c, LLVMBuilderRef builder, struct origin origin)
 {
-    LLVMValueRef parameter = LLVMGetParam(c->kernel, origin.parameter);
+    LLVMValueRef parameter = LLVMGetParam(c->unit.kernel, origin.parameter);
     if (!is_struct_argument(parameter))
         return parameter;
     uint32_t within = origin.offset - g_array_index(c->parameter_offsets, uint32_t, origin.parameter);
@@ -49,8 +48,8 @@ static LLVMValueRef build_origin(const struct compilation *c, LLVMBuilderRef bui
 
 static char *describe(const struct compilation *c, LLVMValueRef access, struct origin origin)
 {
-    LLVMValueRef parameter = LLVMGetParam(c->kernel, origin.parameter);
-    g_autofree char *place = source_place(access), *kernel = packing_source_name(c->kernel);
+    LLVMValueRef parameter = LLVMGetParam(c->unit.kernel, origin.parameter);
+    g_autofree char *place = source_place(access), *kernel = source_name(c->unit.kernel);
     g_autofree char *name = g_strndup(ir_name(parameter), strcspn(ir_name(parameter), "."));
     g_autofree char *aside = *name ? g_strdup_printf(" (%s)", name) : g_strdup("");
     return g_strdup_printf("%s: %s follows %sargument %u%s", place, kernel,
@@ -88,7 +87,7 @@ static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueR
         return;
     for (unsigned i = 0; i < origins->len; i++) {
         struct origin origin = g_array_index(origins, struct origin, i);
-        if (is_struct_argument(LLVMGetParam(c->kernel, origin.parameter)))
+        if (is_struct_argument(LLVMGetParam(c->unit.kernel, origin.parameter)))
             g_hash_table_add(c->pointer_offsets, ir_int32(origin.offset));
         if (c->facts.strays & abi_stray_bit(origin.offset))
             guard(c, access, address, origin);
@@ -98,7 +97,7 @@ static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueR
 void guard_strays(struct compilation *c)
 {
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (access, c->kernel)
+    EACH_INSTRUCTION_OF (access, c->unit.kernel)
         if (ir_address(access) || LLVMIsAMemIntrinsic(access))
             g_ptr_array_add(accesses, access);
     for (unsigned i = 0; i < accesses->len; i++) {

@@ -1,6 +1,6 @@
 /* Builds what the launch knows of its textures into the code that samples them, and tells LLVM that a
  * texture's description never changes. Needs: calls inlined. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 static void mark_invariant(LLVMValueRef pointer)
 {
@@ -23,10 +23,10 @@ static LLVMValueRef narrow_traits(const struct abi_facts *facts, LLVMBuilderRef 
  * only through memory, and only if it synchronises. */
 static bool may_meet_new_texture(const struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (primitive_of(call) == PRIMITIVE_open_texture && !reads_argument(LLVMGetOperand(call, 0)) &&
-                !(function == c->kernel && LLVMIsAArgument(LLVMGetOperand(call, 0))))
+                !(function == c->unit.kernel && LLVMIsAArgument(LLVMGetOperand(call, 0))))
                 return kernel_may_synchronise(c);
     return false;
 }
@@ -36,7 +36,7 @@ void specialise_textures(struct compilation *c)
     if (may_meet_new_texture(c))
         c->facts.textures = (struct abi_textures){0};
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             enum primitive primitive = primitive_of(call);
             if (primitive == PRIMITIVE_open_texture) {

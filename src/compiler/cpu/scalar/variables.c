@@ -1,7 +1,7 @@
 /* Gives shared memory and the image's variables their addresses, so that cached code holds no data of its
  * own. Shared variables lie one after another, each on a cache line, and dynamic shared memory follows them.
  */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 #include <string.h>
 
@@ -19,9 +19,9 @@ static void lay_out_shared_memory(struct placement *p)
 {
     struct compilation *c = p->c;
     for (int dynamic = 0; dynamic < 2; dynamic++)
-        EACH_GLOBAL (global, c->module) {
+        EACH_GLOBAL (global, c->unit.module) {
             uint64_t size = in_section(global, SHARED_SECTION)
-                                ? ir_size_of(c->module, LLVMGlobalGetValueType(global))
+                                ? ir_size_of(c->unit.module, LLVMGlobalGetValueType(global))
                                 : 0;
             if (!in_section(global, SHARED_SECTION) || (size == 0) != dynamic)
                 continue;
@@ -37,13 +37,6 @@ static LLVMValueRef shared_memory(LLVMBuilderRef builder)
     return primitive_call(builder, PRIMITIVE_shared, ir_pointer(), NULL, 0);
 }
 
-bool is_block_memory(LLVMValueRef pointer)
-{
-    LLVMValueRef base = ir_base_object(pointer);
-    return base && (LLVMIsAAllocaInst(base) || primitive_of(base) == PRIMITIVE_shared ||
-                    primitive_of(base) == PRIMITIVE_gang_memory || primitive_of(base) == PRIMITIVE_progress);
-}
-
 static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)
 {
     struct placement *p = data;
@@ -53,7 +46,7 @@ static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, vo
     if (g_ptr_array_find_with_equal_func(p->c->variables, ir_name(global), g_str_equal, &index))
         return primitive_call(builder, PRIMITIVE_variable, ir_pointer(), VALUES(ir_int32(index)));
     if (LLVMIsDeclaration(global))
-        compilation_fail(p->c, "the variable %s is not defined", ir_name(global));
+        unit_fail(&p->c->unit, "the variable %s is not defined", ir_name(global));
     return NULL;
 }
 
@@ -93,7 +86,7 @@ void place_variables(struct compilation *c)
     lay_out_shared_memory(&p);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     bool answered = false;
-    EACH_FUNCTION (function, c->module) {
+    EACH_FUNCTION (function, c->unit.module) {
         ir_replace_globals(function, make_address, &p);
         EACH_INSTRUCTION_OF (call, function) {
             LLVMValueRef value = answer(c, builder, call);
@@ -102,8 +95,8 @@ void place_variables(struct compilation *c)
                 ir_replace(call, value);
         }
     }
-    compilation_optimise(c, "function(early-cse),globaldce");
+    unit_optimise(&c->unit, "function(early-cse),globaldce");
     if (answered)
-        compilation_optimise(c, "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
+        unit_optimise(&c->unit, "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
                                 "instcombine<no-verify-fixpoint>,simplifycfg)");
 }

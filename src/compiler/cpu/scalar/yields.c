@@ -8,8 +8,8 @@
  *
  * A thread that yields also tells the runtime where it waits, and whether it has done any work since, so that
  * a kernel that only waits can be reported. A sleep becomes a wait for the clock. */
-#include "compiler/cpu/scalar/polls.h"
 #include "compiler/core/source.h"
+#include "compiler/cpu/scalar/polls.h"
 
 #include <stddef.h>
 
@@ -20,7 +20,7 @@ enum { PATIENCE = 64, MAX_SLEEP_NANOSECONDS = 1000000 /* as on a GPU */ };
 static bool erase_calls(struct compilation *c, bool (*is_needless)(LLVMValueRef call))
 {
     bool erased = false;
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (is_needless(call)) {
                 LLVMInstructionEraseFromParent(call);
@@ -76,12 +76,12 @@ static void expand_sleep(LLVMBuilderRef builder, LLVMValueRef call)
 static void lower_sleeps(struct compilation *c, LLVMBuilderRef builder)
 {
     bool dropped = false;
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         dropped |= !LLVMIsDeclaration(function) && drop_back_offs(c, builder, function);
     /* The clock told them how long to last. */
     for (; dropped; dropped = erase_calls(c, is_unused_clock))
-        compilation_optimise(c, "function(adce,simplifycfg)");
-    EACH_FUNCTION (function, c->module)
+        unit_optimise(&c->unit, "function(adce,simplifycfg)");
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (primitive_of(call) == PRIMITIVE_sleep)
                 expand_sleep(builder, call);
@@ -245,13 +245,13 @@ static void add_yields_to(struct compilation *c, LLVMBuilderRef builder, LLVMVal
 
 void add_yields(struct compilation *c)
 {
-    if (!module_polls(c->module))
+    if (!module_polls(c->unit.module))
         return;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     lower_sleeps(c, builder);
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function))
             add_yields_to(c, builder, function);
     if (c->traits.waits)
-        compilation_optimise(c, "function(mem2reg)");
+        unit_optimise(&c->unit, "function(mem2reg)");
 }

@@ -4,7 +4,14 @@
  * All of it rests on one rule of the language, that an access lands in the object from which its pointer was
  * derived, and on the fact `disjoint`. The runtime vouches for the pointer parameters. For pointers within
  * struct arguments it vouches only once it is told where they are, so whoever relies on those lists them. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/target/aliases.h"
+
+bool is_block_memory(LLVMValueRef pointer)
+{
+    LLVMValueRef base = ir_base_object(pointer);
+    return base && (LLVMIsAAllocaInst(base) || primitive_of(base) == PRIMITIVE_shared ||
+                    primitive_of(base) == PRIMITIVE_gang_memory || primitive_of(base) == PRIMITIVE_progress);
+}
 
 bool is_struct_argument(LLVMValueRef value)
 {
@@ -22,7 +29,7 @@ bool reads_argument(LLVMValueRef value)
 
 static bool is_buffer(const struct compilation *c, LLVMValueRef object)
 {
-    return (LLVMIsAArgument(object) && LLVMGetParamParent(object) == c->kernel) ||
+    return (LLVMIsAArgument(object) && LLVMGetParamParent(object) == c->unit.kernel) ||
            primitive_of(object) == PRIMITIVE_variable;
 }
 
@@ -48,7 +55,7 @@ bool find_in_arguments(const struct compilation *c, LLVMValueRef value, unsigned
     LLVMValueRef pointer = LLVMIsALoadInst(value) ? ir_address(value) : value;
     for (*offset = 0; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
         for (int i = 1; i < LLVMGetNumOperands(pointer); i++) {
-            struct ir_step step = ir_gep_step(c->module, pointer, i);
+            struct ir_step step = ir_gep_step(c->unit.module, pointer, i);
             if (step.index)
                 return false;
             *offset += step.constant;
@@ -56,7 +63,7 @@ bool find_in_arguments(const struct compilation *c, LLVMValueRef value, unsigned
     if (LLVMIsALoadInst(value) ? !is_struct_argument(pointer) : pointer != value)
         return false;
     for (*parameter = 0; *parameter < c->parameter_offsets->len; ++*parameter)
-        if (pointer == LLVMGetParam(c->kernel, *parameter)) {
+        if (pointer == LLVMGetParam(c->unit.kernel, *parameter)) {
             *offset += g_array_index(c->parameter_offsets, uint32_t, *parameter);
             return true;
         }
@@ -127,7 +134,7 @@ static bool may_synchronise(LLVMValueRef instruction)
 
 bool kernel_may_synchronise(const struct compilation *c)
 {
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, c->unit.kernel)
         if (may_synchronise(instruction))
             return true;
     return false;
@@ -138,7 +145,7 @@ bool claim_arguments(struct compilation *c)
     if (!c->facts.disjoint || kernel_may_synchronise(c))
         return false;
     g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint32_t));
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, c->unit.kernel)
         if (!is_accounted_for(c, instruction, offsets))
             return false;
     for (unsigned i = 0; i < offsets->len; i++)

@@ -1,6 +1,6 @@
 /* Steers round faults in LLVM 22's x86 back end, all of which concern the masks of AVX-512.
  * docs/llvm-errata.md lists them. Needs: no optimisation after it. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/target/target.h"
 
 #include <limits.h>
 
@@ -187,7 +187,7 @@ static void mend_for_masks(LLVMBuilderRef builder, LLVMValueRef instruction)
 void avoid_errata(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (LLVMIsAShuffleVectorInst(instruction))
                 mend_shuffle(builder, instruction);

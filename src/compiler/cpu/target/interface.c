@@ -1,6 +1,6 @@
 /* The kernel's side of common/abi.h: how it reads its launch, and the struct that it exports. */
-#include "compiler/cpu/target/compilation.h"
-#include "compiler/image/packing.h"
+#include "compiler/core/source.h"
+#include "compiler/cpu/target/target.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
@@ -120,9 +120,9 @@ void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRe
     for (unsigned i = 0; i < count; i++) {
         uint32_t offset = g_array_index(c->parameter_offsets, uint32_t, i);
         arguments[i] =
-            is_struct_argument(LLVMGetParam(c->kernel, i))
+            is_struct_argument(LLVMGetParam(c->unit.kernel, i))
                 ? ir_offset(builder, packed, ir_int64(offset))
-                : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(c->kernel, i)), packed, offset);
+                : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(c->unit.kernel, i)), packed, offset);
     }
 }
 
@@ -165,12 +165,12 @@ static uint64_t stack_bytes(struct compilation *c)
 {
     uint64_t bytes = 0,
              spill = c->result.executor == ABI_VECTOR ? c->machine.lanes * sizeof(float) : sizeof(double);
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             LLVMValueRef count =
                 LLVMIsAAllocaInst(instruction) ? LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) : NULL;
             bytes += count ? LLVMConstIntGetZExtValue(count) *
-                                 ir_size_of(c->module, LLVMGetAllocatedType(instruction))
+                                 ir_size_of(c->unit.module, LLVMGetAllocatedType(instruction))
                            : spill;
         }
     return bytes;
@@ -178,7 +178,7 @@ static uint64_t stack_bytes(struct compilation *c)
 
 static LLVMValueRef entry_point(struct compilation *c, const char *name)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(c->module, name);
+    LLVMValueRef function = LLVMGetNamedFunction(c->unit.module, name);
     if (!function)
         return LLVMConstNull(ir_pointer());
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -188,7 +188,7 @@ static LLVMValueRef entry_point(struct compilation *c, const char *name)
 static LLVMValueRef add_constant(struct compilation *c, const char *name, LLVMValueRef value,
                                  LLVMLinkage linkage)
 {
-    LLVMValueRef global = LLVMAddGlobal(c->module, LLVMTypeOf(value), name);
+    LLVMValueRef global = LLVMAddGlobal(c->unit.module, LLVMTypeOf(value), name);
     LLVMSetInitializer(global, value);
     LLVMSetGlobalConstant(global, true);
     LLVMSetLinkage(global, linkage);
@@ -220,8 +220,8 @@ static LLVMValueRef list_pointers(const struct compilation *c)
 void export_kernel(struct compilation *c)
 {
     const struct abi_kernel *k = &c->result;
-    LLVMValueRef sites = LLVMGetNamedGlobal(c->module, SITES_SYMBOL);
-    g_autofree char *name = packing_source_name(c->kernel);
+    LLVMValueRef sites = LLVMGetNamedGlobal(c->unit.module, SITES_SYMBOL);
+    g_autofree char *name = source_name(c->unit.kernel);
     LLVMValueRef fields[] = {
         entry_point(c, "heddle.run_blocks"),
         entry_point(c, "heddle.run_thread"),
@@ -237,7 +237,7 @@ void export_kernel(struct compilation *c)
         ir_int32(k->flags),
     };
     LLVMValueRef kernel = LLVMConstStructInContext(ir_context(), fields, G_N_ELEMENTS(fields), false);
-    g_assert(ir_size_of(c->module, LLVMTypeOf(kernel)) == sizeof *k);
+    g_assert(ir_size_of(c->unit.module, LLVMTypeOf(kernel)) == sizeof *k);
     add_constant(c, ABI_KERNEL_SYMBOL, kernel, LLVMExternalLinkage);
-    machine_adopt(&c->machine, c->module);
+    machine_adopt(&c->machine, c->unit.module);
 }

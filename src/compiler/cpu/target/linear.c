@@ -1,5 +1,5 @@
 /* Takes addresses apart, to find those that lie a constant distance from each other. */
-#include "compiler/cpu/vector/vectoriser.h"
+#include "compiler/cpu/target/aliases.h"
 
 enum { MAX_VISITS = 64, BLOCK_MEMORY_BITS = 30 };
 
@@ -42,7 +42,7 @@ static bool add_steps(struct walk *w, LLVMValueRef gep)
 {
     bool fits = add_value(w, LLVMGetOperand(gep, 0), 1);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
-        struct ir_step step = ir_gep_step(w->c->module, gep, i);
+        struct ir_step step = ir_gep_step(w->c->unit.module, gep, i);
         w->sum.constant = (int64_t)((uint64_t)w->sum.constant + (uint64_t)step.constant);
         if (step.index)
             fits &= (w->depth == INTO_ALL || LLVMTypeOf(step.index) == ir_int(64)) &&
@@ -78,7 +78,7 @@ static bool add_value(struct walk *w, LLVMValueRef value, int64_t scale)
         return add_value(w, left, scale) && add_value(w, right, opcode == LLVMSub ? -scale : scale);
     if (factor > 0 && ((opcode == LLVMMul && factor <= INT32_MAX) || (opcode == LLVMShl && factor < 31)))
         return add_value(w, left, scale * (opcode == LLVMMul ? factor : INT64_C(1) << factor));
-    if (opcode && is_extension(value) && may_look_into(w, value, scale))
+    if (opcode && ir_is_extension(value) && may_look_into(w, value, scale))
         return add_value(w, left, scale);
     return add_term(&w->sum, value, scale);
 }
@@ -96,26 +96,4 @@ bool linear_same_terms(const struct linear *a, const struct linear *b)
         for (unsigned k = 0; k < b->count; k++)
             matched += a->terms[i].index == b->terms[k].index && a->terms[i].scale == b->terms[k].scale;
     return matched == a->count && matched == b->count;
-}
-
-unsigned column_height(struct compilation *c, LLVMValueRef access)
-{
-    const struct layout *l = &c->vectoriser->layout;
-    if (l->width < l->lanes)
-        return 1;
-    struct linear address = linear_address(c, ir_address(access), INTO_EXTENSIONS);
-    unsigned height = MIN(l->size / l->width, l->lanes);
-    for (unsigned t = l->width; t < l->size; t++) {
-        uint64_t distance = 0;
-        for (unsigned i = 0; i < address.count; i++) {
-            const struct shape *shape = shape_of(c->vectoriser, address.terms[i].index);
-            if (shape->depends & BY_THREAD & -l->width)
-                return 1;
-            distance += ((uint64_t)shape->offsets[t] - (uint64_t)shape->offsets[t - l->width]) *
-                        (uint64_t)address.terms[i].scale;
-        }
-        if (distance != ir_size_of(c->module, ir_accessed_type(access)))
-            return 1;
-    }
-    return height;
 }

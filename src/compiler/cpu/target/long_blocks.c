@@ -1,7 +1,7 @@
 /* Cuts very long basic blocks into pieces. Instruction selection and several machine passes take time by the
  * square of a block's length, and a fully unrolled loop can make it tens of thousands of instructions. The
  * pieces fall through to each other, so the cuts cost no instruction. */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/target/target.h"
 
 enum { LONG_BLOCK = 3000, PIECE = 1000 };
 
@@ -27,7 +27,7 @@ static void cut(LLVMValueRef function, LLVMBasicBlockRef block)
 
 void cut_long_blocks(struct compilation *c)
 {
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_BLOCK (block, function)
             if (ir_block_length(block) > LONG_BLOCK)
                 cut(function, block);

@@ -1,7 +1,7 @@
 /* Sends the maths functions that the device library leaves to SLEEF to the right ones of its many entry
  * points. Only the deterministic variants will do: in the others, a lane's result depends on its neighbours.
  */
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/target/target.h"
 
 #include <string.h>
 
@@ -39,7 +39,7 @@ static LLVMValueRef call_sleef(struct compilation *c, LLVMBuilderRef builder,
         "Sleef_%cinz_%s%c%u_%s%s", c->machine.fuses ? 'f' : 'c', function->name,
         LLVMGetTypeKind(ir_element_type(type)) == LLVMFloatTypeKind ? 'f' : 'd',
         is_vector ? LLVMGetVectorSize(type) : 1, function->accuracy, is_vector ? c->machine.sleef : scalar);
-    LLVMValueRef callee = ir_declare(c->module, name, type, parameters, count);
+    LLVMValueRef callee = ir_declare(c->unit.module, name, type, parameters, count);
     ir_make_pure(callee);
     return ir_call(builder, callee, arguments, count);
 }
@@ -50,7 +50,7 @@ static LLVMValueRef call_in_parts(struct compilation *c, LLVMBuilderRef builder,
                                   unsigned count)
 {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
-    if (ir_size_of(c->module, type) <= c->machine.lanes * sizeof(float))
+    if (ir_size_of(c->unit.module, type) <= c->machine.lanes * sizeof(float))
         return call_sleef(c, builder, function, arguments, count);
     unsigned half = LLVMGetVectorSize(type) / 2;
     LLVMValueRef results[2];
@@ -87,7 +87,7 @@ static LLVMValueRef reciprocal_root(struct compilation *c, LLVMBuilderRef builde
 void lower_maths(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
             if (is_maths_call(call)) {
                 LLVMValueRef arguments[MAX_ARITY] = {0};

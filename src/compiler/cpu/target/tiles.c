@@ -6,7 +6,7 @@
  * the same element of the tall factor, which is one shuffle within 128 bits, and every four need the same
  * four of the flat factor, which is a broadcast from memory once those have been put side by side. */
 #include "common/tiles.h"
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/target/target.h"
 
 enum { QUAD = 4, ROW_BYTES = ABI_WARP_SIZE * sizeof(float), MAX_BANDS = 4 };
 
@@ -27,13 +27,13 @@ void reserve_tiles(struct compilation *c)
     uint64_t threads = (uint64_t)c->facts.block[0] * c->facts.block[1] * c->facts.block[2];
     uint64_t warps = ir_round_up(threads ? threads : ABI_MAX_THREADS, ABI_WARP_SIZE) / ABI_WARP_SIZE;
     LLVMValueRef memory = NULL;
-    EACH_FUNCTION (function, c->module)
+    EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
             if (primitive_of(call) != PRIMITIVE_tile_memory)
                 continue;
             if (!memory) {
-                memory = LLVMAddGlobal(c->module, LLVMArrayType2(ir_int(8), warps * TILE_ROWS * ROW_BYTES),
-                                       "heddle.tiles");
+                memory = LLVMAddGlobal(
+                    c->unit.module, LLVMArrayType2(ir_int(8), warps * TILE_ROWS * ROW_BYTES), "heddle.tiles");
                 LLVMSetSection(memory, SHARED_SECTION);
             }
             ir_replace(call, memory);
@@ -100,7 +100,7 @@ static void multiply_piece(const struct routine *r, LLVMValueRef piece)
 
 static void define_routine(struct compilation *c, const char *name, unsigned bands, unsigned steps)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(c->module, name);
+    LLVMValueRef function = LLVMGetNamedFunction(c->unit.module, name);
     if (!function)
         return;
     LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -112,7 +112,7 @@ static void define_routine(struct compilation *c, const char *name, unsigned ban
     multiply_piece(&r, ir_step_by(builder, r.rows, first, sizeof(float)));
     ir_close_loop(builder, first, r.lanes, ir_int32(ABI_WARP_SIZE));
     LLVMBuildRetVoid(builder);
-    machine_adopt(&c->machine, c->module);
+    machine_adopt(&c->machine, c->unit.module);
 }
 
 void define_tile_products(struct compilation *c)

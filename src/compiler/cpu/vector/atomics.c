@@ -69,7 +69,7 @@ static bool can_tally(struct widener *w, LLVMValueRef atomic)
 {
     if (!w->owns_arguments)
         return false;
-    EACH_INSTRUCTION_OF (access, w->c->kernel) {
+    EACH_INSTRUCTION_OF (access, w->c->unit.kernel) {
         if (LLVMIsAMemIntrinsic(access))
             return false;
         if (!ir_address(access) || is_block_memory(ir_address(access)))
@@ -98,7 +98,7 @@ static LLVMValueRef tally_of(struct widener *w, LLVMValueRef atomic)
     g_auto(LLVMBuilderRef) early = ir_builder();
     LLVMPositionBuilder(early, LLVMGetInstructionParent(table), LLVMGetNextInstruction(table));
     LLVMBuildMemSet(early, table, ir_constant(ir_int(8), -1),
-                    ir_int64((int64_t)ir_size_of(w->c->module, type)), 1);
+                    ir_int64((int64_t)ir_size_of(w->c->unit.module, type)), 1);
     g_hash_table_insert(w->slots, atomic, table);
     g_ptr_array_add(w->tallied, atomic);
     return table;
@@ -120,7 +120,7 @@ static LLVMValueRef tally(struct widener *w, LLVMValueRef atomic, const LLVMValu
     LLVMBuilderRef builder = w->builder;
     LLVMValueRef key = LLVMBuildPtrToInt(builder, operands[0], ir_int(64), "");
     LLVMValueRef index =
-        LLVMBuildUDiv(builder, key, ir_int64((int64_t)ir_size_of(w->c->module, LLVMTypeOf(atomic))), "");
+        LLVMBuildUDiv(builder, key, ir_int64((int64_t)ir_size_of(w->c->unit.module, LLVMTypeOf(atomic))), "");
     index = LLVMBuildURem(builder, index, ir_int64((int64_t)LLVMGetArrayLength2(LLVMGetAllocatedType(table))),
                           "");
     LLVMValueRef entry = LLVMBuildGEP2(builder, entry_type(atomic), table, &index, 1, "");
@@ -177,7 +177,7 @@ static void combine_first(struct widener *w, LLVMValueRef atomic, const struct c
 
 static void update_through_copy(struct widener *w, LLVMValueRef atomic)
 {
-    LLVMTypeRef word = ir_int(8 * (unsigned)ir_size_of(w->c->module, LLVMTypeOf(atomic)));
+    LLVMTypeRef word = ir_int(8 * (unsigned)ir_size_of(w->c->unit.module, LLVMTypeOf(atomic)));
     LLVMValueRef address = lane_value(w, ir_address(atomic), 0), copy = ir_local(w->function, word, "copy");
     LLVMBasicBlockRef retry = new_block(w, "retry"), done = new_block(w, "");
     go_to(w, retry);

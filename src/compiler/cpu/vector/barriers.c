@@ -20,36 +20,34 @@ static LLVMValueRef find_stranding(struct vectoriser *v, const struct node *pare
 }
 
 /* Starts again from `original`. Returns whether that leaves no thread stranded. */
-static bool rewrite(struct compilation *c, LLVMModuleRef original, bool warps_part,
+static bool rewrite(struct vectoriser *v, LLVMModuleRef original, bool warps_part,
                     bool (*build)(struct compilation *c, LLVMValueRef running))
 {
-    c->module = LLVMCloneModule(original);
-    c->kernel = LLVMGetNamedFunction(c->module, ir_name(c->kernel));
-    forget_steady_loads(c);
-    if (!build(c, warps_part ? reunite_warps(c) : NULL))
+    unit_clone(&v->c->unit, original);
+    forget_steady_loads(v->c);
+    if (!build(v->c, warps_part ? reunite_warps(v) : NULL))
         return false;
-    structurise(c);
-    find_shapes(c);
-    return !find_stranding(c->vectoriser, c->vectoriser->tree);
+    structurise(v);
+    find_shapes(v);
+    return !find_stranding(v, v->tree);
 }
 
-void unite_barriers(struct compilation *c)
+void unite_barriers(struct vectoriser *v)
 {
-    struct vectoriser *v = c->vectoriser;
     LLVMValueRef condition = find_stranding(v, v->tree);
     bool lanes_wait = g_hash_table_size(v->unproved) > 0;
     if (!condition && !lanes_wait)
         return;
     if (lanes_wait) {
-        c->traits.waits = c->traits.barriers = true;
+        v->c->traits.waits = v->c->traits.barriers = true;
         v->layout.team = MAX(v->layout.team, 1); /* its threads now keep their state in slots */
     }
     LLVMModuleRef original = v->unstructured;
-    bool warps_part = lanes_wait || (c->traits.warp_operations && yields_part_warps(v, v->tree, false));
-    if (c->traits.waits && rewrite(c, original, warps_part, build_region_machines))
+    bool warps_part = lanes_wait || (v->c->traits.warp_operations && yields_part_warps(v, v->tree, false));
+    if (v->c->traits.waits && rewrite(v, original, warps_part, build_region_machines))
         return;
     if (condition)
-        compilation_remark(c, condition,
+        compilation_remark(v->c, condition,
                            "threads of a block may take different ways to a barrier, which is slow");
-    rewrite(c, original, warps_part, build_kernel_machine);
+    rewrite(v, original, warps_part, build_kernel_machine);
 }

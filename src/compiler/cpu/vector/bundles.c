@@ -40,7 +40,7 @@ static void find_neighbours(struct widener *w, LLVMValueRef access, unsigned siz
     for (unsigned scanned = 0; other && scanned < MAX_SCANNED;
          scanned++, other = LLVMGetNextInstruction(other)) {
         bool alike = ir_opcode(other) == ir_opcode(access) && can_join(other) &&
-                     ir_size_of(w->c->module, ir_accessed_type(other)) == size;
+                     ir_size_of(w->c->unit.module, ir_accessed_type(other)) == size;
         const struct linear theirs = alike ? linear_address(w->c, ir_address(other), INTO_EXTENSIONS) : own;
         int64_t distance = (theirs.constant - own.constant) / size;
         alike &= linear_same_terms(&own, &theirs) && (theirs.constant - own.constant) % size == 0;
@@ -91,7 +91,7 @@ static bool bundle_neighbours(struct widener *w, LLVMValueRef access, unsigned m
 static bool bundle_rows(struct widener *w, LLVMValueRef access, struct bundle *b)
 {
     *b = (struct bundle){
-        .count = column_height(w->c, access), .row = w->v->layout.width, .root = b->root, .size = b->size};
+        .count = column_height(w->v, access), .row = w->v->layout.width, .root = b->root, .size = b->size};
     for (unsigned i = 0; i < b->count; i++)
         b->members[i] = access;
     return b->count >= MIN_ROWS && !(w->mask.varies & (b->count - 1) * b->row);
@@ -100,10 +100,10 @@ static bool bundle_rows(struct widener *w, LLVMValueRef access, struct bundle *b
 static bool form_bundle(struct widener *w, LLVMValueRef access, struct bundle *b)
 {
     *b = (struct bundle){.root = ir_address(access),
-                         .size = (unsigned)ir_size_of(w->c->module, ir_accessed_type(access))};
+                         .size = (unsigned)ir_size_of(w->c->unit.module, ir_accessed_type(access))};
     int64_t guessed = 0;
     unsigned most = w->lanes;
-    if (guess_stride(w->c, b->root, &guessed) && (guessed != 0 || shape_of(w->v, b->root)->is_vector))
+    if (guess_stride(w->v, b->root, &guessed) && (guessed != 0 || shape_of(w->v, b->root)->is_vector))
         most = (unsigned)MIN(most, ABS(guessed) / b->size);
     return most >= 2 && (bundle_neighbours(w, access, most, b) || bundle_rows(w, access, b));
 }

@@ -35,10 +35,10 @@ static uint64_t bit_of_mask(struct vectoriser *v, LLVMValueRef mask)
     return index < 63 ? UINT64_C(2) << index : ANY_MASK;
 }
 
-uint64_t *find_masks_ahead(struct compilation *c, const struct cfg *cfg)
+uint64_t *find_masks_ahead(struct vectoriser *v, const struct cfg *cfg)
 {
     uint64_t *ahead = g_new0(uint64_t, cfg->blocks->len);
-    for (bool changed = c->traits.warp_operations; changed;) {
+    for (bool changed = v->c->traits.warp_operations; changed;) {
         changed = false;
         for (unsigned n = cfg->blocks->len; n-- > 0;) {
             const struct cfg_block *block = cfg_at(cfg, n);
@@ -46,7 +46,7 @@ uint64_t *find_masks_ahead(struct compilation *c, const struct cfg *cfg)
                 continue; /* which would never open for a lane that its warp waits for */
             uint64_t before = ahead[n];
             EACH_INSTRUCTION (call, block->llvm)
-                ahead[n] |= exchange_mask(call) ? bit_of_mask(c->vectoriser, exchange_mask(call)) : 0;
+                ahead[n] |= exchange_mask(call) ? bit_of_mask(v, exchange_mask(call)) : 0;
             for (unsigned i = 0; i < block->successors->len; i++)
                 ahead[n] |= ahead[((struct cfg_block *)block->successors->pdata[i])->number];
             changed |= ahead[n] != before;
@@ -55,11 +55,11 @@ uint64_t *find_masks_ahead(struct compilation *c, const struct cfg *cfg)
     return ahead;
 }
 
-void number_exchanges(struct compilation *c)
+void number_exchanges(struct vectoriser *v)
 {
     int64_t count = 0;
-    c->vectoriser->constant_masks = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    v->constant_masks = g_ptr_array_new();
+    EACH_INSTRUCTION_OF (call, v->c->unit.kernel)
         if (exchange_mask(call))
             ir_set_metadata(call, NUMBER, ir_node_of(ir_int32(count++)));
 }
@@ -120,28 +120,28 @@ static bool is_proved(struct vectoriser *v, const struct scope *scope, LLVMValue
     return true;
 }
 
-static void check_scope(struct compilation *c, const struct scope *scope, unsigned *opened)
+static void check_scope(struct vectoriser *v, const struct scope *scope, unsigned *opened)
 {
     EACH_NODE (node, scope->node->body) {
         if (node->kind != NODE_BLOCK) {
-            check_scope(c, &(struct scope){scope, node, scope->votes, ++*opened}, opened);
+            check_scope(v, &(struct scope){scope, node, scope->votes, ++*opened}, opened);
             continue;
         }
         EACH_INSTRUCTION (call, node->block) {
             if (primitive_of(call) == PRIMITIVE_gang_vote)
                 g_hash_table_insert(scope->votes, call, GUINT_TO_POINTER(*opened));
-            if (exchange_mask(call) && !is_proved(c->vectoriser, scope, exchange_mask(call))) {
-                g_hash_table_add(c->vectoriser->unproved, ir_metadata(call, NUMBER));
-                compilation_remark(c, call,
+            if (exchange_mask(call) && !is_proved(v, scope, exchange_mask(call))) {
+                g_hash_table_add(v->unproved, ir_metadata(call, NUMBER));
+                compilation_remark(v->c, call,
                                    "lanes may come to a warp operation by different ways, which is slow");
             }
         }
     }
 }
 
-void check_exchanges(struct compilation *c)
+void check_exchanges(struct vectoriser *v)
 {
     g_autoptr(GHashTable) votes = g_hash_table_new(NULL, NULL);
-    c->vectoriser->unproved = g_hash_table_new(NULL, NULL);
-    check_scope(c, &(struct scope){.node = c->vectoriser->tree, .votes = votes}, &(unsigned){0});
+    v->unproved = g_hash_table_new(NULL, NULL);
+    check_scope(v, &(struct scope){.node = v->tree, .votes = votes}, &(unsigned){0});
 }

@@ -28,11 +28,6 @@ enum step_kind step_kind(LLVMValueRef gep)
     return ir_metadata(gep, NEAR) ? STEP_NEAR : ir_metadata(gep, RUNNING) ? STEP_RUNNING : STEP_PLAIN;
 }
 
-bool is_extension(LLVMValueRef value)
-{
-    return LLVMIsASExtInst(value) || LLVMIsAZExtInst(value);
-}
-
 bool extends_sign(LLVMValueRef extension)
 {
     return LLVMIsASExtInst(extension) || LLVMGetNNeg(extension);
@@ -40,7 +35,7 @@ bool extends_sign(LLVMValueRef extension)
 
 static bool extends_word(LLVMValueRef value)
 {
-    return is_extension(value) && LLVMTypeOf(value) == ir_int(64) &&
+    return ir_is_extension(value) && LLVMTypeOf(value) == ir_int(64) &&
            LLVMTypeOf(LLVMGetOperand(value, 0)) == ir_int(32);
 }
 
@@ -126,7 +121,7 @@ static LLVMValueRef promote(const struct promotion *p, LLVMValueRef word)
 }
 
 struct extensions {
-    struct compilation *c;
+    struct vectoriser *v;
     LLVMBuilderRef builder;
     struct promotion promotions[2]; /* without a sign, and with one */
     GHashTable *chosen;             /* the promotion, or NULL, for each extension that may wrap */
@@ -152,7 +147,7 @@ static bool still_wraps(const struct extensions *e, LLVMValueRef term)
 
 static bool is_vector_anyway(const struct extensions *e, LLVMValueRef term)
 {
-    return shape_of(e->c->vectoriser, term)->is_vector && !g_hash_table_contains(e->chosen, term);
+    return shape_of(e->v, term)->is_vector && !g_hash_table_contains(e->chosen, term);
 }
 
 static LLVMValueRef mark(LLVMValueRef gep, const char *kind)
@@ -202,7 +197,7 @@ static LLVMValueRef running_address(const struct extensions *e, const struct lin
 
 static LLVMValueRef better_address(const struct extensions *e, LLVMValueRef address)
 {
-    const struct linear sum = linear_address(e->c, address, INTO_SUMS);
+    const struct linear sum = linear_address(e->v->c, address, INTO_SUMS);
     struct ir_step wrapping = {0};
     unsigned wraps = 0, vectors = 0;
     for (unsigned i = 1; i < sum.count; i++) {
@@ -231,27 +226,26 @@ static bool improve_access(const struct extensions *e, LLVMValueRef access)
     return address != NULL;
 }
 
-bool remove_extensions(struct compilation *c)
+bool remove_extensions(struct vectoriser *v)
 {
-    struct vectoriser *v = c->vectoriser;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) zero_extended = g_hash_table_new(NULL, NULL),
                           sign_extended = g_hash_table_new(NULL, NULL), chosen = g_hash_table_new(NULL, NULL);
-    const struct extensions e = {c, builder, {{v, false, zero_extended}, {v, true, sign_extended}}, chosen};
-    EACH_INSTRUCTION_OF (extension, c->kernel)
+    const struct extensions e = {v, builder, {{v, false, zero_extended}, {v, true, sign_extended}}, chosen};
+    EACH_INSTRUCTION_OF (extension, v->c->unit.kernel)
         if (extends_word(extension) && may_wrap(v, LLVMGetOperand(extension, 0)))
             g_hash_table_insert(chosen, extension, (void *)choose_promotion(&e, extension));
 
     bool changed = false;
-    EACH_INSTRUCTION_OF (access, c->kernel)
+    EACH_INSTRUCTION_OF (access, v->c->unit.kernel)
         changed |= improve_access(&e, access);
-    EACH_INSTRUCTION_OF (extension, c->kernel) {
+    EACH_INSTRUCTION_OF (extension, v->c->unit.kernel) {
         const struct promotion *p = g_hash_table_lookup(chosen, extension);
         if (p)
             LLVMReplaceAllUsesWith(extension, promote(p, LLVMGetOperand(extension, 0)));
         changed |= p != NULL;
     }
     if (changed)
-        compilation_optimise(c, "function(dce)");
+        unit_optimise(&v->c->unit, "function(dce)");
     return changed;
 }

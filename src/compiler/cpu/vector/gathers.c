@@ -15,7 +15,7 @@ static const struct ir_step *find_narrow_term(struct widener *w, const struct li
     for (const struct ir_step *term = sum->terms; term < sum->terms + sum->count; term++) {
         if (!varies_by_lane(w, term->index))
             continue;
-        if (found || !is_extension(term->index) || term->scale <= 0 ||
+        if (found || !ir_is_extension(term->index) || term->scale <= 0 ||
             LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(term->index, 0))) > 32)
             return NULL;
         found = term;
@@ -93,7 +93,7 @@ static LLVMValueRef addresses_in_step(struct widener *w, struct addresses addres
 /* Where an idle thread can read without harm. */
 LLVMValueRef harmless_address(struct widener *w, LLVMTypeRef type)
 {
-    LLVMValueRef zero = LLVMAddGlobal(w->c->module, type, "heddle.nothing");
+    LLVMValueRef zero = LLVMAddGlobal(w->c->unit.module, type, "heddle.nothing");
     LLVMSetInitializer(zero, LLVMConstNull(type));
     LLVMSetLinkage(zero, LLVMPrivateLinkage);
     return zero;
@@ -120,7 +120,7 @@ static LLVMValueRef test_guess(struct widener *w, LLVMValueRef access, struct ad
                                LLVMValueRef flags, int64_t *stride, LLVMValueRef *start)
 {
     bool likely = shape_of(w->v, ir_address(access))->is_vector &&
-                  guess_stride(w->c, ir_address(access), stride) &&
+                  guess_stride(w->v, ir_address(access), stride) &&
                   (*stride == element_size(w, ir_accessed_type(access)) ||
                    (*stride == 0 && LLVMIsALoadInst(access) && is_true(flags)));
     const char *const remarks[2][2] = {

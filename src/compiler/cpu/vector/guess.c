@@ -5,27 +5,27 @@
 
 enum { MAX_VISITS = 32 };
 
-static bool guess(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride);
+static bool guess(struct vectoriser *v, LLVMValueRef value, unsigned *visits, int64_t *stride);
 
-static bool guess_for_address(struct compilation *c, LLVMValueRef gep, unsigned *visits, int64_t *stride)
+static bool guess_for_address(struct vectoriser *v, LLVMValueRef gep, unsigned *visits, int64_t *stride)
 {
-    if (!guess(c, LLVMGetOperand(gep, 0), visits, stride))
+    if (!guess(v, LLVMGetOperand(gep, 0), visits, stride))
         return false;
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
-        struct ir_step step = ir_gep_step(c->module, gep, i);
+        struct ir_step step = ir_gep_step(v->c->unit.module, gep, i);
         int64_t own = 0;
-        if (step.index && !guess(c, step.index, visits, &own))
+        if (step.index && !guess(v, step.index, visits, &own))
             return false;
         *stride += own * step.scale;
     }
     return true;
 }
 
-static bool guess_for_pair(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride)
+static bool guess_for_pair(struct vectoriser *v, LLVMValueRef value, unsigned *visits, int64_t *stride)
 {
     LLVMValueRef right = LLVMGetOperand(value, 1);
     int64_t a = 0, b = 0, factor = LLVMIsAConstantInt(right) ? LLVMConstIntGetSExtValue(right) : 0;
-    if (!guess(c, LLVMGetOperand(value, 0), visits, &a) || !guess(c, right, visits, &b))
+    if (!guess(v, LLVMGetOperand(value, 0), visits, &a) || !guess(v, right, visits, &b))
         return false;
     switch (ir_opcode(value)) {
     case LLVMSub: *stride = a - b; return true;
@@ -34,43 +34,43 @@ static bool guess_for_pair(struct compilation *c, LLVMValueRef value, unsigned *
     case LLVMSDiv:
     case LLVMUDiv:
     case LLVMAShr:
-    case LLVMLShr: *stride = 0; return b == 0 && (a == 0 || factor == 0 || factor >= c->machine.lanes);
+    case LLVMLShr: *stride = 0; return b == 0 && (a == 0 || factor == 0 || factor >= v->c->machine.lanes);
     default: *stride = a + b; return true;
     }
 }
 
 /* Of the values that it chooses among, the first that differs by lane. */
-static bool guess_for_choice(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride)
+static bool guess_for_choice(struct vectoriser *v, LLVMValueRef value, unsigned *visits, int64_t *stride)
 {
     EACH_OPERAND (i, value) {
         LLVMValueRef operand = LLVMGetOperand(value, i);
         if (LLVMTypeOf(operand) == LLVMTypeOf(value) &&
-            shape_of(c->vectoriser, operand)->varies & (c->machine.lanes - 1))
-            return guess(c, operand, visits, stride);
+            shape_of(v, operand)->varies & (v->c->machine.lanes - 1))
+            return guess(v, operand, visits, stride);
     }
     return false;
 }
 
-static bool guess(struct compilation *c, LLVMValueRef value, unsigned *visits, int64_t *stride)
+static bool guess(struct vectoriser *v, LLVMValueRef value, unsigned *visits, int64_t *stride)
 {
-    const struct shape *shape = shape_of(c->vectoriser, value);
+    const struct shape *shape = shape_of(v, value);
     *stride = shape->varies & 1 ? (int64_t)((uint64_t)shape->offsets[1] - (uint64_t)shape->offsets[0]) : 0;
     if (!shape->is_vector)
         return true;
     if (++*visits > MAX_VISITS || !(ir_is(value, LLVMIntegerTypeKind) || ir_is(value, LLVMPointerTypeKind)))
         return false;
     if (LLVMIsAGetElementPtrInst(value))
-        return guess_for_address(c, value, visits, stride);
+        return guess_for_address(v, value, visits, stride);
     if (LLVMIsABinaryOperator(value))
-        return guess_for_pair(c, value, visits, stride);
+        return guess_for_pair(v, value, visits, stride);
     if (LLVMIsACastInst(value) || LLVMIsAFreezeInst(value))
-        return guess(c, LLVMGetOperand(value, 0), visits, stride);
+        return guess(v, LLVMGetOperand(value, 0), visits, stride);
     bool chooses = LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || ir_calls(value, "llvm.sm") ||
                    ir_calls(value, "llvm.um");
-    return chooses && guess_for_choice(c, value, visits, stride);
+    return chooses && guess_for_choice(v, value, visits, stride);
 }
 
-bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride)
+bool guess_stride(struct vectoriser *v, LLVMValueRef value, int64_t *stride)
 {
-    return guess(c, value, &(unsigned){0}, stride);
+    return guess(v, value, &(unsigned){0}, stride);
 }

@@ -70,7 +70,7 @@ void keep_masks_in_lanes(struct compilation *c)
     struct rewriter r = {builder, LLVMVectorType(ir_int(1), c->machine.lanes),
                          LLVMVectorType(ir_int(32), c->machine.lanes), wide};
     g_autoptr(GPtrArray) users = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, c->unit.kernel)
         if (!is_logic(&r, instruction))
             g_ptr_array_add(users, instruction);
     for (unsigned n = 0; n < users->len; n++) {
@@ -85,5 +85,5 @@ void keep_masks_in_lanes(struct compilation *c)
             LLVMSetOperand(user, i, LLVMBuildICmp(builder, LLVMIntSLT, lanes, LLVMConstNull(r.lanes), ""));
         }
     }
-    compilation_optimise(c, "function(adce)");
+    unit_optimise(&c->unit, "function(adce)");
 }

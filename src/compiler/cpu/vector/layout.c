@@ -17,7 +17,7 @@ struct survey {
 static struct survey take_survey(struct compilation *c)
 {
     struct survey s = {0};
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
         s.loops |= cfg_at(cfg, n)->loop != NULL;
         EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm) {
@@ -78,24 +78,24 @@ static unsigned team_for_grid_stride(const struct compilation *c, unsigned threa
     return team;
 }
 
-static void choose_layout(struct compilation *c)
+static void choose_layout(struct vectoriser *v)
 {
-    const uint16_t *block = c->facts.block;
-    const struct survey s = take_survey(c);
-    const struct gang_request *request = &c->vectoriser->request;
-    const struct traits *t = &c->traits;
+    const uint16_t *block = v->c->facts.block;
+    const struct survey s = take_survey(v->c);
+    const struct gang_request *request = &v->request;
+    const struct traits *t = &v->c->traits;
     bool sees_warps = t->warp_operations || t->volatile_accesses || t->prints || s.uses_lane;
     bool independent = !t->barriers && !s.uses_shared && !t->prints;
-    enum stride stride = t->prints ? STRIDE_NONE : mark_strided_loops(c);
-    unsigned threads = layout_is_open(c) ? ABI_MAX_THREADS : (unsigned)block[0] * block[1] * block[2];
-    unsigned size = sees_warps ? ABI_WARP_SIZE : MIN(request->pieces * c->machine.lanes, MAX_GANG);
+    enum stride stride = t->prints ? STRIDE_NONE : mark_strided_loops(v->c);
+    unsigned threads = layout_is_open(v->c) ? ABI_MAX_THREADS : (unsigned)block[0] * block[1] * block[2];
+    unsigned size = sees_warps ? ABI_WARP_SIZE : MIN(request->pieces * v->c->machine.lanes, MAX_GANG);
 
-    struct layout *l = &c->vectoriser->layout;
-    *l = (struct layout){.lanes = c->machine.lanes, .size = size, .fused = 1, .rows = 1, .team = 1};
+    struct layout *l = &v->layout;
+    *l = (struct layout){.lanes = v->c->machine.lanes, .size = size, .fused = 1, .rows = 1, .team = 1};
     l->transposed = request->transposed;
     if (request->alone && !sees_warps)
         l->lanes = l->size = size = 1;
-    if (sees_warps || layout_is_open(c))
+    if (sees_warps || layout_is_open(v->c))
         l->columns = parts(threads, size);
     else if (request->transposed || request->tall)
         tile(l, block, size, request->tall ? l->lanes : MIN(size, 2 * l->lanes), false);
@@ -111,11 +111,11 @@ static void choose_layout(struct compilation *c)
     if (independent && !s.loops)
         l->team = 0;
     else
-        l->team =
-            MAX(l->fused,
-                stride == STRIDE_GRID && !s.has_locals && !t->waits ? team_for_grid_stride(c, threads) : 1);
-    c->result.team = s.uses_shared ? l->team : 1;
-    c->result.run_length = l->team ? l->team : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
+        l->team = MAX(l->fused, stride == STRIDE_GRID && !s.has_locals && !t->waits
+                                    ? team_for_grid_stride(v->c, threads)
+                                    : 1);
+    v->c->result.team = s.uses_shared ? l->team : 1;
+    v->c->result.run_length = l->team ? l->team : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
 }
 
 struct prologue {
@@ -207,15 +207,15 @@ static void join_team(struct prologue *p, const struct layout *l, LLVMValueRef f
                   LLVMBuildMul(builder, member, bytes, ""));
 }
 
-void lay_out_gangs(struct compilation *c)
+void lay_out_gangs(struct vectoriser *v)
 {
-    choose_layout(c);
-    const struct layout *l = &c->vectoriser->layout;
-    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(c->kernel);
+    choose_layout(v);
+    const struct layout *l = &v->layout;
+    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(v->c->unit.kernel);
     LLVMBasicBlockRef entry = LLVMInsertBasicBlockInContext(ir_context(), start, "gang");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderAtEnd(builder, entry);
-    struct prologue p = {.c = c, .builder = builder};
+    struct prologue p = {.c = v->c, .builder = builder};
     LLVMValueRef lane = primitive_index(builder, PRIMITIVE_gang_lane), fused_block = ir_int32(0);
     if (l->width)
         fused_block = tile_block(&p, l, lane);
@@ -224,14 +224,14 @@ void lay_out_gangs(struct compilation *c)
     join_team(&p, l, fused_block);
 
     if (p.present) {
-        LLVMBasicBlockRef absent = ir_append_block(c->kernel, "padding");
+        LLVMBasicBlockRef absent = ir_append_block(v->c->unit.kernel, "padding");
         LLVMBuildCondBr(builder, p.present, start, absent);
         LLVMPositionBuilderAtEnd(builder, absent);
         LLVMBuildRetVoid(builder);
     } else {
         LLVMBuildBr(builder, start);
     }
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    EACH_INSTRUCTION_OF (call, v->c->unit.kernel)
         if (LLVMGetInstructionParent(call) != entry && p.values[primitive_of(call)])
             ir_replace(call, p.values[primitive_of(call)]);
 }

@@ -55,19 +55,18 @@ static void stretch(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef g
     ir_replace(gep, pointer);
 }
 
-static void place(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef alloca)
+static void place(struct vectoriser *v, LLVMBuilderRef builder, LLVMValueRef alloca)
 {
-    struct vectoriser *v = c->vectoriser;
     uint64_t size = LLVMConstIntGetZExtValue(LLVMGetOperand(alloca, 0)) *
-                    ir_size_of(c->module, LLVMGetAllocatedType(alloca));
+                    ir_size_of(v->c->unit.module, LLVMGetAllocatedType(alloca));
     uint64_t stride = size = ir_round_up(size, LLVMGetAlignment(alloca));
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct array a = {c->module, alloca, steps, seen, 0};
+    struct array a = {v->c->unit.module, alloca, steps, seen, 0};
     if (can_interleave(&a, alloca) && a.element) {
         stride = a.element;
         for (unsigned i = 0; i < steps->len; i++)
-            stretch(c->module, builder, steps->pdata[i], v->layout.size);
+            stretch(v->c->unit.module, builder, steps->pdata[i], v->layout.size);
     }
 
     v->local_bytes = ir_round_up(v->local_bytes, LLVMGetAlignment(alloca));
@@ -79,15 +78,15 @@ static void place(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef al
     v->local_bytes += ir_round_up(size * v->layout.size, CACHE_LINE);
 }
 
-void place_locals(struct compilation *c)
+void place_locals(struct vectoriser *v)
 {
     g_autoptr(GPtrArray) allocas = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, v->c->unit.kernel)
         if (LLVMIsAAllocaInst(instruction))
             g_ptr_array_add(allocas, instruction);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     for (unsigned i = 0; i < allocas->len; i++)
-        place(c, builder, allocas->pdata[i]);
-    if (c->vectoriser->local_bytes > MAX_LOCAL_BYTES)
-        compilation_decline(c, NULL, "its local arrays are too large");
+        place(v, builder, allocas->pdata[i]);
+    if (v->local_bytes > MAX_LOCAL_BYTES)
+        compilation_decline(v->c, NULL, "its local arrays are too large");
 }

@@ -30,8 +30,8 @@ static bool is_known_at_entry(LLVMValueRef instruction, LLVMBasicBlockRef entry)
 static void hoist_indices(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
-    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->kernel);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->unit.kernel);
     LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(entry));
     for (unsigned n = 1; n < cfg->blocks->len; n++)
         EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
@@ -49,16 +49,16 @@ static bool is_end(LLVMValueRef instruction)
 void demote_values(struct compilation *c)
 {
     hoist_indices(c);
-    compilation_optimise(c, "function(reg2mem)");
+    unit_optimise(&c->unit, "function(reg2mem)");
 }
 
 /* Leaves no phis, and gives the entry and each barrier, yield and return a block of its own. */
 static GPtrArray *isolate_stops(struct compilation *c)
 {
     demote_values(c);
-    ir_split_before(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(c->kernel)));
+    ir_split_before(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(c->unit.kernel)));
     GPtrArray *stops = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, c->unit.kernel)
         if (primitive_kind(instruction) == KIND_BLOCK || is_end(instruction))
             g_ptr_array_add(stops, instruction);
     for (unsigned i = 0; i < stops->len; i++) {
@@ -155,15 +155,15 @@ static bool is_carried(const struct cfg *cfg, LLVMValueRef variable)
 static bool close_machines(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     g_autoptr(GPtrArray) escapes =
         g_ptr_array_new_with_free_func((GDestroyNotify)LLVMInstructionEraseFromParent);
-    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->kernel);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->unit.kernel);
     LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(entry));
     EACH_INSTRUCTION (variable, entry)
         if (LLVMIsAAllocaInst(variable) && is_carried(cfg, variable))
             g_ptr_array_add(escapes, LLVMBuildPtrToInt(builder, variable, ir_int(64), ""));
-    compilation_optimise(c, "function(mem2reg,lower-switch,fix-irreducible)");
+    unit_optimise(&c->unit, "function(mem2reg,lower-switch,fix-irreducible)");
     return true;
 }
 
@@ -171,9 +171,10 @@ bool build_kernel_machine(struct compilation *c, LLVMValueRef running)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GPtrArray) stops = isolate_stops(c);
-    struct machine_builder m = {.builder = builder, .kernel = c->kernel};
-    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->kernel), exit = ir_append_block(c->kernel, "exit"),
-                      round = ir_append_block(c->kernel, "round"),
+    struct machine_builder m = {.builder = builder, .kernel = c->unit.kernel};
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(c->unit.kernel),
+                      exit = ir_append_block(c->unit.kernel, "exit"),
+                      round = ir_append_block(c->unit.kernel, "round"),
                       resume = open_machine(&m, entry, running, exit);
     primitive_call(builder, c->traits.waits ? PRIMITIVE_yield : PRIMITIVE_barrier, ir_void(), NULL, 0);
     if (c->traits.waits)
@@ -256,7 +257,7 @@ static void add_exit(struct machine_builder *m, LLVMValueRef parting, const stru
 static bool build_region_machine(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef yield,
                                  LLVMValueRef running)
 {
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     g_autoptr(GPtrArray) blocks = g_ptr_array_new(), exits = g_ptr_array_new();
     struct region region = {blocks, exits};
     struct cfg_block *inside = cfg_find(cfg, LLVMGetInstructionParent(yield));
@@ -265,7 +266,7 @@ static bool build_region_machine(struct compilation *c, LLVMBuilderRef builder, 
 
     LLVMBasicBlockRef entry =
         ir_split_before(LLVMGetFirstInstruction(((struct cfg_block *)blocks->pdata[0])->llvm));
-    struct machine_builder m = {.builder = builder, .kernel = c->kernel};
+    struct machine_builder m = {.builder = builder, .kernel = c->unit.kernel};
     LLVMBasicBlockRef resume = open_machine(&m, entry, running, NULL);
     ir_set_metadata(primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0), REGION, ir_empty_node());
     repeat_while_yielding(&m, resume);
@@ -283,7 +284,7 @@ static bool build_region_machine(struct compilation *c, LLVMBuilderRef builder, 
 
 static LLVMValueRef find_open_yield(const struct compilation *c)
 {
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    EACH_INSTRUCTION_OF (call, c->unit.kernel)
         if (primitive_of(call) == PRIMITIVE_yield && !ir_metadata(call, REGION))
             return call;
     return NULL;

@@ -213,29 +213,29 @@ static bool may_meet_unproved(const struct vectoriser *v, LLVMValueRef call, con
 }
 
 /* Returns the operations that need a hub, with a null after those of each region. */
-static GPtrArray *find_hub_users(struct compilation *c)
+static GPtrArray *find_hub_users(struct vectoriser *v)
 {
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(v->c->unit.kernel, NULL);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     GPtrArray *users = g_ptr_array_new();
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
         g_autoptr(GPtrArray) calls = g_ptr_array_new();
         survey_region(cfg_at(cfg, n), visited, calls);
         for (unsigned i = 0; i < calls->len; i++)
-            if (may_meet_unproved(c->vectoriser, calls->pdata[i], calls))
+            if (may_meet_unproved(v, calls->pdata[i], calls))
                 g_ptr_array_add(users, calls->pdata[i]);
         g_ptr_array_add(users, NULL);
     }
     return users;
 }
 
-static void send_to_hubs(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef running)
+static void send_to_hubs(struct vectoriser *v, LLVMBuilderRef builder, LLVMValueRef running)
 {
-    g_autoptr(GPtrArray) users = find_hub_users(c);
+    g_autoptr(GPtrArray) users = find_hub_users(v);
     for (unsigned i = 0; i < users->len; i++)
         if (users->pdata[i])
             ir_split_before(LLVMGetNextInstruction(users->pdata[i]));
-    demote_values(c);
+    demote_values(v->c);
     struct hub hub = {0};
     for (unsigned i = 0; i < users->len; i++)
         if (users->pdata[i])
@@ -244,15 +244,15 @@ static void send_to_hubs(struct compilation *c, LLVMBuilderRef builder, LLVMValu
             hub = (struct hub){0};
 }
 
-LLVMValueRef reunite_warps(struct compilation *c)
+LLVMValueRef reunite_warps(struct vectoriser *v)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMValueRef running = ir_local(c->kernel, ir_int(32), "running");
-    if (g_hash_table_size(c->vectoriser->unproved) > 0)
-        send_to_hubs(c, builder, running);
+    LLVMValueRef running = ir_local(v->c->unit.kernel, ir_int(32), "running");
+    if (g_hash_table_size(v->unproved) > 0)
+        send_to_hubs(v, builder, running);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) meetings = g_ptr_array_new();
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    EACH_INSTRUCTION_OF (call, v->c->unit.kernel)
         if (primitive_of(call) == PRIMITIVE_yield)
             find_meetings(LLVMGetNextInstruction(call), visited, meetings);
     for (unsigned i = 0; i < meetings->len; i++)

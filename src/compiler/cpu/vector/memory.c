@@ -23,10 +23,10 @@ static bool should_stream(const struct widener *w, LLVMValueRef store, LLVMTypeR
     const struct layout *l = &w->v->layout;
     LLVMValueRef base = ir_base_object(ir_address(store));
     if (!w->c->facts.streaming || w->c->traits.barriers || !w->owns_arguments || !base ||
-        !LLVMIsAArgument(base) || ir_size_of(w->c->module, type) < w->lanes * sizeof(float) ||
+        !LLVMIsAArgument(base) || ir_size_of(w->c->unit.module, type) < w->lanes * sizeof(float) ||
         (l->width ? l->width : l->size) * sizeof(float) < CACHE_LINE)
         return false;
-    EACH_INSTRUCTION_OF (other, w->c->kernel) {
+    EACH_INSTRUCTION_OF (other, w->c->unit.kernel) {
         LLVMValueRef source =
             LLVMIsAStoreInst(other) || !ir_address(other) ? NULL : ir_base_object(ir_address(other));
         if (source == base)

@@ -130,7 +130,7 @@ static LLVMValueRef build_address(struct widener *w, LLVMValueRef gep, unsigned 
 {
     LLVMValueRef pointer = part_value(w, LLVMGetOperand(gep, 0), shape_of(w->v, gep), thread);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
-        struct ir_step step = ir_gep_step(w->c->module, gep, i);
+        struct ir_step step = ir_gep_step(w->c->unit.module, gep, i);
         pointer = step.index
                       ? ir_step_by(w->builder, pointer, build_index(w, gep, step.index, thread), step.scale)
                       : ir_offset(w->builder, pointer, ir_int64(step.constant));
@@ -169,7 +169,7 @@ static LLVMValueRef build_vector_call(struct widener *w, LLVMValueRef call, unsi
         return ir_intrinsic(w->builder, elementwise_intrinsic(call), TYPES(vector), arguments, count);
     g_autofree char *name = g_strconcat(ir_name(ir_callee(call)), ".vector", NULL);
     LLVMValueRef callee =
-        ir_declare(w->c->module, name, vector, (LLVMTypeRef[]){vector, vector, vector}, count);
+        ir_declare(w->c->unit.module, name, vector, (LLVMTypeRef[]){vector, vector, vector}, count);
     ir_make_pure(callee);
     return ir_call(w->builder, callee, arguments, count);
 }

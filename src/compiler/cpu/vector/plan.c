@@ -25,7 +25,7 @@ enum {
 };
 
 struct trial {
-    struct compilation c;
+    struct vectoriser v;
     GHashTable *originals; /* of the copy's blocks */
     GPtrArray *walks;      /* headers, in the original, of loops along a thread's own row */
     unsigned work, pieces;
@@ -38,10 +38,10 @@ struct trial {
 
 static unsigned registers_for(struct trial *t, LLVMValueRef value)
 {
-    if (!LLVMIsAInstruction(value) || !shape_of(t->c.vectoriser, value)->is_vector ||
+    if (!LLVMIsAInstruction(value) || !shape_of(&t->v, value)->is_vector ||
         ir_is(value, LLVMPointerTypeKind) || is_flush(value))
         return 0;
-    return ir_size_of(t->c.module, LLVMTypeOf(value)) > sizeof(float) ? 2 : 1;
+    return ir_size_of(t->v.c->unit.module, LLVMTypeOf(value)) > sizeof(float) ? 2 : 1;
 }
 
 static void limit_pieces(struct trial *t, unsigned most)
@@ -52,13 +52,13 @@ static void limit_pieces(struct trial *t, unsigned most)
 
 static bool is_left_apart(struct trial *t, const struct node *loop)
 {
-    return shape_of(t->c.vectoriser, node_condition(loop))->varies & BY_THREAD && !loop->takes_turns;
+    return shape_of(&t->v, node_condition(loop))->varies & BY_THREAD && !loop->takes_turns;
 }
 
 static void weigh_loop(struct trial *t, const struct node *loop)
 {
     bool apart = is_left_apart(t, loop);
-    unsigned carried = apart && !t->c.machine.has_masks, widest = 1;
+    unsigned carried = apart && !t->v.c->machine.has_masks, widest = 1;
     EACH_PHI (phi, loop->block) {
         carried += registers_for(t, phi);
         widest = MAX(widest, registers_for(t, phi));
@@ -68,14 +68,14 @@ static void weigh_loop(struct trial *t, const struct node *loop)
             carried += registers_for(t, phi);
     /* Such a loop waits for its own exit test, and would rather spill than have too little to do meanwhile.
      */
-    limit_pieces(t, (apart ? REGISTERS_APART : t->c.machine.registers * 3 / 4) / (carried + 1));
+    limit_pieces(t, (apart ? REGISTERS_APART : t->v.c->machine.registers * 3 / 4) / (carried + 1));
     if (apart)
         limit_pieces(t, MAX_PIECES_APART / widest);
 }
 
 static bool walks_along_row(struct trial *t, LLVMValueRef access, const struct node *loop)
 {
-    struct linear address = linear_address(&t->c, ir_address(access), INTO_ALL);
+    struct linear address = linear_address(t->v.c, ir_address(access), INTO_ALL);
     int64_t advance = 0;
     for (unsigned i = 0; i < address.count; i++) {
         LLVMValueRef phi = LLVMIsAPHINode(address.terms[i].index);
@@ -84,10 +84,10 @@ static bool walks_along_row(struct trial *t, LLVMValueRef access, const struct n
         LLVMValueRef step = next ? induction_step(phi, next) : NULL;
         if (step && LLVMIsAConstantInt(step))
             advance += address.terms[i].scale * (LLVMIsAGetElementPtrInst(next)
-                                                     ? ir_gep_step(t->c.module, next, 1).constant
+                                                     ? ir_gep_step(t->v.c->unit.module, next, 1).constant
                                                      : LLVMConstIntGetSExtValue(step));
     }
-    return advance == (int64_t)ir_size_of(t->c.module, ir_accessed_type(access));
+    return advance == (int64_t)ir_size_of(t->v.c->unit.module, ir_accessed_type(access));
 }
 
 static bool is_small_and_innermost(const struct node *loop)
@@ -100,8 +100,8 @@ static bool is_small_and_innermost(const struct node *loop)
 
 static void weigh_access(struct trial *t, LLVMValueRef access, const struct node *loop, double weight)
 {
-    int64_t stride = 0, size = (int64_t)ir_size_of(t->c.module, ir_accessed_type(access));
-    if (guess_stride(&t->c, ir_address(access), &stride) && ABS(stride) <= 4 * size)
+    int64_t stride = 0, size = (int64_t)ir_size_of(t->v.c->unit.module, ir_accessed_type(access));
+    if (guess_stride(&t->v, ir_address(access), &stride) && ABS(stride) <= 4 * size)
         return;
     LLVMBasicBlockRef header = loop ? g_hash_table_lookup(t->originals, loop->block) : NULL;
     bool walks = header && is_small_and_innermost(loop) && walks_along_row(t, access, loop);
@@ -109,7 +109,7 @@ static void weigh_access(struct trial *t, LLVMValueRef access, const struct node
         g_ptr_array_add(t->walks, header);
     if (is_block_memory(ir_address(access))) /* a gather from the first-level cache is no great loss */
         return;
-    t->scattering += weight * (column_height(&t->c, access) >= TALL ? 1 : 3);
+    t->scattering += weight * (column_height(&t->v, access) >= TALL ? 1 : 3);
     if (loop && is_left_apart(t, loop)) {
         t->straggling += weight;
         t->chases |= !walks;
@@ -137,26 +137,27 @@ static void weigh(struct trial *t, const struct node *node, const struct node *l
 
 static struct trial try(const struct compilation *c, struct gang_request request)
 {
-    struct trial t = {.c = *c, .originals = g_hash_table_new(NULL, NULL), .walks = g_ptr_array_new()};
-    t.c.module = LLVMCloneModule(c->module);
-    t.c.kernel = LLVMGetNamedFunction(t.c.module, ir_name(c->kernel));
-    t.c.vectoriser = g_new0(struct vectoriser, 1);
-    t.c.vectoriser->request = request;
-    LLVMBasicBlockRef copy = LLVMGetFirstBasicBlock(t.c.kernel);
-    EACH_BLOCK (block, c->kernel) {
+    struct compilation twin = *c;
+    unit_clone(&twin.unit, c->unit.module);
+    struct trial t = {.v = {.c = &twin, .request = request},
+                      .originals = g_hash_table_new(NULL, NULL),
+                      .walks = g_ptr_array_new()};
+    LLVMBasicBlockRef copy = LLVMGetFirstBasicBlock(twin.unit.kernel);
+    EACH_BLOCK (block, c->unit.kernel) {
         g_hash_table_insert(t.originals, copy, block);
         copy = LLVMGetNextBasicBlock(copy);
     }
-    lay_out_gangs(&t.c);
-    place_locals(&t.c);
-    structurise(&t.c);
-    find_shapes(&t.c);
-    const struct node *tree = t.c.vectoriser->tree;
+    lay_out_gangs(&t.v);
+    place_locals(&t.v);
+    structurise(&t.v);
+    find_shapes(&t.v);
+    const struct node *tree = t.v.tree;
     t.pieces = tree->loops || tree->has_barrier ? MAX_PIECES_IN_LOOPS : MAX_PIECES_APART;
     weigh(&t, tree, NULL, 1);
     limit_pieces(&t, MAX_VECTOR_WORK / MAX(t.work, 1));
     g_hash_table_unref(t.originals);
-    LLVMDisposeModule(t.c.module);
+    LLVMDisposeModule(twin.unit.module);
+    t.v.c = NULL;
     return t;
 }
 
@@ -179,37 +180,38 @@ static void ask_to_unroll(const struct cfg_block *header)
 
 static void unroll(struct compilation *c, const GPtrArray *headers)
 {
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     for (unsigned i = 0; i < headers->len; i++)
         ask_to_unroll(cfg_find(cfg, headers->pdata[i]));
-    compilation_optimise(
-        c, "function(loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg)");
+    unit_optimise(
+        &c->unit,
+        "function(loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg)");
     prepare_for_gangs(c);
 }
 
-void plan_gangs(struct compilation *c)
+void plan_gangs(struct vectoriser *v)
 {
     struct gang_request best = {.pieces = MAX_PIECES_APART};
-    struct trial outcome = try(c, best);
+    struct trial outcome = try(v->c, best);
     const struct gang_request others[] = {{.pieces = MAX_PIECES_APART, .transposed = true},
                                           {.pieces = TALL, .tall = true}};
     for (size_t i = 0; i < G_N_ELEMENTS(others) && outcome.scattering > 0; i++) {
-        if (c->facts.block[1] < others[i].pieces)
+        if (v->c->facts.block[1] < others[i].pieces)
             continue;
-        struct trial other = try(c, others[i]);
+        struct trial other = try(v->c, others[i]);
         if (other.scattering < outcome.scattering &&
             (!others[i].tall || other.work * TALL <= MAX_VECTOR_WORK)) {
             best = others[i];
             outcome = other;
         }
     }
-    best.alone = outcome.chases && outcome.walks->len > 0 && !c->traits.barriers &&
+    best.alone = outcome.chases && outcome.walks->len > 0 && !v->c->traits.barriers &&
                  outcome.effort < EFFORT_PER_GATHER * outcome.straggling;
     if (outcome.walks->len > 0 && !best.alone) {
-        unroll(c, outcome.walks);
+        unroll(v->c, outcome.walks);
         limit_pieces(&outcome,
-                     ABI_WARP_SIZE / 2 / c->machine.lanes); /* or the prefetchers lose track of the rows */
+                     ABI_WARP_SIZE / 2 / v->c->machine.lanes); /* or the prefetchers lose track of the rows */
     }
     best.pieces = best.tall ? TALL : outcome.pieces;
-    c->vectoriser->request = best;
+    v->request = best;
 }

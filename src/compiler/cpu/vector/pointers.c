@@ -24,7 +24,7 @@ static LLVMValueRef add_steps(struct compilation *c, LLVMBuilderRef builder, LLV
 {
     for (; LLVMIsAGetElementPtrInst(gep); gep = LLVMGetOperand(gep, 0))
         for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
-            struct ir_step step = ir_gep_step(c->module, gep, i);
+            struct ir_step step = ir_gep_step(c->unit.module, gep, i);
             LLVMValueRef bytes = step.index ? LLVMBuildMul(builder, step.index, ir_int64(step.scale), "")
                                             : ir_int64(step.constant);
             offset = LLVMBuildAdd(builder, offset, bytes, "");
@@ -52,10 +52,10 @@ static void split_induction(struct compilation *c, LLVMBuilderRef builder, LLVMV
 void spell_pointers(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_INSTRUCTION_OF (gep, c->kernel)
+    EACH_INSTRUCTION_OF (gep, c->unit.kernel)
         if (LLVMIsAGetElementPtrInst(gep) && ir_is(gep, LLVMPointerTypeKind))
             extend_indices(builder, gep);
-    EACH_INSTRUCTION_OF (phi, c->kernel)
+    EACH_INSTRUCTION_OF (phi, c->unit.kernel)
         if (LLVMIsAPHINode(phi) && ir_is(phi, LLVMPointerTypeKind))
             split_induction(c, builder, phi);
 }

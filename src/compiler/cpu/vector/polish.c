@@ -18,16 +18,16 @@ static bool suits_indvars(LLVMValueRef function)
 
 void polish(struct compilation *c)
 {
-    if (ir_count_instructions(c->kernel) > MAX_INSTRUCTIONS) {
+    if (ir_count_instructions(c->unit.kernel) > MAX_INSTRUCTIONS) {
         compilation_decline(c, NULL, "as vector code it would take minutes to compile");
         return;
     }
-    machine_adopt(&c->machine, c->module);
+    machine_adopt(&c->machine, c->unit.module);
     /* Instcombine runs alone, so that the pins which it needs hinder no other pass. */
-    compilation_optimise(c, "function(dce,simplifycfg,sroa,early-cse<memssa>)");
-    compilation_optimise(c, COMBINE);
-    compilation_optimise(c, suits_indvars(c->kernel) ? SIMPLIFY("licm,indvars,loop-deletion")
-                                                     : SIMPLIFY("licm"));
-    compilation_optimise(c, COMBINE);
-    compilation_optimise(c, "function(dse,loop-mssa(licm),adce,simplifycfg),globaldce");
+    unit_optimise(&c->unit, "function(dce,simplifycfg,sroa,early-cse<memssa>)");
+    unit_optimise(&c->unit, COMBINE);
+    unit_optimise(&c->unit,
+                  suits_indvars(c->unit.kernel) ? SIMPLIFY("licm,indvars,loop-deletion") : SIMPLIFY("licm"));
+    unit_optimise(&c->unit, COMBINE);
+    unit_optimise(&c->unit, "function(dse,loop-mssa(licm),adce,simplifycfg),globaldce");
 }

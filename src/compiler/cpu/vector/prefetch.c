@@ -98,9 +98,9 @@ static bool loop_has_barrier(const struct cfg *cfg, const struct cfg_block *head
 
 void add_prefetches(struct compilation *c)
 {
-    if (!c->traits.barriers && ir_count_instructions(c->kernel) < MIN_INSTRUCTIONS)
+    if (!c->traits.barriers && ir_count_instructions(c->unit.kernel) < MIN_INSTRUCTIONS)
         return;
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
         struct forecast f = {builder, cfg, cfg_at(cfg, n)->loop, 0};

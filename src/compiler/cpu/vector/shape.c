@@ -133,31 +133,30 @@ static uint64_t spread(const struct affine *a)
 
 /* The address that a near or a running step gives if its index does not wrap. Returns whether that is so for
  * the threads that use it; extensions.c has the argument. */
-static bool address_without_wrap(struct compilation *c, LLVMValueRef gep, struct affine *sum)
+static bool address_without_wrap(struct vectoriser *v, LLVMValueRef gep, struct affine *sum)
 {
-    struct ir_step step = ir_gep_step(c->module, gep, 1);
-    struct affine index = operand(c->vectoriser, step.index, 0);
+    struct ir_step step = ir_gep_step(v->c->unit.module, gep, 1);
+    struct affine index = operand(v, step.index, 0);
     if (index.zeros == CONSTANT || step.scale > INT32_MAX)
         return false;
     index.bits = 64;
     index.zeros = 0;
-    *sum = affine_add(operand(c->vectoriser, gep, 0),
-                      affine_multiply(index, affine_constant(index.size, 64, step.scale)));
+    *sum =
+        affine_add(operand(v, gep, 0), affine_multiply(index, affine_constant(index.size, 64, step.scale)));
     if (step_kind(gep) == STEP_NEAR)
         return spread(sum) < 1 << 29;
-    uint64_t wrap = (uint64_t)step.scale << 32, object = UINT64_C(1) << object_bits(c, gep);
+    uint64_t wrap = (uint64_t)step.scale << 32, object = UINT64_C(1) << object_bits(v->c, gep);
     return object < wrap && spread(sum) < wrap - object;
 }
 
-static struct affine address(struct compilation *c, LLVMValueRef gep)
+static struct affine address(struct vectoriser *v, LLVMValueRef gep)
 {
-    struct vectoriser *v = c->vectoriser;
     struct affine sum;
-    if (step_kind(gep) != STEP_PLAIN && address_without_wrap(c, gep, &sum))
+    if (step_kind(gep) != STEP_PLAIN && address_without_wrap(v, gep, &sum))
         return sum;
     sum = operand(v, gep, 0);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++) {
-        struct ir_step step = ir_gep_step(c->module, gep, i);
+        struct ir_step step = ir_gep_step(v->c->unit.module, gep, i);
         struct affine term = affine_constant(sum.size, 64, step.index ? step.scale : step.constant);
         sum = affine_add(sum, step.index ? affine_multiply(affine_of(v, step.index), term) : term);
     }
@@ -265,9 +264,8 @@ static unsigned staleness(const struct vectoriser *v, LLVMValueRef load)
     return is_ordered ? BY_TURN : BY_READING;
 }
 
-static struct affine transfer(struct compilation *c, LLVMValueRef instruction)
+static struct affine transfer(struct vectoriser *v, LLVMValueRef instruction)
 {
-    struct vectoriser *v = c->vectoriser;
     if (ir_is_atomic(instruction) && !LLVMIsALoadInst(instruction))
         return unknown(v, instruction, BY_TURN | (v->layout.size - 1));
     if (LLVMIsALoadInst(instruction))
@@ -276,7 +274,7 @@ static struct affine transfer(struct compilation *c, LLVMValueRef instruction)
     if (LLVMIsACallInst(instruction))
         return call_result(v, instruction);
     if (LLVMIsAGetElementPtrInst(instruction) && bits_of(instruction))
-        return address(c, instruction);
+        return address(v, instruction);
     if (bits_of(instruction) && bits_of(LLVMGetOperand(instruction, 0)))
         return arithmetic(v, instruction);
     return any_function_of_operands(v, instruction);
@@ -318,14 +316,13 @@ static bool record_phi(struct vectoriser *v, LLVMValueRef phi, struct affine a)
     return record(v, phi, is_fresh ? a : affine_meet(affine_of(v, phi), a)) || changed;
 }
 
-static bool visit(struct compilation *c, const struct node *node)
+static bool visit(struct vectoriser *v, const struct node *node)
 {
-    struct vectoriser *v = c->vectoriser;
     bool changed = false;
     if (node->kind == NODE_BLOCK) {
         EACH_INSTRUCTION (instruction, node->block)
             if (!LLVMIsAPHINode(instruction) && !ir_is(instruction, LLVMVoidTypeKind))
-                changed |= note_undefined(v, instruction) + record(v, instruction, transfer(c, instruction));
+                changed |= note_undefined(v, instruction) + record(v, instruction, transfer(v, instruction));
         return changed;
     }
     if (node->kind == NODE_LOOP)
@@ -333,34 +330,33 @@ static bool visit(struct compilation *c, const struct node *node)
             changed |= record_phi(v, phi,
                                   choice(v, ir_incoming(phi, node->before), ir_incoming(phi, node->last), 0));
     EACH_NODE (child, node->body)
-        changed |= visit(c, child);
+        changed |= visit(v, child);
     if (node->after)
         EACH_PHI (phi, node->after)
             changed |= record_phi(v, phi, outcome(v, phi, node));
     return changed;
 }
 
-static void analyse(struct compilation *c)
+static void analyse(struct vectoriser *v)
 {
-    struct vectoriser *v = c->vectoriser;
     g_clear_pointer(&v->shapes, g_hash_table_unref);
     v->shapes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) undefined = v->undefined = g_hash_table_new(NULL, NULL);
-    while (visit(c, v->tree))
+    while (visit(v, v->tree))
         continue;
     /* Shapes have taken these for whatever suited, so the widener must not pick one over a real value. */
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, v->c->unit.kernel)
         if (g_hash_table_contains(undefined, instruction))
             LLVMReplaceAllUsesWith(instruction, LLVMGetPoison(LLVMTypeOf(instruction)));
 }
 
-void find_shapes(struct compilation *c)
+void find_shapes(struct vectoriser *v)
 {
-    c->vectoriser->tables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    g_autoptr(GHashTable) after_yields = c->vectoriser->after_yields = find_blocks_after_yields(c);
-    analyse(c);
-    if (remove_extensions(c))
-        analyse(c);
+    v->tables = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GHashTable) after_yields = v->after_yields = find_blocks_after_yields(v->c);
+    analyse(v);
+    if (remove_extensions(v))
+        analyse(v);
 }
 
 static void describe(GString *text, const struct vectoriser *v, const struct shape *shape)
@@ -380,11 +376,11 @@ static void describe(GString *text, const struct vectoriser *v, const struct sha
                            shape->depends & BY_MEMBER ? ", by block" : "");
 }
 
-void print_shapes(struct compilation *c)
+void print_shapes(struct vectoriser *v)
 {
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    EACH_INSTRUCTION_OF (instruction, v->c->unit.kernel)
         if (*ir_name(instruction)) {
-            g_string_append_printf(c->report, "%%%s: ", ir_name(instruction));
-            describe(c->report, c->vectoriser, shape_of(c->vectoriser, instruction));
+            g_string_append_printf(v->c->report, "%%%s: ", ir_name(instruction));
+            describe(v->c->report, v, shape_of(v, instruction));
         }
 }

@@ -9,7 +9,7 @@ LLVMValueRef add_gang_slots(struct widener *w, LLVMTypeRef type, const char *nam
 {
     const struct layout *l = &w->v->layout;
     LLVMTypeRef all = LLVMArrayType2(type, (uint64_t)l->team / l->fused * l->rows * l->columns);
-    w->v->kept_bytes += ir_size_of(w->c->module, all);
+    w->v->kept_bytes += ir_size_of(w->c->unit.module, all);
     return ir_local(w->function, all, name);
 }
 

@@ -50,7 +50,7 @@ static bool is_within_budget(struct vectoriser *v, LLVMValueRef value, int *budg
 static bool is_recomputed(struct vectoriser *v, LLVMValueRef value)
 {
     int budget = MAX_RECOMPUTED;
-    if (LLVMIsAGetElementPtrInst(value) || is_extension(value) || primitive_kind(value) == KIND_INDEX)
+    if (LLVMIsAGetElementPtrInst(value) || ir_is_extension(value) || primitive_kind(value) == KIND_INDEX)
         return true;
     return shape_of(v, value)->depends & ~(unsigned)BY_READING && is_within_budget(v, value, &budget);
 }
@@ -134,9 +134,8 @@ static void find_kept(struct liveness *l, const struct node *parent)
     }
 }
 
-void cut_spans(struct compilation *c)
+void cut_spans(struct vectoriser *v)
 {
-    struct vectoriser *v = c->vectoriser;
     g_autoptr(GHashTable) spans = g_hash_table_new(NULL, NULL);
     cut(v->tree, spans);
     v->kept = g_hash_table_new(NULL, NULL);

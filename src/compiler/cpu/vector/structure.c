@@ -103,7 +103,7 @@ static bool is_seen_by_others(LLVMValueRef instruction)
 
 static GHashTable *find_blocks_before(struct compilation *c, bool effects_too)
 {
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     GHashTable *found = g_hash_table_new(NULL, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
@@ -134,10 +134,11 @@ static void make_plans(struct structuriser *s)
     for (unsigned n = 0; n < s->cfg->blocks->len; n++) {
         struct cfg_block *block = cfg_at(s->cfg, n);
         s->plans[n] = (struct plan){g_ptr_array_new(), g_ptr_array_new(),
-                                    g_ptr_array_new(), ir_local(s->c->kernel, ir_int(1), "due"),
+                                    g_ptr_array_new(), ir_local(s->c->unit.kernel, ir_int(1), "due"),
                                     g_ptr_array_new(), loop_takes_turns(block->llvm)};
         EACH_PHI (phi, block->llvm)
-            g_ptr_array_add(s->plans[n].variables, ir_local(s->c->kernel, LLVMTypeOf(phi), ir_name(phi)));
+            g_ptr_array_add(s->plans[n].variables,
+                            ir_local(s->c->unit.kernel, LLVMTypeOf(phi), ir_name(phi)));
         if (n > 0)
             find_parent(s, block);
     }
@@ -220,7 +221,7 @@ static void continue_in(struct structuriser *s, LLVMBasicBlockRef block)
 
 static void branch_on_flag(struct structuriser *s, struct node *node, const struct cfg_block *block)
 {
-    node->after = ir_append_block(s->c->kernel, node->kind == NODE_IF ? "join" : "done");
+    node->after = ir_append_block(s->c->unit.kernel, node->kind == NODE_IF ? "join" : "done");
     LLVMValueRef flag = LLVMBuildLoad2(s->builder, ir_int(1), s->plans[block->number].flag, "");
     LLVMBuildCondBr(s->builder, flag, block->llvm, node->after);
 }
@@ -289,25 +290,25 @@ static void place(struct structuriser *s, struct node *parent, struct cfg_block 
         g_hash_table_add(due, target);
 }
 
-void structurise(struct compilation *c)
+void structurise(struct vectoriser *v)
 {
-    spell_pointers(c);
-    EACH_INSTRUCTION_OF (instruction, c->kernel)
+    spell_pointers(v->c);
+    EACH_INSTRUCTION_OF (instruction, v->c->unit.kernel)
         if (primitive_kind(instruction) == KIND_BLOCK)
             ir_split_before(instruction);
-    compilation_optimise(c, "function(loop-simplify,lcssa)");
-    number_exchanges(c);
-    c->vectoriser->unstructured =
-        c->traits.barriers || c->traits.warp_operations ? LLVMCloneModule(c->module) : NULL;
+    unit_optimise(&v->c->unit, "function(loop-simplify,lcssa)");
+    number_exchanges(v);
+    v->unstructured =
+        v->c->traits.barriers || v->c->traits.warp_operations ? LLVMCloneModule(v->c->unit.module) : NULL;
 
     /* Threads on their way out must get there before the others pass a barrier, so barriers come last. */
-    g_autoptr(GHashTable) late = find_blocks_before(c, false);
-    g_autoptr(GHashTable) busy = find_blocks_before(c, true);
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, late);
+    g_autoptr(GHashTable) late = find_blocks_before(v->c, false);
+    g_autoptr(GHashTable) busy = find_blocks_before(v->c, true);
+    g_autoptr(Cfg) cfg = cfg_new(v->c->unit.kernel, late);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_autofree uint64_t *masks_ahead = find_masks_ahead(c, cfg);
+    g_autofree uint64_t *masks_ahead = find_masks_ahead(v, cfg);
     struct structuriser s = {
-        .c = c, .cfg = cfg, .busy = busy, .masks_ahead = masks_ahead, .builder = builder};
+        .c = v->c, .cfg = cfg, .busy = busy, .masks_ahead = masks_ahead, .builder = builder};
     make_plans(&s);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         replace_branch(&s, cfg_at(cfg, n));
@@ -319,7 +320,7 @@ void structurise(struct compilation *c)
     LLVMClearInsertionPosition(builder);
     place(&s, root, cfg_at(cfg, 0), due);
     LLVMBuildRetVoid(builder);
-    compilation_optimise(c, "function(mem2reg,dce,lcssa)");
+    unit_optimise(&v->c->unit, "function(mem2reg,dce,lcssa)");
     summarise(root);
-    c->vectoriser->tree = root;
+    v->tree = root;
 }

@@ -34,7 +34,7 @@ static bool touches_global_memory(const struct cfg *cfg, const struct cfg_block 
 
 enum stride mark_strided_loops(struct compilation *c)
 {
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     enum stride longest = STRIDE_NONE;
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
         const struct cfg_block *header = cfg_at(cfg, n);

@@ -121,7 +121,7 @@ LLVMValueRef gang_value(struct widener *w, LLVMValueRef value)
 
 unsigned element_size(const struct widener *w, LLVMTypeRef type)
 {
-    return (unsigned)ir_size_of(w->c->module, ir_element_type(type));
+    return (unsigned)ir_size_of(w->c->unit.module, ir_element_type(type));
 }
 
 LLVMBasicBlockRef new_block(struct widener *w, const char *name)

@@ -10,7 +10,7 @@
 #ifndef HEDDLE_COMPILER_VECTORISER_H
 #define HEDDLE_COMPILER_VECTORISER_H
 
-#include "compiler/cpu/target/compilation.h"
+#include "compiler/cpu/scalar/scalar.h"
 
 enum {
     MAX_GANG = 128,
@@ -83,6 +83,7 @@ struct node {
          item##_at++)
 
 struct vectoriser {
+    struct compilation *c;
     struct gang_request request;
     struct layout layout;
     uint64_t local_bytes;       /* of one gang's local arrays */
@@ -98,24 +99,23 @@ struct vectoriser {
     GHashTable *kept; /* values that a later span needs, each mapped to the value whose slot it uses */
 };
 
+void run_vector_passes(struct vectoriser *v); /* until one finds an obstacle */
+
 /* The passes, in order. Each file introduces its own. */
 void place_spins(struct compilation *c);
 void prepare_for_gangs(struct compilation *c);
-void plan_gangs(struct compilation *c);
+void plan_gangs(struct vectoriser *v);
 void add_prefetches(struct compilation *c);
-void lay_out_gangs(struct compilation *c);
-void place_locals(struct compilation *c);
-void structurise(struct compilation *c);
-void find_shapes(struct compilation *c);
-void unite_barriers(struct compilation *c);
-void check_exchanges(struct compilation *c);
-void cut_spans(struct compilation *c);
-void widen(struct compilation *c);
+void lay_out_gangs(struct vectoriser *v);
+void place_locals(struct vectoriser *v);
+void structurise(struct vectoriser *v);
+void find_shapes(struct vectoriser *v);
+void unite_barriers(struct vectoriser *v);
+void check_exchanges(struct vectoriser *v);
+void cut_spans(struct vectoriser *v);
+void widen(struct vectoriser *v);
 void polish(struct compilation *c);
 void keep_masks_in_lanes(struct compilation *c);
-
-/* prepare.c. The call is of memcpy or memset. */
-void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call);
 
 /* layout.c and turns.c. */
 bool layout_is_open(const struct compilation *c);
@@ -129,29 +129,12 @@ bool derives_from(LLVMValueRef value, enum primitive primitive);
 LLVMValueRef induction_step(LLVMValueRef phi,
                             LLVMValueRef next); /* NULL unless `next` is the phi plus something */
 
-/* linear.c. An address as a sum, whose first term is a pointer. */
-enum linear_depth {
-    INTO_STEPS, /* each index stays whole */
-    INTO_SUMS,  /* of 64 bits; so far the result is exact */
-    /* It is right only modulo a number that is at least twice any allocation's size. So if two addresses are
-     * both accessed, and have the same terms, their difference is that of their constants. */
-    INTO_EXTENSIONS,
-    INTO_ALL, /* it is right if no index wraps, which will do for an estimate */
-};
-enum { MAX_LINEAR_TERMS = 10 };
-struct linear {
-    struct ir_step terms[MAX_LINEAR_TERMS];
-    unsigned count;
-    int64_t constant;
-};
-struct linear linear_address(const struct compilation *c, LLVMValueRef pointer, enum linear_depth depth);
-unsigned object_bits(const struct compilation *c, LLVMValueRef pointer); /* its object's size, at most */
-bool linear_same_terms(const struct linear *a, const struct linear *b);
-unsigned column_height(struct compilation *c,
+/* columns.c. */
+unsigned column_height(struct vectoriser *v,
                        LLVMValueRef access); /* rows of a gang whose elements are adjacent */
 
 /* guess.c. The distance between neighbouring lanes' values in most pieces. */
-bool guess_stride(struct compilation *c, LLVMValueRef value, int64_t *stride);
+bool guess_stride(struct vectoriser *v, LLVMValueRef value, int64_t *stride);
 
 /* waits.c. A load with LLVM's weakest ordering reads the same in every gang, while they go the same way. */
 GHashTable *find_blocks_after_yields(const struct compilation *c);
@@ -161,7 +144,7 @@ bool yields_part_warps(struct vectoriser *v, const struct node *parent, bool has
 /* meetings.c. */
 LLVMValueRef build_roll_call(LLVMBuilderRef builder); /* the lanes that are here */
 /* Returns a variable, which must hold the lanes that resume in each round. */
-LLVMValueRef reunite_warps(struct compilation *c);
+LLVMValueRef reunite_warps(struct vectoriser *v);
 
 /* machines.c. Each returns whether it could be done; `running` is from reunite_warps, or NULL. */
 bool build_region_machines(struct compilation *c, LLVMValueRef running); /* between barriers, around yields */
@@ -171,11 +154,11 @@ bool is_region_machine(const struct node *loop); /* whose threads have a barrier
 
 /* exchanges.c. */
 LLVMValueRef
-exchange_mask(LLVMValueRef instruction);      /* NULL unless it is a warp operation that waits for lanes */
-void number_exchanges(struct compilation *c); /* so that a copy of the kernel knows them too */
+exchange_mask(LLVMValueRef instruction);     /* NULL unless it is a warp operation that waits for lanes */
+void number_exchanges(struct vectoriser *v); /* so that a copy of the kernel knows them too */
 bool is_unproved_exchange(const struct vectoriser *v, LLVMValueRef call);
 /* For each block, the set of masks with which a thread may yet meet others before the next barrier. */
-uint64_t *find_masks_ahead(struct compilation *c, const struct cfg *cfg);
+uint64_t *find_masks_ahead(struct vectoriser *v, const struct cfg *cfg);
 
 /* structure.c. */
 struct node *node_new(int kind);
@@ -189,7 +172,7 @@ bool shape_is_constant(const struct shape *shape);
 bool has_few_classes(const struct vectoriser *v, unsigned bits); /* in one piece: scalars will do */
 bool fits_in_lanes(LLVMTypeRef type);
 bool packs_in_memory(LLVMTypeRef type); /* a vector of them is laid out like an array */
-void print_shapes(struct compilation *c);
+void print_shapes(struct vectoriser *v);
 
 /* pointers.c. */
 void spell_pointers(struct compilation *c);
@@ -197,8 +180,7 @@ void spell_pointers(struct compilation *c);
 /* extensions.c, which defines the kinds of step. Those that are not plain have one index, an extension. */
 enum step_kind { STEP_PLAIN, STEP_NEAR, STEP_RUNNING };
 enum step_kind step_kind(LLVMValueRef gep);
-bool is_extension(LLVMValueRef value);
 bool extends_sign(LLVMValueRef extension);
-bool remove_extensions(struct compilation *c); /* returns whether it changed anything */
+bool remove_extensions(struct vectoriser *v); /* returns whether it changed anything */
 
 #endif

@@ -31,7 +31,7 @@ static void steady_polls(const struct cfg *cfg, const struct cfg_block *header)
 void place_spins(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         EACH_INSTRUCTION (yield, cfg_at(cfg, n)->llvm)
             if (ir_metadata(yield, SPINS)) {
@@ -54,7 +54,7 @@ static void find_blocks_after(LLVMBasicBlockRef block, GHashTable *found)
 GHashTable *find_blocks_after_yields(const struct compilation *c)
 {
     GHashTable *found = g_hash_table_new(NULL, NULL);
-    EACH_INSTRUCTION_OF (call, c->kernel)
+    EACH_INSTRUCTION_OF (call, c->unit.kernel)
         if (primitive_of(call) == PRIMITIVE_yield)
             find_blocks_after(LLVMGetInstructionParent(call), found);
     return found;
@@ -62,7 +62,7 @@ GHashTable *find_blocks_after_yields(const struct compilation *c)
 
 void forget_steady_loads(struct compilation *c)
 {
-    EACH_INSTRUCTION_OF (load, c->kernel)
+    EACH_INSTRUCTION_OF (load, c->unit.kernel)
         if (LLVMIsALoadInst(load) && LLVMGetOrdering(load) == LLVMAtomicOrderingUnordered)
             LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
 }

@@ -54,11 +54,11 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
 {
     LLVMTypeRef number = ir_int(32);
     LLVMValueRef entry =
-        ir_declare(c->module, "heddle.run_blocks", ir_void(),
+        ir_declare(c->unit.module, "heddle.run_blocks", ir_void(),
                    TYPES(ir_pointer(), ir_pointer(), ir_pointer(), number, number, number, number));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderAtEnd(builder, ir_append_block(entry, ""));
-    unsigned own = LLVMCountParams(c->kernel) - EXTRA_PARAMETERS;
+    unsigned own = LLVMCountParams(c->unit.kernel) - EXTRA_PARAMETERS;
     g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, own + EXTRA_PARAMETERS);
     LLVMValueRef *extra = arguments + own;
     uint64_t shared_at = PADDING + (local_bytes ? ir_round_up(local_bytes, PADDING) + PADDING : 0);
@@ -68,7 +68,7 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
     for (unsigned i = 0; i <= COUNT - PROGRESS; i++)
         extra[PROGRESS + i] = LLVMGetParam(entry, 2 + i);
     unpack_arguments(c, builder, extra[LAUNCH], arguments, own);
-    ir_call(builder, c->kernel, arguments, own + EXTRA_PARAMETERS);
+    ir_call(builder, c->unit.kernel, arguments, own + EXTRA_PARAMETERS);
     LLVMBuildRetVoid(builder);
     c->result.scratch_bytes = shared_at + (c->result.team * (c->shared_bytes + PADDING)) + PADDING;
 }
@@ -77,9 +77,9 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
 static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments, LLVMValueRef *extra)
 {
     LLVMTypeRef pointer = ir_pointer(), number = ir_int(32);
-    unsigned own = LLVMCountParams(c->kernel);
+    unsigned own = LLVMCountParams(c->unit.kernel);
     LLVMValueRef function = succeed_function(
-        c->kernel, TYPES(pointer, pointer, pointer, pointer, number, number, number, number));
+        c->unit.kernel, TYPES(pointer, pointer, pointer, pointer, number, number, number, number));
     for (unsigned i = 0; i < own + EXTRA_PARAMETERS; i++) {
         if (ir_is(LLVMGetParam(function, i), LLVMPointerTypeKind) && (i >= own || owns_arguments))
             ir_add_attribute(function, i + 1, "noalias", 0);
@@ -90,9 +90,8 @@ static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments
     return function;
 }
 
-void widen(struct compilation *c)
+void widen(struct vectoriser *v)
 {
-    struct vectoriser *v = c->vectoriser;
     const struct layout *l = &v->layout;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -100,13 +99,13 @@ void widen(struct compilation *c)
                           bundles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), tallied = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
-    bool owns_arguments = claim_arguments(c);
-    struct team team = {.w = {.c = c,
+    bool owns_arguments = claim_arguments(v->c);
+    struct team team = {.w = {.c = v->c,
                               .v = v,
                               .lanes = l->lanes,
                               .size = l->size,
                               .pieces = l->size / l->lanes,
-                              .function = add_wide_function(c, owns_arguments, extra),
+                              .function = add_wide_function(v->c, owns_arguments, extra),
                               .owns_arguments = owns_arguments,
                               .builder = builder,
                               .parts = parts,
@@ -116,17 +115,17 @@ void widen(struct compilation *c)
                               .bundles = bundles}};
     unsigned gangs = l->team / l->fused * l->rows * l->columns;
     team.keeps_locals = v->tree->body->len > 1;
-    for (unsigned i = 0; i < LLVMCountParams(c->kernel); i++)
-        *define(&team.w, LLVMGetParam(c->kernel, i)) = LLVMGetParam(team.w.function, i);
+    for (unsigned i = 0; i < LLVMCountParams(v->c->unit.kernel); i++)
+        *define(&team.w, LLVMGetParam(v->c->unit.kernel, i)) = LLVMGetParam(team.w.function, i);
     LLVMPositionBuilderAtEnd(builder, new_block(&team.w, ""));
     emit_teams(&team, extra);
 
-    LLVMDeleteFunction(c->kernel);
-    c->kernel = team.w.function;
-    c->result.executor = ABI_VECTOR;
-    add_entry(c, v->local_bytes * (team.keeps_locals ? gangs : 1));
+    LLVMDeleteFunction(v->c->unit.kernel);
+    v->c->unit.kernel = team.w.function;
+    v->c->result.executor = ABI_VECTOR;
+    add_entry(v->c, v->local_bytes * (team.keeps_locals ? gangs : 1));
     g_autofree char *summary = g_strdup_printf(
         "vector executor, %s: %u thread%s at a time, %" PRIu64 " bytes kept across barriers\n",
-        c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->team, 1));
-    g_string_prepend(c->report, summary);
+        v->c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->team, 1));
+    g_string_prepend(v->c->report, summary);
 }

@@ -1,6 +1,6 @@
 ; The first product of a sum is fused where both allow it, and no later pass is left free to fuse.
-; RUN: %opt --passes=fuse | FileCheck %s --implicit-check-not=contract
-; RUN: %opt --passes=fuse --cpu=x86-64 | FileCheck %s --check-prefix=PLAIN
+; RUN: %opt --passes=contract | FileCheck %s --implicit-check-not=contract
+; RUN: %opt --passes=contract --cpu=x86-64 | FileCheck %s --check-prefix=PLAIN
 ; CHECK: [[SECOND:%.*]] = fmul float %c, %d
 ; CHECK: call float @llvm.fma.f32(float %a, float %b, float [[SECOND]])
 ; CHECK: fadd float %strict, %c

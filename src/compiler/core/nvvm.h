@@ -1,0 +1,31 @@
+/* The conventions of the IR that every stage takes: LLVM's own for NVIDIA's GPUs, and a few marks of ours. */
+#ifndef HEDDLE_COMPILER_NVVM_H
+#define HEDDLE_COMPILER_NVVM_H
+
+#include "compiler/core/ir.h"
+
+enum { NVVM_GENERIC, NVVM_GLOBAL = 1, NVVM_SHARED = 3, NVVM_CONSTANT = 4 }; /* address spaces */
+
+#define CONSTANT_NOTE "heddle.constant" /* metadata of a variable */
+#define SHARED_SECTION "heddle.shared"  /* of a shared variable that has left its address space */
+
+static inline unsigned address_space_of(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+static inline bool defines_kernel(LLVMValueRef function)
+{
+    return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv && !LLVMIsDeclaration(function);
+}
+
+/* The asm statement that an instruction calls, or NULL. */
+static inline LLVMValueRef assembly_of(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
+}
+
+/* Whether the source said __constant__. Clang puts variables that are only const in the same space. */
+bool is_declared_constant(LLVMValueRef global);
+
+#endif

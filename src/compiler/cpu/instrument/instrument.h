@@ -1,0 +1,18 @@
+/* The passes that make a kernel fit to be watched: by the checker, the profiler or a debugger. Each file
+ * introduces its own. */
+#ifndef HEDDLE_COMPILER_INSTRUMENT_H
+#define HEDDLE_COMPILER_INSTRUMENT_H
+
+#include "compiler/cpu/scalar/scalar.h"
+
+struct sites;    /* the places in the source that the calls of an observer stand for */
+struct promises; /* that the source makes to a GPU's compiler */
+
+void describe_variables(struct compilation *c);
+void forbid_optimisation(struct compilation *c);
+struct sites *add_probes(struct compilation *c);
+struct promises *note_promises(const struct compilation *c);
+struct sites *add_counters(struct compilation *c, const struct promises *promises);
+void export_sites(struct compilation *c, const struct sites *sites);
+
+#endif
