@@ -32,6 +32,8 @@ static void attach_section(struct image *image, const struct image_section *sect
         ATTACH(IMAGE_RELOCATIONS, relocations, relocation_count, sizeof *image->relocations);
         ATTACH(IMAGE_PTX, ptx, ptx_size, 1);
         ATTACH(IMAGE_PTX_PROBLEM, ptx_problem, ptx_problem_size, 1);
+        ATTACH(IMAGE_TARGETS, targets, target_count, sizeof *image->targets);
+        ATTACH(IMAGE_ALTERNATIVES, alternatives, alternatives_size, 1);
     default: break;
     }
 #undef ATTACH

@@ -17,6 +17,7 @@ enum image_dialect { IMAGE_CUDA, IMAGE_MUSA, IMAGE_BANG };
 
 enum image_flag {
     IMAGE_RELOCATABLE = 1 << 0, /* input to a device link: it may use names that it does not define */
+    IMAGE_ALTERNATIVE = 1 << 1, /* it lies within another, and is for GPUs alone */
 };
 
 struct image_header {
@@ -40,6 +41,8 @@ enum image_section_kind {
     IMAGE_RELOCATIONS, /* struct image_relocation */
     IMAGE_PTX,         /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
     IMAGE_PTX_PROBLEM, /* why there is none, likewise */
+    IMAGE_TARGETS,     /* struct image_target, in rising order; empty unless several were named */
+    IMAGE_ALTERNATIVES, /* whole images, for the targets whose source reads otherwise */
     IMAGE_SECTION_KINDS
 };
 
@@ -80,6 +83,20 @@ struct image_relocation {
     uint64_t offset;
 };
 
+enum image_target_code {
+    IMAGE_OWN_CODE,
+    IMAGE_ALTERNATIVE_CODE,
+    IMAGE_NO_CODE, /* Heddle could not compile it */
+};
+
+/* One of the architectures that nvcc was asked for. A card takes the last that suits it. */
+struct image_target {
+    uint16_t architecture;
+    char suffix; /* a for one card's own features, f for a family's, or 0 */
+    uint8_t code;
+    uint32_t offset; /* of its image, within IMAGE_ALTERNATIVES */
+};
+
 /* A checked view of an image. It points into the bytes that it was opened on. */
 struct image {
     const struct image_header *header;
@@ -91,7 +108,9 @@ struct image {
     const unsigned char *data;
     const struct image_relocation *relocations;
     const char *ptx, *ptx_problem;
-    size_t ptx_size, ptx_problem_size;
+    const struct image_target *targets;
+    const unsigned char *alternatives;
+    size_t ptx_size, ptx_problem_size, target_count, alternatives_size;
     size_t bitcode_size, strings_size, kernel_count, parameter_count, variable_count, data_size,
         relocation_count;
 };

@@ -122,13 +122,13 @@ static int nearest_known(int asked)
 
 int command_architecture(const struct job *job)
 {
-    return job_is(job, IMAGE_CUDA) ? MAX(job_architecture(job), 75) : 80;
+    return job_is(job, IMAGE_CUDA) ? job_architecture(job) : 80;
 }
 
 int command_oldest_architecture(const struct job *job)
 {
     int oldest = job_is(job, IMAGE_CUDA) ? job_architecture(job) : 0;
-    for (unsigned i = 0; i < job->architectures->len; i++)
+    for (unsigned i = 0; !job->alternative && i < job->architectures->len; i++)
         oldest = MIN(oldest, g_array_index(job->architectures, struct architecture, i).number);
     return nearest_known(oldest);
 }
@@ -155,13 +155,28 @@ static void add_cuda_architecture(const struct job *job, Words *command)
     }
 }
 
+static void add_architecture_list(const struct job *job, Words *command)
+{
+    g_autoptr(GArray) targets = job_targets(job);
+    g_autoptr(GString) list = g_string_new(NULL);
+    int last = targets->len > 0 ? g_array_index(targets, struct image_target, 0).architecture : job_architecture(job);
+    g_string_printf(list, "-D__CUDA_ARCH_LIST__=%d0", last);
+    for (unsigned i = 1; i < targets->len; i++) {
+        int number = g_array_index(targets, struct image_target, i).architecture;
+        if (number != last)
+            g_string_append_printf(list, ",%d0", number);
+        last = number;
+    }
+    words_add(command, list->str);
+}
+
 static void add_cuda_macros(const struct job *job, enum side side, Words *command)
 {
     if (side == SIDE_DEVICE)
         add_cuda_architecture(job, command);
     add_nvcc_identity(command);
     words_add(command, "-D__CUDACC__");
-    words_format(command, "-D__CUDA_ARCH_LIST__=%d0", command_architecture(job));
+    add_architecture_list(job, command);
     if (job->relocatable)
         words_add(command, "-D__CUDACC_RDC__");
     if (job->device_debug)

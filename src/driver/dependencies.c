@@ -46,14 +46,13 @@ static void add_words(Words *words, const char *file)
     }
 }
 
-void dependencies_merge(const struct job *job, const char *target, const char *host_file,
-                        const char *device_file)
+void dependencies_merge(const struct job *job, const char *target, const Words *rules)
 {
     if (!job->dependency_mode || job->dry_run)
         return;
     g_autoptr(Words) words = words_new();
-    add_words(words, host_file);
-    add_words(words, device_file);
+    for (const char *const *rule = words_list(rules); *rule; rule++)
+        add_words(words, *rule);
 
     g_autoptr(GString) rule = g_string_new(NULL);
     g_autoptr(GString) empty_rules = g_string_new(NULL);

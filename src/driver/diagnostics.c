@@ -148,3 +148,11 @@ void diagnostics_print(const GPtrArray *diagnostics)
     for (unsigned i = 0; i < hints->len; i++)
         fprintf(stderr, "%s: note: %s\n", g_get_prgname(), (const char *)hints->pdata[i]);
 }
+
+const struct remark *diagnostics_first_error(const GPtrArray *diagnostics)
+{
+    for (unsigned i = 0; i < diagnostics->len; i++)
+        if (((const struct diagnostic *)diagnostics->pdata[i])->is_error)
+            return diagnostic_remark(diagnostics->pdata[i], 0);
+    return NULL;
+}

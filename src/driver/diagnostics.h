@@ -23,6 +23,7 @@ GPtrArray *diagnostics_new(void);
 /* Adds those in the file `log` that are not in the list yet. */
 void diagnostics_read(GPtrArray *diagnostics, const char *log);
 void diagnostics_print(const GPtrArray *diagnostics);
+const struct remark *diagnostics_first_error(const GPtrArray *diagnostics); /* or NULL */
 
 static inline const struct remark *diagnostic_remark(const struct diagnostic *diagnostic, unsigned index)
 {

@@ -1,5 +1,6 @@
 #include "driver/job.h"
 
+#include "common/image_targets.h"
 #include "driver/process.h"
 
 #include <ar.h>
@@ -163,31 +164,48 @@ void job_check_inputs(struct job *job)
             classify(job, input);
 }
 
+static int compare_targets(const void *one, const void *other)
+{
+    return image_target_rank(one) - image_target_rank(other);
+}
+
+GArray *job_targets(const struct job *job)
+{
+    enum { TURING = 75 };
+    GArray *targets = g_array_new(false, false, sizeof(struct image_target));
+    for (unsigned i = 0; job_is(job, IMAGE_CUDA) && i < job->architectures->len; i++) {
+        struct architecture named = g_array_index(job->architectures, struct architecture, i);
+        struct image_target target = {.architecture = MAX(named.number, TURING), .suffix = named.suffix};
+        if (!g_array_binary_search(targets, &target, compare_targets, NULL))
+            g_array_sort(g_array_append_val(targets, target), compare_targets);
+    }
+    return targets;
+}
+
+/* The CPU reports CUDA's capability 8.0, so code for a later card is a last resort. */
+static struct image_target find_target(const struct job *job)
+{
+    if (job->alternative)
+        return *job->alternative;
+    g_autoptr(GArray) targets = job_targets(job);
+    for (unsigned i = targets->len; i-- > 0;)
+        if (i == 0 || g_array_index(targets, struct image_target, i).architecture <= 80)
+            return g_array_index(targets, struct image_target, i);
+
+    int highest = 0;
+    for (unsigned i = 0; i < job->architectures->len; i++)
+        highest = MAX(highest, g_array_index(job->architectures, struct architecture, i).number);
+    return (struct image_target){.architecture = highest ? highest : job->vendor->default_architecture};
+}
+
 int job_architecture(const struct job *job)
 {
-    /* The CPU reports CUDA's capability 8.0, so code for a later card is a last resort. */
-    int limit = job_is(job, IMAGE_CUDA) ? 80 : G_MAXINT;
-    int best_within = 0, least = G_MAXINT;
-    for (unsigned i = 0; i < job->architectures->len; i++) {
-        int architecture = g_array_index(job->architectures, struct architecture, i).number;
-        least = MIN(least, architecture);
-        if (architecture <= limit)
-            best_within = MAX(best_within, architecture);
-    }
-    if (job->architectures->len == 0)
-        return job->vendor->default_architecture;
-    return best_within ? best_within : least;
+    return find_target(job).architecture;
 }
 
 char job_architecture_suffix(const struct job *job)
 {
-    char suffix = '\0';
-    for (unsigned i = 0; i < job->architectures->len && suffix != 'a'; i++) {
-        struct architecture named = g_array_index(job->architectures, struct architecture, i);
-        if (named.number == job_architecture(job) && named.suffix)
-            suffix = named.suffix;
-    }
-    return suffix;
+    return find_target(job).suffix;
 }
 
 char *job_output(const struct job *job, const char *source, const char *suffix)

@@ -80,6 +80,7 @@ struct job {
     const char *host_compiler;
     const char *architecture_prefix; /* for GOAL_ARCHITECTURES */
     GArray *architectures;           /* struct architecture */
+    const struct image_target *alternative; /* in a copy of the job that compiles a further one */
     const char *load_cache;          /* ptxas's -dlcm: the caches that a plain load may use, or NULL */
     int max_registers;               /* for each thread on a GPU, or 0 */
 
@@ -105,9 +106,13 @@ bool job_is(const struct job *job, enum image_dialect dialect);
 bool job_is_vendor_folder(const char *path); /* whether it holds the headers of NVIDIA's toolkit */
 bool job_has_host_flag(const struct job *job, const char *prefix);
 
-/* The one architecture that the job's code is compiled for, as its vendor numbers it. */
+/* The architecture that the job's code is compiled for, as its vendor numbers it: that of `alternative`, or else
+ * the one that the CPU runs. */
 int job_architecture(const struct job *job);
 char job_architecture_suffix(const struct job *job);
+
+/* All of NVIDIA's that it names, in rising order and each once: struct image_target. */
+GArray *job_targets(const struct job *job);
 
 /* The output that was named, or else the name of `source` with `suffix` in place of its own. */
 char *job_output(const struct job *job, const char *source, const char *suffix);

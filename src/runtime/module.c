@@ -1,5 +1,6 @@
 #include "runtime/module.h"
 
+#include "common/image_targets.h"
 #include "common/log.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
@@ -8,14 +9,22 @@
 #include <dlfcn.h>
 #include <link.h>
 
+/* A module on one device, which may take the code for another architecture than the others do. */
+struct instance {
+    struct image image;
+    struct module *module;
+    struct program *program; /* while it is loaded */
+    unsigned architecture;
+    void *variables[];
+};
+
 struct module {
     struct image image;
     struct module *prev, *next;
     atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
-    void **variables; /* a row for each device */
-    struct program *programs[MAX_DEVICES];
+    struct instance *instances[MAX_DEVICES]; /* each from its first use */
     size_t next_variable;     /* the one that is likely to be registered next */
     _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
 };
@@ -34,31 +43,28 @@ struct symbol {
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct module *modules;
-static struct module *retired; /* removed, but still loaded; each has a copy of its image's variables */
+static struct module *retired; /* removed, but still loaded */
 static atomic_size_t retired_count;
 static _Atomic uint64_t removals;
 static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
 
-static void **variables_on(const struct module *module, int device)
+/* Null unless it is loaded there. */
+static struct instance *loaded_on(const struct module *module, int device)
 {
-    return module->variables + device * module->image.variable_count;
+    struct instance *instance = module->instances[device];
+    return instance && instance->program ? instance : NULL;
 }
 
 struct module *module_add(const void *bytes)
 {
     struct module *module = calloc(1, sizeof *module);
-    if (module) {
-        module->problem = image_open(&module->image, bytes, SIZE_MAX);
-        module->variables =
-            calloc(module->problem ? 1 : module->image.variable_count * MAX_DEVICES + 1, sizeof(void *));
-    }
-    if (!module || !module->variables) {
+    if (!module) {
         lost_some = true;
-        free(module);
         return NULL;
     }
+    module->problem = image_open(&module->image, bytes, SIZE_MAX);
     module->references = 1;
     HOLD(&lock);
     DL_APPEND(modules, module);
@@ -111,19 +117,15 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
         return;
     const struct image_variable *variable = match_variable(module, name);
     add_symbol((struct symbol){.host = shadow, .module = module, .name = name, .variable = variable});
-    if (!variable || variable->space != IMAGE_MANAGED)
-        return;
-    for (int device = 0; device < MAX_DEVICES; device++)
-        variables_on(module, device)[variable - module->image.variables] = shadow;
-    if (variable->data != IMAGE_ZERO_FILLED)
+    if (variable && variable->space == IMAGE_MANAGED && variable->data != IMAGE_ZERO_FILLED)
         memcpy(shadow, module->image.data + variable->data, variable->size);
 }
 
-static void untrack_variables(const struct module *module, int device)
+static void untrack_variables(const struct instance *instance)
 {
     struct allocation removed;
-    for (size_t i = 0; i < module->image.variable_count; i++)
-        memory_untrack(variables_on(module, device)[i], MEMORY_KIND(VARIABLE), &removed);
+    for (size_t i = 0; i < instance->image.variable_count; i++)
+        memory_untrack(instance->variables[i], MEMORY_KIND(VARIABLE), &removed);
 }
 
 static bool is_in_executable(const void *address)
@@ -136,7 +138,7 @@ static bool is_in_executable(const void *address)
 static bool is_loaded_anywhere(const struct module *module)
 {
     for (int device = 0; device < MAX_DEVICES; device++)
-        if (module->programs[device])
+        if (loaded_on(module, device))
             return true;
     return false;
 }
@@ -148,31 +150,36 @@ static void release(struct module *module)
     struct symbol *symbol, *next;
     LL_FOREACH_SAFE (module->symbols, symbol, next)
         free(symbol);
-    free(module->variables);
+    for (int device = 0; device < MAX_DEVICES; device++)
+        free(module->instances[device]);
     free(module);
+}
+
+static const struct instance *instance_of(const struct function *function)
+{
+    return (const struct instance *)function->image;
+}
+
+unsigned function_architecture(const struct function *function)
+{
+    return instance_of(function)->architecture;
 }
 
 void function_retain(const struct function *function)
 {
-    ((struct module *)function->image)->references++;
+    instance_of(function)->module->references++;
 }
 
 void function_release(const struct function *function)
 {
-    struct module *module = (struct module *)function->image;
+    struct module *module = instance_of(function)->module;
     if (module->removal)
         module->removal = ++removals;
     release(module);
 }
 
-/* The image goes with its library, and unloading reads the table of variables. */
 static void retire(struct module *module)
 {
-    size_t bytes = module->image.variable_count * sizeof *module->image.variables;
-    void *copy = malloc(bytes + 1);
-    if (!copy)
-        return;
-    module->image.variables = bytes ? memcpy(copy, module->image.variables, bytes) : copy;
     module->removal = ++removals;
     DL_APPEND(retired, module);
     retired_count++;
@@ -188,8 +195,8 @@ void module_remove(struct module *module)
     HOLD(&lock);
     DL_DELETE(modules, module);
     for (int device = 0; device < MAX_DEVICES; device++)
-        if (module->programs[device])
-            untrack_variables(module, device);
+        if (loaded_on(module, device))
+            untrack_variables(module->instances[device]);
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
     if (is_loaded_anywhere(module))
@@ -200,29 +207,28 @@ void module_remove(struct module *module)
 
 static void drop_program(struct module *module, int device)
 {
-    backend->unload(module->programs[device]);
-    module->programs[device] = NULL;
+    backend->unload(module->instances[device]->program);
+    module->instances[device]->program = NULL;
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         symbol->functions[device].program = NULL;
 }
 
 static void unload(struct module *module, int device)
 {
-    untrack_variables(module, device);
+    untrack_variables(module->instances[device]);
     drop_program(module, device);
 }
 
 /* The addresses of its managed variables may be another library's by now, so nothing is untracked. */
 static void unload_retired(struct module *module)
 {
-    if (!module->programs[device_current()])
+    if (!loaded_on(module, device_current()))
         return;
     drop_program(module, device_current());
     if (is_loaded_anywhere(module))
         return;
     DL_DELETE(retired, module);
     retired_count--;
-    free((void *)module->image.variables);
     release(module);
 }
 
@@ -236,10 +242,12 @@ static void unload_unused(uint64_t last_removal)
 
 static bool has_retired_managed_variable(void)
 {
-    for (const struct module *module = retired; module; module = module->next)
-        for (size_t i = 0; module->programs[device_current()] && i < module->image.variable_count; i++)
-            if (module->image.variables[i].space == IMAGE_MANAGED)
+    for (const struct module *module = retired; module; module = module->next) {
+        const struct instance *instance = loaded_on(module, device_current());
+        for (size_t i = 0; instance && i < instance->image.variable_count; i++)
+            if (instance->image.variables[i].space == IMAGE_MANAGED)
                 return true;
+    }
     return false;
 }
 
@@ -256,20 +264,80 @@ static void unload_before_loading(void)
         unload_unused(last_removal);
 }
 
-static enum status load(struct module *module)
+/* One file's lack counts for all, as a library such as CUB asks one kernel what all were compiled for. */
+static bool is_left_out(const struct image_target *target)
 {
-    struct program **program = &module->programs[device_current()];
-    if (*program)
-        return STATUS_OK;
-    if (module->problem) {
-        log_always("cannot use this program's device code: %s", module->problem);
+    for (const struct module *module = modules; module; module = module->next)
+        for (size_t i = 0; !module->problem && i < module->image.target_count; i++)
+            if (module->image.targets[i].code == IMAGE_NO_CODE &&
+                image_target_rank(&module->image.targets[i]) == image_target_rank(target))
+                return true;
+    return false;
+}
+
+/* Null for the image's own. */
+static const struct image_target *choose_target(const struct image *image)
+{
+    const struct limits *card = device_hardware()->limits;
+    for (size_t i = image->target_count; card && i-- > 0;)
+        if (image_target_suits(&image->targets[i], 10 * card->major + card->minor) &&
+            !is_left_out(&image->targets[i]))
+            return &image->targets[i];
+    return NULL;
+}
+
+/* The instance's record of the variable, or null. */
+static const struct image_variable *variable_in(const struct instance *instance, const struct symbol *symbol)
+{
+    const struct image *own = &symbol->module->image;
+    if (instance->image.header != own->header)
+        return image_find_variable(&instance->image, symbol->name);
+    return symbol->variable ? instance->image.variables + (symbol->variable - own->variables) : NULL;
+}
+
+static enum status add_instance(struct module *module)
+{
+    const struct image_target *target = module->problem ? NULL : choose_target(&module->image);
+    struct image image = module->image;
+    const char *problem = target ? image_open_target(&image, &module->image, target) : module->problem;
+    if (problem) {
+        log_always("cannot use this program's device code: %s", problem);
         return STATUS_InvalidKernelImage;
     }
+    size_t count = image.variable_count;
+    struct instance *made = calloc(1, sizeof *made + count * (sizeof(void *) + sizeof *image.variables));
+    REQUIRE(made, MemoryAllocation);
+    *made = (struct instance){image, module, NULL, target ? target->architecture : image.header->architecture};
+    /* The image goes with its library, and unloading reads the table of variables. */
+    if (count > 0)
+        made->image.variables = memcpy(made->variables + count, image.variables, count * sizeof *image.variables);
+    module->instances[device_current()] = made;
+    return STATUS_OK;
+}
+
+static void place_managed_variables(struct instance *instance)
+{
+    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next) {
+        bool is_managed = symbol->variable && symbol->variable->space == IMAGE_MANAGED;
+        const struct image_variable *variable = is_managed ? variable_in(instance, symbol) : NULL;
+        if (variable)
+            instance->variables[variable - instance->image.variables] = (void *)symbol->host;
+    }
+}
+
+static enum status load(struct module *module)
+{
+    if (loaded_on(module, device_current()))
+        return STATUS_OK;
+    if (!module->instances[device_current()])
+        TRY(add_instance(module));
+    struct instance *instance = module->instances[device_current()];
+    place_managed_variables(instance);
     unload_before_loading();
-    void **variables = variables_on(module, device_current());
-    TRY(backend->load(program, &module->image, variables));
-    for (size_t i = 0; i < module->image.variable_count; i++) {
-        const struct image_variable *variable = &module->image.variables[i];
+    void **variables = instance->variables;
+    TRY(backend->load(&instance->program, &instance->image, variables));
+    for (size_t i = 0; i < instance->image.variable_count; i++) {
+        const struct image_variable *variable = &instance->image.variables[i];
         struct allocation allocation = {.start = variables[i],
                                         .bytes = variable->size,
                                         .kind = MEMORY_VARIABLE,
@@ -300,10 +368,11 @@ enum status module_find_function(struct function **function, const void *stub)
     if (!found->program) {
         struct module *module = symbol->module;
         TRY(load(module));
-        const struct image_kernel *kernel = image_find_kernel(&module->image, symbol->name);
+        const struct instance *instance = module->instances[device_current()];
+        const struct image_kernel *kernel = image_find_kernel(&instance->image, symbol->name);
         REQUIRE(kernel, InvalidDeviceFunction);
         *found = (struct function){
-            symbol->name, &module->image, kernel, module->programs[device_current()], -1, -1, stub};
+            symbol->name, &instance->image, kernel, instance->program, -1, -1, stub};
     }
     *function = found;
     return STATUS_OK;
@@ -317,9 +386,10 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     REQUIRE(symbol, InvalidSymbol);
     struct module *module = symbol->module;
     TRY(load(module));
-    const struct image_variable *variable = symbol->variable;
+    const struct instance *instance = module->instances[device_current()];
+    const struct image_variable *variable = variable_in(instance, symbol);
     REQUIRE(variable, InvalidSymbol);
-    *address = variables_on(module, device_current())[variable - module->image.variables];
+    *address = instance->variables[variable - instance->image.variables];
     *bytes = variable->size;
     return STATUS_OK;
 }
@@ -347,7 +417,7 @@ enum status module_load(struct module *module)
 bool module_is_loaded(const struct module *module)
 {
     HOLD(&lock);
-    return module->programs[device_current()] != NULL;
+    return loaded_on(module, device_current()) != NULL;
 }
 
 void module_discard(struct module *module)
@@ -355,7 +425,7 @@ void module_discard(struct module *module)
     for (int device = 0; module && device < device_count(); device++) {
         ON_DEVICE(device);
         HOLD(&lock);
-        if (module->programs[device])
+        if (loaded_on(module, device))
             unload(module, device);
     }
     module_remove(module);
@@ -381,6 +451,6 @@ void modules_reset(void)
     DL_FOREACH_SAFE (retired, module, next)
         unload_retired(module);
     for (module = modules; module; module = module->next)
-        if (module->programs[device_current()])
+        if (loaded_on(module, device_current()))
             unload(module, device_current());
 }

@@ -32,6 +32,7 @@ bool module_is_loaded(const struct module *module);
 void module_discard(struct module *module); /* none of its work is pending */
 
 enum status module_find_function(struct function **function, const void *stub);
+unsigned function_architecture(const struct function *function); /* of those named, the device's choice */
 /* A graph's hold on a kernel, which keeps it loaded after its library has been closed. */
 void function_retain(const struct function *function);
 void function_release(const struct function *function);

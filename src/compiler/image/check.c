@@ -53,6 +53,8 @@ static void check_bang_assembly(struct packing *packing, LLVMValueRef call)
 static void check_ptx(struct packing *packing, struct assembler *assembler, LLVMValueRef call)
 {
     struct assembly assembly = assembler_translate(assembler, call);
+    if (assembly.suits_gpu && packing->header.flags & IMAGE_ALTERNATIVE)
+        return;
     if (assembly.suits_gpu) {
         g_autofree char *place = source_place(call);
         g_printerr("%s: warning: this will not run on the CPU: %s\n", place, assembly.problem);

@@ -2,7 +2,10 @@
  *
  * An image begins with a magic number and knows its size, so it is found by search, whatever holds it. Every
  * member of an archive is linked, as the host's linker may pick any; but as there, a member yields to a
- * definition that is already known. Clang has given each file's static names a suffix of their own. */
+ * definition that is already known. Clang has given each file's static names a suffix of their own.
+ *
+ * Where the files have code for several architectures, each gets a link of its own. */
+#include "common/image_targets.h"
 #include "compiler/commands.h"
 #include "compiler/floats.h"
 #include "compiler/image/packing.h"
@@ -13,11 +16,15 @@
 #include <stdio.h>
 #include <string.h>
 
+struct input {
+    struct image image;
+    const char *path;
+    bool in_archive;
+};
+
 struct linker {
     LLVMModuleRef module;
-    struct image_header header;
-    const char *path; /* the file being read */
-    bool in_archive;
+    const struct input *input; /* the one being added */
 };
 
 static bool defines(LLVMValueRef global)
@@ -32,13 +39,13 @@ static bool settle_clash(const struct linker *linker, LLVMValueRef global)
                                                  : LLVMGetNamedGlobal(linker->module, name);
     if (!defines(global) || !defines(known))
         return true;
-    if (linker->in_archive) {
+    if (linker->input->in_archive) {
         LLVMSetLinkage(global, LLVMWeakAnyLinkage);
         return true;
     }
     g_autofree char *source_name = packing_source_name(global);
     fprintf(stderr, "%s: error: device code defines '%s' more than once; make it inline or static\n",
-            linker->path, source_name);
+            linker->input->path, source_name);
     return false;
 }
 
@@ -75,14 +82,12 @@ static void clear_flush_note(LLVMModuleRef module)
 
 static bool add_image(struct linker *linker, const struct image *image)
 {
-    LLVMModuleRef module = packing_parse(image->bitcode, image->bitcode_size, linker->path);
+    LLVMModuleRef module = packing_parse(image->bitcode, image->bitcode_size, linker->input->path);
     if (!module)
         return false;
     clear_flush_note(module);
     if (!linker->module) {
         linker->module = module;
-        linker->header = *image->header;
-        linker->header.flags &= ~IMAGE_RELOCATABLE;
         return true;
     }
     bool sound = true;
@@ -95,8 +100,109 @@ static bool add_image(struct linker *linker, const struct image *image)
     return sound && !LLVMLinkModules2(linker->module, module);
 }
 
+/* The input's own target that serves where `wanted` does, or NULL. */
+static const struct image_target *match_target(const struct input *input, const struct image_target *wanted)
+{
+    const struct image_target *found = NULL;
+    for (size_t i = 0; wanted && i < input->image.target_count; i++) {
+        const struct image_target *target = &input->image.targets[i];
+        if (image_target_rank(target) <= image_target_rank(wanted) &&
+            image_target_suits(target, wanted->architecture))
+            found = target;
+    }
+    return found;
+}
+
+/* Without a target, it links the code that the CPU runs. */
+static struct image_header *link_for(const GArray *inputs, const struct image_target *wanted)
+{
+    struct linker linker = {0};
+    for (unsigned i = 0; i < inputs->len; i++) {
+        linker.input = &g_array_index(inputs, struct input, i);
+        const struct image_target *target = match_target(linker.input, wanted);
+        struct image image = linker.input->image;
+        if ((target && image_open_target(&image, &linker.input->image, target)) || !add_image(&linker, &image))
+            return NULL;
+    }
+    struct image_header header = *g_array_index(inputs, struct input, 0).image.header;
+    header.flags = wanted ? IMAGE_ALTERNATIVE : 0;
+    if (wanted)
+        header.architecture = wanted->architecture;
+    return packing_run(linker.module, &header);
+}
+
+static int compare_targets(const void *one, const void *other)
+{
+    return image_target_rank(one) - image_target_rank(other);
+}
+
+/* Those of all the inputs, each with the worst case among them for its code. */
+static GArray *gather_targets(const GArray *inputs)
+{
+    GArray *targets = g_array_new(false, false, sizeof(struct image_target));
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const struct image *image = &g_array_index(inputs, struct input, i).image;
+        for (size_t j = 0; j < image->target_count; j++)
+            if (!g_array_binary_search(targets, &image->targets[j], compare_targets, NULL))
+                g_array_sort(g_array_append_val(targets, image->targets[j]), compare_targets);
+    }
+    for (unsigned i = 0; i < targets->len; i++) {
+        struct image_target *target = &g_array_index(targets, struct image_target, i);
+        for (unsigned j = 0; j < inputs->len; j++) {
+            const struct image_target *own = match_target(&g_array_index(inputs, struct input, j), target);
+            target->code = MAX(target->code, own ? own->code : IMAGE_OWN_CODE);
+        }
+    }
+    return targets;
+}
+
+static bool share_code(const GArray *inputs, const struct image_target *one, const struct image_target *other)
+{
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const struct input *input = &g_array_index(inputs, struct input, i);
+        const struct image_target *a = match_target(input, one), *b = match_target(input, other);
+        if (a != b && (!a || !b || a->code != b->code || a->offset != b->offset))
+            return false;
+    }
+    return true;
+}
+
+static void link_alternative(const GArray *inputs, struct image_target *target, GByteArray *alternatives)
+{
+    g_autofree struct image_header *image = link_for(inputs, target);
+    target->offset = alternatives->len;
+    if (image) {
+        g_byte_array_append(alternatives, (const guint8 *)image, image->size);
+        return;
+    }
+    target->code = IMAGE_NO_CODE;
+    fprintf(stderr, "heddle-compile: warning: that concerns only sm_%d%.1s, so the program leaves it out\n",
+            target->architecture, &target->suffix);
+}
+
+static struct image_header *link_all(const GArray *inputs)
+{
+    g_autofree struct image_header *outer = link_for(inputs, NULL);
+    if (!outer)
+        return NULL;
+    g_autoptr(GArray) list = gather_targets(inputs);
+    g_autoptr(GByteArray) alternatives = g_byte_array_new();
+    struct image_target *targets = (struct image_target *)list->data;
+    for (unsigned i = 0; i < list->len; i++) {
+        if (targets[i].code != IMAGE_ALTERNATIVE_CODE)
+            continue;
+        if (i > 0 && share_code(inputs, &targets[i - 1], &targets[i])) {
+            targets[i].code = targets[i - 1].code;
+            targets[i].offset = targets[i - 1].offset;
+        } else {
+            link_alternative(inputs, &targets[i], alternatives);
+        }
+    }
+    return image_with_targets(outer, targets, list->len, alternatives->data, alternatives->len);
+}
+
 /* Adds the image at `start` if it is a relocatable one. Archives do not keep their members aligned. */
-static bool add_candidate(struct linker *linker, const char *start, size_t limit)
+static bool add_candidate(GArray *inputs, struct input input, const char *start, size_t limit)
 {
     struct image_header header;
     if (limit < sizeof header)
@@ -106,16 +212,24 @@ static bool add_candidate(struct linker *linker, const char *start, size_t limit
         return true;
 
     g_autofree void *aligned = g_memdup2(start, header.size);
-    struct image image;
-    const char *problem = image_open(&image, aligned, header.size);
-    if (!problem && !image_is_intact(&image))
+    const char *problem = image_open(&input.image, aligned, header.size);
+    if (!problem && !image_is_intact(&input.image))
         problem = "it is damaged";
-    if (problem)
-        fprintf(stderr, "%s: error: cannot link its device code: %s\n", linker->path, problem);
-    return !problem && add_image(linker, &image);
+    if (problem) {
+        fprintf(stderr, "%s: error: cannot link its device code: %s\n", input.path, problem);
+        return false;
+    }
+    input.image.header = g_steal_pointer(&aligned);
+    g_array_append_val(inputs, input);
+    return true;
 }
 
-static bool add_file(struct linker *linker, const char *path, bool archives)
+static void clear_input(void *input)
+{
+    g_free((void *)((struct input *)input)->image.header);
+}
+
+static bool add_file(GArray *inputs, const char *path, bool archives)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
@@ -125,13 +239,12 @@ static bool add_file(struct linker *linker, const char *path, bool archives)
     }
     const char *next = g_mapped_file_get_contents(file);
     size_t size = g_mapped_file_get_length(file);
-    linker->path = path;
-    linker->in_archive = size >= SARMAG && memcmp(next, ARMAG, SARMAG) == 0;
-    if (size == 0 || linker->in_archive != archives)
+    struct input input = {.path = path, .in_archive = size >= SARMAG && memcmp(next, ARMAG, SARMAG) == 0};
+    if (size == 0 || input.in_archive != archives)
         return true;
     for (const char *end = next + size; (next = memmem(next, end - next, IMAGE_MAGIC, strlen(IMAGE_MAGIC)));
          next++)
-        if (!add_candidate(linker, next, end - next))
+        if (!add_candidate(inputs, input, next, end - next))
             return false;
     return true;
 }
@@ -150,14 +263,16 @@ int command_link(int argc, char **argv)
         return 2;
     }
 
-    struct linker linker = {0};
+    g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(struct input));
+    g_array_set_clear_func(inputs, clear_input);
     for (int archives = 0; archives <= 1; archives++)
         for (int i = 1; i < argc; i++)
-            if (!add_file(&linker, argv[i], archives))
+            if (!add_file(inputs, argv[i], archives))
                 return 1;
-    if (!linker.module) {
+    if (inputs->len == 0) {
         fputs("heddle-compile: error: no input holds relocatable device code\n", stderr);
         return 1;
     }
-    return packing_run(linker.module, &linker.header, output);
+    g_autofree struct image_header *image = link_all(inputs);
+    return image && packing_write(image, output) ? 0 : 1;
 }

@@ -45,13 +45,14 @@ int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL;
     int architecture = 80;
-    gboolean relocatable = false, loadable = false;
+    gboolean relocatable = false, loadable = false, alternative = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
         {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
         {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
         {"loadable", 0, 0, G_OPTION_ARG_NONE, &loadable, "Make an image for the driver API", NULL},
+        {"alternative", 0, 0, G_OPTION_ARG_NONE, &alternative, "Make an image for GPUs alone", NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -64,7 +65,7 @@ int command_pack(int argc, char **argv)
         return 2;
     }
     header.architecture = architecture;
-    header.flags = relocatable ? IMAGE_RELOCATABLE : 0;
+    header.flags = (relocatable ? IMAGE_RELOCATABLE : 0) | (alternative ? IMAGE_ALTERNATIVE : 0);
 
     g_autofree char *bytes = NULL;
     gsize size = 0;
@@ -79,5 +80,6 @@ int command_pack(int argc, char **argv)
     join_renamed_statics(module);
     if (loadable && header.dialect != IMAGE_BANG)
         expose_statics(module);
-    return packing_run(module, &header, output);
+    g_autofree struct image_header *image = packing_run(module, &header);
+    return image && packing_write(image, output) ? 0 : 1;
 }

@@ -124,26 +124,33 @@ static void add_ptx(struct packing *packing)
     const char *text = ptx ? ptx : problem;
     g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text,
                         strlen(text) + 1);
-    if (!ptx && packing->header.dialect != IMAGE_BANG)
+    if (!ptx && packing->header.flags & IMAGE_ALTERNATIVE)
+        packing_error(packing, NULL, "%s", problem);
+    else if (!ptx && packing->header.dialect != IMAGE_BANG)
         fprintf(stderr, "%s: warning: this code will not run on NVIDIA GPUs: %s\n",
                 LLVMGetSourceFileName(packing->module, &(size_t){0}), problem);
 }
 
-static bool write_image(struct packing *packing, const char *path)
+static struct image_header *finish(struct packing *packing)
 {
     if (!(packing->header.flags & IMAGE_RELOCATABLE))
         add_ptx(packing);
-    add_bitcode(packing);
-    g_autoptr(GByteArray) image = lay_out(packing);
+    if (packing->header.flags != IMAGE_ALTERNATIVE) /* a card needs only the PTX */
+        add_bitcode(packing);
+    return packing->failed ? NULL : (struct image_header *)g_byte_array_free(lay_out(packing), false);
+}
+
+bool packing_write(const struct image_header *image, const char *path)
+{
     FILE *file = fopen(path, "wb");
-    bool written = file && fwrite(image->data, image->len, 1, file) == 1;
+    bool written = file && fwrite(image, image->size, 1, file) == 1;
     if (file && fclose(file) == 0 && written)
         return true;
     fprintf(stderr, "heddle-compile: error: cannot write '%s': %s\n", path, g_strerror(errno));
     return false;
 }
 
-int packing_run(LLVMModuleRef module, const struct image_header *header, const char *path)
+struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header)
 {
     static void (*const steps[])(struct packing *) = {packing_prune, packing_check, packing_variables,
                                                       packing_on_chip, packing_kernels};
@@ -156,9 +163,9 @@ int packing_run(LLVMModuleRef module, const struct image_header *header, const c
     if (!(header->flags & IMAGE_RELOCATABLE))
         for (size_t i = 0; i < G_N_ELEMENTS(steps) && !packing.failed; i++)
             steps[i](&packing);
-    bool written = !packing.failed && write_image(&packing, path);
+    struct image_header *image = packing.failed ? NULL : finish(&packing);
 
     for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)
         g_byte_array_unref(packing.sections[kind]);
-    return written ? 0 : 1;
+    return image;
 }

@@ -23,9 +23,10 @@ struct packing {
 /* Parses bitcode or textual IR, or says why not and returns NULL. `name` is for that message. */
 LLVMModuleRef packing_parse(const void *bytes, size_t size, const char *name);
 
-/* Writes `module` as an image with the flags, dialect and architecture of `header`; returns the exit status.
- */
-int packing_run(LLVMModuleRef module, const struct image_header *header, const char *path);
+/* Makes an image of `module` with the flags, dialect and architecture of `header`, for the caller to free. Or
+ * it says why not, and returns NULL. */
+struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header);
+bool packing_write(const struct image_header *image, const char *path);
 
 uint32_t packing_add_string(struct packing *packing, const char *text);
 

@@ -67,6 +67,13 @@ void rewriter_free(struct rewriter *rewriter)
     g_free(rewriter);
 }
 
+void rewriter_follow(struct rewriter *rewriter, const struct rewriter *other)
+{
+    words_append(rewriter->flags, other->flags);
+    for (unsigned i = 0; i < other->sources->len; i++)
+        g_ptr_array_add(rewriter->sources, source_duplicate(other->sources->pdata[i]));
+}
+
 /* Clang spells one file's path in several ways. */
 static struct source *find_source(const struct rewriter *rewriter, const char *path)
 {

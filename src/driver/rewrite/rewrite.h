@@ -14,6 +14,9 @@ struct rewriter;
 struct rewriter *rewriter_new(void);
 void rewriter_free(struct rewriter *rewriter);
 
+/* Makes a new rewriter go on from where another has come. */
+void rewriter_follow(struct rewriter *rewriter, const struct rewriter *other);
+
 /* Allows edits to a file. */
 void rewriter_add_file(struct rewriter *rewriter, const char *path);
 

@@ -96,18 +96,27 @@ static void clear_token(void *data)
     g_free(token->after);
 }
 
-struct source *source_open(const char *path)
+static struct source *new_source(const char *path, const char *copy, const char *text, size_t size)
 {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    if (!g_file_get_contents(path, &text, &size, NULL))
-        return NULL;
     struct source source = {.path = g_strdup(path),
+                            .copy = g_strdup(copy),
                             .text = g_string_new_len(text, (gssize)size),
                             .tokens = g_array_new(false, false, sizeof(struct token))};
     g_array_set_clear_func(source.tokens, clear_token);
     split(&source);
     return g_memdup2(&source, sizeof source);
+}
+
+struct source *source_open(const char *path)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    return g_file_get_contents(path, &text, &size, NULL) ? new_source(path, NULL, text, size) : NULL;
+}
+
+struct source *source_duplicate(const struct source *source)
+{
+    return new_source(source->path, source->copy, source->text->str, source->text->len);
 }
 
 void source_free(struct source *source)

@@ -31,6 +31,7 @@ struct source {
 /* source.c */
 
 struct source *source_open(const char *path); /* NULL if it cannot be read */
+struct source *source_duplicate(const struct source *source);
 void source_free(struct source *source);
 
 int source_length(const struct source *source);

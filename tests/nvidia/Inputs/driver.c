@@ -1,5 +1,6 @@
 /* Stands in for NVIDIA's driver, to test what one real card cannot: an old driver, no card, several cards.
- * It runs no kernel, and says what it is asked. FAKE_VERSION, FAKE_CARDS and FAKE_CAPABILITY shape it. */
+ * It runs no kernel, and says what it is asked. FAKE_VERSION, FAKE_CARDS and FAKE_CAPABILITY shape it.
+ * With FAKE_LISTING it prints the PTX that it is given. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ CALL(CtxSetCurrent, (intptr_t context), card_now = context - 1)
 CALL(CtxEnablePeerAccess, (intptr_t peer), printf("card %d: reach %d\n", (int)card_now, (int)peer - 1))
 CALL(MemAlloc_v2, (void **memory, size_t bytes), SAY("allocate"); *memory = malloc(bytes))
 CALL(MemFree_v2, (void *memory), SAY("free"); free(memory))
-CALL(ModuleLoadDataEx, (void **module, char *text), SAY("load"); *module = text)
+CALL(ModuleLoadDataEx, (void **module, char *text), SAY("load"); *module = text; if (setting("FAKE_LISTING", 0)) puts(text))
 CALL(ModuleGetFunction, (void **function, char *text, char *name), *function = strstr(text, name); if (!*function) return 500)
 CALL(FuncGetAttribute, (int *value), *value = 1024)
 CALL(StreamCreateWithPriority, (void **stream, unsigned flags, int priority), *stream = stream; if (priority) printf("priority %d, flags %u\n", priority, flags))

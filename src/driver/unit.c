@@ -1,0 +1,222 @@
+#include "driver/unit.h"
+
+#include "driver/dependencies.h"
+#include "driver/diagnostics.h"
+#include "driver/process.h"
+#include "driver/rewrite/rewrite.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_ATTEMPTS = 12 }; /* clang stops at 20 errors, and one cure may uncover the need for another */
+
+struct unit unit_open(struct job *job, const char *source, const char *output, const char *target)
+{
+    Words *rules = words_new();
+    for (enum side side = 0; side < SIDES; side++) {
+        g_autofree char *rule = scratch_path("rule.d");
+        words_add(rules, rule);
+    }
+    return (struct unit){job,
+                         source,
+                         output,
+                         target,
+                         .rules = rules,
+                         .diagnostics = diagnostics_new(),
+                         .rewriter = rewriter_new(),
+                         .header_list = scratch_path("headers"),
+                         .header_graph = scratch_path("headers.dot"),
+                         .bitcode = scratch_path("device.bc"),
+                         .lambdas = words_new()};
+}
+
+void unit_close(struct unit *unit)
+{
+    g_ptr_array_unref(unit->rules);
+    g_ptr_array_unref(unit->diagnostics);
+    rewriter_free(unit->rewriter);
+    g_free(unit->header_list);
+    g_free(unit->header_graph);
+    g_free(unit->bitcode);
+    g_ptr_array_unref(unit->lambdas);
+}
+
+/* Sets this object's static names apart from those of the others in a device link, even of the same source.
+ */
+static void add_identity(const struct unit *unit, Words *command)
+{
+    g_autofree char *source = g_canonicalize_filename(unit->source, NULL);
+    g_autofree char *target = g_canonicalize_filename(unit->target, NULL);
+    g_autofree char *macros = g_strjoinv(" ", (char **)words_list(unit->job->macros));
+    words_format(command, "-cuid=%s:%s:%x", source, target, g_str_hash(macros));
+}
+
+void unit_add_source(const struct unit *unit, Words *command, const char *output)
+{
+    command_add_user_flags(unit->job, command);
+    words_append(command, unit->lambdas);
+    rewriter_add_flags(unit->rewriter, command);
+    words_add(command, "-Xclang", "-header-include-file", "-Xclang", unit->header_list);
+    if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+        words_add(command, "-fcolor-diagnostics");
+    if (unit->job->relocatable)
+        add_identity(unit, command);
+    words_add(command, "-x", "cuda", unit->source, "-o", output ? output : "-");
+}
+
+static bool pack(const struct unit *unit, const char *image, const char *log)
+{
+    const struct job *job = unit->job;
+    g_autofree char *compiler = process_home("heddle-compile");
+    g_autoptr(Words) command = words_new();
+    words_add(command, compiler, "pack", unit->bitcode, "-o", image, "--dialect", job->vendor->dialect_name);
+    words_format(command, "--architecture=%d",
+                 job_is(job, IMAGE_CUDA) ? command_architecture(job) : job_architecture(job));
+    if (job->relocatable && job->goal != GOAL_PTX)
+        words_add(command, "--relocatable");
+    if (job->alternative)
+        words_add(command, "--alternative");
+    if (job->goal == GOAL_IMAGE || job->goal == GOAL_PTX)
+        words_add(command, "--loadable");
+    return process_wait(process_start(job, command, log, -1));
+}
+
+/* What shapes the code travels as attributes of each function, and so outlasts a device link. */
+static void add_gpu_settings(const struct job *job, Words *command)
+{
+    g_autoptr(Words) settings = words_new();
+    words_format(settings, "heddle-architecture=%d", command_oldest_architecture(job));
+    if (job->precise_division ? job->precise_division == ANSWER_FALSE : job->fast_math)
+        words_add(settings, job->fast_math ? "heddle-approximate-division" : "heddle-full-range-division");
+    if (job->precise_root ? job->precise_root == ANSWER_FALSE : job->fast_math)
+        words_add(settings, "heddle-approximate-root");
+    if (job->load_cache)
+        words_format(settings, "heddle-load-cache=%s", job->load_cache);
+    if (job->max_registers)
+        words_format(settings, "nvvm.maxnreg=%d", job->max_registers);
+    for (const char *const *setting = words_list(settings); *setting; setting++)
+        words_add(command, "-Xclang", "-default-function-attr", "-Xclang", *setting);
+}
+
+bool unit_run_device_pass(const struct unit *unit, Words *command, const char *image, const char *log)
+{
+    const struct job *job = unit->job;
+    bool is_last = job->goal >= GOAL_PREPROCESSED;
+    add_gpu_settings(job, command);
+    if (is_last)
+        words_add(command, "-E");
+    else
+        words_add(command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
+    dependencies_add_flags(job, command, unit->target, words_list(unit->rules)[SIDE_DEVICE]);
+    words_add(command, "-Xclang", "-dependency-dot", "-Xclang", unit->header_graph);
+    unit_add_source(unit, command, is_last ? unit->output : unit->bitcode);
+    return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, image, log));
+}
+
+/* The source, and the headers that are neither the system's nor Heddle's. */
+static Words *list_own_files(const struct unit *unit)
+{
+    g_autofree char *list = NULL;
+    g_file_get_contents(unit->header_list, &list, NULL, NULL);
+    g_auto(GStrv) headers = g_strsplit(list ? list : "", "\n", -1);
+    g_autofree char *prelude = command_prelude_path();
+    Words *files = words_new();
+    words_add(files, unit->source);
+    for (char **header = headers; *header; header++)
+        if (!g_str_has_prefix(*header, unit->job->include_folder) && !g_str_equal(*header, prelude) &&
+            !g_strv_contains(words_list(files), *header))
+            words_add(files, *header);
+    return files;
+}
+
+/* Clang cannot list the system's headers without adding them to make's rule too, but it can draw them. It
+ * leaves out the slash that begins a path. */
+static Words *list_all_files(const struct unit *unit)
+{
+    g_autofree char *graph = NULL;
+    g_file_get_contents(unit->header_graph, &graph, NULL, NULL);
+    g_autoptr(GRegex) label = g_regex_new("label=\"(.*)\"\\];$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    Words *files = words_new();
+    words_add(files, unit->source);
+    for (g_regex_match(label, graph ? graph : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *escaped = g_match_info_fetch(match, 1), *path = g_strcompress(escaped);
+        words_format(files, g_file_test(path, G_FILE_TEST_EXISTS) ? "%s" : "/%s", path);
+    }
+    return files;
+}
+
+static bool any_holds(const Words *files, const char *pattern, const char *exempt_folder)
+{
+    g_autoptr(GRegex) sign = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    for (const char *const *file = words_list(files); *file; file++) {
+        g_autofree char *text = NULL;
+        if (!(exempt_folder && g_str_has_prefix(*file, exempt_folder)) &&
+            g_file_get_contents(*file, &text, NULL, NULL) && g_regex_match(sign, text, 0, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool unit_mentions(const struct unit *unit, const char *pattern)
+{
+    g_autoptr(Words) files = list_own_files(unit);
+    return any_holds(files, pattern, NULL);
+}
+
+bool unit_reads(const struct unit *unit, const char *pattern, bool in_sdk)
+{
+    g_autoptr(Words) files = list_all_files(unit);
+    g_autofree char *macros = g_strjoinv(" ", (char **)words_list(unit->job->macros));
+    g_autofree char *home = in_sdk ? NULL : process_home("");
+    return g_regex_match_simple(pattern, macros, G_REGEX_RAW, 0) || any_holds(files, pattern, home);
+}
+
+/* nvcc's -Xcompiler flags are meant for gcc, which has some that clang lacks. */
+static bool drop_unknown_flag(struct job *job, const char *message)
+{
+    if (!job_is(job, IMAGE_CUDA) ||
+        !word_begins_with_any(message, LIST("unknown argument", "unsupported option")))
+        return false;
+    g_auto(GStrv) parts = g_strsplit(message, "'", 3);
+    if (!parts[1] || !job_has_host_flag(job, parts[1]) ||
+        g_strv_contains(words_list(job->gcc_flags), parts[1]))
+        return false;
+    warn("clang compiles device sources, and does not know %s; it applies only to other files", parts[1]);
+    words_add(job->gcc_flags, parts[1]);
+    return true;
+}
+
+static bool drop_stale_headers(struct unit *unit, const char *message)
+{
+    if (unit->headers_renewed || !g_regex_match_simple("precompiled|PCH|AST file", message, G_REGEX_RAW, 0))
+        return false;
+    for (enum side side = 0; side < SIDES; side++)
+        precompiled_discard(&unit->headers[side]);
+    unit->headers_renewed = true;
+    return true;
+}
+
+static bool rewrite(struct unit *unit)
+{
+    g_autoptr(Words) files = list_own_files(unit);
+    for (const char *const *file = words_list(files); *file; file++)
+        rewriter_add_file(unit->rewriter, *file);
+    return rewriter_cure(unit->rewriter, unit->diagnostics);
+}
+
+bool unit_remedy(struct unit *unit)
+{
+    if (++unit->attempts == MAX_ATTEMPTS)
+        return false;
+    bool changed = false;
+    for (unsigned i = 0; i < unit->diagnostics->len; i++) {
+        const struct diagnostic *diagnostic = unit->diagnostics->pdata[i];
+        if (diagnostic->is_error) {
+            const char *message = diagnostic_remark(diagnostic, 0)->message;
+            changed |= drop_unknown_flag(unit->job, message) || drop_stale_headers(unit, message);
+        }
+    }
+    return changed || rewrite(unit);
+}
