@@ -53,7 +53,7 @@ enum status api_FuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         .maxThreadsPerBlock = footprint.max_threads,
         .localSizeBytes = footprint.local_bytes,
         .numRegs = footprint.registers,
-        .ptxVersion = found->image->header->architecture, /* CUB seeks it in __CUDA_ARCH_LIST__ */
+        .ptxVersion = (int)function_architecture(found), /* CUB seeks it in __CUDA_ARCH_LIST__ */
         .binaryVersion = limits->major * 10 + limits->minor,
         .maxDynamicSharedSizeBytes = function_max_dynamic_shared_bytes(found),
         .preferredShmemCarveout = found->carveout,
