@@ -152,8 +152,8 @@ bool packing_write(const struct image_header *image, const char *path)
 
 struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header)
 {
-    static void (*const steps[])(struct packing *) = {packing_prune, packing_check, packing_variables,
-                                                      packing_on_chip, packing_kernels};
+    static void (*const steps[])(struct packing *) = {packing_prune,     packing_objects, packing_check,
+                                                      packing_variables, packing_on_chip, packing_kernels};
     g_autoptr(GHashTable) managed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct packing packing = {.header = *header, .module = module, .managed = managed};
     for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)

@@ -49,6 +49,7 @@ static inline unsigned packing_space(LLVMValueRef global)
 /* The steps, in their order; each has the file of its name. */
 void packing_plain_references(LLVMModuleRef module);
 void packing_prune(struct packing *packing);
+void packing_objects(struct packing *packing);
 void packing_check(struct packing *packing);
 void packing_variables(struct packing *packing);
 void packing_on_chip(struct packing *packing);
