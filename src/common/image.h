@@ -32,16 +32,16 @@ struct image_header {
 };
 
 enum image_section_kind {
-    IMAGE_BITCODE,     /* unoptimised LLVM bitcode for nvptx64, with line tables */
-    IMAGE_STRINGS,     /* NUL-terminated names; records refer to them by offset */
-    IMAGE_KERNELS,     /* struct image_kernel */
-    IMAGE_PARAMETERS,  /* struct image_parameter */
-    IMAGE_VARIABLES,   /* struct image_variable */
-    IMAGE_DATA,        /* the variables' initial bytes */
-    IMAGE_RELOCATIONS, /* struct image_relocation */
-    IMAGE_PTX,         /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
-    IMAGE_PTX_PROBLEM, /* why there is none, likewise */
-    IMAGE_TARGETS,     /* struct image_target, in rising order; empty unless several were named */
+    IMAGE_BITCODE,      /* unoptimised LLVM bitcode for nvptx64, with line tables */
+    IMAGE_STRINGS,      /* NUL-terminated names; records refer to them by offset */
+    IMAGE_KERNELS,      /* struct image_kernel */
+    IMAGE_PARAMETERS,   /* struct image_parameter */
+    IMAGE_VARIABLES,    /* struct image_variable */
+    IMAGE_DATA,         /* the variables' initial bytes */
+    IMAGE_RELOCATIONS,  /* struct image_relocation */
+    IMAGE_PTX,          /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
+    IMAGE_PTX_PROBLEM,  /* why there is none, likewise */
+    IMAGE_TARGETS,      /* struct image_target, in rising order; empty unless several were named */
     IMAGE_ALTERNATIVES, /* whole images, for the targets whose source reads otherwise */
     IMAGE_SECTION_KINDS
 };

@@ -18,7 +18,8 @@ bool image_target_suits(const struct image_target *target, unsigned card)
     return card >= target->architecture && (!target->suffix || card / 10 == target->architecture / 10);
 }
 
-const char *image_open_target(struct image *image, const struct image *outer, const struct image_target *target)
+const char *image_open_target(struct image *image, const struct image *outer,
+                              const struct image_target *target)
 {
     if (target->code != IMAGE_ALTERNATIVE_CODE) {
         *image = *outer;

@@ -10,7 +10,8 @@ int image_target_rank(const struct image_target *target);
 bool image_target_suits(const struct image_target *target, unsigned card);
 
 /* Opens the code that `outer` has for one of its targets, as image_open does. */
-const char *image_open_target(struct image *image, const struct image *outer, const struct image_target *target);
+const char *image_open_target(struct image *image, const struct image *outer,
+                              const struct image_target *target);
 
 /* A copy of `image`, which this release made and which has no targets yet, with these sections. The caller
  * frees it; it is null if there is too little memory. */

@@ -66,11 +66,13 @@ static bool attempt(struct unit *unit, const char *image)
 static void explain_failure(const struct unit *unit, const struct image_target *target)
 {
     const struct remark *cause = diagnostics_first_error(unit->diagnostics);
-    g_autofree char *place = cause && cause->file ? g_strdup_printf("%s:%u: ", cause->file, cause->line) : NULL;
-    warn("cannot compile '%s' for sm_%d%.1s, so the program leaves that architecture out, and such a card runs "
-         "the code for another: %s%s",
-         unit->source, target->architecture, &target->suffix, place ? place : "",
-         cause ? cause->message : "clang failed");
+    g_autofree char *place =
+        cause && cause->file ? g_strdup_printf("%s:%u: ", cause->file, cause->line) : NULL;
+    warn(
+        "cannot compile '%s' for sm_%d%.1s, so the program leaves that architecture out, and such a card runs "
+        "the code for another: %s%s",
+        unit->source, target->architecture, &target->suffix, place ? place : "",
+        cause ? cause->message : "clang failed");
 }
 
 /* Its edits are its own: the host pass is still reading the unit's. */
@@ -88,7 +90,8 @@ static void compile(struct alternatives *alternatives, const struct unit *unit, 
 
     gsize size = 0;
     target->offset = alternatives->images->len;
-    target->code = sound && g_file_get_contents(path, &image, &size, NULL) ? IMAGE_ALTERNATIVE_CODE : IMAGE_NO_CODE;
+    target->code =
+        sound && g_file_get_contents(path, &image, &size, NULL) ? IMAGE_ALTERNATIVE_CODE : IMAGE_NO_CODE;
     if (image) {
         g_byte_array_append(alternatives->images, (const guint8 *)image, size);
         words_add(alternatives->bitcodes, own.bitcode);
@@ -139,8 +142,8 @@ static void extend_image(const struct alternatives *alternatives, const char *pa
         alternatives->targets->len, alternatives->images->data, alternatives->images->len);
     if (!image)
         fail("there is too little memory");
-    if (!g_file_set_contents_full(path, (const char *)image, (gssize)image->size, G_FILE_SET_CONTENTS_NONE, 0666,
-                                  &error))
+    if (!g_file_set_contents_full(path, (const char *)image, (gssize)image->size, G_FILE_SET_CONTENTS_NONE,
+                                  0666, &error))
         fail("%s", error->message);
 }
 

@@ -17,7 +17,8 @@ struct alternatives {
 struct alternatives alternatives_open(void);
 void alternatives_close(struct alternatives *alternatives);
 
-/* Adds them to the file `image`, which the unit's device pass has just made, and their headers to its rules. */
+/* Adds them to the file `image`, which the unit's device pass has just made, and their headers to its rules.
+ */
 void alternatives_add(struct alternatives *alternatives, struct unit *unit, const char *image);
 
 #endif

@@ -159,7 +159,8 @@ static void add_architecture_list(const struct job *job, Words *command)
 {
     g_autoptr(GArray) targets = job_targets(job);
     g_autoptr(GString) list = g_string_new(NULL);
-    int last = targets->len > 0 ? g_array_index(targets, struct image_target, 0).architecture : job_architecture(job);
+    int last = targets->len > 0 ? g_array_index(targets, struct image_target, 0).architecture
+                                : job_architecture(job);
     g_string_printf(list, "-D__CUDA_ARCH_LIST__=%d0", last);
     for (unsigned i = 1; i < targets->len; i++) {
         int number = g_array_index(targets, struct image_target, i).architecture;
@@ -175,6 +176,8 @@ static void add_cuda_macros(const struct job *job, enum side side, Words *comman
     if (side == SIDE_DEVICE)
         add_cuda_architecture(job, command);
     add_nvcc_identity(command);
+    if (!job_has_host_flag(job, "-fgnuc-version"))
+        host_compiler_add_version(job, command);
     words_add(command, "-D__CUDACC__");
     add_architecture_list(job, command);
     if (job->relocatable)

@@ -4,7 +4,7 @@
  *     host pass ---------------------------------------'-> object
  *
  * The passes run at once. The host pass wants the image only after it has parsed everything, and reads it
- * from a pipe, so it simply waits there. */
+ * from a pipe, so it simply waits there. Code for further architectures is added to the image meanwhile. */
 #include "driver/compile.h"
 
 #include "common/image_text.h"

@@ -1,6 +1,7 @@
 #include "driver/dependencies.h"
 
 #include "driver/process.h"
+#include "driver/rewrite/rewrite.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,7 +42,8 @@ static void add_words(Words *words, const char *file)
     for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *word = g_match_info_fetch(match, 1);
-        if (!g_strv_contains(words_list(words), word) && !g_str_has_suffix(word, "/heddle/prelude.h"))
+        if (!g_strv_contains(words_list(words), word) && !g_str_has_suffix(word, "/heddle/prelude.h") &&
+            !g_str_has_suffix(word, REWRITER_DEFINITIONS))
             words_add(words, word);
     }
 }

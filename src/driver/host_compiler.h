@@ -9,4 +9,7 @@
 const char *host_compiler_path(const struct job *job);
 const Words *host_compiler_flags(const struct job *job); /* for clang */
 
+/* Tells the prelude the compiler's version, if it is gcc. */
+void host_compiler_add_version(const struct job *job, Words *command);
+
 #endif

@@ -78,11 +78,11 @@ struct job {
     Words *run_arguments;
     const char *standard;
     const char *host_compiler;
-    const char *architecture_prefix; /* for GOAL_ARCHITECTURES */
-    GArray *architectures;           /* struct architecture */
+    const char *architecture_prefix;        /* for GOAL_ARCHITECTURES */
+    GArray *architectures;                  /* struct architecture */
     const struct image_target *alternative; /* in a copy of the job that compiles a further one */
-    const char *load_cache;          /* ptxas's -dlcm: the caches that a plain load may use, or NULL */
-    int max_registers;               /* for each thread on a GPU, or 0 */
+    const char *load_cache;                 /* ptxas's -dlcm: the caches that a plain load may use, or NULL */
+    int max_registers;                      /* for each thread on a GPU, or 0 */
 
     enum answer flushes, precise_division, precise_root;
 
@@ -106,8 +106,8 @@ bool job_is(const struct job *job, enum image_dialect dialect);
 bool job_is_vendor_folder(const char *path); /* whether it holds the headers of NVIDIA's toolkit */
 bool job_has_host_flag(const struct job *job, const char *prefix);
 
-/* The architecture that the job's code is compiled for, as its vendor numbers it: that of `alternative`, or else
- * the one that the CPU runs. */
+/* The architecture that the job's code is compiled for, as its vendor numbers it: that of `alternative`, or
+ * else the one that the CPU runs. */
 int job_architecture(const struct job *job);
 char job_architecture_suffix(const struct job *job);
 

@@ -214,9 +214,12 @@ ACTION(set_architecture)
     for (unsigned i = architectures->len; i-- > 0;)
         if (g_array_index(architectures, struct architecture, i).yields)
             g_array_remove_index(architectures, i);
-    static const char *const all[] = {"75", "80", "86", "87", "88", "89", "90", "100", "103", "110", "120", "121", NULL};
+    static const char *const all[] = {"75",  "80",  "86",  "87",  "88",  "89", "90",
+                                      "100", "103", "110", "120", "121", NULL};
     static const char *const major[] = {"75", "80", "90", "100", "110", "120", NULL};
-    const char *const *names = g_str_equal(value, "all") ? all : g_str_equal(value, "all-major") ? major : LIST(value);
+    const char *const *names = g_str_equal(value, "all")         ? all
+                               : g_str_equal(value, "all-major") ? major
+                                                                 : LIST(value);
     for (const char *const *name = names; *name; name++)
         add_architecture(parser, *name, (union detail)NUMBER(true));
 }

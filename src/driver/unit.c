@@ -113,18 +113,27 @@ bool unit_run_device_pass(const struct unit *unit, Words *command, const char *i
     return process_wait(process_start(job, command, log, -1)) && (is_last || pack(unit, image, log));
 }
 
-/* The source, and the headers that are neither the system's nor Heddle's. */
+/* Whether the header is Heddle's, the compiler's or the C library's. */
+static bool is_toolchain(const struct unit *unit, const char *header)
+{
+    static const char system[] = "/include/(.*/)?c\\+\\+/|/lib(64)?/(clang|gcc)/|"
+                                 "/usr/include/([^/]*$|(bits|sys|gnu|linux|asm[^/]*|[^/]*-linux-gnu)/)";
+    g_autofree char *prelude = command_prelude_path();
+    return g_str_has_prefix(header, unit->job->include_folder) || g_str_equal(header, prelude) ||
+           g_str_has_suffix(header, REWRITER_DEFINITIONS) ||
+           g_regex_match_simple(system, header, G_REGEX_RAW, 0);
+}
+
+/* The source and its own headers. Under -MD, clang lists those of system folders too. */
 static Words *list_own_files(const struct unit *unit)
 {
     g_autofree char *list = NULL;
     g_file_get_contents(unit->header_list, &list, NULL, NULL);
     g_auto(GStrv) headers = g_strsplit(list ? list : "", "\n", -1);
-    g_autofree char *prelude = command_prelude_path();
     Words *files = words_new();
     words_add(files, unit->source);
     for (char **header = headers; *header; header++)
-        if (!g_str_has_prefix(*header, unit->job->include_folder) && !g_str_equal(*header, prelude) &&
-            !g_strv_contains(words_list(files), *header))
+        if (!g_strv_contains(words_list(files), *header) && !is_toolchain(unit, *header))
             words_add(files, *header);
     return files;
 }
@@ -203,6 +212,14 @@ static bool rewrite(struct unit *unit)
     g_autoptr(Words) files = list_own_files(unit);
     for (const char *const *file = words_list(files); *file; file++)
         rewriter_add_file(unit->rewriter, *file);
+    /* Of a library in a system folder, only the headers that an error names. */
+    for (unsigned i = 0; i < unit->diagnostics->len; i++) {
+        const struct diagnostic *diagnostic = unit->diagnostics->pdata[i];
+        const struct remark *remark = NULL;
+        for (unsigned j = 0; diagnostic->is_error && (remark = diagnostic_remark(diagnostic, j)); j++)
+            if (remark->file && !is_toolchain(unit, remark->file))
+                rewriter_add_file(unit->rewriter, remark->file);
+    }
     return rewriter_cure(unit->rewriter, unit->diagnostics);
 }
 

@@ -25,7 +25,7 @@ struct module {
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
     struct instance *instances[MAX_DEVICES]; /* each from its first use */
-    size_t next_variable;     /* the one that is likely to be registered next */
+    size_t next_variable;                    /* the one that is likely to be registered next */
     _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
 };
 
@@ -307,10 +307,12 @@ static enum status add_instance(struct module *module)
     size_t count = image.variable_count;
     struct instance *made = calloc(1, sizeof *made + count * (sizeof(void *) + sizeof *image.variables));
     REQUIRE(made, MemoryAllocation);
-    *made = (struct instance){image, module, NULL, target ? target->architecture : image.header->architecture};
+    *made =
+        (struct instance){image, module, NULL, target ? target->architecture : image.header->architecture};
     /* The image goes with its library, and unloading reads the table of variables. */
     if (count > 0)
-        made->image.variables = memcpy(made->variables + count, image.variables, count * sizeof *image.variables);
+        made->image.variables =
+            memcpy(made->variables + count, image.variables, count * sizeof *image.variables);
     module->instances[device_current()] = made;
     return STATUS_OK;
 }
@@ -371,8 +373,7 @@ enum status module_find_function(struct function **function, const void *stub)
         const struct instance *instance = module->instances[device_current()];
         const struct image_kernel *kernel = image_find_kernel(&instance->image, symbol->name);
         REQUIRE(kernel, InvalidDeviceFunction);
-        *found = (struct function){
-            symbol->name, &instance->image, kernel, instance->program, -1, -1, stub};
+        *found = (struct function){symbol->name, &instance->image, kernel, instance->program, -1, -1, stub};
     }
     *function = found;
     return STATUS_OK;

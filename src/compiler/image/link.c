@@ -121,7 +121,8 @@ static struct image_header *link_for(const GArray *inputs, const struct image_ta
         linker.input = &g_array_index(inputs, struct input, i);
         const struct image_target *target = match_target(linker.input, wanted);
         struct image image = linker.input->image;
-        if ((target && image_open_target(&image, &linker.input->image, target)) || !add_image(&linker, &image))
+        if ((target && image_open_target(&image, &linker.input->image, target)) ||
+            !add_image(&linker, &image))
             return NULL;
     }
     struct image_header header = *g_array_index(inputs, struct input, 0).image.header;

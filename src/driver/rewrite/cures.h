@@ -15,6 +15,7 @@ struct fault {
     int other_token;
     GPtrArray *sources;    /* all that may be edited */
     Words *flags;          /* for clang's next attempt */
+    Words *definitions;    /* lines that it reads before the source */
     bool is_macro_use;     /* the fault is within the macro that `token` expands */
     bool in_instantiation; /* of a template */
 };
@@ -48,21 +49,35 @@ void cure_void_arithmetic(const struct fault *fault);
 void cure_bypassed_initialisation(const struct fault *fault);
 void cure_stray_unroll(const struct fault *fault);
 void cure_stray_unroll_macro(const struct fault *fault);
+void cure_text_operand(const struct fault *fault);
+void cure_variable_rows(const struct fault *fault);
 
 /* templates.c */
 void cure_missing_template(const struct fault *fault);
 void cure_missing_typename(const struct fault *fault);
 void cure_early_check(const struct fault *fault);
+void cure_shadowed_parameter(const struct fault *fault);
+void cure_late_default(const struct fault *fault);
+void cure_late_member_default(const struct fault *fault);
+void cure_repeated_default(const struct fault *fault);
 
 /* on_chip.c */
 void cure_initialised_on_chip(const struct fault *fault);
 
-/* spaces.c */
+/* host_calls.c */
+void cure_wrong_side_call(const struct fault *fault);
+void cure_reached_host_call(const struct fault *fault);
+void cure_maths_argument(const struct fault *fault);
+
+/* spaces.c. The first says whether the declaration has the word, or a macro that holds it. */
+bool spaces_says(const struct fault *fault, const struct source *source, int declaration, const char *word);
+bool spaces_has_device_overload(const struct fault *fault); /* of the function that it names */
+void spaces_add(struct source *source, int declaration, const char *word);
+void spaces_put_on_both_sides(struct source *source, int declaration);
+
 void cure_redeclared_space(const struct fault *fault);
 void cure_member_space(const struct fault *fault);
 void cure_unmarked_definition(const struct fault *fault);
-void cure_wrong_side_call(const struct fault *fault);
-void cure_reached_host_call(const struct fault *fault);
 void cure_specialised_space(const struct fault *fault);
 void cure_defaulted_space(const struct fault *fault);
 void cure_unevaluated_call(const struct fault *fault);

@@ -1,12 +1,13 @@
 #include "driver/rewrite/rewrite.h"
 
+#include "driver/process.h"
 #include "driver/rewrite/cures.h"
 
 #include <string.h>
 
 struct rewriter {
     GPtrArray *sources;
-    Words *flags;
+    Words *flags, *definitions;
 };
 
 static void (*const file_cures[])(struct source *) = {
@@ -36,11 +37,19 @@ static const struct {
     {"^ordered comparison between pointer and zero", cure_ordered_null},
     {"^non-void .* should return a value", cure_missing_result},
     {"^arithmetic on a pointer to void", cure_void_arithmetic},
+    {"^(?:cannot initialize a variable of type|incompatible pointer types assigning to) "
+     "'(?:const )?(.+?) ?\\(\\*[\\w ]*\\)(?:\\[\\d+\\])*\\[[^]]*[^]\\d].* '(?:const )?\\1 ?[([]",
+     cure_variable_rows},
     {"^jump bypasses variable initialization", cure_bypassed_initialisation},
     {"'template' keyword .*'(?:.*::)?(\\w+)'", cure_missing_template},
     {"^missing 'typename' prior", cure_missing_typename},
     {"incomplete type|^no (member named|matching|viable)|^cannot (assign|initialize)|^invalid operands",
      cure_early_check},
+    {"^declaration of '(\\w+)' shadows template parameter", cure_shadowed_parameter},
+    {"^default arguments cannot be added to a function template", cure_late_default},
+    {"^default arguments cannot be added to an out-of-line", cure_late_member_default},
+    {"^redefinition of default argument", cure_repeated_default},
+    {"^invalid input constraint 'C'", cure_text_operand},
     {"target attributes do not match", cure_specialised_space},
     {"call to __(host|device)__ function from|^reference to __(?:host|device)__ function",
      cure_defaulted_space},
@@ -50,13 +59,16 @@ static const struct {
     {"^out-of-line definition of .* does not match any declaration", cure_member_space},
     {"^undefined device function '(?:[^(]*[: ])?(\\w+)", cure_unmarked_definition},
     {"^reference to __(host|device)__ .* in __host__ __device__ function", cure_wrong_side_call},
-    {"^reference to __host__ function '(\\w+)' in __host__ __device__ function", cure_reached_host_call},
+    {"^reference to __host__ (?:function|variable) '(\\w*).* in __host__ __device__ function",
+     cure_reached_host_call},
+    {"^reference to __host__ function '(\\w+)' in __(?:global|device)__ function", cure_maths_argument},
     {"^reference to __device__ function '(\\w+).* in __host__ function", cure_device_address},
 };
 
 struct rewriter *rewriter_new(void)
 {
-    struct rewriter rewriter = {g_ptr_array_new_with_free_func((GDestroyNotify)source_free), words_new()};
+    struct rewriter rewriter = {g_ptr_array_new_with_free_func((GDestroyNotify)source_free), words_new(),
+                                words_new()};
     return g_memdup2(&rewriter, sizeof rewriter);
 }
 
@@ -64,12 +76,14 @@ void rewriter_free(struct rewriter *rewriter)
 {
     g_ptr_array_unref(rewriter->sources);
     g_ptr_array_unref(rewriter->flags);
+    g_ptr_array_unref(rewriter->definitions);
     g_free(rewriter);
 }
 
 void rewriter_follow(struct rewriter *rewriter, const struct rewriter *other)
 {
     words_append(rewriter->flags, other->flags);
+    words_append(rewriter->definitions, other->definitions);
     for (unsigned i = 0; i < other->sources->len; i++)
         g_ptr_array_add(rewriter->sources, source_duplicate(other->sources->pdata[i]));
 }
@@ -128,10 +142,11 @@ static void apply(const struct rewriter *rewriter, const struct diagnostic *erro
     struct fault fault = {.name = name,
                           .sources = rewriter->sources,
                           .flags = rewriter->flags,
+                          .definitions = rewriter->definitions,
                           .in_instantiation = find_note(error, "^in instantiation of")};
     const struct remark *other =
         matched ? diagnostic_remark(error, matched)
-                : find_note(error, "^previous de|^member declaration nearly|' declared here$");
+                : find_note(error, "^previous (template )?de|^member declaration nearly|' declared here$");
     if (other)
         fault.other_source = locate(rewriter, other, &fault.other_token);
 
@@ -183,6 +198,11 @@ const Words *rewriter_language_flags(const struct rewriter *rewriter)
 
 void rewriter_add_flags(const struct rewriter *rewriter, Words *command)
 {
+    if (rewriter->definitions->len > 0) {
+        g_autofree char *text = g_strjoinv("\n", (char **)words_list(rewriter->definitions));
+        g_autofree char *path = scratch_write(REWRITER_DEFINITIONS, text, -1);
+        words_add(command, "-include", path);
+    }
     for (unsigned i = 0; i < rewriter->sources->len; i++) {
         const struct source *source = rewriter->sources->pdata[i];
         if (!source->copy)

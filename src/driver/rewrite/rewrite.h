@@ -9,6 +9,9 @@
 #include "driver/diagnostics.h"
 #include "driver/words.h"
 
+/* How the name ends of a scratch file that the passes may include. */
+#define REWRITER_DEFINITIONS "heddle-definitions.h"
+
 struct rewriter;
 
 struct rewriter *rewriter_new(void);

@@ -145,6 +145,12 @@ bool source_is(const struct source *source, int index, const char *text)
     return strcmp(source_token(source, index)->text, text) == 0;
 }
 
+const char *source_latest(const struct source *source, int index)
+{
+    const struct token *token = source_token(source, index);
+    return token->replacement ? token->replacement : token->text;
+}
+
 int source_find(const struct source *source, unsigned line, unsigned column)
 {
     const char *c = source->text->str;
@@ -208,7 +214,7 @@ bool source_commit(struct source *source)
         const struct token *token = source_token(source, i);
         g_string_append_len(text, source->text->str + copied, (gssize)(token->offset - copied));
         g_string_append(text, token->before ? token->before : "");
-        g_string_append(text, token->replacement ? token->replacement : token->text);
+        g_string_append(text, source_latest(source, i));
         g_string_append(text, token->after ? token->after : "");
         copied = token->offset + strlen(token->text);
     }

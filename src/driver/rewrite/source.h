@@ -37,6 +37,7 @@ void source_free(struct source *source);
 int source_length(const struct source *source);
 const struct token *source_token(const struct source *source, int index);
 bool source_is(const struct source *source, int index, const char *text);
+const char *source_latest(const struct source *source, int index); /* its text, or what will replace it */
 int source_find(const struct source *source, unsigned line,
                 unsigned column); /* the token there, or the next */
 
@@ -73,6 +74,20 @@ int syntax_operand_start(const struct source *source, int last);
 
 /* The `{` of the innermost block, class or namespace that holds `index`. */
 int syntax_enclosing(const struct source *source, int index);
+
+/* The start of space::Type<1>::name, and whether a name follows any `::`, `.` or `->`. */
+int syntax_qualified_start(const struct source *source, int name);
+bool syntax_is_qualified(const struct source *source, int name);
+
+/* The first of these characters from `index` on that is within no further brackets, or else the bracket that
+ * closes around `index`. */
+int syntax_seek(const struct source *source, int index, const char *characters);
+
+/* As syntax_end, but past the braces among a constructor's initialisers. */
+int syntax_body(const struct source *source, int index);
+
+/* The tokens as one line, for the caller to free. */
+char *syntax_spell(const struct source *source, int first, int last);
 
 bool syntax_in_template(const struct source *source, int index);
 

@@ -68,8 +68,8 @@ static void escape_registers(struct source *source, int literal)
 {
     g_autoptr(GRegex) lone = g_regex_new("%%(*SKIP)(*FAIL)|%(?=[A-Za-z_]{2})", G_REGEX_RAW, 0, NULL);
     g_autofree char *escaped =
-        g_regex_replace_literal(lone, source_token(source, literal)->text, -1, 0, "%%", 0, NULL);
-    if (!source_is(source, literal, escaped))
+        g_regex_replace_literal(lone, source_latest(source, literal), -1, 0, "%%", 0, NULL);
+    if (!g_str_equal(source_latest(source, literal), escaped))
         source_replace(source, literal, escaped);
 }
 

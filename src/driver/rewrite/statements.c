@@ -105,3 +105,56 @@ void cure_stray_unroll_macro(const struct fault *fault)
         !g_strv_contains(LIST("if", "else", "for", "while", "do"), source_token(source, first)->text))
         source_erase(source, first, last);
 }
+
+/* Cuts the text wherever it names the operand, and puts `value` between the parts. */
+static void splice_operand(struct source *source, int literal, int number, const char *value)
+{
+    g_autofree char *pattern = g_strdup_printf("%%%%(*SKIP)(*FAIL)|%%%d(?!\\d)", number);
+    g_autofree char *parts = g_strdup_printf("\", %s, \"", value);
+    g_autoptr(GRegex) operand = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autofree char *spliced =
+        g_regex_replace_literal(operand, source_latest(source, literal), -1, 0, parts, 0, NULL);
+    source_replace(source, literal, spliced);
+}
+
+/* asm("add%1.f32 ..." : "=f"(x) : "C"(mode)) has a constant string for an operand. Clang can compute the
+ * whole text instead, and a number keeps the operand's place. */
+void cure_text_operand(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int close = syntax_seek(source, fault->token, ""), open = syntax_partner(source, close), number = 0;
+    int colon = source_is(source, close, ")") ? syntax_seek(source, open + 1, ":") : NO_TOKEN;
+    if (!source_is(source, fault->token, "\"C\"") || !source_is(source, colon, ":"))
+        return;
+    for (int i = colon; (i = syntax_seek(source, i, "(")) != NO_TOKEN && i < fault->token; number++)
+        i = syntax_partner(source, i) + 1;
+    int last = syntax_partner(source, fault->token + 1);
+    g_autofree char *value = syntax_spell(source, fault->token + 1, last);
+    for (int i = open + 1; i < colon; i++)
+        if (*source_token(source, i)->text == '"')
+            splice_operand(source, i, number, value);
+    source_append(source, open, "(__heddle_joined(");
+    source_insert(source, colon, "))");
+    source_erase(source, fault->token, last);
+    source_replace(source, fault->token, "\"n\"(0)");
+}
+
+/* `double (*rows)[n] = (double (*)[n])memory`. To clang, no two arrays of variable length have one type. */
+void cure_variable_rows(const struct fault *fault)
+{
+    struct source *source = fault->source;
+    int name = fault->token, equals = name + 1;
+    if (source_is(source, name - 1, "=")) {
+        equals = name - 1;
+        name -= 2;
+    } else if (source_is(source, equals, ")")) {
+        equals = syntax_seek(source, equals + 1, "=,;");
+    }
+    int end = syntax_seek(source, equals, ",;");
+    if (source_token(source, name)->kind != TOKEN_NAME || !source_is(source, equals, "=") ||
+        end == NO_TOKEN || source_is(source, equals + 2, "decltype"))
+        return;
+    g_autofree char *cast = g_strdup_printf("(decltype(%s))(", source_token(source, name)->text);
+    source_append(source, equals, cast);
+    source_insert(source, end, ")");
+}

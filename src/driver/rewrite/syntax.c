@@ -147,3 +147,48 @@ int syntax_operand_start(const struct source *source, int last)
             return first;
     }
 }
+
+int syntax_qualified_start(const struct source *source, int name)
+{
+    while (source_is(source, name - 1, ":") && source_is(source, name - 2, ":")) {
+        name -= 2;
+        int scope = source_is(source, name - 1, ">") ? syntax_partner(source, name - 1) - 1 : name - 1;
+        if (source_token(source, scope)->kind == TOKEN_NAME && !source_is(source, scope, "return"))
+            name = scope;
+    }
+    return name;
+}
+
+bool syntax_is_qualified(const struct source *source, int name)
+{
+    return source_is(source, name - 1, ".") ||
+           (source_is(source, name - 1, ">") && source_is(source, name - 2, "-")) ||
+           (source_is(source, name - 1, ":") && source_is(source, name - 2, ":"));
+}
+
+int syntax_seek(const struct source *source, int index, const char *characters)
+{
+    while (index != NO_TOKEN && !is_one_of(source, index, characters) && !is_one_of(source, index, ")]}"))
+        index =
+            syntax_step(source, is_one_of(source, index, "([{") ? syntax_partner(source, index) : index, 1);
+    return index;
+}
+
+int syntax_body(const struct source *source, int index)
+{
+    int end = syntax_end(source, index);
+    while (source_is(source, end, "{") && is_one_of(source, syntax_partner(source, end) + 1, ",{"))
+        end = syntax_end(source, syntax_partner(source, end) + 1);
+    return end;
+}
+
+char *syntax_spell(const struct source *source, int first, int last)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = first; i <= last; i++) {
+        const struct token *token = source_token(source, i), *previous = source_token(source, i - 1);
+        bool is_apart = i > first && previous->offset + strlen(previous->text) < token->offset;
+        g_string_append_printf(text, "%s%s", is_apart ? " " : "", token->text);
+    }
+    return g_string_free(text, false);
+}
