@@ -1,6 +1,7 @@
 #include "driver/dependencies.h"
 
 #include "driver/process.h"
+#include "driver/rewrite/rewrite.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,19 +42,19 @@ static void add_words(Words *words, const char *file)
     for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *word = g_match_info_fetch(match, 1);
-        if (!g_strv_contains(words_list(words), word) && !g_str_has_suffix(word, "/heddle/prelude.h"))
+        if (!g_strv_contains(words_list(words), word) && !g_str_has_suffix(word, "/heddle/prelude.h") &&
+            !g_str_has_suffix(word, REWRITER_DEFINITIONS))
             words_add(words, word);
     }
 }
 
-void dependencies_merge(const struct job *job, const char *target, const char *host_file,
-                        const char *device_file)
+void dependencies_merge(const struct job *job, const char *target, const Words *rules)
 {
     if (!job->dependency_mode || job->dry_run)
         return;
     g_autoptr(Words) words = words_new();
-    add_words(words, host_file);
-    add_words(words, device_file);
+    for (const char *const *rule = words_list(rules); *rule; rule++)
+        add_words(words, *rule);
 
     g_autoptr(GString) rule = g_string_new(NULL);
     g_autoptr(GString) empty_rules = g_string_new(NULL);

@@ -49,13 +49,14 @@ static void check_bang_assembly(struct packing *packing, LLVMValueRef call)
         packing_error(packing, call, "inline assembly is not supported in device code: \"%s\"", line);
 }
 
-static void report_ptx(LLVMValueRef call, const char *problem, bool suits_gpu, void *packing)
+static void report_ptx(LLVMValueRef call, const char *problem, bool suits_gpu, void *data)
 {
+    struct packing *packing = data;
     g_autofree char *place = source_place(call);
-    if (suits_gpu)
-        g_printerr("%s: warning: this will not run on the CPU: %s\n", place, problem);
-    else
+    if (!suits_gpu)
         packing_error(packing, call, "%s", problem);
+    else if (!(packing->header.flags & IMAGE_ALTERNATIVE))
+        g_printerr("%s: warning: this will not run on the CPU: %s\n", place, problem);
 }
 
 void packing_check(struct packing *packing)

@@ -109,19 +109,26 @@ static void add_ptx(struct packing *packing)
     const char *text = ptx ? ptx : problem;
     g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text,
                         strlen(text) + 1);
-    if (!ptx && packing->header.dialect != IMAGE_BANG)
+    if (!ptx && packing->header.flags & IMAGE_ALTERNATIVE)
+        packing_error(packing, NULL, "%s", problem);
+    else if (!ptx && packing->header.dialect != IMAGE_BANG)
         fprintf(stderr, "%s: warning: this code will not run on NVIDIA GPUs: %s\n",
                 LLVMGetSourceFileName(packing->unit.module, &(size_t){0}), problem);
 }
 
-static bool write_image(struct packing *packing, const char *path)
+static struct image_header *finish(struct packing *packing)
 {
     if (!(packing->header.flags & IMAGE_RELOCATABLE))
         add_ptx(packing);
-    add_bitcode(packing);
-    g_autoptr(GByteArray) image = lay_out(packing);
+    if (packing->header.flags != IMAGE_ALTERNATIVE) /* a card needs only the PTX */
+        add_bitcode(packing);
+    return packing->unit.error ? NULL : (struct image_header *)g_byte_array_free(lay_out(packing), false);
+}
+
+bool packing_write(const struct image_header *image, const char *path)
+{
     FILE *file = fopen(path, "wb");
-    bool written = file && fwrite(image->data, image->len, 1, file) == 1;
+    bool written = file && fwrite(image, image->size, 1, file) == 1;
     if (file && fclose(file) == 0 && written)
         return true;
     fprintf(stderr, "heddle-compile: error: cannot write '%s': %s\n", path, g_strerror(errno));
@@ -138,6 +145,7 @@ static bool fill_tables(struct packing *packing)
     if (packing->header.flags & IMAGE_RELOCATABLE)
         return true;
     PASS(unit, "prune", packing_prune(packing));
+    PASS(unit, "objects", packing_objects(packing));
     PASS(unit, "check", packing_check(packing));
     PASS(unit, "variable-table", packing_variables(packing));
     PASS(unit, "on-chip-sizes", packing_on_chip(packing));
@@ -147,10 +155,10 @@ static bool fill_tables(struct packing *packing)
     return !unit->error;
 }
 
-int packing_run(LLVMModuleRef module, const struct image_header *header, const char *path)
+struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header)
 {
     struct packing packing = {.unit.module = module, .header = *header};
-    return !fill_tables(&packing) || !write_image(&packing, path);
+    return fill_tables(&packing) ? finish(&packing) : NULL;
 }
 
 int packing_show_nvptx_passes(LLVMModuleRef module, const struct image_header *header, const char *names)

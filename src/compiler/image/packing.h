@@ -19,9 +19,10 @@ struct packing {
 /* Parses bitcode or textual IR, or says why not and returns NULL. `name` is for that message. */
 LLVMModuleRef packing_parse(const void *bytes, size_t size, const char *name);
 
-/* Writes `module` as an image with the flags, dialect and architecture of `header`; returns the exit status.
- */
-int packing_run(LLVMModuleRef module, const struct image_header *header, const char *path);
+/* Makes an image of `module` with the flags, dialect and architecture of `header`, for the caller to free. Or
+ * it says why not, and returns NULL. */
+struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header);
+bool packing_write(const struct image_header *image, const char *path);
 
 /* For tests. Prints `module` after the named passes of the way to PTX; returns the exit status. */
 int packing_show_nvptx_passes(LLVMModuleRef module, const struct image_header *header, const char *names);
@@ -34,6 +35,7 @@ G_GNUC_PRINTF(3, 4) void packing_error(struct packing *packing, LLVMValueRef pla
 /* The passes, in their order; each has the file of its name. */
 void packing_plain_references(LLVMModuleRef module);
 void packing_prune(struct packing *packing);
+void packing_objects(struct packing *packing);
 void packing_check(struct packing *packing);
 void packing_variables(struct packing *packing);
 void packing_on_chip(struct packing *packing);

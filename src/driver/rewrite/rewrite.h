@@ -9,10 +9,16 @@
 #include "driver/diagnostics.h"
 #include "driver/words.h"
 
+/* How the name ends of a scratch file that the passes may include. */
+#define REWRITER_DEFINITIONS "heddle-definitions.h"
+
 struct rewriter;
 
 struct rewriter *rewriter_new(void);
 void rewriter_free(struct rewriter *rewriter);
+
+/* Makes a new rewriter go on from where another has come. */
+void rewriter_follow(struct rewriter *rewriter, const struct rewriter *other);
 
 /* Allows edits to a file. */
 void rewriter_add_file(struct rewriter *rewriter, const char *path);
