@@ -145,6 +145,7 @@ enum abi_flag {
     ABI_TASKS = 1 << 8,           /* it is BANG C: its blocks are jobs, and its threads cores */
     ABI_MEMORY_CORE = 1 << 9,     /* it has SRAM or reads coreId; no other kernel runs on memory cores */
     ABI_SHARES_SRAM = 1 << 10,
+    ABI_REPORTS_LINES = 1 << 11, /* its report names places in the source */
 };
 
 /* Scratch memory holds shared memory and what the kernel keeps across barriers. It belongs to one worker,
@@ -158,6 +159,7 @@ struct abi_kernel {
     const char *report;              /* for HEDDLE_LOG=compile: lines of text on how it was compiled */
     const uint32_t *pointers;        /* where it reads pointers within struct arguments */
     const struct probe_table *sites; /* null without --probes or --counters */
+    uint64_t lines;                  /* of the fingerprint of the source that its messages refer to */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */
     uint32_t team;        /* how many blocks have shared memory at once */

@@ -32,6 +32,7 @@ static void attach_section(struct image *image, const struct image_section *sect
         ATTACH(IMAGE_RELOCATIONS, relocations, relocation_count, sizeof *image->relocations);
         ATTACH(IMAGE_PTX, ptx, ptx_size, 1);
         ATTACH(IMAGE_PTX_PROBLEM, ptx_problem, ptx_problem_size, 1);
+        ATTACH(IMAGE_FINGERPRINTS, fingerprints, fingerprint_count, sizeof *image->fingerprints);
         ATTACH(IMAGE_TARGETS, targets, target_count, sizeof *image->targets);
         ATTACH(IMAGE_ALTERNATIVES, alternatives, alternatives_size, 1);
     default: break;
@@ -127,6 +128,16 @@ const struct image_variable *image_find_variable(const struct image *image, cons
         if (strcmp(image->strings + image->variables[i].name, name) == 0)
             return &image->variables[i];
     return NULL;
+}
+
+struct image_fingerprint image_fingerprint(const struct image *image, const struct image_kernel *kernel)
+{
+    size_t index = kernel - image->kernels;
+    if (index < image->fingerprint_count)
+        return image->fingerprints[index];
+    XXH128_hash_t hash = XXH3_128bits_withSeed(image->header, sizeof *image->header, index);
+    return (struct image_fingerprint){
+        {hash.low64, hash.high64}, 0, IMAGE_WANTS_LINES | IMAGE_CALLS_INDIRECTLY};
 }
 
 uint64_t image_function_id(const char *name)

@@ -43,6 +43,7 @@ enum image_section_kind {
     IMAGE_PTX_PROBLEM,  /* why there is none, likewise */
     IMAGE_TARGETS,      /* struct image_target, in rising order; empty unless several were named */
     IMAGE_ALTERNATIVES, /* whole images, for the targets whose source reads otherwise */
+    IMAGE_FINGERPRINTS, /* struct image_fingerprint, one for each kernel; or empty */
     IMAGE_SECTION_KINDS
 };
 
@@ -56,6 +57,18 @@ struct image_kernel {
     uint32_t parameter_bytes; /* the size of the packed arguments */
     uint32_t shared_bytes;    /* of the __shared__ variables that it can reach */
     uint32_t max_threads;     /* from __launch_bounds__, or 0 */
+};
+
+enum image_fingerprint_flag {
+    IMAGE_WANTS_LINES = 1 << 0,      /* its machine code must always have a line table */
+    IMAGE_CALLS_INDIRECTLY = 1 << 1, /* so it depends on functions that it does not name */
+};
+
+/* Kernels of any images compile alike if they agree in `code`, and with the same line table if in `lines`
+ * too. */
+struct image_fingerprint {
+    uint64_t code[2], lines;
+    uint64_t flags;
 };
 
 struct image_parameter {
@@ -108,9 +121,10 @@ struct image {
     const unsigned char *data;
     const struct image_relocation *relocations;
     const char *ptx, *ptx_problem;
+    const struct image_fingerprint *fingerprints;
     const struct image_target *targets;
     const unsigned char *alternatives;
-    size_t ptx_size, ptx_problem_size, target_count, alternatives_size;
+    size_t ptx_size, ptx_problem_size, fingerprint_count, target_count, alternatives_size;
     size_t bitcode_size, strings_size, kernel_count, parameter_count, variable_count, data_size,
         relocation_count;
 };
@@ -125,6 +139,9 @@ bool image_is_intact(const struct image *image);
 /* Both return NULL if there is none of that name. */
 const struct image_kernel *image_find_kernel(const struct image *image, const char *name);
 const struct image_variable *image_find_variable(const struct image *image, const char *name);
+
+/* The one that the image has for the kernel; failing that, one made of the whole image. */
+struct image_fingerprint image_fingerprint(const struct image *image, const struct image_kernel *kernel);
 
 /* What a pointer to the device function `name` holds. It is a number and no address, so that it means the
  * same in every kernel, however each was compiled; an indirect call is a switch over these numbers. */

@@ -295,6 +295,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
         words_add_list(command, device_code);
         if (job->device_debug)
             words_add(command, "-g", "-Xclang", "-default-function-attr", "-Xclang", "heddle-debug");
+        if (job->line_info)
+            words_add(command, "-Xclang", "-default-function-attr", "-Xclang", "heddle-line-info");
         if (job->flushes ? job->flushes == ANSWER_TRUE : job->fast_math)
             words_add(command, "-fgpu-flush-denormals-to-zero");
         words_append(command, job->device_flags);

@@ -91,7 +91,7 @@ struct job {
     Words *dependency_flags; /* -MT, -MQ, -MP and -MG */
 
     bool relocatable, fast_math, shared, no_runtime, no_device_link, run, plain_names;
-    bool extended_lambda, relaxed_constexpr, device_debug, verbose, dry_run;
+    bool extended_lambda, relaxed_constexpr, device_debug, line_info, verbose, dry_run;
     bool per_thread_stream;
 };
 

@@ -13,6 +13,8 @@
     for (type item = (first), item##_next; (item) && (item##_next = next(item), true); (item) = item##_next)
 #define EACH_FUNCTION(f, module) IR_EACH(LLVMValueRef, f, LLVMGetFirstFunction(module), LLVMGetNextFunction)
 #define EACH_GLOBAL(g, module) IR_EACH(LLVMValueRef, g, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define EACH_ALIAS(a, module) \
+    IR_EACH(LLVMValueRef, a, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias)
 #define EACH_BLOCK(b, function) \
     IR_EACH(LLVMBasicBlockRef, b, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define EACH_INSTRUCTION(i, block) \

@@ -14,3 +14,17 @@ bool is_declared_constant(LLVMValueRef global)
     LLVMDisposeValueMetadataEntries(entries);
     return found;
 }
+
+bool is_callee(LLVMUseRef use)
+{
+    LLVMValueRef user = LLVMGetUser(use);
+    return LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1);
+}
+
+bool has_address_taken(LLVMValueRef function)
+{
+    EACH_USE (use, function)
+        if (!is_callee(use))
+            return true;
+    return false;
+}

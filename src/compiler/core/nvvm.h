@@ -25,6 +25,14 @@ static inline LLVMValueRef assembly_of(LLVMValueRef instruction)
     return LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
 }
 
+static inline bool is_indirect_call(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && !ir_callee(instruction) && !assembly_of(instruction);
+}
+
+bool is_callee(LLVMUseRef use); /* of a call, and not just an argument */
+bool has_address_taken(LLVMValueRef function);
+
 /* Whether the source said __constant__. Clang puts variables that are only const in the same space. */
 bool is_declared_constant(LLVMValueRef global);
 

@@ -1,12 +1,12 @@
 /* heddle-compile cpu, which the runtime calls, and heddle-compile opt, with which tests run passes one by
  * one. */
 #include "common/home.h"
-#include "common/image.h"
 #include "common/parent.h"
 #include "compiler/cpu/commands.h"
+#include "compiler/cpu/load.h"
 #include "compiler/cpu/pipeline.h"
 
-#include <llvm-c/BitReader.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,7 +15,7 @@
 struct options {
     char *output, *executor, *block, *cpu, *textures, *strays, *passes;
     int span_bits, parent;
-    gboolean disjoint, streaming, probes, counters, debugger;
+    gboolean disjoint, streaming, probes, counters, debugger, lines;
 };
 
 static void parse_block(struct compilation *c, const char *text)
@@ -53,6 +53,7 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         {"probes", 0, 0, G_OPTION_ARG_NONE, &o->probes, "Tell an observer of every access", NULL},
         {"counters", 0, 0, G_OPTION_ARG_NONE, &o->counters, "Tell an observer what each warp does", NULL},
         {"debugger", 0, 0, G_OPTION_ARG_NONE, &o->debugger, "A debugger is attached", NULL},
+        {"lines", 0, 0, G_OPTION_ARG_NONE, &o->lines, "Give the code a line table (cpu)", NULL},
         {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
         {"textures", 0, 0, G_OPTION_ARG_STRING, &o->textures,
          "The traits that all textures have, and that none has", "HEX,HEX"},
@@ -99,32 +100,6 @@ static LLVMMemoryBufferRef read_input(struct compilation *c, const char *path)
                                : LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &problem))
         unit_fail(&c->unit, "cannot read %s: %s", path, problem);
     return buffer;
-}
-
-static void load_kernel(struct compilation *c, const char *path, const char *name)
-{
-    LLVMMemoryBufferRef input = read_input(c, path);
-    if (c->unit.error)
-        return;
-    struct image image;
-    const char *problem = image_open(&image, LLVMGetBufferStart(input), LLVMGetBufferSize(input));
-    const struct image_kernel *kernel = problem ? NULL : image_find_kernel(&image, name);
-    if (!kernel) {
-        unit_fail(&c->unit, "cannot use its image: %s", problem ? problem : "it has no such kernel");
-        return;
-    }
-    c->architecture = image.header->architecture;
-    c->declared_shared_bytes = kernel->shared_bytes;
-    for (size_t i = 0; i < image.variable_count; i++)
-        g_ptr_array_add(c->variables, g_strdup(image.strings + image.variables[i].name));
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        g_array_append_vals(c->parameter_offsets, &image.parameters[kernel->first_parameter + i].offset, 1);
-    LLVMMemoryBufferRef bitcode =
-        LLVMCreateMemoryBufferWithMemoryRange(image.bitcode, image.bitcode_size, name, false);
-    if (image_is_intact(&image) && !LLVMParseBitcodeInContext2(ir_context(), bitcode, &c->unit.module))
-        c->unit.kernel = LLVMGetNamedFunction(c->unit.module, name);
-    if (!c->unit.kernel)
-        unit_fail(&c->unit, "cannot use its image: it is damaged");
 }
 
 static bool needs_sleef(const struct compilation *c)
@@ -193,10 +168,13 @@ int command_cpu(int argc, char **argv)
         unit_fail(&c.unit, "usage: heddle-compile cpu IMAGE KERNEL -o FILE [OPTION...]");
         return finish(&c, "a kernel");
     }
+    LLVMMemoryBufferRef image = read_input(&c, argv[1]);
     if (!c.unit.error)
-        load_kernel(&c, argv[1], argv[2]);
+        load_kernel(&c, LLVMGetBufferStart(image), LLVMGetBufferSize(image), argv[2]);
     if (!c.unit.error)
         pipeline_run(&c);
+    if (!c.unit.error && !o.lines)
+        LLVMStripModuleDebugInfo(c.unit.module);
     gint64 start = g_get_monotonic_time();
     if (!c.unit.error)
         write_shared_object(&c, o.output);

@@ -150,6 +150,8 @@ static bool fill_tables(struct packing *packing)
     PASS(unit, "variable-table", packing_variables(packing));
     PASS(unit, "on-chip-sizes", packing_on_chip(packing));
     PASS(unit, "kernel-table", packing_kernels(packing));
+    if (!(packing->header.flags & IMAGE_ALTERNATIVE))
+        PASS(unit, "fingerprints", packing_fingerprints(packing));
     if (unit->error && *unit->error)
         fprintf(stderr, "heddle-compile: error: %s\n", unit->error);
     return !unit->error;

@@ -40,5 +40,6 @@ void packing_check(struct packing *packing);
 void packing_variables(struct packing *packing);
 void packing_on_chip(struct packing *packing);
 void packing_kernels(struct packing *packing);
+void packing_fingerprints(struct packing *packing);
 
 #endif

@@ -8,12 +8,6 @@
 #include "common/image.h"
 #include "compiler/passes/passes.h"
 
-static bool is_callee(LLVMUseRef use)
-{
-    LLVMValueRef user = LLVMGetUser(use);
-    return LLVMIsACallInst(user) && use == LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1);
-}
-
 static LLVMValueRef number_of(LLVMValueRef function)
 {
     return ir_int64((int64_t)image_function_id(ir_name(function)));
@@ -22,15 +16,12 @@ static LLVMValueRef number_of(LLVMValueRef function)
 /* Returns whether the function's address is taken. */
 static bool replace_address(LLVMValueRef function)
 {
+    if (!has_address_taken(function))
+        return false;
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
-    bool taken = false;
     EACH_USE (use, function)
         if (is_callee(use))
             g_ptr_array_add(calls, LLVMGetUser(use));
-        else
-            taken = true;
-    if (!taken)
-        return false;
     LLVMReplaceAllUsesWith(function, LLVMConstIntToPtr(number_of(function), ir_pointer()));
     for (unsigned i = 0; i < calls->len; i++)
         LLVMSetOperand(calls->pdata[i], LLVMGetNumOperands(calls->pdata[i]) - 1, function);
@@ -96,6 +87,6 @@ void resolve_indirect_calls(struct unit *unit, enum kernel_addresses kernels)
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, unit->module)
         EACH_INSTRUCTION_OF (call, function)
-            if (LLVMIsACallInst(call) && !ir_callee(call) && !assembly_of(call))
+            if (is_indirect_call(call))
                 expand_call(builder, call, targets);
 }

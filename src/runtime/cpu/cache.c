@@ -24,13 +24,15 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 10, OPTION_BYTES = 32 };
+enum { MAX_OPTIONS = 12, OPTION_BYTES = 32 };
 
 #define FOLDER_BYTES (128 * MIB)
 
 struct request {
     const struct image *image;
     const char *name, *compiler;
+    struct image_fingerprint fingerprint;
+    bool has_lines; /* the code gets a line table, and so is made anew when its source moves */
     char options[MAX_OPTIONS][OPTION_BYTES];
     int option_count;
 };
@@ -50,6 +52,9 @@ enum status cache_open(void)
 
 static void spell_options(struct request *request, const struct abi_facts *facts)
 {
+    bool is_traced = host_is_traced();
+    request->has_lines |=
+        is_traced || observer || facts->strays || request->fingerprint.flags & IMAGE_WANTS_LINES;
 #define ADD_OPTION(...) snprintf(request->options[request->option_count++], OPTION_BYTES, __VA_ARGS__)
     ADD_OPTION("--block=%u,%u,%u", facts->block[0], facts->block[1], facts->block[2]);
     ADD_OPTION("--span-bits=%u", facts->span_bits);
@@ -61,8 +66,10 @@ static void spell_options(struct request *request, const struct abi_facts *facts
         ADD_OPTION("--streaming");
     if (facts->strays)
         ADD_OPTION("--strays=%" PRIx64, facts->strays);
-    if (host_is_traced())
+    if (is_traced)
         ADD_OPTION("--debugger");
+    if (request->has_lines)
+        ADD_OPTION("--lines");
     if (observer)
         ADD_OPTION("%s", observer->instrumentation);
     if (executor && !IS_OBSERVED(begin_block))
@@ -94,9 +101,10 @@ static char *path_of(const struct request *request, const char *folder)
         !hash_build(&state, "device-assembly.bc"))
         return NULL;
     XXH3_128bits_update(&state, &host.features, sizeof host.features);
-    XXH3_128bits_update(&state, request->image->header, sizeof *request->image->header);
+    XXH3_128bits_update(&state, request->fingerprint.code, sizeof request->fingerprint.code);
+    if (request->has_lines)
+        XXH3_128bits_update(&state, &request->fingerprint.lines, sizeof request->fingerprint.lines);
     XXH3_128bits_update(&state, request->options, sizeof request->options);
-    XXH3_128bits_update(&state, request->name, strlen(request->name));
     XXH128_hash_t key = XXH3_128bits_digest(&state);
     char *path = NULL;
     return asprintf(&path, "%s/%016" PRIx64 "%016" PRIx64 ".so", folder, key.high64, key.low64) < 0 ? NULL
@@ -231,8 +239,28 @@ static enum status compile(const struct abi_kernel **code, const struct request 
     return load_new(code, request, output, path);
 }
 
-enum status cache_load(const struct abi_kernel **code, const struct image *image, const char *name,
-                       const struct abi_facts *facts)
+static enum status load(const struct abi_kernel **code, struct request request, const struct abi_facts *facts)
+{
+    spell_options(&request, facts);
+    AUTO_FREE char *folder = home_cache_folder("kernels"), *path = folder ? path_of(&request, folder) : NULL;
+    *code = NULL;
+    if (path) {
+        *code = cached_is_sound(path) ? open_kernel(path) : NULL;
+        log_print(LOG_CACHE, "%s for %s: %s", *code ? "hit" : "miss", request.name, path);
+    } else {
+        complain(errno == EPERM ? "another user could change the cache" : strerror(errno));
+    }
+    return *code ? STATUS_OK : compile(code, &request, path);
+}
+
+/* A kernel that waits says where, if it does so for too long. */
+static bool may_name_lines(const struct abi_kernel *code)
+{
+    return code->flags & ABI_YIELDS || (code->flags & ABI_REPORTS_LINES && log_enabled(LOG_COMPILE));
+}
+
+enum status cache_load(const struct abi_kernel **code, const struct image *image,
+                       const struct image_kernel *kernel, const struct abi_facts *facts)
 {
     *code = NULL;
     AUTO_FREE char *compiler = home_path("heddle-compile");
@@ -240,16 +268,16 @@ enum status cache_load(const struct abi_kernel **code, const struct image *image
         log_always("cannot find the compiler: %s", strerror(errno));
         return STATUS_OperatingSystem;
     }
-    struct request request = {.image = image, .name = name, .compiler = compiler};
-    spell_options(&request, facts);
-    AUTO_FREE char *folder = home_cache_folder("kernels"), *path = folder ? path_of(&request, folder) : NULL;
-    if (path) {
-        *code = cached_is_sound(path) ? open_kernel(path) : NULL;
-        log_print(LOG_CACHE, "%s for %s: %s", *code ? "hit" : "miss", name, path);
-    } else {
-        complain(errno == EPERM ? "another user could change the cache" : strerror(errno));
-    }
-    return *code ? STATUS_OK : compile(code, &request, path);
+    struct request request = {.image = image,
+                              .name = image->strings + kernel->name,
+                              .compiler = compiler,
+                              .fingerprint = image_fingerprint(image, kernel)};
+    TRY(load(code, request, facts));
+    if ((*code)->lines == request.fingerprint.lines || !may_name_lines(*code))
+        return STATUS_OK;
+    cache_unload(*code);
+    request.has_lines = true;
+    return load(code, request, facts);
 }
 
 void cache_unload(const struct abi_kernel *code)

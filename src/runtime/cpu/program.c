@@ -79,7 +79,7 @@ static void relocate(const struct program *program, const struct image_relocatio
 
 enum status program_load(struct program **program, const struct image *image, void **variables)
 {
-    struct program *made = calloc(1, sizeof *made + image->kernel_count * sizeof *made->variants);
+    struct program *made = calloc(1, sizeof *made + image->kernel_count * sizeof *made->kernels);
     REQUIRE(made, MemoryAllocation);
     made->image = image;
     made->variables = variables;
@@ -90,7 +90,8 @@ enum status program_load(struct program **program, const struct image *image, vo
     lay_out(made, made->data.start);
     for (size_t i = 0; i < image->relocation_count; i++)
         relocate(made, &image->relocations[i]);
-    pthread_mutex_init(&made->lock, NULL);
+    for (size_t i = 0; i < image->kernel_count; i++)
+        pthread_mutex_init(&made->kernels[i].lock, NULL);
     *program = made;
     return STATUS_OK;
 }
@@ -102,11 +103,11 @@ void program_unload(struct program *program)
             program->variables[i] = NULL;
     for (size_t i = 0; i < program->image->kernel_count; i++) {
         struct variant *variant, *next;
-        LL_FOREACH_SAFE (program->variants[i], variant, next)
+        LL_FOREACH_SAFE (program->kernels[i].first, variant, next)
             set_aside(variant);
+        pthread_mutex_destroy(&program->kernels[i].lock);
     }
     pages_release(&program->data);
-    pthread_mutex_destroy(&program->lock);
     free(program);
 }
 
@@ -149,8 +150,8 @@ static const struct variant *choose(const struct variant *variants, const struct
 static enum status add_variant(const struct variant **added, struct program *program, size_t index,
                                const struct abi_facts *facts)
 {
-    HOLD(&program->lock);
-    struct variant *variants = program->variants[index];
+    HOLD(&program->kernels[index].lock);
+    struct variant *variants = program->kernels[index].first;
     *added = choose(variants, facts);
     if (*added) /* by another thread, meanwhile */
         return STATUS_OK;
@@ -163,9 +164,9 @@ static enum status add_variant(const struct variant **added, struct program *pro
     };
     if (textures_keep_changing(variants, facts))
         variant->facts.textures = (struct abi_textures){0};
-    const char *name = program->image->strings + program->image->kernels[index].name;
     uint64_t stopped = marker_stop_clock();
-    enum status status = cache_load(&variant->code, program->image, name, &variant->facts);
+    enum status status =
+        cache_load(&variant->code, program->image, &program->image->kernels[index], &variant->facts);
     release_disused();
     marker_restart_clock(stopped);
     if (status == STATUS_OperatingSystem) {
@@ -174,7 +175,7 @@ static enum status add_variant(const struct variant **added, struct program *pro
     }
     if (variant->code)
         log_print(LOG_COMPILE, "%s", variant->code->report);
-    *added = program->variants[index] = variant;
+    *added = program->kernels[index].first = variant;
     return STATUS_OK;
 }
 
@@ -182,7 +183,7 @@ enum status program_code(const struct abi_kernel **code, struct program *program
                          const struct image_kernel *kernel, const struct abi_facts *facts)
 {
     size_t index = kernel - program->image->kernels;
-    const struct variant *variant = choose(program->variants[index], facts);
+    const struct variant *variant = choose(program->kernels[index].first, facts);
     if (!variant)
         TRY(add_variant(&variant, program, index, facts));
     *code = variant->code;

@@ -8,12 +8,17 @@
 
 #include <pthread.h>
 
+struct variant_list {
+    struct variant *_Atomic first;
+    pthread_mutex_t
+        lock; /* for adding, so a kernel that is being compiled holds up no other; reading needs none */
+};
+
 struct program {
     const struct image *image;
     void **variables;
     struct pages data;
-    pthread_mutex_t lock;               /* for adding variants; reading needs none */
-    struct variant *_Atomic variants[]; /* a list for each kernel */
+    struct variant_list kernels[];
 };
 
 enum status program_load(struct program **program, const struct image *image, void **variables);
