@@ -23,8 +23,11 @@ TIDY_FLAGS = $(BASE_FLAGS) $(GLIB_FLAGS) $(LLVM_FLAGS) -isystem sdk/include/cuda
 # The analyser's default budget of 225000 nodes a function takes most of the time and finds little more.
 ANALYSER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=20000
 
-.PHONY: lint lint-format lint-shell lint-python format
-lint: lint-format lint-shell lint-python $(TIDY_STAMPS)
+.PHONY: lint lint-format lint-layers lint-shell lint-python format
+lint: lint-format lint-layers lint-shell lint-python $(TIDY_STAMPS)
+
+lint-layers:
+	@scripts/check-layers src
 
 lint-format:
 	@$(if $(FORMATTED_FILES),$(CLANG_FORMAT) --dry-run -Werror $(FORMATTED_FILES))
