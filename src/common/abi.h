@@ -160,7 +160,7 @@ struct abi_kernel {
     const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */
-    uint32_t team;        /* how many blocks have shared memory at once */
+    uint32_t batch;       /* how many blocks have shared memory at once */
     uint32_t run_length;  /* the least count at which run_blocks is at its best */
     uint32_t executor;
     uint32_t flags;
@@ -168,7 +168,7 @@ struct abi_kernel {
 
 static inline uint64_t abi_scratch_bytes(const struct abi_kernel *kernel, uint32_t dynamic_shared_bytes)
 {
-    return kernel->scratch_bytes + (uint64_t)kernel->team * (dynamic_shared_bytes + ABI_SCRATCH_ALIGNMENT);
+    return kernel->scratch_bytes + (uint64_t)kernel->batch * (dynamic_shared_bytes + ABI_SCRATCH_ALIGNMENT);
 }
 
 #endif

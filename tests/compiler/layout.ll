@@ -4,7 +4,7 @@
 ; RUN: %opt --passes=classify,prepare,layout --block=64,1,1 | FileCheck %s --check-prefix=EVEN
 ; RUN: %opt --passes=classify,prepare,layout --block=0,1,1 | FileCheck %s --check-prefix=OPEN
 ; FUSED: udiv i32 {{.*}}, 4
-; FUSED: call i32 @__heddle_team_size()
+; FUSED: call i32 @__heddle_batch_size()
 ; PADDED: %present = icmp ult i32 {{.*}}, 100
 ; PADDED: br i1 %present
 ; EVEN-NOT: %present

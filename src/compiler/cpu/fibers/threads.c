@@ -129,7 +129,7 @@ void lower_to_threads(struct compilation *c)
                 ir_replace(call, lower_primitive(builder, call));
             }
     add_entry(c, builder);
-    c->result.team = c->result.run_length = 1;
+    c->result.batch = c->result.run_length = 1;
     c->result.scratch_bytes = c->shared_bytes;
     g_string_printf(c->report, "%s, because %s\n",
                     c->result.executor == ABI_FIBERS ? "fiber executor" : "fiber executor, as a plain loop",

@@ -231,7 +231,7 @@ void export_kernel(struct compilation *c)
         sites ? sites : LLVMConstNull(ir_pointer()),
         ir_int64((int64_t)k->scratch_bytes),
         ir_int64((int64_t)stack_bytes(c)),
-        ir_int32(k->team),
+        ir_int32(k->batch),
         ir_int32(k->run_length),
         ir_int32(k->executor),
         ir_int32(k->flags),

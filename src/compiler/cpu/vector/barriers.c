@@ -10,7 +10,7 @@ static LLVMValueRef find_stranding(struct vectoriser *v, const struct node *pare
         if (node->kind == NODE_BLOCK || !node->has_barrier || is_region_machine(node))
             continue;
         LLVMValueRef condition = node_condition(node);
-        if (node->strands && node_divergence(v, node) & ~(unsigned)BY_MEMBER)
+        if (node->strands && node_divergence(v, node) & ~(unsigned)BY_BLOCK)
             return condition;
         condition = find_stranding(v, node);
         if (condition)
@@ -40,7 +40,7 @@ void unite_barriers(struct vectoriser *v)
         return;
     if (lanes_wait) {
         v->c->traits.waits = v->c->traits.barriers = true;
-        v->layout.team = MAX(v->layout.team, 1); /* its threads now keep their state in slots */
+        v->layout.batch = MAX(v->layout.batch, 1); /* its threads now keep their state in slots */
     }
     LLVMModuleRef original = v->unstructured;
     bool warps_part = lanes_wait || (v->c->traits.warp_operations && yields_part_warps(v, v->tree, false));

@@ -165,8 +165,7 @@ static LLVMValueRef low_word(LLVMBuilderRef builder, LLVMValueRef term, LLVMValu
 }
 
 /* It also gives a gather its 32-bit indices. A small constant stays outside, for neighbours to share the
- * rest.
- */
+ * rest. */
 static LLVMValueRef near_address(const struct extensions *e, const struct linear *sum, LLVMValueRef object)
 {
     int64_t outside = ABS(sum->constant) < MAX_DISPLACEMENT ? sum->constant : 0;

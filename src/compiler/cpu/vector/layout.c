@@ -5,8 +5,8 @@
 #include "compiler/cpu/vector/vectoriser.h"
 
 enum {
-    TEAM_THREADS = 4096, /* enough to cover a few pages at each step of a grid-stride loop */
-    MAX_TEAM_SHARED_BYTES = 32 << 10,
+    BATCH_THREADS = 4096, /* enough to cover a few pages at each step of a grid-stride loop */
+    MAX_BATCH_SHARED_BYTES = 32 << 10,
     RUN_THREADS = 1024, /* in one row of a run, for the prefetchers to get going */
 };
 
@@ -70,12 +70,12 @@ bool layout_is_open(const struct compilation *c)
     return !c->facts.block[0] || !c->facts.block[1] || !c->facts.block[2];
 }
 
-static unsigned team_for_grid_stride(const struct compilation *c, unsigned threads)
+static unsigned batch_for_grid_stride(const struct compilation *c, unsigned threads)
 {
-    unsigned team = power_of_two_above(parts(TEAM_THREADS, threads));
-    while (team > 1 && team * c->shared_bytes > MAX_TEAM_SHARED_BYTES)
-        team /= 2;
-    return team;
+    unsigned batch = power_of_two_above(parts(BATCH_THREADS, threads));
+    while (batch > 1 && batch * c->shared_bytes > MAX_BATCH_SHARED_BYTES)
+        batch /= 2;
+    return batch;
 }
 
 static void choose_layout(struct vectoriser *v)
@@ -91,7 +91,7 @@ static void choose_layout(struct vectoriser *v)
     unsigned size = sees_warps ? ABI_WARP_SIZE : MIN(request->pieces * v->c->machine.lanes, MAX_GANG);
 
     struct layout *l = &v->layout;
-    *l = (struct layout){.lanes = v->c->machine.lanes, .size = size, .fused = 1, .rows = 1, .team = 1};
+    *l = (struct layout){.lanes = v->c->machine.lanes, .size = size, .fused = 1, .rows = 1, .batch = 1};
     l->transposed = request->transposed;
     if (request->alone && !sees_warps)
         l->lanes = l->size = size = 1;
@@ -109,13 +109,13 @@ static void choose_layout(struct vectoriser *v)
     /* With nothing to keep and nothing to reuse, the best order is that of memory: row by row through the
      * run. Blocks that wait must not share their barriers. */
     if (independent && !s.loops)
-        l->team = 0;
+        l->batch = 0;
     else
-        l->team = MAX(l->fused, stride == STRIDE_GRID && !s.has_locals && !t->waits
-                                    ? team_for_grid_stride(v->c, threads)
-                                    : 1);
-    v->c->result.team = s.uses_shared ? l->team : 1;
-    v->c->result.run_length = l->team ? l->team : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
+        l->batch = MAX(l->fused, stride == STRIDE_GRID && !s.has_locals && !t->waits
+                                     ? batch_for_grid_stride(v->c, threads)
+                                     : 1);
+    v->c->result.batch = s.uses_shared ? l->batch : 1;
+    v->c->result.run_length = l->batch ? l->batch : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
 }
 
 struct prologue {
@@ -189,22 +189,22 @@ static LLVMValueRef tile_block(struct prologue *p, const struct layout *l, LLVMV
     return x;
 }
 
-static void join_team(struct prologue *p, const struct layout *l, LLVMValueRef fused_block)
+static void place_in_batch(struct prologue *p, const struct layout *l, LLVMValueRef fused_block)
 {
     LLVMBuilderRef builder = p->builder;
-    LLVMValueRef member = position(p, PRIMITIVE_gang_member, l->team / l->fused, l->fused, fused_block);
+    LLVMValueRef block = position(p, PRIMITIVE_gang_block, l->batch / l->fused, l->fused, fused_block);
     if (l->fused > 1)
-        require_below(p, member, primitive_index(builder, PRIMITIVE_team_size));
+        require_below(p, block, primitive_index(builder, PRIMITIVE_batch_size));
     p->values[PRIMITIVE_block_x] =
-        LLVMBuildNSWAdd(builder, primitive_index(builder, PRIMITIVE_block_x), member, "block");
-    if (p->c->result.team == 1)
+        LLVMBuildNSWAdd(builder, primitive_index(builder, PRIMITIVE_block_x), block, "block");
+    if (p->c->result.batch == 1)
         return;
     LLVMValueRef bytes = LLVMBuildAdd(builder, primitive_index(builder, PRIMITIVE_dynamic_shared_bytes),
                                       ir_int32((int64_t)p->c->shared_bytes + ABI_SCRATCH_ALIGNMENT - 1), "");
     bytes = LLVMBuildAnd(builder, bytes, ir_int32(-ABI_SCRATCH_ALIGNMENT), "");
     p->values[PRIMITIVE_shared] =
         ir_offset(builder, primitive_call(builder, PRIMITIVE_shared, ir_pointer(), NULL, 0),
-                  LLVMBuildMul(builder, member, bytes, ""));
+                  LLVMBuildMul(builder, block, bytes, ""));
 }
 
 void lay_out_gangs(struct vectoriser *v)
@@ -221,7 +221,7 @@ void lay_out_gangs(struct vectoriser *v)
         fused_block = tile_block(&p, l, lane);
     else
         count_through_block(&p, l, lane);
-    join_team(&p, l, fused_block);
+    place_in_batch(&p, l, fused_block);
 
     if (p.present) {
         LLVMBasicBlockRef absent = ir_append_block(v->c->unit.kernel, "padding");

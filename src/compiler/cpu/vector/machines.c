@@ -25,8 +25,8 @@ static bool is_known_at_entry(LLVMValueRef instruction, LLVMBasicBlockRef entry)
     return is_index_arithmetic(instruction) || primitive_kind(instruction) == KIND_INDEX;
 }
 
-/* What a thread carries from one stop to the next loses its shape, so indices are computed before them all.
- */
+/* What a thread carries from one stop to the next loses its shape, so indices are computed before them
+ * all. */
 static void hoist_indices(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
@@ -150,8 +150,8 @@ static bool is_carried(const struct cfg *cfg, LLVMValueRef variable)
 }
 
 /* What threads carry stays in variables until the code is structured. As values they would have a phi
- * wherever ways join, and structuring makes another variable of each phi: the code would grow with the cube.
- */
+ * wherever ways join, and structuring makes another variable of each phi: the code would grow with the
+ * cube. */
 static bool close_machines(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();

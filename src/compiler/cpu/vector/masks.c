@@ -1,5 +1,5 @@
-/* Masks, and the questions asked of them. Constants are folded here, as they decide what is emitted at all.
- */
+/* Masks, and the questions asked of them. Constants are folded here, as they decide what is emitted at
+ * all. */
 #include "compiler/cpu/vector/widener.h"
 
 bool is_true(LLVMValueRef flags)

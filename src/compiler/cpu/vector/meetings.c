@@ -93,8 +93,8 @@ struct hub {
     LLVMValueRef dispatch;
 };
 
-/* The running lanes that have the same key as this one. Each turn settles the key of the lowest that is left.
- */
+/* The running lanes that have the same key as this one. Each turn settles the key of the lowest that is
+ * left. */
 static LLVMValueRef find_group(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef key)
 {
     LLVMBasicBlockRef match = ir_append_block(kernel, "match"), matched = ir_append_block(kernel, "matched");

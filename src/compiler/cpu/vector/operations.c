@@ -69,8 +69,8 @@ static bool is_same_in_class(struct widener *w, LLVMValueRef value, const struct
 }
 
 /* A leader computes for its class even if it is idle itself, and may overflow where the others do not. So
- * nsw, with which LLVM turns indices into pointers, stays only if the whole class has the leader's operands.
- */
+ * nsw, with which LLVM turns indices into pointers, stays only if the whole class has the leader's
+ * operands. */
 static LLVMValueRef build_binary(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands)
 {
     const struct shape *shape = shape_of(w->v, instruction);

@@ -200,7 +200,7 @@ static struct affine primitive_result(struct vectoriser *v, LLVMValueRef call)
     case PRIMITIVE_gang_lane: return affine_lanes(v->layout.size);
     case PRIMITIVE_gang_column:
     case PRIMITIVE_gang_row: return unknown(v, call, BY_GANG);
-    case PRIMITIVE_gang_member: return unknown(v, call, BY_MEMBER);
+    case PRIMITIVE_gang_block: return unknown(v, call, BY_BLOCK);
     case PRIMITIVE_clock:
     case PRIMITIVE_nanoseconds:
     case PRIMITIVE_elapsed:
@@ -373,7 +373,7 @@ static void describe(GString *text, const struct vectoriser *v, const struct sha
             g_string_append_printf(text, "%s%" PRId64, t ? " " : ", offsets ",
                                    shape->offsets[t] - shape->offsets[0]);
     g_string_append_printf(text, "%s%s\n", shape->depends & BY_GANG ? ", by gang" : "",
-                           shape->depends & BY_MEMBER ? ", by block" : "");
+                           shape->depends & BY_BLOCK ? ", by block" : "");
 }
 
 void print_shapes(struct vectoriser *v)

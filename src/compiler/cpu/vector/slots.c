@@ -8,7 +8,7 @@
 LLVMValueRef add_gang_slots(struct widener *w, LLVMTypeRef type, const char *name)
 {
     const struct layout *l = &w->v->layout;
-    LLVMTypeRef all = LLVMArrayType2(type, (uint64_t)l->team / l->fused * l->rows * l->columns);
+    LLVMTypeRef all = LLVMArrayType2(type, (uint64_t)l->batch / l->fused * l->rows * l->columns);
     w->v->kept_bytes += ir_size_of(w->c->unit.module, all);
     return ir_local(w->function, all, name);
 }

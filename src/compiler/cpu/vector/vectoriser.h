@@ -2,8 +2,8 @@
  *
  *     piece   as many threads as a register has lanes
  *     gang    a few pieces that run in lock step, as one stream of instructions
- *     team    adjacent blocks, its members, whose gangs take turns
- *     span    the code between two barriers; it becomes a loop over the team's gangs
+ *     batch    adjacent blocks, its members, whose gangs take turns
+ *     span    the code between two barriers; it becomes a loop over the batch's gangs
  *
  * This header has what the analyses find out about the scalar kernel. widener.h has the means to emit it
  * anew. */
@@ -30,7 +30,7 @@ struct layout {
     unsigned width;         /* threads in one row of a gang; 0 if gangs simply count through the block */
     unsigned columns, rows; /* gangs in a block; at most so many, if its shape is open */
     unsigned fused;         /* blocks side by side in one gang */
-    unsigned team;          /* blocks in a team; 0 for as many as a run has */
+    unsigned batch;         /* blocks in a batch; 0 for as many as a run has */
     bool transposed;        /* a gang's rows run along y */
 };
 
@@ -39,8 +39,8 @@ struct layout {
 enum {
     BY_THREAD = MAX_GANG - 1,
     BY_GANG = MAX_GANG,
-    BY_MEMBER = 2 * MAX_GANG,
-    BY_TURN = BY_GANG | BY_MEMBER,
+    BY_BLOCK = 2 * MAX_GANG,
+    BY_TURN = BY_GANG | BY_BLOCK,
     /* Each gang reads memory in its own turn, and a store may come between. Those that use the value agree,
      * or they would race; but LLVM also lets threads load what they never use. So they may branch on it
      * together, and must each keep their own. */
@@ -87,7 +87,7 @@ struct vectoriser {
     struct gang_request request;
     struct layout layout;
     uint64_t local_bytes;       /* of one gang's local arrays */
-    uint64_t kept_bytes;        /* in all the slots of a team */
+    uint64_t kept_bytes;        /* in all the slots of a batch */
     GPtrArray *constant_masks;  /* of warp operations */
     GHashTable *unproved;       /* the numbers of some of those operations */
     LLVMModuleRef unstructured; /* a copy, in case the barriers must be united */

@@ -1,4 +1,4 @@
-/* Emits the function that runs a run of blocks, one team after another, and lays out its scratch memory. */
+/* Emits the function that runs a run of blocks, one batch after another, and lays out its scratch memory. */
 #include "compiler/cpu/vector/widener.h"
 
 enum { PADDING = ABI_SCRATCH_ALIGNMENT }; /* round each kind of memory, so that a vector may overhang it */
@@ -22,28 +22,28 @@ static LLVMValueRef count_columns(struct widener *w)
 /* The wide function's parameters, after the kernel's own. */
 enum { LAUNCH, SHARED, LOCALS, PROGRESS, BLOCK_X, BLOCK_Y, BLOCK_Z, COUNT, EXTRA_PARAMETERS };
 
-static void emit_teams(struct team *team, const LLVMValueRef *extra)
+static void emit_batches(struct batch *batch, const LLVMValueRef *extra)
 {
-    struct widener *w = &team->w;
+    struct widener *w = &batch->w;
     const struct layout *l = &w->v->layout;
     w->launch = extra[LAUNCH];
-    team->locals = extra[LOCALS];
-    team->columns = count_columns(w);
+    batch->locals = extra[LOCALS];
+    batch->columns = count_columns(w);
     w->primitives[PRIMITIVE_shared] = extra[SHARED];
     w->primitives[PRIMITIVE_progress] = extra[PROGRESS];
     w->primitives[PRIMITIVE_block_y] = extra[BLOCK_Y];
     w->primitives[PRIMITIVE_block_z] = extra[BLOCK_Z];
 
-    LLVMValueRef done = l->team ? ir_open_loop(w->builder, "teams") : ir_int32(0);
+    LLVMValueRef done = l->batch ? ir_open_loop(w->builder, "batches") : ir_int32(0);
     LLVMValueRef size = LLVMBuildNSWSub(w->builder, extra[COUNT], done, "");
-    if (l->team)
-        size = ir_intrinsic(w->builder, "llvm.umin", TYPES(ir_int(32)), VALUES(size, ir_int32(l->team)));
-    w->primitives[PRIMITIVE_team_size] = size;
+    if (l->batch)
+        size = ir_intrinsic(w->builder, "llvm.umin", TYPES(ir_int(32)), VALUES(size, ir_int32(l->batch)));
+    w->primitives[PRIMITIVE_batch_size] = size;
     w->primitives[PRIMITIVE_block_x] = LLVMBuildNSWAdd(w->builder, extra[BLOCK_X], done, "block");
-    team->members = l->team == l->fused ? ir_int32(1) : divide_up(w->builder, size, l->fused);
-    widen_team(team);
-    if (l->team)
-        ir_close_loop(w->builder, done, l->team, extra[COUNT]);
+    batch->blocks = l->batch == l->fused ? ir_int32(1) : divide_up(w->builder, size, l->fused);
+    widen_batch(batch);
+    if (l->batch)
+        ir_close_loop(w->builder, done, l->batch, extra[COUNT]);
     settle_tallies(w);
     if (w->streams)
         machine_drain_stores(&w->c->machine, w->builder);
@@ -70,7 +70,7 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
     unpack_arguments(c, builder, extra[LAUNCH], arguments, own);
     ir_call(builder, c->unit.kernel, arguments, own + EXTRA_PARAMETERS);
     LLVMBuildRetVoid(builder);
-    c->result.scratch_bytes = shared_at + (c->result.team * (c->shared_bytes + PADDING)) + PADDING;
+    c->result.scratch_bytes = shared_at + (c->result.batch * (c->shared_bytes + PADDING)) + PADDING;
 }
 
 /* Now that one stream of instructions is the whole block, nothing else writes to what only it can reach. */
@@ -100,32 +100,32 @@ void widen(struct vectoriser *v)
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), tallied = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
     bool owns_arguments = claim_arguments(v->c);
-    struct team team = {.w = {.c = v->c,
-                              .v = v,
-                              .lanes = l->lanes,
-                              .size = l->size,
-                              .pieces = l->size / l->lanes,
-                              .function = add_wide_function(v->c, owns_arguments, extra),
-                              .owns_arguments = owns_arguments,
-                              .builder = builder,
-                              .parts = parts,
-                              .defined = defined,
-                              .slots = slots,
-                              .tallied = tallied,
-                              .bundles = bundles}};
-    unsigned gangs = l->team / l->fused * l->rows * l->columns;
-    team.keeps_locals = v->tree->body->len > 1;
+    struct batch batch = {.w = {.c = v->c,
+                                .v = v,
+                                .lanes = l->lanes,
+                                .size = l->size,
+                                .pieces = l->size / l->lanes,
+                                .function = add_wide_function(v->c, owns_arguments, extra),
+                                .owns_arguments = owns_arguments,
+                                .builder = builder,
+                                .parts = parts,
+                                .defined = defined,
+                                .slots = slots,
+                                .tallied = tallied,
+                                .bundles = bundles}};
+    unsigned gangs = l->batch / l->fused * l->rows * l->columns;
+    batch.keeps_locals = v->tree->body->len > 1;
     for (unsigned i = 0; i < LLVMCountParams(v->c->unit.kernel); i++)
-        *define(&team.w, LLVMGetParam(v->c->unit.kernel, i)) = LLVMGetParam(team.w.function, i);
-    LLVMPositionBuilderAtEnd(builder, new_block(&team.w, ""));
-    emit_teams(&team, extra);
+        *define(&batch.w, LLVMGetParam(v->c->unit.kernel, i)) = LLVMGetParam(batch.w.function, i);
+    LLVMPositionBuilderAtEnd(builder, new_block(&batch.w, ""));
+    emit_batches(&batch, extra);
 
     LLVMDeleteFunction(v->c->unit.kernel);
-    v->c->unit.kernel = team.w.function;
+    v->c->unit.kernel = batch.w.function;
     v->c->result.executor = ABI_VECTOR;
-    add_entry(v->c, v->local_bytes * (team.keeps_locals ? gangs : 1));
+    add_entry(v->c, v->local_bytes * (batch.keeps_locals ? gangs : 1));
     g_autofree char *summary = g_strdup_printf(
         "vector executor, %s: %u thread%s at a time, %" PRIu64 " bytes kept across barriers\n",
-        v->c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->team, 1));
+        v->c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->batch, 1));
     g_string_prepend(v->c->report, summary);
 }

@@ -23,7 +23,7 @@ struct widener {
     LLVMBuilderRef builder;
     LLVMValueRef launch;
     LLVMValueRef primitives[PRIMITIVE_COUNT]; /* what those that name the current gang stand for */
-    LLVMValueRef gang;                        /* its number in the team */
+    LLVMValueRef gang;                        /* its number in the batch */
     LLVMBasicBlockRef span_entry;             /* comes before the loop over gangs */
     struct mask mask;
     GHashTable *parts;
@@ -45,14 +45,14 @@ struct widener {
     EACH_LEADER (t, (shape)->is_vector ? (shape)->depends & -(w)->lanes : (shape)->depends)
 #define EACH_PIECE(first, w) EACH_LEADER (first, (w)->size - (w)->lanes)
 
-/* team.c */
-struct team {
+/* batch.c */
+struct batch {
     struct widener w;
-    LLVMValueRef members, columns; /* how many to loop over */
+    LLVMValueRef blocks, columns; /* how many to loop over */
     LLVMValueRef locals;
     bool keeps_locals; /* each gang needs local arrays of its own */
 };
-void widen_team(struct team *team);
+void widen_batch(struct batch *batch);
 
 /* values.c */
 LLVMValueRef *define(struct widener *w, LLVMValueRef value); /* returns the parts, to be filled */
@@ -99,8 +99,8 @@ LLVMValueRef all_lanes(struct widener *w, LLVMValueRef flags);
 void widen_body(struct widener *w, const struct node *node);
 void go_to(struct widener *w, LLVMBasicBlockRef block); /* and continues there */
 bool claim_full_version(struct widener *w, const struct node *node);
-/* Code between these runs only if the condition holds. The first returns false if there is no need for any.
- */
+/* Code between these runs only if the condition holds. The first returns false if there is no need for
+ * any. */
 struct guard {
     LLVMBasicBlockRef otherwise;
     unsigned defined;
@@ -127,8 +127,8 @@ bool widen_in_bundle(struct widener *w, LLVMValueRef access);
 LLVMValueRef load_in_windows(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);
 bool store_in_windows(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags);
 
-/* gathers.c. Lane i of a piece is at base + index[i] * unit; with no base, `index` is a vector of pointers.
- */
+/* gathers.c. Lane i of a piece is at base + index[i] * unit; with no base, `index` is a vector of
+ * pointers. */
 struct addresses {
     LLVMValueRef base, index;
     int64_t unit;

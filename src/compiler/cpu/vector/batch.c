@@ -1,7 +1,8 @@
-/* Emits the ifs and loops that a team goes through together, and for each span a loop over the team's gangs.
+/* Emits the ifs and loops that a batch goes through together, and for each span a loop over the batch's
+ * gangs.
  *
  * Where such an if or loop has a condition that differs among threads, each gang keeps its mask in a slot,
- * and the team goes in if any gang does. A span ends by writing the slots of the phis and the mask that come
+ * and the batch goes in if any gang does. A span ends by writing the slots of the phis and the mask that come
  * next. */
 #include "compiler/cpu/vector/widener.h"
 
@@ -11,7 +12,7 @@ enum {
     MAX_EMITTED = 2500,  /* likewise, in all spans so far */
 };
 
-/* The threads that are in a team's if or loop. */
+/* The threads that are in a batch's if or loop. */
 struct level {
     const struct node *node;
     LLVMValueRef masks; /* slots; NULL if they are all in */
@@ -123,41 +124,41 @@ static void run_gang(struct widener *w, const struct span *span)
     LLVMPositionBuilderAtEnd(w->builder, done);
 }
 
-static void name_gang(struct team *team)
+static void name_gang(struct batch *batch)
 {
-    struct widener *w = &team->w;
+    struct widener *w = &batch->w;
     const struct layout *l = &w->v->layout;
-    w->gang = LLVMBuildNSWMul(w->builder, w->primitives[PRIMITIVE_gang_member], ir_int32(l->rows), "");
+    w->gang = LLVMBuildNSWMul(w->builder, w->primitives[PRIMITIVE_gang_block], ir_int32(l->rows), "");
     w->gang = LLVMBuildNSWAdd(w->builder, w->gang, w->primitives[PRIMITIVE_gang_row], "");
     w->gang = LLVMBuildNSWMul(w->builder, w->gang, ir_int32(l->columns), "");
     w->gang = LLVMBuildNSWAdd(w->builder, w->gang, w->primitives[PRIMITIVE_gang_column], "gang");
-    int64_t bytes = team->keeps_locals ? (int64_t)w->v->local_bytes : 0;
-    w->primitives[PRIMITIVE_gang_memory] = ir_step_by(w->builder, team->locals, w->gang, bytes);
+    int64_t bytes = batch->keeps_locals ? (int64_t)w->v->local_bytes : 0;
+    w->primitives[PRIMITIVE_gang_memory] = ir_step_by(w->builder, batch->locals, w->gang, bytes);
 }
 
-/* Rows come outermost, so that a row runs on through the team's blocks as it does in memory. */
-static void run_gangs(struct team *team, const struct span *span, unsigned depth)
+/* Rows come outermost, so that a row runs on through the batch's blocks as it does in memory. */
+static void run_gangs(struct batch *batch, const struct span *span, unsigned depth)
 {
-    static const enum primitive counters[] = {PRIMITIVE_gang_row, PRIMITIVE_gang_member,
+    static const enum primitive counters[] = {PRIMITIVE_gang_row, PRIMITIVE_gang_block,
                                               PRIMITIVE_gang_column};
-    struct widener *w = &team->w;
+    struct widener *w = &batch->w;
     if (depth == G_N_ELEMENTS(counters)) {
-        name_gang(team);
+        name_gang(batch);
         run_gang(w, span);
         return;
     }
     LLVMValueRef count = depth == 0   ? ir_int32(w->v->layout.rows)
-                         : depth == 1 ? team->members
-                                      : team->columns;
+                         : depth == 1 ? batch->blocks
+                                      : batch->columns;
     if (count == ir_int32(1) || span->is_unrolled) {
         for (unsigned i = 0; i < LLVMConstIntGetZExtValue(count); i++) {
             w->primitives[counters[depth]] = ir_int32(i);
-            run_gangs(team, span, depth + 1);
+            run_gangs(batch, span, depth + 1);
         }
         return;
     }
     LLVMValueRef counter = w->primitives[counters[depth]] = ir_open_loop(w->builder, "gangs");
-    run_gangs(team, span, depth + 1);
+    run_gangs(batch, span, depth + 1);
     ir_close_loop(w->builder, counter, 1, count);
 }
 
@@ -180,7 +181,7 @@ static bool deserves_unrolling(struct widener *w, const struct node *span)
 {
     const struct layout *l = &w->v->layout;
     unsigned gangs = l->rows * l->columns;
-    if (!w->c->traits.barriers || l->team != 1 || layout_is_open(w->c) || span->loops ||
+    if (!w->c->traits.barriers || l->batch != 1 || layout_is_open(w->c) || span->loops ||
         span->size * gangs * w->pieces > MAX_UNROLLED || w->emitted > MAX_EMITTED)
         return false;
     EACH_NODE (node, span->body)
@@ -190,9 +191,9 @@ static bool deserves_unrolling(struct widener *w, const struct node *span)
     return false;
 }
 
-static void emit_span(struct team *team, struct span *span)
+static void emit_span(struct batch *batch, struct span *span)
 {
-    struct widener *w = &team->w;
+    struct widener *w = &batch->w;
     span->is_unrolled = deserves_unrolling(w, span->node);
     const struct level *deciding = span->next ? span->next : span->is_last ? span->level : NULL;
     if (deciding)
@@ -203,7 +204,7 @@ static void emit_span(struct team *team, struct span *span)
     w->span_entry = LLVMGetInsertBlock(w->builder);
     LLVMBuildBr(w->builder, start);
     LLVMPositionBuilderAtEnd(w->builder, start);
-    run_gangs(team, span, 0);
+    run_gangs(batch, span, 0);
 }
 
 static struct level level_of(struct widener *w, const struct node *node, const struct level *outer)
@@ -217,15 +218,15 @@ static struct level level_of(struct widener *w, const struct node *node, const s
     return level;
 }
 
-static void emit_level(struct team *team, const struct node *parent, const struct level *level);
+static void emit_level(struct batch *batch, const struct node *parent, const struct level *level);
 
-static void emit_nested(struct team *team, const struct level *level)
+static void emit_nested(struct batch *batch, const struct level *level)
 {
-    struct widener *w = &team->w;
-    LLVMBasicBlockRef body = new_block(w, "team"), done = new_block(w, "team.done");
+    struct widener *w = &batch->w;
+    LLVMBasicBlockRef body = new_block(w, "batch"), done = new_block(w, "batch.done");
     LLVMBuildCondBr(w->builder, LLVMBuildLoad2(w->builder, ir_int(1), level->goes, ""), body, done);
     LLVMPositionBuilderAtEnd(w->builder, body);
-    emit_level(team, level->node, level);
+    emit_level(batch, level->node, level);
     if (level->node->kind == NODE_LOOP)
         LLVMBuildCondBr(w->builder, LLVMBuildLoad2(w->builder, ir_int(1), level->goes, ""), body, done);
     else
@@ -234,24 +235,24 @@ static void emit_nested(struct team *team, const struct level *level)
     LLVMPositionBuilderAtEnd(w->builder, done);
 }
 
-static void emit_level(struct team *team, const struct node *parent, const struct level *level)
+static void emit_level(struct batch *batch, const struct node *parent, const struct level *level)
 {
     for (unsigned i = 0; i < parent->body->len; i++) {
         struct span span = {parent->body->pdata[i], level, NULL, i + 1 == parent->body->len, false};
         const struct node *following = span.is_last ? NULL : parent->body->pdata[i + 1];
         if (!following || following->kind == NODE_SPAN) {
-            emit_span(team, &span);
+            emit_span(batch, &span);
             continue;
         }
-        const struct level nested = level_of(&team->w, following, level);
+        const struct level nested = level_of(&batch->w, following, level);
         span.next = &nested;
-        emit_span(team, &span);
-        emit_nested(team, &nested);
+        emit_span(batch, &span);
+        emit_nested(batch, &nested);
         i++;
     }
 }
 
-void widen_team(struct team *team)
+void widen_batch(struct batch *batch)
 {
-    emit_level(team, team->w.v->tree, &(struct level){.goes = ir_local(team->w.function, ir_int(1), "")});
+    emit_level(batch, batch->w.v->tree, &(struct level){.goes = ir_local(batch->w.function, ir_int(1), "")});
 }
