@@ -1,5 +1,5 @@
 ; An index that may wrap stays contiguous: by promotion where it has nsw, as a near step in shared memory, and otherwise
-; as a running step, unless an allocation may be large enough to span the wrap.
+; as a masked step, unless an allocation may be large enough to span the wrap.
 ; RUN: %opt --passes=%widen --block=16,1,1 | FileCheck %s --implicit-check-not=gather
 ; RUN: %opt --passes=%widen --block=16,1,1 --span-bits=34 | FileCheck %s --check-prefix=LARGE
 ; RUN: %opt --passes=classify,prepare,layout,structure,shapes --block=16,1,1 | FileCheck %s --check-prefix=STEPS
@@ -8,7 +8,7 @@
 ; LARGE-NOT: a load is a gather
 ; STEPS: add i64
 ; STEPS: %a = load
-; STEPS: !heddle.running
+; STEPS: !heddle.masked
 ; STEPS-NEXT: %b = load
 ; STEPS: !heddle.near
 ; STEPS-NEXT: %c = load

@@ -1,6 +1,6 @@
 ; A loop that threads leave at different times carries its masks in 32-bit lanes, unless they have registers.
-; RUN: %opt --passes=%widen,polish,lane-masks --block=64,1,1 --cpu=x86-64-v3 | FileCheck %s
-; RUN: %opt --passes=%widen,polish,lane-masks --block=64,1,1 | FileCheck %s --check-prefix=REGISTERS
+; RUN: %opt --passes=%widen,clean-up,lane-masks --block=64,1,1 --cpu=x86-64-v3 | FileCheck %s
+; RUN: %opt --passes=%widen,clean-up,lane-masks --block=64,1,1 | FileCheck %s --check-prefix=REGISTERS
 ; CHECK-NOT: phi <8 x i1>
 ; CHECK: phi <8 x i32>
 ; CHECK-NOT: phi <8 x i1>

@@ -1,11 +1,11 @@
 ; Each thread sums a row of its own. By x, the loop is unrolled and transposed; with rows of y beside it, the lanes
 ; run along y and nothing needs to be.
-; RUN: %opt --passes=%widen,polish --block=256,1,1 | FileCheck %s --check-prefix=WALKS
-; RUN: %opt --passes=%widen,polish --block=16,16,1 | FileCheck %s --check-prefix=TURNED --implicit-check-not=gather
+; RUN: %opt --passes=%widen,clean-up --block=256,1,1 | FileCheck %s --check-prefix=WALKS
+; RUN: %opt --passes=%widen,clean-up --block=16,16,1 | FileCheck %s --check-prefix=ALONG-Y --implicit-check-not=gather
 ; WALKS: 16 threads at a time
 ; WALKS-COUNT-16: load <8 x
-; TURNED: 128 threads at a time
-; TURNED-COUNT-8: load float
+; ALONG-Y: 128 threads at a time
+; ALONG-Y-COUNT-8: load float
 declare i32 @__heddle_thread_x()
 define void @kernel(ptr %matrix, ptr %out, i32 %n) {
 entry:

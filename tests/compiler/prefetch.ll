@@ -1,4 +1,4 @@
-; In a loop with a barrier, a load asks for what it will read in the next turn.
+; In a loop with a barrier, a load asks for what it will read in the next iteration.
 ; RUN: %opt --passes=classify,prepare,prefetch | FileCheck %s
 ; CHECK: [[BASE:%.*]] = add i32 %base, %pitch
 ; CHECK-NEXT: [[INDEX:%.*]] = add i32 [[BASE]], %t

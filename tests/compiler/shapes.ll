@@ -43,7 +43,7 @@ entry:
   store i32 %lane_in_warp, ptr %at
   store i1 %first_warp, ptr %at
   br i1 %inside, label %loop, label %done
-; Threads in a loop are at the same turn, but they leave it at different ones.
+; Threads in a loop are at the same iteration, but they leave it at different ones.
 ; CHECK: %k{{[0-9.]*}}: uniform{{$}}
 ; CHECK: %next{{.*}}lcssa{{.*}}: 2 vectors
 loop:

@@ -1,9 +1,9 @@
-; Counters that the kernel only adds to are tallied privately. Once it reads them too, each thread takes the lock.
+; Counters that the kernel only adds to are summed in a cache. Once it reads them too, each thread takes the lock.
 ; RUN: sed 's/SOURCE/%%keys/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 --disjoint | FileCheck %s
 ; RUN: sed 's/SOURCE/%%bins/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 --disjoint \
-; RUN:     | FileCheck %s --check-prefix=READ --implicit-check-not=tally
-; CHECK: %tally = alloca
-; CHECK: settle:
+; RUN:     | FileCheck %s --check-prefix=READ --implicit-check-not=cache
+; CHECK: %cache = alloca
+; CHECK: write_back:
 ; READ: an access is made for one thread at a time
 declare i32 @__heddle_thread_x()
 define void @kernel(ptr %keys, ptr %bins) {

@@ -1,7 +1,7 @@
 ; A bounds test gets a version with no masks, and one with. Large arrays that are only written bypass the caches.
-; RUN: %opt --passes=%widen,polish --block=256,1,1 | FileCheck %s --implicit-check-not=nontemporal --implicit-check-not=gather
-; RUN: %opt --passes=%widen,polish --block=256,1,1 --disjoint --streaming | FileCheck %s --check-prefix=STREAMS
-; RUN: %opt --passes=%widen,polish --block=256,1,1 --cpu=x86-64-v3 | FileCheck %s --check-prefix=AVX2
+; RUN: %opt --passes=%widen,clean-up --block=256,1,1 | FileCheck %s --implicit-check-not=nontemporal --implicit-check-not=gather
+; RUN: %opt --passes=%widen,clean-up --block=256,1,1 --disjoint --streaming | FileCheck %s --check-prefix=STREAMS
+; RUN: %opt --passes=%widen,clean-up --block=256,1,1 --cpu=x86-64-v3 | FileCheck %s --check-prefix=AVX2
 ; CHECK: AVX-512: 64 threads at a time
 ; CHECK-COUNT-4: load <16 x float>
 ; CHECK-COUNT-4: call <16 x float> @llvm.masked.load

@@ -1,5 +1,5 @@
 ; Of four loads, only the one through a table and the clamped one are gathers, and that only behind a test.
-; RUN: %opt --passes=%widen,polish --block=16,1,1 | FileCheck %s
+; RUN: %opt --passes=%widen,clean-up --block=16,1,1 | FileCheck %s
 ; CHECK: a load is a gather wherever a test finds it is not contiguous
 ; CHECK-NEXT: a load is a gather{{$}}
 ; CHECK: shufflevector <16 x i32> {{.*}} <i32 15, i32 14, i32 13,

@@ -1,5 +1,5 @@
 ; A shuffle by a constant distance is a permutation, a vote is a mask, and a warp's additions take one lock.
-; RUN: %opt --passes=%widen,polish --block=32,1,1 | FileCheck %s
+; RUN: %opt --passes=%widen,clean-up --block=32,1,1 | FileCheck %s
 ; CHECK: shufflevector <16 x i32> {{.*}} <i32 1, i32 0, i32 3, i32 2,
 ; CHECK: bitcast <16 x i1>
 ; CHECK: call i32 @llvm.vector.reduce.add

@@ -4,7 +4,7 @@
  * is found to be uniform, and threadIdx.x % 32 to be a constant.
  *
  * Every rule holds for all bases, in arithmetic that wraps. None uses what the source promises about
- * overflow, as idle threads do not keep such promises. tests/compiler/affine.c checks each on random
+ * overflow, as inactive threads do not keep such promises. tests/compiler/affine.c checks each on random
  * values. */
 #include "compiler/cpu/vector/affine.h"
 

@@ -1,13 +1,13 @@
 /* Atomics, with as few locked instructions as may be.
  *
  *   - Shared memory needs no lock, since a block stays on one core.
- *   - Integers that the kernel only ever adds to are tallied in a small private cache, which is emptied at
- * the end.
+ *   - Updates of integers that the kernel never reads are deferred: they are combined in a small cache,
+ *     which is written back at the end of the run. GPU programmers know this as privatisation.
  *   - Where a gang has one address, it combines its values first, or works on a copy and swaps that in.
- * Floats are still added one by one, so the result is that of some order of the threads. */
+ *     Floats are still added one by one, so the result is that of some order of the threads. */
 #include "compiler/cpu/vector/widener.h"
 
-enum { TALLY_ENTRIES = 2048 };
+enum { CACHE_ENTRIES = 2048 };
 
 static const struct combination {
     LLVMAtomicRMWBinOp operation;
@@ -57,6 +57,7 @@ static LLVMValueRef update_plainly(struct widener *w, LLVMValueRef atomic, const
     return old;
 }
 
+/* One of the same kind as `like`, whose result is not used. */
 static bool is_blind_update(LLVMValueRef access, LLVMValueRef like)
 {
     return combination_of(access) == combination_of(like) && LLVMTypeOf(access) == LLVMTypeOf(like) &&
@@ -65,7 +66,7 @@ static bool is_blind_update(LLVMValueRef access, LLVMValueRef like)
 
 /* No other block can tell when an update lands, as the kernel does not synchronise. Nor can this one, if all
  * that may touch the object is the same blind update. */
-static bool can_tally(struct widener *w, LLVMValueRef atomic)
+static bool can_defer(struct widener *w, LLVMValueRef atomic)
 {
     if (!w->owns_arguments)
         return false;
@@ -81,74 +82,76 @@ static bool can_tally(struct widener *w, LLVMValueRef atomic)
     return true;
 }
 
-/* An entry is an address, or all ones, and what is owed to it. */
+/* An entry is an address, or all ones, and the operand that is pending for it. */
 static LLVMTypeRef entry_type(LLVMValueRef atomic)
 {
     return LLVMStructTypeInContext(ir_context(), TYPES(ir_int(64), LLVMTypeOf(atomic)), false);
 }
 
-static LLVMValueRef tally_of(struct widener *w, LLVMValueRef atomic)
+static LLVMValueRef cache_of(struct widener *w, LLVMValueRef atomic)
 {
-    LLVMValueRef table = g_hash_table_lookup(w->slots, atomic);
-    if (table)
-        return table;
+    LLVMValueRef cache = g_hash_table_lookup(w->slots, atomic);
+    if (cache)
+        return cache;
     bool one_address = !(shape_of(w->v, ir_address(atomic))->varies & (BY_THREAD | BY_GANG));
-    LLVMTypeRef type = LLVMArrayType2(entry_type(atomic), one_address ? 1 : TALLY_ENTRIES);
-    table = ir_local(w->function, type, "tally");
+    LLVMTypeRef type = LLVMArrayType2(entry_type(atomic), one_address ? 1 : CACHE_ENTRIES);
+    cache = ir_local(w->function, type, "cache");
     g_auto(LLVMBuilderRef) early = ir_builder();
-    LLVMPositionBuilder(early, LLVMGetInstructionParent(table), LLVMGetNextInstruction(table));
-    LLVMBuildMemSet(early, table, ir_constant(ir_int(8), -1),
+    LLVMPositionBuilder(early, LLVMGetInstructionParent(cache), LLVMGetNextInstruction(cache));
+    LLVMBuildMemSet(early, cache, ir_constant(ir_int(8), -1),
                     ir_int64((int64_t)ir_size_of(w->c->unit.module, type)), 1);
-    g_hash_table_insert(w->slots, atomic, table);
-    g_ptr_array_add(w->tallied, atomic);
-    return table;
+    g_hash_table_insert(w->slots, atomic, cache);
+    g_ptr_array_add(w->deferred, atomic);
+    return cache;
 }
 
-static void pay(struct widener *w, LLVMValueRef atomic, LLVMValueRef entry)
+static void write_back(struct widener *w, LLVMValueRef atomic, LLVMValueRef entry)
 {
     LLVMValueRef key = LLVMBuildLoad2(w->builder, ir_int(64), entry, "");
     struct guard guard;
     guard_open(w, &guard, LLVMBuildICmp(w->builder, LLVMIntNE, key, ir_int64(-1), ""));
-    LLVMValueRef owed = LLVMBuildLoad2(w->builder, LLVMTypeOf(atomic),
-                                       LLVMBuildStructGEP2(w->builder, entry_type(atomic), entry, 1, ""), "");
-    clone_with(w, atomic, (LLVMValueRef[]){LLVMBuildIntToPtr(w->builder, key, ir_pointer(), ""), owed});
+    LLVMValueRef pending =
+        LLVMBuildLoad2(w->builder, LLVMTypeOf(atomic),
+                       LLVMBuildStructGEP2(w->builder, entry_type(atomic), entry, 1, ""), "");
+    clone_with(w, atomic, (LLVMValueRef[]){LLVMBuildIntToPtr(w->builder, key, ir_pointer(), ""), pending});
     guard_close(w, &guard, NULL);
 }
 
-static LLVMValueRef tally(struct widener *w, LLVMValueRef atomic, const LLVMValueRef *operands, void *table)
+static LLVMValueRef defer(struct widener *w, LLVMValueRef atomic, const LLVMValueRef *operands, void *cache)
 {
     LLVMBuilderRef builder = w->builder;
     LLVMValueRef key = LLVMBuildPtrToInt(builder, operands[0], ir_int(64), "");
     LLVMValueRef index =
         LLVMBuildUDiv(builder, key, ir_int64((int64_t)ir_size_of(w->c->unit.module, LLVMTypeOf(atomic))), "");
-    index = LLVMBuildURem(builder, index, ir_int64((int64_t)LLVMGetArrayLength2(LLVMGetAllocatedType(table))),
+    index = LLVMBuildURem(builder, index, ir_int64((int64_t)LLVMGetArrayLength2(LLVMGetAllocatedType(cache))),
                           "");
-    LLVMValueRef entry = LLVMBuildGEP2(builder, entry_type(atomic), table, &index, 1, "");
-    LLVMValueRef owed = LLVMBuildStructGEP2(builder, entry_type(atomic), entry, 1, "");
-    LLVMBasicBlockRef done = new_block(w, "tallied");
+    LLVMValueRef entry = LLVMBuildGEP2(builder, entry_type(atomic), cache, &index, 1, "");
+    LLVMValueRef pending = LLVMBuildStructGEP2(builder, entry_type(atomic), entry, 1, "");
+    LLVMBasicBlockRef done = new_block(w, "deferred");
     struct guard guard;
     guard_open(w, &guard,
                LLVMBuildICmp(builder, LLVMIntEQ, LLVMBuildLoad2(builder, ir_int(64), entry, ""), key, "hit"));
     const struct combination *how = combination_of(atomic);
-    how = how->opcode == LLVMSub ? &combinations[0] : how; /* debts add up */
+    how = how->opcode == LLVMSub ? &combinations[0] : how; /* what is to be subtracted adds up */
     LLVMBuildStore(builder,
-                   combine(w, how, LLVMBuildLoad2(builder, LLVMTypeOf(atomic), owed, ""), operands[1]), owed);
+                   combine(w, how, LLVMBuildLoad2(builder, LLVMTypeOf(atomic), pending, ""), operands[1]),
+                   pending);
     guard_close(w, &guard, done);
-    pay(w, atomic, entry);
+    write_back(w, atomic, entry);
     LLVMBuildStore(builder, key, entry);
-    LLVMBuildStore(builder, operands[1], owed);
+    LLVMBuildStore(builder, operands[1], pending);
     go_to(w, done);
     return NULL;
 }
 
-void settle_tallies(struct widener *w)
+void write_back_deferred(struct widener *w)
 {
-    for (unsigned i = 0; i < w->tallied->len; i++) {
-        LLVMValueRef atomic = w->tallied->pdata[i], table = tally_of(w, atomic),
-                     index = ir_open_loop(w->builder, "settle");
-        pay(w, atomic, LLVMBuildGEP2(w->builder, entry_type(atomic), table, &index, 1, ""));
+    for (unsigned i = 0; i < w->deferred->len; i++) {
+        LLVMValueRef atomic = w->deferred->pdata[i], cache = cache_of(w, atomic),
+                     index = ir_open_loop(w->builder, "write_back");
+        write_back(w, atomic, LLVMBuildGEP2(w->builder, entry_type(atomic), cache, &index, 1, ""));
         ir_close_loop(w->builder, index, 1,
-                      ir_int32((int64_t)LLVMGetArrayLength2(LLVMGetAllocatedType(table))));
+                      ir_int32((int64_t)LLVMGetArrayLength2(LLVMGetAllocatedType(cache))));
     }
 }
 
@@ -169,8 +172,8 @@ static void combine_first(struct widener *w, LLVMValueRef atomic, const struct c
         ir_intrinsic(w->builder, how->reduction, TYPES(LLVMTypeOf(values)), VALUES(values))};
     if (atomic_is_private(atomic))
         update_plainly(w, atomic, operands, NULL);
-    else if (can_tally(w, atomic))
-        tally(w, atomic, operands, tally_of(w, atomic));
+    else if (can_defer(w, atomic))
+        defer(w, atomic, operands, cache_of(w, atomic));
     else
         clone_with(w, atomic, operands);
 }
@@ -195,13 +198,13 @@ static void update_through_copy(struct widener *w, LLVMValueRef atomic)
 void widen_atomic(struct widener *w, LLVMValueRef atomic)
 {
     const struct combination *how = combination_of(atomic);
-    bool one_address = !(shape_of(w->v, ir_address(atomic))->varies & BY_THREAD);
+    bool one_address = !varies_by_thread(w->v, ir_address(atomic));
     if (how && one_address && how->reduction && !LLVMGetFirstUse(atomic))
         combine_first(w, atomic, how);
     else if (how && atomic_is_private(atomic))
         run_serially(w, atomic, update_plainly, NULL);
-    else if (how && how->reduction && can_tally(w, atomic))
-        run_serially(w, atomic, tally, tally_of(w, atomic));
+    else if (how && how->reduction && can_defer(w, atomic))
+        run_serially(w, atomic, defer, cache_of(w, atomic));
     else if (how && one_address)
         update_through_copy(w, atomic);
     else

@@ -1,4 +1,4 @@
-/* Ifs and loops within a span. A condition that is the same in the whole gang stays a branch. Any other
+/* Ifs and loops within a region. A condition that is the same in the whole gang stays a branch. Any other
  * narrows the mask, and the gang skips the body if no thread is left.
  *
  * Most conditions, such as i < n, hold for the whole gang nearly always. So a body that touches memory is
@@ -8,9 +8,9 @@
 #include <llvm-c/DebugInfo.h>
 
 enum {
-    MAX_FLAT_ARITHMETIC =
-        24, /* instructions that cost less than a test and a branch that is hard to predict */
-    MAX_FLAT_READING = 8,
+    /* Instructions that cost less than a test and a branch that is hard to predict. */
+    MAX_PREDICATED_ARITHMETIC = 24,
+    MAX_PREDICATED_READING = 8,
     MAX_COPIED = 6000, /* instructions times pieces, beyond which compiling takes longer than it saves */
 };
 
@@ -27,12 +27,13 @@ static Parts *arriving(struct widener *w, LLVMBasicBlockRef block, LLVMBasicBloc
     return parts;
 }
 
-static void blend_phis(struct widener *w, LLVMBasicBlockRef block, Parts *running, const Parts *idle)
+static void blend_phis(struct widener *w, LLVMBasicBlockRef block, Parts *active, const Parts *inactive)
 {
     unsigned i = 0;
     EACH_PHI (phi, block)
         EACH_PART (t, w, shape_of(w->v, phi)) {
-            running->pdata[i] = blend(w, &w->mask, shape_of(w->v, phi), t, running->pdata[i], idle->pdata[i]);
+            active->pdata[i] =
+                blend(w, &w->mask, shape_of(w->v, phi), t, active->pdata[i], inactive->pdata[i]);
             i++;
         }
 }
@@ -108,10 +109,10 @@ static Parts *widen_arm(struct widener *w, const struct node *node, struct mask 
     return results;
 }
 
-static bool is_cheaper_flat(const struct node *node)
+static bool is_cheaper_predicated(const struct node *node)
 {
     return !node->loops && !node->writes && !node->calls &&
-           node->size <= (node->reads ? MAX_FLAT_READING : MAX_FLAT_ARITHMETIC);
+           node->size <= (node->reads ? MAX_PREDICATED_READING : MAX_PREDICATED_ARITHMETIC);
 }
 
 /* One way through the body of an if. The first whose test holds is taken. */
@@ -127,19 +128,19 @@ static void plan_arms(struct widener *w, const struct node *node, const Parts *s
 {
     LLVMValueRef condition = node_condition(node);
     arms[FULL] = (struct arm){ir_bool(false), mask_full(w), NULL};
-    if (!(shape_of(w->v, condition)->varies & BY_THREAD)) {
+    if (!varies_by_thread(w->v, condition)) {
         LLVMValueRef test = lane_value(w, condition, 0);
         arms[NARROWED] =
-            (struct arm){w->mask.occupied ? test : LLVMBuildFreeze(w->builder, test, ""), w->mask, NULL};
+            (struct arm){w->mask.any_active ? test : LLVMBuildFreeze(w->builder, test, ""), w->mask, NULL};
         return;
     }
     struct mask mask = mask_where(w, condition);
     LLVMValueRef all = w->mask.varies ? ir_bool(false) : mask_all(w, &mask);
     LLVMValueRef any = mask_any(w, &mask);
-    bool flat = is_cheaper_flat(node) && !LLVMIsAConstant(any);
-    mask.occupied = !flat;
-    arms[NARROWED] = (struct arm){flat ? ir_bool(true) : any, mask, skipped};
-    if (LLVMIsAConstant(all) || (!flat && claim_full_version(w, node)))
+    bool is_predicated = is_cheaper_predicated(node) && !LLVMIsAConstant(any);
+    mask.any_active = !is_predicated;
+    arms[NARROWED] = (struct arm){is_predicated ? ir_bool(true) : any, mask, skipped};
+    if (LLVMIsAConstant(all) || (!is_predicated && claim_full_version(w, node)))
         arms[FULL].test = all;
 }
 
@@ -169,8 +170,8 @@ static void widen_if(struct widener *w, const struct node *node)
     define_phis(w, node->after, join ? results : rest ? rest : skipped);
 }
 
-/* What one turn of a loop hands to the next, or to the code after it. */
-struct turn {
+/* What one iteration of a loop hands to the next, or to the code after it. */
+struct iteration {
     Parts *carried, *results;
     struct mask staying;
 };
@@ -192,94 +193,94 @@ static void repeat_if(struct widener *w, LLVMValueRef again, LLVMBasicBlockRef h
 }
 
 /* Repeats for as long as no thread leaves. */
-static void loop_together(struct widener *w, const struct node *node, struct turn *turn)
+static void loop_converged(struct widener *w, const struct node *node, struct iteration *iteration)
 {
     unsigned defined = w->defined->len;
     LLVMBasicBlockRef header = new_block(w, "loop");
     g_autoptr(Parts) carried = NULL;
-    feed(w, header, &carried, turn->carried);
+    feed(w, header, &carried, iteration->carried);
     go_to(w, header);
     define_phis(w, node->block, carried);
-    turn->results = widen_arm(w, node, w->mask, NULL);
-    turn->carried = arriving(w, node->block, node->last);
+    iteration->results = widen_arm(w, node, w->mask, NULL);
+    iteration->carried = arriving(w, node->block, node->last);
     LLVMValueRef condition = node_condition(node), again = NULL;
-    if (shape_of(w->v, condition)->varies & BY_THREAD) {
-        turn->staying = mask_where(w, condition);
-        again = mask_all(w, &turn->staying);
+    if (varies_by_thread(w->v, condition)) {
+        iteration->staying = mask_where(w, condition);
+        again = mask_all(w, &iteration->staying);
     } else {
         again = lane_value(w, condition, 0);
     }
-    feed(w, header, &carried, turn->carried);
+    feed(w, header, &carried, iteration->carried);
     repeat_if(w, again, header, defined);
 }
 
-/* Repeats until the last thread has left. Each keeps the results of its own last turn. */
-static void loop_apart(struct widener *w, const struct node *node, struct turn *turn)
+/* Repeats until the last thread has left. Each keeps the results of its own last iteration. */
+static void loop_diverged(struct widener *w, const struct node *node, struct iteration *iteration)
 {
     unsigned defined = w->defined->len;
-    struct mask outer = w->mask, mask = turn->staying;
+    struct mask outer = w->mask, mask = iteration->staying;
     LLVMBasicBlockRef header = new_block(w, "loop");
     g_autoptr(Parts) carried = NULL, results = NULL, pieces = NULL, first_pieces = parts_of_mask(w, &mask);
-    feed(w, header, &carried, turn->carried);
-    feed(w, header, &results, turn->results);
+    feed(w, header, &carried, iteration->carried);
+    feed(w, header, &results, iteration->results);
     feed(w, header, &pieces, first_pieces);
     go_to(w, header);
     define_phis(w, node->block, carried);
     mask.varies |= shape_of(w->v, node_condition(node))->varies & BY_THREAD;
-    mask.occupied = true;
+    mask.any_active = true;
     for (unsigned i = 0; i < w->pieces; i++)
         mask.pieces[i] = pieces->pdata[(i * w->lanes & mask.varies) / w->lanes];
 
-    turn->results = widen_arm(w, node, mask, results);
+    iteration->results = widen_arm(w, node, mask, results);
     w->mask = mask;
     mask = mask_where(w, node_condition(node));
     g_autoptr(Parts) next = arriving(w, node->block, node->last), next_pieces = parts_of_mask(w, &mask);
     LLVMValueRef again = mask_any(w, &mask);
     feed(w, header, &carried, next);
-    feed(w, header, &results, turn->results);
+    feed(w, header, &results, iteration->results);
     feed(w, header, &pieces, next_pieces);
     repeat_if(w, again, header, defined);
     w->mask = outer;
 }
 
-static void finish_apart(struct widener *w, const struct node *node, struct turn *turn)
+static void finish_diverged(struct widener *w, const struct node *node, struct iteration *iteration)
 {
     LLVMBasicBlockRef join = new_block(w, "join");
-    Parts *early = turn->results, *results = NULL;
+    Parts *early = iteration->results, *results = NULL;
     struct guard guard;
-    if (guard_open(w, &guard, mask_any(w, &turn->staying))) {
-        loop_apart(w, node, turn);
-        feed(w, join, &results, turn->results);
+    if (guard_open(w, &guard, mask_any(w, &iteration->staying))) {
+        loop_diverged(w, node, iteration);
+        feed(w, join, &results, iteration->results);
         guard_close(w, &guard, join);
     }
     feed(w, join, &results, early);
     go_to(w, join);
-    turn->results = results;
+    iteration->results = results;
 }
 
 static void widen_loop(struct widener *w, const struct node *node)
 {
-    struct turn turn = {arriving(w, node->block, node->before), NULL, w->mask};
-    if (!(shape_of(w->v, node_condition(node))->varies & BY_THREAD)) {
-        loop_together(w, node, &turn);
+    struct iteration iteration = {arriving(w, node->block, node->before), NULL, w->mask};
+    if (!varies_by_thread(w->v, node_condition(node))) {
+        loop_converged(w, node, &iteration);
     } else if (!w->mask.varies && claim_full_version(w, node)) {
-        loop_together(w, node, &turn);
-        finish_apart(w, node, &turn);
+        loop_converged(w, node, &iteration);
+        finish_diverged(w, node, &iteration);
     } else {
-        turn.results = g_ptr_array_new();
+        iteration.results = g_ptr_array_new();
         EACH_PHI (phi, node->after)
             EACH_PART (t, w, shape_of(w->v, phi))
-                g_ptr_array_add(turn.results,
+                g_ptr_array_add(iteration.results,
                                 part_value(w, LLVMGetPoison(LLVMTypeOf(phi)), shape_of(w->v, phi), t));
-        loop_apart(w, node, &turn);
+        loop_diverged(w, node, &iteration);
     }
-    define_phis(w, node->after, turn.results);
+    define_phis(w, node->after, iteration.results);
 }
 
 static void widen_block(struct widener *w, const struct node *node)
 {
     w->emitted += node->size * w->pieces;
-    g_hash_table_remove_all(w->bundles);
+    g_hash_table_remove_all(w->groups);
     EACH_INSTRUCTION (instruction, node->block) {
         LLVMSetCurrentDebugLocation2(w->builder, LLVMInstructionGetDebugLoc(instruction));
         if (!LLVMIsAPHINode(instruction) && !LLVMIsATerminatorInst(instruction))

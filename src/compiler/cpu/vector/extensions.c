@@ -1,31 +1,32 @@
 /* Keeps addresses contiguous where a 32-bit index is extended to 64 bits.
  *
  * Shapes are right modulo 2^32. If lanes hold i, i + 1, i + 2 and so on, the index may wrap between two of
- * them, and their extensions are then 2^32 apart. Nor can the leader speak for the others: it may be idle,
- * and hold an index that has overflowed. So unless alignment rules a wrap out, an extension is a vector. This
- * pass removes such extensions in three ways, each of which is exact for every thread that uses the address.
+ * them, and their extensions are then 2^32 apart. Nor can the leader speak for the others: it may be
+ * inactive, and hold an index that has overflowed. So unless alignment rules a wrap out, an extension is a
+ * vector. This step of shape.c removes such extensions in three ways, each of which is exact for every thread
+ * that uses the address.
  *
  * Promotion. Where the source promises no overflow, the arithmetic is done in 64 bits, where a wrap does no
- * harm:  sext(add nsw a, b)  becomes  add(sext a, sext b).
+ * harm: sext(add nsw a, b) becomes add(sext a, sext b).
  *
  * Near steps. Shared and local memory are small, so an address there is the object plus a 32-bit offset that
- * is far from wrapping, however its terms may have wrapped or cancelled.
+ * is far from wrapping, however its terms may have wrapped or cancelled. (A step is a getelementptr.)
  *
- * Running steps. Threads that add their indices to one base access one allocation. If none is as large as the
+ * Masked steps. Threads that add their indices to one base access one allocation. If none is as large as the
  * 2^32 elements that a wrap would put between two of them, they are all on one side of it. The address is
- * then computed right at the access, where the mask tells which side that is (see build_running_index).
+ * then computed right at the access, where the mask tells which side that is (see build_masked_index).
  *
  * Needs: shapes, and GEP indices of 64 bits. Leaves: shapes that are out of date. */
 #include "compiler/cpu/vector/affine.h"
 
 #define NEAR "heddle.near"
-#define RUNNING "heddle.running"
+#define MASKED "heddle.masked"
 
 enum { MAX_PROMOTED = 256, MAX_DISPLACEMENT = 1 << 20 };
 
 enum step_kind step_kind(LLVMValueRef gep)
 {
-    return ir_metadata(gep, NEAR) ? STEP_NEAR : ir_metadata(gep, RUNNING) ? STEP_RUNNING : STEP_PLAIN;
+    return ir_metadata(gep, NEAR) ? STEP_NEAR : ir_metadata(gep, MASKED) ? STEP_MASKED : STEP_PLAIN;
 }
 
 bool extends_sign(LLVMValueRef extension)
@@ -181,7 +182,7 @@ static LLVMValueRef near_address(const struct extensions *e, const struct linear
 }
 
 /* Every other term goes into the base, so that threads share it only if they share the whole address. */
-static LLVMValueRef running_address(const struct extensions *e, const struct linear *sum, struct ir_step last)
+static LLVMValueRef masked_address(const struct extensions *e, const struct linear *sum, struct ir_step last)
 {
     LLVMValueRef base = sum->terms[0].index;
     for (unsigned i = 1; i < sum->count; i++) {
@@ -191,7 +192,7 @@ static LLVMValueRef running_address(const struct extensions *e, const struct lin
                 ir_offset(e->builder, base, LLVMBuildMul(e->builder, term.index, ir_int64(term.scale), ""));
     }
     LLVMValueRef step = ir_step_by(e->builder, base, last.index, last.scale);
-    return ir_offset(e->builder, mark(step, RUNNING), ir_int64(sum->constant));
+    return ir_offset(e->builder, mark(step, MASKED), ir_int64(sum->constant));
 }
 
 static LLVMValueRef better_address(const struct extensions *e, LLVMValueRef address)
@@ -210,7 +211,7 @@ static LLVMValueRef better_address(const struct extensions *e, LLVMValueRef addr
         return NULL;
     if (is_block_memory(address))
         return near_address(e, &sum, ir_base_object(address));
-    return wraps == 1 && vectors == 0 && wrapping.scale > 0 ? running_address(e, &sum, wrapping) : NULL;
+    return wraps == 1 && vectors == 0 && wrapping.scale > 0 ? masked_address(e, &sum, wrapping) : NULL;
 }
 
 static bool improve_access(const struct extensions *e, LLVMValueRef access)

@@ -3,17 +3,12 @@
  * likely. */
 #include "compiler/cpu/vector/widener.h"
 
-static bool varies_by_lane(struct widener *w, LLVMValueRef value)
-{
-    return shape_of(w->v, value)->varies & (w->lanes - 1);
-}
-
 /* The one term in which the lanes differ, if it is an extension from 32 bits or fewer; or else NULL. */
 static const struct ir_step *find_narrow_term(struct widener *w, const struct linear *sum)
 {
     const struct ir_step *found = NULL;
     for (const struct ir_step *term = sum->terms; term < sum->terms + sum->count; term++) {
-        if (!varies_by_lane(w, term->index))
+        if (!varies_by_lane(w->v, term->index))
             continue;
         if (found || !ir_is_extension(term->index) || term->scale <= 0 ||
             LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(term->index, 0))) > 32)
@@ -67,8 +62,8 @@ LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses
 }
 
 /* Whether the lanes lie `stride` bytes apart from `*start` on. */
-static LLVMValueRef addresses_in_step(struct widener *w, struct addresses addresses, int64_t stride,
-                                      LLVMValueRef *start)
+static LLVMValueRef has_stride(struct widener *w, struct addresses addresses, int64_t stride,
+                               LLVMValueRef *start)
 {
     if (stride % addresses.unit != 0)
         return ir_bool(false);
@@ -82,15 +77,15 @@ static LLVMValueRef addresses_in_step(struct widener *w, struct addresses addres
                                 ? LLVMBuildAdd(w->builder, ir_splat(w->builder, lowest, w->lanes), ramp, "")
                                 : ir_offset(w->builder, lowest, ramp);
     *start = addresses.base ? ir_step_by(w->builder, addresses.base, lowest, addresses.unit) : lowest;
-    LLVMValueRef in_step = all_lanes(w, LLVMBuildICmp(w->builder, LLVMIntEQ, index, expected, ""));
+    LLVMValueRef matches = all_lanes(w, LLVMBuildICmp(w->builder, LLVMIntEQ, index, expected, ""));
     if (!addresses.base || stride == 0)
-        return in_step;
+        return matches;
     LLVMValueRef short_of_wrap =
         LLVMBuildICmp(w->builder, LLVMIntSLE, lowest, ir_int32(INT32_MAX - steps[w->lanes - 1]), "");
-    return LLVMBuildAnd(w->builder, in_step, short_of_wrap, "");
+    return LLVMBuildAnd(w->builder, matches, short_of_wrap, "");
 }
 
-/* Where an idle thread can read without harm. */
+/* Where an inactive thread can read without harm. */
 LLVMValueRef harmless_address(struct widener *w, LLVMTypeRef type)
 {
     LLVMValueRef zero = LLVMAddGlobal(w->c->unit.module, type, "heddle.nothing");
@@ -127,10 +122,10 @@ static LLVMValueRef test_guess(struct widener *w, LLVMValueRef access, struct ad
         {"a store is a scatter", "a store is a scatter wherever a test finds it is not contiguous"},
         {"a load is a gather", "a load is a gather wherever a test finds it is not contiguous"}};
     compilation_remark(w->c, access, remarks[LLVMIsALoadInst(access) != NULL][likely]);
-    return likely ? addresses_in_step(w, addresses, *stride, start) : ir_bool(false);
+    return likely ? has_stride(w, addresses, *stride, start) : ir_bool(false);
 }
 
-LLVMValueRef load_anywhere(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags)
+LLVMValueRef widen_as_gather(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags)
 {
     LLVMTypeRef type = LLVMVectorType(LLVMTypeOf(load), w->lanes);
     struct addresses addresses = piece_addresses(w, ir_address(load), first);
@@ -152,7 +147,7 @@ LLVMValueRef load_anywhere(struct widener *w, LLVMValueRef load, unsigned first,
     return result;
 }
 
-void store_anywhere(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags)
+void widen_as_scatter(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags)
 {
     LLVMValueRef value = piece_value(w, LLVMGetOperand(store, 0), first), start = NULL;
     struct addresses addresses = piece_addresses(w, ir_address(store), first);

@@ -1,6 +1,15 @@
-/* On a machine with no registers for masks, LLVM keeps one in 16-bit lanes, and packs and unpacks it round
+/* On a processor with no registers for masks, LLVM keeps one in 16-bit lanes, and packs and unpacks it round
  * every comparison and blend. So all logic on masks is redone here in 32-bit lanes, where they are ready for
- * use. This must come last, or instcombine would undo it. */
+ * use:
+ *
+ *     %mask = phi <8 x i1> ...
+ *
+ * becomes a phi of masks that are extended where they are made, and before each use a test of the sign bits:
+ *
+ *     %lanes = phi <8 x i32> ...
+ *     %mask = icmp slt <8 x i32> %lanes, zeroinitializer
+ *
+ * This must come last, or instcombine would undo it. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 struct rewriter {

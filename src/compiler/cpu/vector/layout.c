@@ -1,6 +1,19 @@
-/* Chooses how gangs cover a block, and spells threadIdx and blockIdx in terms of a thread's place in its
- * gang. The later passes know nothing of blocks' shapes: they see ordinary arithmetic, and an ordinary branch
- * around the kernel for the lanes that are padding. */
+/* Chooses how gangs cover a block and blocks a batch, and spells threadIdx, blockIdx and the lane in terms of
+ * a thread's place in its gang. For blocks of 100 threads and gangs of 16:
+ *
+ *     %t = call i32 @__heddle_thread_x()
+ *
+ * becomes, in outline,
+ *
+ *     %t = gang_column() * 16 + gang_lane()
+ *     %present = icmp ult i32 %t, 100
+ *     br i1 %present, label %kernel, label %padding
+ *
+ * So the later passes know nothing of a block's dimensions: they see ordinary arithmetic, and an ordinary
+ * branch around the kernel for the lanes that are padding. Narrow blocks that share nothing are fused, side
+ * by side in one gang. If the kernel can tell where its warps begin, a gang is exactly a warp.
+ *
+ * Needs: the kernel's traits, and the request of plan.c. */
 #include "compiler/core/cfg.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
@@ -10,23 +23,23 @@ enum {
     RUN_THREADS = 1024, /* in one row of a run, for the prefetchers to get going */
 };
 
-struct survey {
+struct features {
     bool loops, uses_shared, uses_lane, has_locals;
 };
 
-static struct survey take_survey(struct compilation *c)
+static struct features find_features(struct compilation *c)
 {
-    struct survey s = {0};
+    struct features f = {0};
     g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
-        s.loops |= cfg_at(cfg, n)->loop != NULL;
+        f.loops |= cfg_at(cfg, n)->loop != NULL;
         EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm) {
-            s.uses_shared |= primitive_of(instruction) == PRIMITIVE_shared;
-            s.uses_lane |= primitive_of(instruction) == PRIMITIVE_lane;
-            s.has_locals |= LLVMIsAAllocaInst(instruction) != NULL;
+            f.uses_shared |= primitive_of(instruction) == PRIMITIVE_shared;
+            f.uses_lane |= primitive_of(instruction) == PRIMITIVE_lane;
+            f.has_locals |= LLVMIsAAllocaInst(instruction) != NULL;
         }
     }
-    return s;
+    return f;
 }
 
 static unsigned power_of_two_above(unsigned number)
@@ -43,7 +56,7 @@ static unsigned fit_side(unsigned extent, unsigned least, unsigned most)
     return side;
 }
 
-static unsigned parts(unsigned whole, unsigned part)
+static unsigned divide_up(unsigned whole, unsigned part)
 {
     return (whole + part - 1) / part;
 }
@@ -59,20 +72,25 @@ static void tile(struct layout *l, const uint16_t block[3], unsigned size, unsig
         unsigned least = across == 1 ? l->lanes : MIN(power_of_two_above(along), l->lanes);
         l->width = fit_side(along, least, across == 1 ? size : MAX(widest, least));
     }
-    unsigned height = fit_side(across, parts(l->lanes, l->width), size / l->width);
+    unsigned height = fit_side(across, divide_up(l->lanes, l->width), size / l->width);
     l->size = l->width * height;
-    l->columns = parts(along, l->width);
-    l->rows = parts(across, height);
+    l->columns = divide_up(along, l->width);
+    l->rows = divide_up(across, height);
 }
 
-bool layout_is_open(const struct compilation *c)
+bool block_is_dynamic(const struct compilation *c)
 {
     return !c->facts.block[0] || !c->facts.block[1] || !c->facts.block[2];
 }
 
+unsigned gangs_in_batch(const struct layout *layout)
+{
+    return layout->batch / layout->fused * layout->rows * layout->columns;
+}
+
 static unsigned batch_for_grid_stride(const struct compilation *c, unsigned threads)
 {
-    unsigned batch = power_of_two_above(parts(BATCH_THREADS, threads));
+    unsigned batch = power_of_two_above(divide_up(BATCH_THREADS, threads));
     while (batch > 1 && batch * c->shared_bytes > MAX_BATCH_SHARED_BYTES)
         batch /= 2;
     return batch;
@@ -80,26 +98,27 @@ static unsigned batch_for_grid_stride(const struct compilation *c, unsigned thre
 
 static void choose_layout(struct vectoriser *v)
 {
-    const uint16_t *block = v->c->facts.block;
-    const struct survey s = take_survey(v->c);
+    struct compilation *c = v->c;
+    const uint16_t *block = c->facts.block;
+    const struct features f = find_features(c);
     const struct gang_request *request = &v->request;
-    const struct traits *t = &v->c->traits;
-    bool sees_warps = t->warp_operations || t->volatile_accesses || t->prints || s.uses_lane;
-    bool independent = !t->barriers && !s.uses_shared && !t->prints;
-    enum stride stride = t->prints ? STRIDE_NONE : mark_strided_loops(v->c);
-    unsigned threads = layout_is_open(v->c) ? ABI_MAX_THREADS : (unsigned)block[0] * block[1] * block[2];
-    unsigned size = sees_warps ? ABI_WARP_SIZE : MIN(request->pieces * v->c->machine.lanes, MAX_GANG);
+    const struct traits *t = &c->traits;
+    bool sees_warps = t->warp_operations || t->volatile_accesses || t->prints || f.uses_lane;
+    bool independent = !t->barriers && !f.uses_shared && !t->prints;
+    enum stride stride = t->prints ? STRIDE_NONE : mark_strided_loops(c);
+    unsigned threads = block_is_dynamic(c) ? ABI_MAX_THREADS : (unsigned)block[0] * block[1] * block[2];
+    unsigned size = sees_warps ? ABI_WARP_SIZE : MIN(request->pieces * c->machine.lanes, MAX_GANG);
 
     struct layout *l = &v->layout;
-    *l = (struct layout){.lanes = v->c->machine.lanes, .size = size, .fused = 1, .rows = 1, .batch = 1};
+    *l = (struct layout){.lanes = c->machine.lanes, .size = size, .fused = 1, .rows = 1, .batch = 1};
     l->transposed = request->transposed;
-    if (request->alone && !sees_warps)
+    if (request->scalar && !sees_warps)
         l->lanes = l->size = size = 1;
-    if (sees_warps || layout_is_open(v->c))
-        l->columns = parts(threads, size);
+    if (sees_warps || block_is_dynamic(c))
+        l->columns = divide_up(threads, size);
     else if (request->transposed || request->tall)
         tile(l, block, size, request->tall ? l->lanes : MIN(size, 2 * l->lanes), false);
-    else if (independent && !s.loops)
+    else if (independent && !f.loops)
         tile(l, block, size, size, true);
     else if (independent && block[0] < l->lanes)
         tile(l, block, size, threads == block[0] ? size : l->lanes, true);
@@ -108,14 +127,14 @@ static void choose_layout(struct vectoriser *v)
 
     /* With nothing to keep and nothing to reuse, the best order is that of memory: row by row through the
      * run. Blocks that wait must not share their barriers. */
-    if (independent && !s.loops)
+    if (independent && !f.loops)
         l->batch = 0;
     else
-        l->batch = MAX(l->fused, stride == STRIDE_GRID && !s.has_locals && !t->waits
-                                     ? batch_for_grid_stride(v->c, threads)
-                                     : 1);
-    v->c->result.batch = s.uses_shared ? l->batch : 1;
-    v->c->result.run_length = l->batch ? l->batch : parts(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
+        l->batch =
+            MAX(l->fused,
+                stride == STRIDE_GRID && !f.has_locals && !t->waits ? batch_for_grid_stride(c, threads) : 1);
+    c->result.batch = f.uses_shared ? l->batch : 1;
+    c->result.run_length = l->batch ? l->batch : divide_up(RUN_THREADS, block[0] ? block[0] : RUN_THREADS);
 }
 
 struct prologue {
@@ -131,13 +150,14 @@ static LLVMValueRef block_side(struct prologue *p, unsigned axis)
     return side ? ir_int32(side) : primitive_index(p->builder, PRIMITIVE_block_dim_x + axis);
 }
 
-/* turn * step + within, where `turn` counts up to `turns`. */
-static LLVMValueRef position(struct prologue *p, enum primitive turn, unsigned turns, unsigned step,
+/* counter * step + within, where `counter` counts up to `count`. */
+static LLVMValueRef position(struct prologue *p, enum primitive counter, unsigned count, unsigned step,
                              LLVMValueRef within)
 {
-    if (turns == 1)
+    if (count == 1)
         return within;
-    LLVMValueRef start = LLVMBuildNSWMul(p->builder, primitive_index(p->builder, turn), ir_int32(step), "");
+    LLVMValueRef start =
+        LLVMBuildNSWMul(p->builder, primitive_index(p->builder, counter), ir_int32(step), "");
     return LLVMBuildNSWAdd(p->builder, start, within, "");
 }
 
@@ -211,7 +231,8 @@ void lay_out_gangs(struct vectoriser *v)
 {
     choose_layout(v);
     const struct layout *l = &v->layout;
-    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(v->c->unit.kernel);
+    LLVMValueRef kernel = v->c->unit.kernel;
+    LLVMBasicBlockRef start = LLVMGetEntryBasicBlock(kernel);
     LLVMBasicBlockRef entry = LLVMInsertBasicBlockInContext(ir_context(), start, "gang");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderAtEnd(builder, entry);
@@ -224,14 +245,14 @@ void lay_out_gangs(struct vectoriser *v)
     place_in_batch(&p, l, fused_block);
 
     if (p.present) {
-        LLVMBasicBlockRef absent = ir_append_block(v->c->unit.kernel, "padding");
-        LLVMBuildCondBr(builder, p.present, start, absent);
-        LLVMPositionBuilderAtEnd(builder, absent);
+        LLVMBasicBlockRef padding = ir_append_block(kernel, "padding");
+        LLVMBuildCondBr(builder, p.present, start, padding);
+        LLVMPositionBuilderAtEnd(builder, padding);
         LLVMBuildRetVoid(builder);
     } else {
         LLVMBuildBr(builder, start);
     }
-    EACH_INSTRUCTION_OF (call, v->c->unit.kernel)
+    EACH_INSTRUCTION_OF (call, kernel)
         if (LLVMGetInstructionParent(call) != entry && p.values[primitive_of(call)])
             ir_replace(call, p.values[primitive_of(call)]);
 }

@@ -1,8 +1,14 @@
-/* Gives each thread of a gang its own copy of the local arrays that are still in memory.
+/* Gives each thread of a gang its own copy of the local arrays that are still in memory, and leaves no
+ * alloca.
  *
  * Where every access to an array has the same size, the copies are interleaved element by element, as a GPU
  * does it: threads that use the same index then make one contiguous access. Otherwise they lie one after
- * another. */
+ * another. In a gang of 16:
+ *
+ *     int words[10];   &words[i]   becomes   gang_memory() + 4 * gang_lane() + 64 * i
+ *     int mixed[10];   &mixed[i]   becomes   gang_memory() + 640 + 40 * gang_lane() + 4 * i
+ *
+ * where `mixed` is also read as bytes. Needs: the layout, and allocas of constant size. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 enum { MAX_LOCAL_BYTES = 1 << 30 };
@@ -57,16 +63,17 @@ static void stretch(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef g
 
 static void place(struct vectoriser *v, LLVMBuilderRef builder, LLVMValueRef alloca)
 {
+    LLVMModuleRef module = v->c->unit.module;
     uint64_t size = LLVMConstIntGetZExtValue(LLVMGetOperand(alloca, 0)) *
-                    ir_size_of(v->c->unit.module, LLVMGetAllocatedType(alloca));
+                    ir_size_of(module, LLVMGetAllocatedType(alloca));
     uint64_t stride = size = ir_round_up(size, LLVMGetAlignment(alloca));
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    struct array a = {v->c->unit.module, alloca, steps, seen, 0};
+    struct array a = {module, alloca, steps, seen, 0};
     if (can_interleave(&a, alloca) && a.element) {
         stride = a.element;
         for (unsigned i = 0; i < steps->len; i++)
-            stretch(v->c->unit.module, builder, steps->pdata[i], v->layout.size);
+            stretch(module, builder, steps->pdata[i], v->layout.size);
     }
 
     v->local_bytes = ir_round_up(v->local_bytes, LLVMGetAlignment(alloca));

@@ -47,7 +47,7 @@ LLVMValueRef all_lanes(struct widener *w, LLVMValueRef flags)
 
 struct mask mask_full(const struct widener *w)
 {
-    struct mask mask = {.occupied = true};
+    struct mask mask = {.any_active = true};
     for (unsigned i = 0; i < w->pieces; i++)
         mask.pieces[i] = lane_flags(~0U, w->lanes);
     return mask;
@@ -110,7 +110,7 @@ LLVMValueRef mask_of_pieces(struct widener *w, const struct mask *mask, unsigned
 
 LLVMValueRef mask_any_of(struct widener *w, const struct mask *mask, unsigned depends, unsigned thread)
 {
-    if (mask->occupied && !(depends & mask->varies))
+    if (mask->any_active && !(depends & mask->varies))
         return ir_bool(true);
     unsigned members = 0;
     for (unsigned lane = 0; lane < w->lanes; lane++)
@@ -127,12 +127,12 @@ LLVMValueRef mask_any(struct widener *w, const struct mask *mask)
 
 /* The shape says that the threads of a class all take the same value, if they take any. */
 LLVMValueRef blend(struct widener *w, const struct mask *mask, const struct shape *shape, unsigned thread,
-                   LLVMValueRef running, LLVMValueRef idle)
+                   LLVMValueRef active, LLVMValueRef inactive)
 {
-    if (LLVMIsUndef(running) || LLVMIsUndef(idle) || running == idle)
-        return LLVMIsUndef(running) ? idle : running;
+    if (LLVMIsUndef(active) || LLVMIsUndef(inactive) || active == inactive)
+        return LLVMIsUndef(active) ? inactive : active;
     LLVMValueRef taken = (shape->is_vector ? mask_of_pieces : mask_any_of)(w, mask, shape->depends, thread);
-    return is_true(taken)    ? running
-           : is_false(taken) ? idle
-                             : LLVMBuildSelect(w->builder, taken, running, idle, "");
+    return is_true(taken)    ? active
+           : is_false(taken) ? inactive
+                             : LLVMBuildSelect(w->builder, taken, active, inactive, "");
 }

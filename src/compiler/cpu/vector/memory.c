@@ -90,12 +90,12 @@ static LLVMValueRef plain_copy(struct widener *w, LLVMValueRef access, const LLV
 
 static LLVMValueRef load_for_class(struct widener *w, LLVMValueRef load, unsigned leader)
 {
-    LLVMValueRef running = mask_any_of(w, &w->mask, shape_of(w->v, load)->depends, leader);
-    if (is_false(running))
+    LLVMValueRef active = mask_any_of(w, &w->mask, shape_of(w->v, load)->depends, leader);
+    if (is_false(active))
         return LLVMConstNull(LLVMTypeOf(load));
     LLVMValueRef address = lane_value(w, ir_address(load), leader);
-    if (!is_true(running))
-        address = LLVMBuildSelect(w->builder, running, address, harmless_address(w, LLVMTypeOf(load)), "");
+    if (!is_true(active))
+        address = LLVMBuildSelect(w->builder, active, address, harmless_address(w, LLVMTypeOf(load)), "");
     return ir_is_atomic(load) ? plain_copy(w, load, &address)
                               : ir_load(w->builder, LLVMTypeOf(load), address, 1);
 }
@@ -104,7 +104,7 @@ static LLVMValueRef load_for_piece(struct widener *w, LLVMValueRef load, unsigne
 {
     LLVMValueRef flags = mask_of_pieces(w, &w->mask, shape_of(w->v, load)->depends, first);
     LLVMValueRef result = load_in_windows(w, load, first, flags);
-    return result ? result : load_anywhere(w, load, first, flags);
+    return result ? result : widen_as_gather(w, load, first, flags);
 }
 
 void widen_load(struct widener *w, LLVMValueRef load)
@@ -112,7 +112,7 @@ void widen_load(struct widener *w, LLVMValueRef load)
     const struct shape *shape = shape_of(w->v, load);
     if (shape->is_vector && ir_is_atomic(load)) {
         widen_serially(w, load);
-    } else if (!widen_in_bundle(w, load)) {
+    } else if (!widen_in_group(w, load)) {
         LLVMValueRef *parts = define(w, load);
         EACH_PART (t, w, shape)
             parts[t] = (shape->is_vector ? load_for_piece : load_for_class)(w, load, t);
@@ -165,12 +165,12 @@ void widen_store(struct widener *w, LLVMValueRef store)
         store_for_classes(w, store, depends);
     } else if (ir_is_atomic(store) || !packs_in_memory(ir_accessed_type(store))) {
         widen_serially(w, store);
-    } else if (!widen_in_bundle(w, store)) {
+    } else if (!widen_in_group(w, store)) {
         EACH_LEADER (first, (depends | shape_of(w->v, LLVMGetOperand(store, 0))->varies | w->mask.varies) &
                                 -w->lanes) {
             LLVMValueRef flags = w->mask.pieces[first / w->lanes];
             if (!store_in_windows(w, store, first, flags))
-                store_anywhere(w, store, first, flags);
+                widen_as_scatter(w, store, first, flags);
         }
     }
 }

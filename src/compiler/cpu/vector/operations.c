@@ -1,5 +1,5 @@
-/* Widens one instruction. Arithmetic cannot trap, or is made not to, so it runs in idle lanes too and needs
- * no mask. */
+/* Widens one instruction. Arithmetic cannot trap, or is made not to, so it runs in inactive lanes too and
+ * needs no mask. */
 #include "compiler/cpu/vector/widener.h"
 
 #include <string.h>
@@ -37,7 +37,7 @@ static LLVMValueRef divide_as_doubles(struct widener *w, LLVMValueRef division, 
     x = LLVMBuildFAdd(
         builder, x, is_signed ? ir_intrinsic(builder, "llvm.copysign", TYPES(reals), VALUES(half, x)) : half,
         "");
-    if (shape_of(w->v, by)->varies & (w->lanes - 1)) {
+    if (varies_by_lane(w->v, by)) {
         x = LLVMBuildFDiv(builder, x, LLVMBuildCast(builder, to_real, divisor, reals, ""), "");
     } else {
         LLVMValueRef y = LLVMBuildCast(builder, to_real, lane_value(w, by, first), real, "");
@@ -51,7 +51,7 @@ static LLVMValueRef divide_as_doubles(struct widener *w, LLVMValueRef division, 
                : LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
 }
 
-/* No thread divides by a number that traps (see arithmetic.c), but an idle one may hold any. */
+/* No thread divides by a number that traps (see scalar/arithmetic.c), but an inactive one may hold any. */
 static LLVMValueRef harmless_divisor(struct widener *w, LLVMOpcode opcode, LLVMValueRef divisor)
 {
     LLVMTypeRef type = LLVMTypeOf(divisor);
@@ -68,7 +68,7 @@ static bool is_same_in_class(struct widener *w, LLVMValueRef value, const struct
     return !(shape_of(w->v, value)->varies & ~classes->depends);
 }
 
-/* A leader computes for its class even if it is idle itself, and may overflow where the others do not. So
+/* A leader computes for its class even if it is inactive itself, and may overflow where the others do not. So
  * nsw, with which LLVM turns indices into pointers, stays only if the whole class has the leader's
  * operands. */
 static LLVMValueRef build_binary(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands)
@@ -84,10 +84,10 @@ static LLVMValueRef build_binary(struct widener *w, LLVMValueRef instruction, co
     return result;
 }
 
-/* The running threads of a class are all before the place where the index wraps, or all after it. Returns
+/* The active threads of a class are all before the place where the index wraps, or all after it. Returns
  * what the leader's extended index would be if it were on their side. */
-static LLVMValueRef build_running_index(struct widener *w, LLVMValueRef extension, unsigned depends,
-                                        unsigned leader)
+static LLVMValueRef build_masked_index(struct widener *w, LLVMValueRef extension, unsigned depends,
+                                       unsigned leader)
 {
     LLVMValueRef index = LLVMGetOperand(extension, 0);
     const struct shape *shape = shape_of(w->v, index);
@@ -119,9 +119,9 @@ static LLVMValueRef build_index(struct widener *w, LLVMValueRef gep, LLVMValueRe
     const struct shape *shape = shape_of(w->v, gep);
     if (shape->is_vector || !(shape_of(w->v, index)->depends & ~shape->depends))
         return part_value(w, index, shape, thread);
-    /* Only a near or a running step has fewer classes than its index. If a class runs, its leader may too. */
-    if (step_kind(gep) == STEP_RUNNING && w->mask.varies & ~shape->depends)
-        return build_running_index(w, index, shape->depends, thread);
+    /* Only a near or a masked step has fewer classes than its index. If a class runs, its leader may too. */
+    if (step_kind(gep) == STEP_MASKED && w->mask.varies & ~shape->depends)
+        return build_masked_index(w, index, shape->depends, thread);
     return LLVMBuildIntCast2(w->builder, lane_value(w, LLVMGetOperand(index, 0), thread), ir_int(64),
                              extends_sign(index), "");
 }
@@ -178,7 +178,7 @@ static LLVMValueRef build_select(struct widener *w, LLVMValueRef select, unsigne
 {
     const struct shape *shape = shape_of(w->v, select);
     LLVMValueRef condition = LLVMGetOperand(select, 0);
-    bool by_lane = shape_of(w->v, condition)->varies & (w->lanes - 1);
+    bool by_lane = varies_by_lane(w->v, condition);
     condition = by_lane ? part_value(w, condition, shape, thread) : lane_value(w, condition, thread);
     LLVMValueRef yes = part_value(w, LLVMGetOperand(select, 1), shape, thread);
     LLVMValueRef no = part_value(w, LLVMGetOperand(select, 2), shape, thread);

@@ -1,12 +1,20 @@
-/* Decides what gangs should look like, by trying: it takes a copy of the kernel as far as its shapes, and
- * looks.
+/* The cost model. It decides what gangs should look like by trying: it takes a copy of the kernel as far as
+ * its shapes, and weighs that. The outcome is a gang_request for layout.c.
  *
  * More pieces in a gang mean more independent operations in flight, and a gang of several rows loads what
  * they share only once. The limits are the registers, the size of the code, and loops in which a gang must
- * wait for its slowest thread. Where neighbouring threads' addresses lie far apart there are three remedies:
- * run the lanes along y, make the gang tall enough to transpose, or unroll the loop in which each thread
- * walks along its own row. A kernel that does little but look things up from lists of different lengths is
- * best left scalar. */
+ * wait for its slowest thread.
+ *
+ * Where neighbouring threads' addresses lie far apart, as in
+ *
+ *     for (k = 0; k < n; k++) sum += matrix[threadIdx.x * n + k];
+ *
+ * there are three remedies: run the lanes along y, make the gang tall enough to transpose, or unroll the loop
+ * in which each thread walks along its own row, so that its loads form an interleave group. The unrolling is
+ * all that this pass does to the kernel. One that does little but look things up from lists of different
+ * lengths is best left scalar.
+ *
+ * Needs and keeps: what prepare.c leaves. */
 #include "compiler/core/floats.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
@@ -15,11 +23,12 @@
 
 enum {
     MAX_PIECES_IN_LOOPS = 8,
-    MAX_PIECES_APART = 4, /* in straight code, and in loops that threads leave at different times */
-    REGISTERS_APART = 32,
+    DEFAULT_PIECES = 4, /* and the most in straight code, or in a loop with a divergent exit */
+    DIVERGENT_REGISTERS = 32,
     MAX_VECTOR_WORK = 1200, /* instructions times registers */
-    MAX_WALKING_LOOP = 64,  /* instructions */
-    WALKING_UNROLL = 8,
+    MAX_ROW_LOOP = 64,      /* instructions */
+    ROW_UNROLL = 8,
+    MAX_PREFETCHED_ROWS = 16, /* with more, the processor loses track of them */
     LOOP_WEIGHT = 8,
     EFFORT_PER_GATHER = 3, /* with less, half-empty vectors of gathers lose to scalar code */
 };
@@ -27,13 +36,13 @@ enum {
 struct trial {
     struct vectoriser v;
     GHashTable *originals; /* of the copy's blocks */
-    GPtrArray *walks;      /* headers, in the original, of loops along a thread's own row */
+    GPtrArray *row_loops;  /* headers, in the original, of loops along a thread's own row */
     unsigned work, pieces;
     /* Weighted by the loops around them. */
-    double effort;     /* operations on vectors */
-    double scattering; /* gathers and scatters in global memory */
-    double straggling; /* those in loops that threads leave at different times */
-    bool chases;       /* one of which no transposing can mend */
+    double effort;             /* operations on vectors */
+    double gathers;            /* gathers and scatters in global memory */
+    double divergent_gathers;  /* those in loops with a divergent exit */
+    bool has_irregular_gather; /* a divergent one that no transposing can mend */
 };
 
 static unsigned registers_for(struct trial *t, LLVMValueRef value)
@@ -44,33 +53,37 @@ static unsigned registers_for(struct trial *t, LLVMValueRef value)
     return ir_size_of(t->v.c->unit.module, LLVMTypeOf(value)) > sizeof(float) ? 2 : 1;
 }
 
+static int64_t access_size(const struct trial *t, LLVMValueRef access)
+{
+    return (int64_t)ir_size_of(t->v.c->unit.module, ir_accessed_type(access));
+}
+
 static void limit_pieces(struct trial *t, unsigned most)
 {
     while (t->pieces > 1 && t->pieces > most)
         t->pieces /= 2;
 }
 
-static bool is_left_apart(struct trial *t, const struct node *loop)
+static bool has_divergent_exit(struct trial *t, const struct node *loop)
 {
-    return shape_of(&t->v, node_condition(loop))->varies & BY_THREAD && !loop->takes_turns;
+    return varies_by_thread(&t->v, node_condition(loop)) && !loop->is_breadth_first;
 }
 
 static void weigh_loop(struct trial *t, const struct node *loop)
 {
-    bool apart = is_left_apart(t, loop);
-    unsigned carried = apart && !t->v.c->machine.has_masks, widest = 1;
+    bool diverges = has_divergent_exit(t, loop);
+    unsigned carried = diverges && !t->v.c->machine.has_masks, widest = 1;
     EACH_PHI (phi, loop->block) {
         carried += registers_for(t, phi);
         widest = MAX(widest, registers_for(t, phi));
     }
-    if (apart)
+    if (diverges)
         EACH_PHI (phi, loop->after)
             carried += registers_for(t, phi);
-    /* Such a loop waits for its own exit test, and would rather spill than have too little to do meanwhile.
-     */
-    limit_pieces(t, (apart ? REGISTERS_APART : t->v.c->machine.registers * 3 / 4) / (carried + 1));
-    if (apart)
-        limit_pieces(t, MAX_PIECES_APART / widest);
+    /* A divergent loop waits for its exit test, and would rather spill than have nothing else to do. */
+    limit_pieces(t, (diverges ? DIVERGENT_REGISTERS : t->v.c->machine.registers * 3 / 4) / (carried + 1));
+    if (diverges)
+        limit_pieces(t, DEFAULT_PIECES / widest);
 }
 
 static bool walks_along_row(struct trial *t, LLVMValueRef access, const struct node *loop)
@@ -87,7 +100,7 @@ static bool walks_along_row(struct trial *t, LLVMValueRef access, const struct n
                                                      ? ir_gep_step(t->v.c->unit.module, next, 1).constant
                                                      : LLVMConstIntGetSExtValue(step));
     }
-    return advance == (int64_t)ir_size_of(t->v.c->unit.module, ir_accessed_type(access));
+    return advance == access_size(t, access);
 }
 
 static bool is_small_and_innermost(const struct node *loop)
@@ -95,24 +108,24 @@ static bool is_small_and_innermost(const struct node *loop)
     EACH_NODE (node, loop->body)
         if (node->loops)
             return false;
-    return loop->size <= MAX_WALKING_LOOP && !loop->takes_turns && !loop->calls;
+    return loop->size <= MAX_ROW_LOOP && !loop->is_breadth_first && !loop->calls;
 }
 
 static void weigh_access(struct trial *t, LLVMValueRef access, const struct node *loop, double weight)
 {
-    int64_t stride = 0, size = (int64_t)ir_size_of(t->v.c->unit.module, ir_accessed_type(access));
+    int64_t stride = 0, size = access_size(t, access);
     if (guess_stride(&t->v, ir_address(access), &stride) && ABS(stride) <= 4 * size)
         return;
     LLVMBasicBlockRef header = loop ? g_hash_table_lookup(t->originals, loop->block) : NULL;
     bool walks = header && is_small_and_innermost(loop) && walks_along_row(t, access, loop);
     if (walks)
-        g_ptr_array_add(t->walks, header);
+        g_ptr_array_add(t->row_loops, header);
     if (is_block_memory(ir_address(access))) /* a gather from the first-level cache is no great loss */
         return;
-    t->scattering += weight * (column_height(&t->v, access) >= TALL ? 1 : 3);
-    if (loop && is_left_apart(t, loop)) {
-        t->straggling += weight;
-        t->chases |= !walks;
+    t->gathers += weight * (column_height(&t->v, access) >= TALL ? 1 : 3);
+    if (loop && has_divergent_exit(t, loop)) {
+        t->divergent_gathers += weight;
+        t->has_irregular_gather |= !walks;
     }
 }
 
@@ -137,12 +150,12 @@ static void weigh(struct trial *t, const struct node *node, const struct node *l
 
 static struct trial try(const struct compilation *c, struct gang_request request)
 {
-    struct compilation twin = *c;
-    unit_clone(&twin.unit, c->unit.module);
-    struct trial t = {.v = {.c = &twin, .request = request},
+    struct compilation scratch = *c;
+    unit_clone(&scratch.unit, c->unit.module);
+    struct trial t = {.v = {.c = &scratch, .request = request},
                       .originals = g_hash_table_new(NULL, NULL),
-                      .walks = g_ptr_array_new()};
-    LLVMBasicBlockRef copy = LLVMGetFirstBasicBlock(twin.unit.kernel);
+                      .row_loops = g_ptr_array_new()};
+    LLVMBasicBlockRef copy = LLVMGetFirstBasicBlock(scratch.unit.kernel);
     EACH_BLOCK (block, c->unit.kernel) {
         g_hash_table_insert(t.originals, copy, block);
         copy = LLVMGetNextBasicBlock(copy);
@@ -152,11 +165,11 @@ static struct trial try(const struct compilation *c, struct gang_request request
     structurise(&t.v);
     find_shapes(&t.v);
     const struct node *tree = t.v.tree;
-    t.pieces = tree->loops || tree->has_barrier ? MAX_PIECES_IN_LOOPS : MAX_PIECES_APART;
+    t.pieces = tree->loops || tree->has_barrier ? MAX_PIECES_IN_LOOPS : DEFAULT_PIECES;
     weigh(&t, tree, NULL, 1);
     limit_pieces(&t, MAX_VECTOR_WORK / MAX(t.work, 1));
     g_hash_table_unref(t.originals);
-    LLVMDisposeModule(twin.unit.module);
+    LLVMDisposeModule(scratch.unit.module);
     t.v.c = NULL;
     return t;
 }
@@ -165,7 +178,7 @@ static void ask_to_unroll(const struct cfg_block *header)
 {
     static const char key[] = "llvm.loop.unroll.count";
     LLVMMetadataRef count[] = {LLVMMDStringInContext2(ir_context(), key, strlen(key)),
-                               LLVMValueAsMetadata(ir_int32(WALKING_UNROLL))};
+                               LLVMValueAsMetadata(ir_int32(ROW_UNROLL))};
     LLVMMetadataRef self = LLVMTemporaryMDNode(ir_context(), NULL, 0);
     LLVMMetadataRef loop = LLVMMDNodeInContext2(
         ir_context(), (LLVMMetadataRef[]){self, LLVMMDNodeInContext2(ir_context(), count, 2)}, 2);
@@ -191,26 +204,24 @@ static void unroll(struct compilation *c, const GPtrArray *headers)
 
 void plan_gangs(struct vectoriser *v)
 {
-    struct gang_request best = {.pieces = MAX_PIECES_APART};
+    struct gang_request best = {.pieces = DEFAULT_PIECES};
     struct trial outcome = try(v->c, best);
-    const struct gang_request others[] = {{.pieces = MAX_PIECES_APART, .transposed = true},
+    const struct gang_request others[] = {{.pieces = DEFAULT_PIECES, .transposed = true},
                                           {.pieces = TALL, .tall = true}};
-    for (size_t i = 0; i < G_N_ELEMENTS(others) && outcome.scattering > 0; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(others) && outcome.gathers > 0; i++) {
         if (v->c->facts.block[1] < others[i].pieces)
             continue;
         struct trial other = try(v->c, others[i]);
-        if (other.scattering < outcome.scattering &&
-            (!others[i].tall || other.work * TALL <= MAX_VECTOR_WORK)) {
+        if (other.gathers < outcome.gathers && (!others[i].tall || other.work * TALL <= MAX_VECTOR_WORK)) {
             best = others[i];
             outcome = other;
         }
     }
-    best.alone = outcome.chases && outcome.walks->len > 0 && !v->c->traits.barriers &&
-                 outcome.effort < EFFORT_PER_GATHER * outcome.straggling;
-    if (outcome.walks->len > 0 && !best.alone) {
-        unroll(v->c, outcome.walks);
-        limit_pieces(&outcome,
-                     ABI_WARP_SIZE / 2 / v->c->machine.lanes); /* or the prefetchers lose track of the rows */
+    best.scalar = outcome.has_irregular_gather && outcome.row_loops->len > 0 && !v->c->traits.barriers &&
+                  outcome.effort < EFFORT_PER_GATHER * outcome.divergent_gathers;
+    if (outcome.row_loops->len > 0 && !best.scalar) {
+        unroll(v->c, outcome.row_loops);
+        limit_pieces(&outcome, MAX_PREFETCHED_ROWS / v->c->machine.lanes);
     }
     best.pieces = best.tall ? TALL : outcome.pieces;
     v->request = best;

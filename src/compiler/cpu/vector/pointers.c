@@ -1,7 +1,12 @@
-/* Spells pointers so that every address can be taken apart into a base and indices of 64 bits.
+/* Puts pointers in a form where every address can be taken apart into a base and indices of 64 bits. It is
+ * the first step of structure.c.
  *
- * A pointer that a loop steps, p += n, becomes its first value plus an offset that the loop steps. What the
- * threads differ by is then in plain sight at each access, and the offset is often the same for all. */
+ * A pointer that a loop steps becomes its first value plus an offset that the loop steps:
+ *
+ *     for (p = start;; p += n) *p    becomes    for (offset = 0;; offset += n) start[offset]
+ *
+ * What the threads differ by is then in plain sight at each access, and the offset is often the same for
+ * all. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 static void extend_indices(LLVMBuilderRef builder, LLVMValueRef gep)
@@ -49,7 +54,7 @@ static void split_induction(struct compilation *c, LLVMBuilderRef builder, LLVMV
     }
 }
 
-void spell_pointers(struct compilation *c)
+void canonicalise_pointers(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_INSTRUCTION_OF (gep, c->unit.kernel)

@@ -1,5 +1,15 @@
-/* Leaves the vectoriser fewer kinds of instruction to know: no switch, no marker for the optimiser, no copy
- * of a stretch of memory, and one kind of vote. */
+/* Leaves the vectoriser fewer kinds of instruction to know: no switch, no marker for the optimiser, no memcpy
+ * or memset, no undef but poison, and one kind of vote. The control flow is reducible, and its loops are in
+ * LLVM's simplified form.
+ *
+ *     %votes = call i32 @__heddle_ballot(i32 %mask, i32 1)
+ *
+ * becomes
+ *
+ *     %all = call i32 @__heddle_gang_vote(i32 %mask, i1 true)
+ *     %votes = and i32 %all, %mask
+ *
+ * It declines a kernel with an alloca of variable size, or with a call whose effects it does not know. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 static bool is_marker(LLVMValueRef call)
@@ -12,7 +22,7 @@ static bool is_marker(LLVMValueRef call)
     return false;
 }
 
-/* The lanes that are running are those that vote, so a vote of all lanes is the same in all. */
+/* The active lanes are those that vote, so a vote that ignores the mask is the same in all of them. */
 static LLVMValueRef expand_vote(LLVMBuilderRef builder, LLVMValueRef call)
 {
     bool names_lanes = primitive_of(call) == PRIMITIVE_ballot;
@@ -33,7 +43,7 @@ static void define_operands(LLVMValueRef instruction)
     }
 }
 
-/* Any call but these is taken for arithmetic, which runs once for a class, and in idle lanes too. */
+/* Any call but these is taken for arithmetic, which runs once for a class, and in inactive lanes too. */
 static bool is_unknown_effect(LLVMValueRef call)
 {
     if (!ir_callee(call) || primitive_of(call) || is_maths_call(call) || ir_is(call, LLVMVoidTypeKind))

@@ -40,7 +40,7 @@ static void run_threads_in_mask(struct widener *w, const struct serial *s)
     LLVMValueRef all = mask_bits(w, &w->mask);
     LLVMBasicBlockRef before = LLVMGetInsertBlock(w->builder), loop = new_block(w, "threads"),
                       done = new_block(w, "");
-    LLVMBuildCondBr(w->builder, w->mask.occupied ? ir_bool(true) : LLVMBuildIsNotNull(w->builder, all, ""),
+    LLVMBuildCondBr(w->builder, w->mask.any_active ? ir_bool(true) : LLVMBuildIsNotNull(w->builder, all, ""),
                     loop, done);
     LLVMPositionBuilderAtEnd(w->builder, loop);
     LLVMValueRef left = LLVMBuildPhi(w->builder, type, "left");
@@ -60,7 +60,7 @@ void run_serially(struct widener *w, LLVMValueRef instruction, thread_action *ac
     g_autofree LLVMValueRef *spilled = s.spilled = g_new0(LLVMValueRef, LLVMGetNumOperands(s.instruction));
     EACH_OPERAND (i, s.instruction) {
         LLVMValueRef operand = LLVMGetOperand(s.instruction, i);
-        if (shape_of(w->v, operand)->varies & BY_THREAD)
+        if (varies_by_thread(w->v, operand))
             spilled[i] = spill(w, operand);
     }
     if (LLVMGetFirstUse(s.instruction))

@@ -1,10 +1,20 @@
-/* Finds how each value differs among the threads of a gang: its shape, as vectoriser.h defines it. That
- * decides whether it needs a vector at all, and whether an access is a broadcast, a contiguous move or a
- * gather.
+/* Divergence analysis. It finds how each value differs among the threads of a gang: its shape, as
+ * vectoriser.h defines it. That decides whether the value needs a vector at all, and whether an access is a
+ * broadcast, a contiguous move or a gather. With blocks of 256 threads, in gangs of 32:
+ *
+ *     i = blockIdx.x * 256 + threadIdx.x    one scalar, with offsets 0, 1, 2 and so on
+ *     i / 32                                uniform
+ *     i % 32                                constant
+ *     threadIdx.x / 8 * n                   four scalars
+ *     threadIdx.x * n                       vectors
  *
  * The analysis is optimistic. A phi starts with the shape of what reaches it first, and loses precision until
  * it covers all that does (after Rosemann, Moll and Hack, "An Abstract Interpretation for SPMD Divergence on
- * Reducible Control Flow Graphs", 2021). The rules for arithmetic are in affine.c. */
+ * Reducible Control Flow Graphs", 2021). LLVM's uniformity analysis tells only uniform from divergent. The
+ * rules for arithmetic are in affine.c.
+ *
+ * Needs: the layout, and the tree of structure.c. It changes the kernel in two ways: extensions.c rewrites
+ * indices, and what is made only of poison becomes poison. */
 #include "compiler/cpu/vector/affine.h"
 
 #include <string.h>
@@ -102,9 +112,19 @@ struct affine affine_of(struct vectoriser *v, LLVMValueRef value)
     return a;
 }
 
+bool varies_by_lane(struct vectoriser *v, LLVMValueRef value)
+{
+    return shape_of(v, value)->varies & (v->layout.lanes - 1);
+}
+
+bool varies_by_thread(struct vectoriser *v, LLVMValueRef value)
+{
+    return shape_of(v, value)->varies & BY_THREAD;
+}
+
 unsigned node_divergence(struct vectoriser *v, const struct node *node)
 {
-    return shape_of(v, node_condition(node))->varies & ~(unsigned)BY_READING;
+    return shape_of(v, node_condition(node))->varies & ~(unsigned)BY_LOAD_TIME;
 }
 
 static struct affine operand(struct vectoriser *v, LLVMValueRef instruction, unsigned index)
@@ -131,7 +151,7 @@ static uint64_t spread(const struct affine *a)
     return MIN(most, UINT64_MAX / 4) * 2;
 }
 
-/* The address that a near or a running step gives if its index does not wrap. Returns whether that is so for
+/* The address that a near or a masked step gives if its index does not wrap. Returns whether that is so for
  * the threads that use it; extensions.c has the argument. */
 static bool address_without_wrap(struct vectoriser *v, LLVMValueRef gep, struct affine *sum)
 {
@@ -205,9 +225,12 @@ static struct affine primitive_result(struct vectoriser *v, LLVMValueRef call)
     case PRIMITIVE_nanoseconds:
     case PRIMITIVE_elapsed:
     case PRIMITIVE_gang_memory:
-    case PRIMITIVE_gang_vote: return unknown(v, call, BY_TURN);
-    case PRIMITIVE_permute: return unknown(v, call, BY_TURN | shape_of(v, LLVMGetOperand(call, 2))->varies);
-    default: return unknown(v, call, primitive_kind(call) == KIND_INDEX ? 0 : BY_TURN | (v->layout.size - 1));
+    case PRIMITIVE_gang_vote: return unknown(v, call, BY_GANG_OR_BLOCK);
+    case PRIMITIVE_permute:
+        return unknown(v, call, BY_GANG_OR_BLOCK | shape_of(v, LLVMGetOperand(call, 2))->varies);
+    default:
+        return unknown(v, call,
+                       primitive_kind(call) == KIND_INDEX ? 0 : BY_GANG_OR_BLOCK | (v->layout.size - 1));
     }
 }
 
@@ -257,17 +280,17 @@ static unsigned staleness(const struct vectoriser *v, LLVMValueRef load)
 {
     if (ir_metadata(load, "invariant.load") || reads_argument(load))
         return 0;
-    if (LLVMGetOrdering(load) == LLVMAtomicOrderingUnordered) /* see waits.c */
-        return BY_READING;
+    if (LLVMGetOrdering(load) == LLVMAtomicOrderingUnordered) /* see mark_uniform_polls() */
+        return BY_LOAD_TIME;
     bool is_ordered = ir_is_atomic(load) || ir_is_volatile(load) ||
                       g_hash_table_contains(v->after_yields, LLVMGetInstructionParent(load));
-    return is_ordered ? BY_TURN : BY_READING;
+    return is_ordered ? BY_GANG_OR_BLOCK : BY_LOAD_TIME;
 }
 
 static struct affine transfer(struct vectoriser *v, LLVMValueRef instruction)
 {
     if (ir_is_atomic(instruction) && !LLVMIsALoadInst(instruction))
-        return unknown(v, instruction, BY_TURN | (v->layout.size - 1));
+        return unknown(v, instruction, BY_GANG_OR_BLOCK | (v->layout.size - 1));
     if (LLVMIsALoadInst(instruction))
         return unknown(v, instruction,
                        shape_of(v, ir_address(instruction))->varies | staleness(v, instruction));
@@ -290,8 +313,8 @@ static struct affine outcome(struct vectoriser *v, LLVMValueRef phi, const struc
     if (node->kind == NODE_LOOP)
         a.depends |= chooser;
     /* A gang that skipped the body has no value, and must not overwrite one that the others share. */
-    if (node_divergence(v, node) && !node->takes_turns)
-        a.depends |= BY_TURN;
+    if (node_divergence(v, node) && !node->is_breadth_first)
+        a.depends |= BY_GANG_OR_BLOCK;
     return a;
 }
 

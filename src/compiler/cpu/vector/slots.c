@@ -1,5 +1,6 @@
-/* Where values wait between spans. Each has an array of its own on the stack, so that LLVM can turn the small
- * ones into registers once their loops are unrolled.
+/* Where values wait between regions: what PoCL calls context arrays, with a slot for each gang. Each value
+ * has an array of its own on the stack, so that LLVM can turn the small ones into registers once their loops
+ * are unrolled.
  *
  * All gangs share one slot only if the value depends on nothing: it is then computed from constants and
  * arguments alone, under branches that all take alike, so whichever gang writes it last writes the same. */
@@ -7,8 +8,7 @@
 
 LLVMValueRef add_gang_slots(struct widener *w, LLVMTypeRef type, const char *name)
 {
-    const struct layout *l = &w->v->layout;
-    LLVMTypeRef all = LLVMArrayType2(type, (uint64_t)l->batch / l->fused * l->rows * l->columns);
+    LLVMTypeRef all = LLVMArrayType2(type, gangs_in_batch(&w->v->layout));
     w->v->kept_bytes += ir_size_of(w->c->unit.module, all);
     return ir_local(w->function, all, name);
 }
@@ -49,7 +49,7 @@ LLVMValueRef slot_load(struct widener *w, LLVMValueRef value, unsigned thread)
     if (shape_of(w->v, value)->depends)
         return LLVMBuildLoad2(w->builder, part_type(w, value), address, "");
     g_auto(LLVMBuilderRef) early = ir_builder();
-    LLVMPositionBuilderBefore(early, LLVMGetBasicBlockTerminator(w->span_entry));
+    LLVMPositionBuilderBefore(early, LLVMGetBasicBlockTerminator(w->region_entry));
     return LLVMBuildLoad2(early, LLVMTypeOf(value), address, "");
 }
 

@@ -1,36 +1,43 @@
-/* Rewrites any reducible control flow as nested one-armed ifs and do-while loops, and describes it as a tree.
- * Needs: no switch, and simplified loops. Leaves: values that outlive an if or a loop go through phis after
- * it.
+/* Rewrites any reducible control flow as nested one-armed ifs and do-while loops, and describes it as a tree
+ * of nodes. Values that outlive an if or a loop go through phis after it, and each barrier or yield begins a
+ * block.
+ *
+ *     if (c) A; else B;             becomes   if (c) A;  if (!c) B;
+ *     do { if (x) break; A; }       becomes   do { again = false; if (!x) { A; again = y; } }
+ *     while (y);                              while (again);
  *
  * Every block gets a flag that says "this thread goes here next". A block is followed by those that it
  * dominates, in reverse postorder, each under an if on its flag, unless nothing else can be next. The flags
  * and the phis are variables until mem2reg makes values of them again.
  *
  * LLVM's structurizecfg would not do: it routes values through phis that look divergent though they are not,
- * and it cannot be asked to put barriers last. */
+ * and it cannot be asked to put barriers last.
+ *
+ * Needs: no switch, and reducible control flow. */
 #include "compiler/core/cfg.h"
 #include "compiler/core/floats.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
-struct plan {
-    GPtrArray *children,
-        *sequels;     /* the blocks nested in this one, and those that follow the loop it heads */
-    GPtrArray *exits; /* of that loop */
+/* What is to be placed in and after one block of the original. */
+struct placement {
+    GPtrArray *children; /* the blocks nested in this one */
+    GPtrArray *sequels;  /* those that follow the loop that it heads */
+    GPtrArray *exits;    /* of that loop */
     LLVMValueRef flag;
     GPtrArray *variables; /* one for each phi */
-    bool takes_turns;
+    bool is_breadth_first;
 };
 
 struct structuriser {
     struct compilation *c;
     struct cfg *cfg;
-    struct plan *plans;          /* by block number */
-    GHashTable *busy;            /* blocks from which a thread can still do something that others see */
-    const uint64_t *masks_ahead; /* by block number */
+    struct placement *placements; /* by block number */
+    GHashTable *before_effects;   /* blocks from which a thread can still do something that others see */
+    const uint64_t *masks_ahead;  /* by block number */
     LLVMBuilderRef builder;
 };
 
-/* Among the blocks where threads are due next, this stands for those that have returned. */
+/* Among the blocks that threads are bound for, this stands for those that have returned. */
 static struct cfg_block returned;
 
 struct node *node_new(int kind)
@@ -50,12 +57,17 @@ void node_add(struct node *parent, struct node *child)
     parent->loops |= child->loops;
     parent->has_barrier |= child->has_barrier;
     parent->yields |= child->yields;
-    parent->takes_turns |= child->takes_turns;
+    parent->is_breadth_first |= child->is_breadth_first;
 }
 
 LLVMValueRef node_condition(const struct node *node)
 {
     return LLVMGetCondition(LLVMGetBasicBlockTerminator(node->kind == NODE_IF ? node->before : node->last));
+}
+
+bool starts_with_barrier(LLVMBasicBlockRef block)
+{
+    return primitive_of(LLVMGetFirstInstruction(block)) == PRIMITIVE_barrier;
 }
 
 static bool is_call_with_effects(LLVMValueRef instruction)
@@ -92,7 +104,7 @@ static void summarise(struct node *node)
         node->has_barrier |= primitive_kind(instruction) == KIND_BLOCK;
         node->yields |= primitive_of(instruction) == PRIMITIVE_yield;
     }
-    node->takes_turns = node->has_barrier;
+    node->is_breadth_first = node->has_barrier;
 }
 
 static bool is_seen_by_others(LLVMValueRef instruction)
@@ -101,6 +113,7 @@ static bool is_seen_by_others(LLVMValueRef instruction)
                                          : is_call_with_effects(instruction);
 }
 
+/* Those from which a thread can reach a barrier, or with `effects_too` anything that other threads see. */
 static GHashTable *find_blocks_before(struct compilation *c, bool effects_too)
 {
     g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
@@ -118,27 +131,27 @@ static void find_parent(struct structuriser *s, struct cfg_block *block)
     for (const struct cfg_block *loop = block->dominator->loop; loop && !cfg_in_loop(block, loop);
          loop = loop->outer)
         left = loop;
-    g_ptr_array_add(left ? s->plans[left->number].sequels : s->plans[block->dominator->number].children,
-                    block);
+    g_ptr_array_add(
+        left ? s->placements[left->number].sequels : s->placements[block->dominator->number].children, block);
 
     for (unsigned i = 0; i < block->predecessors->len; i++) {
         const struct cfg_block *from = block->predecessors->pdata[i];
         for (const struct cfg_block *loop = from->loop; loop && !cfg_in_loop(block, loop); loop = loop->outer)
-            g_ptr_array_add(s->plans[loop->number].exits, block);
+            g_ptr_array_add(s->placements[loop->number].exits, block);
     }
 }
 
-static void make_plans(struct structuriser *s)
+static void find_placements(struct structuriser *s)
 {
-    s->plans = g_new(struct plan, s->cfg->blocks->len);
+    LLVMValueRef kernel = s->c->unit.kernel;
+    s->placements = g_new(struct placement, s->cfg->blocks->len);
     for (unsigned n = 0; n < s->cfg->blocks->len; n++) {
         struct cfg_block *block = cfg_at(s->cfg, n);
-        s->plans[n] = (struct plan){g_ptr_array_new(), g_ptr_array_new(),
-                                    g_ptr_array_new(), ir_local(s->c->unit.kernel, ir_int(1), "due"),
-                                    g_ptr_array_new(), loop_takes_turns(block->llvm)};
+        s->placements[n] = (struct placement){g_ptr_array_new(), g_ptr_array_new(),
+                                              g_ptr_array_new(), ir_local(kernel, ir_int(1), "pending"),
+                                              g_ptr_array_new(), loop_is_breadth_first(block->llvm)};
         EACH_PHI (phi, block->llvm)
-            g_ptr_array_add(s->plans[n].variables,
-                            ir_local(s->c->unit.kernel, LLVMTypeOf(phi), ir_name(phi)));
+            g_ptr_array_add(s->placements[n].variables, ir_local(kernel, LLVMTypeOf(phi), ir_name(phi)));
         if (n > 0)
             find_parent(s, block);
     }
@@ -147,11 +160,11 @@ static void make_plans(struct structuriser *s)
 /* Forgetting the variables too keeps stale values out of the phis that mem2reg makes. */
 static void forget(struct structuriser *s, const struct cfg_block *block)
 {
-    const struct plan *plan = &s->plans[block->number];
-    LLVMBuildStore(s->builder, ir_bool(false), plan->flag);
-    for (unsigned i = 0; i < plan->variables->len; i++)
-        LLVMBuildStore(s->builder, LLVMGetPoison(LLVMGetAllocatedType(plan->variables->pdata[i])),
-                       plan->variables->pdata[i]);
+    const struct placement *placement = &s->placements[block->number];
+    LLVMBuildStore(s->builder, ir_bool(false), placement->flag);
+    for (unsigned i = 0; i < placement->variables->len; i++)
+        LLVMBuildStore(s->builder, LLVMGetPoison(LLVMGetAllocatedType(placement->variables->pdata[i])),
+                       placement->variables->pdata[i]);
 }
 
 static void forget_all(struct structuriser *s, const GPtrArray *blocks)
@@ -163,19 +176,20 @@ static void forget_all(struct structuriser *s, const GPtrArray *blocks)
 /* Ends the block with stores that say where the thread goes, and with what. */
 static void replace_branch(struct structuriser *s, const struct cfg_block *block)
 {
-    const struct plan *plan = &s->plans[block->number];
+    const struct placement *placement = &s->placements[block->number];
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->llvm);
     ir_before(s->builder, branch);
     if (block->loop == block)
         forget(s, block);
-    forget_all(s, plan->children);
-    forget_all(s, plan->sequels);
-    forget_all(s, plan->exits);
+    forget_all(s, placement->children);
+    forget_all(s, placement->sequels);
+    forget_all(s, placement->exits);
 
     unsigned count = LLVMGetNumSuccessors(branch);
     bool decides = count == 2 && LLVMGetSuccessor(branch, 0) != LLVMGetSuccessor(branch, 1);
     for (unsigned side = 0; side < count; side++) {
-        const struct plan *target = &s->plans[cfg_find(s->cfg, LLVMGetSuccessor(branch, side))->number];
+        const struct placement *target =
+            &s->placements[cfg_find(s->cfg, LLVMGetSuccessor(branch, side))->number];
         LLVMValueRef taken = decides ? LLVMGetCondition(branch) : ir_bool(true);
         LLVMBuildStore(s->builder, decides && side == 1 ? LLVMBuildNot(s->builder, taken, "") : taken,
                        target->flag);
@@ -193,18 +207,18 @@ static void replace_phis(struct structuriser *s, const struct cfg_block *block)
     EACH_PHI (phi, block->llvm) {
         LLVMPositionBuilder(s->builder, block->llvm, first);
         ir_replace(phi, LLVMBuildLoad2(s->builder, LLVMTypeOf(phi),
-                                       s->plans[block->number].variables->pdata[i++], ""));
+                                       s->placements[block->number].variables->pdata[i++], ""));
     }
 }
 
 /* Notes what lies ahead of the threads that do not enter `node`, or do not stay. */
-static void note_skippers(const struct structuriser *s, struct node *node, GHashTable *due)
+static void note_skippers(const struct structuriser *s, struct node *node, GHashTable *pending)
 {
     GHashTableIter each;
-    g_hash_table_iter_init(&each, due);
+    g_hash_table_iter_init(&each, pending);
     for (struct cfg_block *block; g_hash_table_iter_next(&each, (void **)&block, NULL);)
         if (block != &returned) {
-            node->strands |= g_hash_table_contains(s->busy, block->llvm);
+            node->skippers_have_work |= g_hash_table_contains(s->before_effects, block->llvm);
             node->masks_ahead |= s->masks_ahead[block->number];
         }
 }
@@ -222,7 +236,7 @@ static void continue_in(struct structuriser *s, LLVMBasicBlockRef block)
 static void branch_on_flag(struct structuriser *s, struct node *node, const struct cfg_block *block)
 {
     node->after = ir_append_block(s->c->unit.kernel, node->kind == NODE_IF ? "join" : "done");
-    LLVMValueRef flag = LLVMBuildLoad2(s->builder, ir_int(1), s->plans[block->number].flag, "");
+    LLVMValueRef flag = LLVMBuildLoad2(s->builder, ir_int(1), s->placements[block->number].flag, "");
     LLVMBuildCondBr(s->builder, flag, block->llvm, node->after);
 }
 
@@ -234,93 +248,97 @@ static void close_node(struct structuriser *s, struct node *parent, struct node 
     add_block(parent, node->after);
 }
 
-static void place(struct structuriser *s, struct node *parent, struct cfg_block *block, GHashTable *due);
+static void place(struct structuriser *s, struct node *parent, struct cfg_block *block, GHashTable *pending);
 
-/* `due` is the set of blocks that the threads here may be bound for. */
-static void place_all(struct structuriser *s, struct node *parent, const GPtrArray *blocks, GHashTable *due)
+/* `pending` is the set of blocks that the threads here may be bound for. */
+static void place_all(struct structuriser *s, struct node *parent, const GPtrArray *blocks,
+                      GHashTable *pending)
 {
     for (unsigned i = 0; i < blocks->len; i++) {
         struct cfg_block *block = blocks->pdata[i];
-        g_hash_table_remove(due, block);
-        if (g_hash_table_size(due) == 0) {
-            place(s, parent, block, due);
+        g_hash_table_remove(pending, block);
+        if (g_hash_table_size(pending) == 0) {
+            place(s, parent, block, pending);
             continue;
         }
         struct node *guard = node_new(NODE_IF);
         guard->before = LLVMGetInsertBlock(s->builder);
-        note_skippers(s, guard, due);
+        note_skippers(s, guard, pending);
         branch_on_flag(s, guard, block);
-        place(s, guard, block, due);
+        place(s, guard, block, pending);
         close_node(s, parent, guard);
     }
 }
 
-static void place_block(struct structuriser *s, struct node *parent, struct cfg_block *block, GHashTable *due)
+static void place_block(struct structuriser *s, struct node *parent, struct cfg_block *block,
+                        GHashTable *pending)
 {
     continue_in(s, block->llvm);
     add_block(parent, block->llvm);
     for (unsigned i = 0; i < block->successors->len; i++)
-        g_hash_table_add(due, block->successors->pdata[i]);
+        g_hash_table_add(pending, block->successors->pdata[i]);
     if (block->successors->len == 0)
-        g_hash_table_add(due, &returned);
-    place_all(s, parent, s->plans[block->number].children, due);
+        g_hash_table_add(pending, &returned);
+    place_all(s, parent, s->placements[block->number].children, pending);
 }
 
-static void place_loop(struct structuriser *s, struct node *parent, struct cfg_block *header, GHashTable *due)
+static void place_loop(struct structuriser *s, struct node *parent, struct cfg_block *header,
+                       GHashTable *pending)
 {
     struct node *loop = node_new(NODE_LOOP);
     loop->before = LLVMGetInsertBlock(s->builder);
     loop->block = header->llvm;
-    loop->takes_turns = s->plans[header->number].takes_turns;
-    place_block(s, loop, header, due);
-    g_hash_table_remove(due, header);
-    note_skippers(s, loop, due);
+    loop->is_breadth_first = s->placements[header->number].is_breadth_first;
+    place_block(s, loop, header, pending);
+    g_hash_table_remove(pending, header);
+    note_skippers(s, loop, pending);
     branch_on_flag(s, loop, header);
     close_node(s, parent, loop);
-    place_all(s, parent, s->plans[header->number].sequels, due);
+    place_all(s, parent, s->placements[header->number].sequels, pending);
 }
 
-static void place(struct structuriser *s, struct node *parent, struct cfg_block *block, GHashTable *due)
+static void place(struct structuriser *s, struct node *parent, struct cfg_block *block, GHashTable *pending)
 {
     g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
     (block->loop == block ? place_loop : place_block)(s, parent, block, own);
     GHashTableIter each;
     g_hash_table_iter_init(&each, own);
     for (void *target; g_hash_table_iter_next(&each, &target, NULL);)
-        g_hash_table_add(due, target);
+        g_hash_table_add(pending, target);
 }
 
 void structurise(struct vectoriser *v)
 {
-    spell_pointers(v->c);
-    EACH_INSTRUCTION_OF (instruction, v->c->unit.kernel)
+    struct compilation *c = v->c;
+    canonicalise_pointers(c);
+    EACH_INSTRUCTION_OF (instruction, c->unit.kernel)
         if (primitive_kind(instruction) == KIND_BLOCK)
             ir_split_before(instruction);
-    unit_optimise(&v->c->unit, "function(loop-simplify,lcssa)");
-    number_exchanges(v);
+    unit_optimise(&c->unit, "function(loop-simplify,lcssa)");
+    number_warp_operations(v);
     v->unstructured =
-        v->c->traits.barriers || v->c->traits.warp_operations ? LLVMCloneModule(v->c->unit.module) : NULL;
+        c->traits.barriers || c->traits.warp_operations ? LLVMCloneModule(c->unit.module) : NULL;
 
     /* Threads on their way out must get there before the others pass a barrier, so barriers come last. */
-    g_autoptr(GHashTable) late = find_blocks_before(v->c, false);
-    g_autoptr(GHashTable) busy = find_blocks_before(v->c, true);
-    g_autoptr(Cfg) cfg = cfg_new(v->c->unit.kernel, late);
+    g_autoptr(GHashTable) late = find_blocks_before(c, false);
+    g_autoptr(GHashTable) before_effects = find_blocks_before(c, true);
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, late);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autofree uint64_t *masks_ahead = find_masks_ahead(v, cfg);
     struct structuriser s = {
-        .c = v->c, .cfg = cfg, .busy = busy, .masks_ahead = masks_ahead, .builder = builder};
-    make_plans(&s);
+        .c = c, .cfg = cfg, .before_effects = before_effects, .masks_ahead = masks_ahead, .builder = builder};
+    find_placements(&s);
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         replace_branch(&s, cfg_at(cfg, n));
     for (unsigned n = 0; n < cfg->blocks->len; n++)
         replace_phis(&s, cfg_at(cfg, n));
 
-    struct node *root = node_new(NODE_SPAN);
-    g_autoptr(GHashTable) due = g_hash_table_new(NULL, NULL);
+    struct node *root = node_new(NODE_REGION);
+    g_autoptr(GHashTable) pending = g_hash_table_new(NULL, NULL);
     LLVMClearInsertionPosition(builder);
-    place(&s, root, cfg_at(cfg, 0), due);
+    place(&s, root, cfg_at(cfg, 0), pending);
     LLVMBuildRetVoid(builder);
-    unit_optimise(&v->c->unit, "function(mem2reg,dce,lcssa)");
+    unit_optimise(&c->unit, "function(mem2reg,dce,lcssa)");
     summarise(root);
     v->tree = root;
 }

@@ -15,7 +15,7 @@ void forget_since(struct widener *w, unsigned defined)
         g_hash_table_remove(w->parts, g_ptr_array_steal_index(w->defined, w->defined->len - 1));
 }
 
-/* A value that has no parts comes from an earlier span. */
+/* A value that has no parts comes from an earlier region. */
 static LLVMValueRef part_of(struct widener *w, LLVMValueRef value, unsigned leader)
 {
     if (LLVMIsAConstant(value))

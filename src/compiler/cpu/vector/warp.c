@@ -1,8 +1,8 @@
 /* In a kernel with warp operations a gang is a warp, so a shuffle is a permutation of registers and a vote is
- * a mask read as a number. A lane that is idle reads as 0. */
+ * a mask read as a number. A lane that is inactive reads as 0. */
 #include "compiler/cpu/vector/widener.h"
 
-static LLVMValueRef offered(struct widener *w, LLVMValueRef call, unsigned first)
+static LLVMValueRef active_values(struct widener *w, LLVMValueRef call, unsigned first)
 {
     LLVMValueRef value = piece_value(w, LLVMGetOperand(call, 1), first),
                  flags = w->mask.pieces[first / w->lanes];
@@ -36,7 +36,7 @@ void widen_permute(struct widener *w, LLVMValueRef call)
 {
     LLVMValueRef pieces[MAX_PIECES];
     EACH_PIECE (first, w)
-        pieces[first / w->lanes] = offered(w, call, first);
+        pieces[first / w->lanes] = active_values(w, call, first);
     LLVMValueRef warp = ir_concatenate(w->builder, pieces, w->pieces), *parts = define(w, call);
     const struct shape *shape = shape_of(w->v, call);
     EACH_PART (t, w, shape) {
@@ -51,7 +51,17 @@ void widen_permute(struct widener *w, LLVMValueRef call)
 
 void widen_vote(struct widener *w, LLVMValueRef call)
 {
-    struct mask ayes = mask_where(w, LLVMGetOperand(call, 1));
-    LLVMValueRef bits = mask_bits(w, &ayes);
+    struct mask voters = mask_where(w, LLVMGetOperand(call, 1));
+    LLVMValueRef bits = mask_bits(w, &voters);
     *define(w, call) = bits;
+}
+
+/* In a kernel with counters a gang is a warp, and reports once for all its lanes. */
+void widen_count(struct widener *w, LLVMValueRef call)
+{
+    LLVMValueRef value = LLVMGetOperand(call, 2);
+    struct mask flagged = mask_where(w, LLVMGetOperand(call, 1));
+    LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), mask_bits(w, &w->mask), mask_bits(w, &flagged),
+                                value == ir_int64(0) ? LLVMConstNull(ir_pointer()) : spill(w, value)};
+    call_service(w->builder, PRIMITIVE_count_warp, w->launch, arguments, G_N_ELEMENTS(arguments));
 }

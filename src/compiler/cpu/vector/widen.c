@@ -1,4 +1,20 @@
-/* Emits the function that runs a run of blocks, one batch after another, and lays out its scratch memory. */
+/* Replaces the kernel with a function that runs a run of blocks, one batch after another, and lays out its
+ * scratch memory. Each value becomes the few scalars or vectors that its shape calls for, and each divergent
+ * branch a mask:
+ *
+ *     if (t < n) out[t] = in[t];
+ *
+ * becomes, for each gang, and with a load and a store for each piece,
+ *
+ *     mask = <t, t + 1, ...> < n
+ *     if (all(mask)) store(out + t, load(in + t));
+ *     else if (any(mask)) masked_store(out + t, masked_load(in + t, mask), mask);
+ *
+ * That is whole-function vectorisation (Karrenberg and Hack, "Whole-Function Vectorization", 2011). The work
+ * goes from batch.c for the regions, through control.c for the branches within one, to operations.c for each
+ * instruction.
+ *
+ * Needs: the layout, the regions and the shapes. */
 #include "compiler/cpu/vector/widener.h"
 
 enum { PADDING = ABI_SCRATCH_ALIGNMENT }; /* round each kind of memory, so that a vector may overhang it */
@@ -11,7 +27,7 @@ static LLVMValueRef divide_up(LLVMBuilderRef builder, LLVMValueRef whole, unsign
 
 static LLVMValueRef count_columns(struct widener *w)
 {
-    if (!layout_is_open(w->c))
+    if (!block_is_dynamic(w->c))
         return ir_int32(w->v->layout.columns);
     LLVMValueRef threads = ir_int32(1);
     for (unsigned axis = 0; axis < 3; axis++)
@@ -44,7 +60,7 @@ static void emit_batches(struct batch *batch, const LLVMValueRef *extra)
     widen_batch(batch);
     if (l->batch)
         ir_close_loop(w->builder, done, l->batch, extra[COUNT]);
-    settle_tallies(w);
+    write_back_deferred(w);
     if (w->streams)
         machine_drain_stores(&w->c->machine, w->builder);
     LLVMBuildRetVoid(w->builder);
@@ -92,40 +108,40 @@ static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments
 
 void widen(struct vectoriser *v)
 {
+    struct compilation *c = v->c;
     const struct layout *l = &v->layout;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL),
-                          bundles = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GPtrArray) defined = g_ptr_array_new(), tallied = g_ptr_array_new();
+                          groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GPtrArray) defined = g_ptr_array_new(), deferred = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
-    bool owns_arguments = claim_arguments(v->c);
-    struct batch batch = {.w = {.c = v->c,
+    bool owns_arguments = claim_arguments(c);
+    struct batch batch = {.w = {.c = c,
                                 .v = v,
                                 .lanes = l->lanes,
                                 .size = l->size,
                                 .pieces = l->size / l->lanes,
-                                .function = add_wide_function(v->c, owns_arguments, extra),
+                                .function = add_wide_function(c, owns_arguments, extra),
                                 .owns_arguments = owns_arguments,
                                 .builder = builder,
                                 .parts = parts,
                                 .defined = defined,
                                 .slots = slots,
-                                .tallied = tallied,
-                                .bundles = bundles}};
-    unsigned gangs = l->batch / l->fused * l->rows * l->columns;
+                                .deferred = deferred,
+                                .groups = groups}};
     batch.keeps_locals = v->tree->body->len > 1;
-    for (unsigned i = 0; i < LLVMCountParams(v->c->unit.kernel); i++)
-        *define(&batch.w, LLVMGetParam(v->c->unit.kernel, i)) = LLVMGetParam(batch.w.function, i);
+    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++)
+        *define(&batch.w, LLVMGetParam(c->unit.kernel, i)) = LLVMGetParam(batch.w.function, i);
     LLVMPositionBuilderAtEnd(builder, new_block(&batch.w, ""));
     emit_batches(&batch, extra);
 
-    LLVMDeleteFunction(v->c->unit.kernel);
-    v->c->unit.kernel = batch.w.function;
-    v->c->result.executor = ABI_VECTOR;
-    add_entry(v->c, v->local_bytes * (batch.keeps_locals ? gangs : 1));
+    LLVMDeleteFunction(c->unit.kernel);
+    c->unit.kernel = batch.w.function;
+    c->result.executor = ABI_VECTOR;
+    add_entry(c, v->local_bytes * (batch.keeps_locals ? gangs_in_batch(l) : 1));
     g_autofree char *summary = g_strdup_printf(
         "vector executor, %s: %u thread%s at a time, %" PRIu64 " bytes kept across barriers\n",
-        v->c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->batch, 1));
-    g_string_prepend(v->c->report, summary);
+        c->machine.name, l->size, l->size == 1 ? "" : "s", v->kept_bytes / MAX(l->batch, 1));
+    g_string_prepend(c->report, summary);
 }

@@ -8,11 +8,11 @@
 
 enum { MAX_LANES = 16, MAX_PIECES = MAX_GANG / 4 };
 
-/* The threads that are running. Idle lanes may hold anything, poison too. */
+/* The threads that are active. Inactive lanes may hold anything, poison too. */
 struct mask {
     LLVMValueRef pieces[MAX_PIECES]; /* vectors of i1 */
     unsigned varies;                 /* thread bits, as in a shape; with none, the gang is full */
-    bool occupied;                   /* some thread is running */
+    bool any_active;                 /* some thread is active */
 };
 
 struct widener {
@@ -24,13 +24,13 @@ struct widener {
     LLVMValueRef launch;
     LLVMValueRef primitives[PRIMITIVE_COUNT]; /* what those that name the current gang stand for */
     LLVMValueRef gang;                        /* its number in the batch */
-    LLVMBasicBlockRef span_entry;             /* comes before the loop over gangs */
+    LLVMBasicBlockRef region_entry;           /* comes before the loop over gangs */
     struct mask mask;
     GHashTable *parts;
     GPtrArray *defined; /* the keys of `parts`, oldest first */
     GHashTable *slots;
-    GPtrArray *tallied;  /* atomics */
-    GHashTable *bundles; /* of the accesses in the current block */
+    GPtrArray *deferred; /* atomics that go through a cache: see atomics.c */
+    GHashTable *groups;  /* the interleave groups of the accesses in the current block */
     unsigned emitted;    /* scalar instructions so far, times pieces */
     unsigned copied;     /* those of them that have a version for a full gang too */
     bool owns_arguments; /* see claim_arguments() */
@@ -48,7 +48,7 @@ struct widener {
 /* batch.c */
 struct batch {
     struct widener w;
-    LLVMValueRef blocks, columns; /* how many to loop over */
+    LLVMValueRef blocks, columns; /* how many to loop over; fused blocks count as one */
     LLVMValueRef locals;
     bool keeps_locals; /* each gang needs local arrays of its own */
 };
@@ -79,17 +79,16 @@ void slot_store(struct widener *w, LLVMValueRef value, unsigned thread, LLVMValu
 
 /* masks.c */
 struct mask mask_full(const struct widener *w);
-struct mask mask_where(struct widener *w, LLVMValueRef condition); /* of the threads now running */
+struct mask mask_where(struct widener *w, LLVMValueRef condition); /* of the threads now active */
 struct mask mask_from_bits(struct widener *w, LLVMValueRef bits, unsigned varies);
-LLVMValueRef mask_bits(struct widener *w,
-                       const struct mask *mask); /* an integer with a bit for each thread */
+LLVMValueRef mask_bits(struct widener *w, const struct mask *mask); /* a bit for each thread */
 LLVMValueRef mask_all(struct widener *w, const struct mask *mask);
 LLVMValueRef mask_any(struct widener *w, const struct mask *mask);
 /* These two are about the class of `thread`, among those that `depends` makes. */
 LLVMValueRef mask_of_pieces(struct widener *w, const struct mask *mask, unsigned depends, unsigned thread);
 LLVMValueRef mask_any_of(struct widener *w, const struct mask *mask, unsigned depends, unsigned thread);
 LLVMValueRef blend(struct widener *w, const struct mask *mask, const struct shape *shape, unsigned thread,
-                   LLVMValueRef running, LLVMValueRef idle);
+                   LLVMValueRef active, LLVMValueRef inactive);
 bool is_true(LLVMValueRef flags); /* constant, and in every lane */
 bool is_false(LLVMValueRef flags);
 LLVMValueRef both(struct widener *w, LLVMValueRef a, LLVMValueRef b);
@@ -99,15 +98,15 @@ LLVMValueRef all_lanes(struct widener *w, LLVMValueRef flags);
 void widen_body(struct widener *w, const struct node *node);
 void go_to(struct widener *w, LLVMBasicBlockRef block); /* and continues there */
 bool claim_full_version(struct widener *w, const struct node *node);
-/* Code between these runs only if the condition holds. The first returns false if there is no need for
- * any. */
+
+/* Code between guard_open() and guard_close() runs only if the condition holds. The first returns false if it
+ * never does. With no `next`, the second goes on to `otherwise`. */
 struct guard {
     LLVMBasicBlockRef otherwise;
     unsigned defined;
 };
 bool guard_open(struct widener *w, struct guard *guard, LLVMValueRef condition);
-void guard_close(struct widener *w, const struct guard *guard,
-                 LLVMBasicBlockRef next); /* NULL: `otherwise` */
+void guard_close(struct widener *w, const struct guard *guard, LLVMBasicBlockRef next);
 
 /* operations.c */
 void widen_instruction(struct widener *w, LLVMValueRef instruction);
@@ -122,8 +121,8 @@ void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVM
                  LLVMValueRef flags, unsigned along);
 bool may_overhang(LLVMValueRef access, LLVMValueRef flags);
 
-/* bundles.c and windows.c. Each returns false or NULL if the access is not of its kind. */
-bool widen_in_bundle(struct widener *w, LLVMValueRef access);
+/* interleave_groups.c and windows.c. Each returns false or NULL if the access is not of its kind. */
+bool widen_in_group(struct widener *w, LLVMValueRef access);
 LLVMValueRef load_in_windows(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);
 bool store_in_windows(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags);
 
@@ -136,8 +135,8 @@ struct addresses {
 struct addresses piece_addresses(struct widener *w, LLVMValueRef pointer, unsigned first);
 LLVMValueRef addresses_as_pointers(struct widener *w, struct addresses addresses);
 LLVMValueRef harmless_address(struct widener *w, LLVMTypeRef type);
-LLVMValueRef load_anywhere(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);
-void store_anywhere(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags);
+LLVMValueRef widen_as_gather(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);
+void widen_as_scatter(struct widener *w, LLVMValueRef store, unsigned first, LLVMValueRef flags);
 
 /* serial.c */
 typedef LLVMValueRef thread_action(struct widener *w, LLVMValueRef instruction, const LLVMValueRef *operands,
@@ -147,12 +146,10 @@ void widen_serially(struct widener *w, LLVMValueRef instruction);
 
 /* atomics.c */
 void widen_atomic(struct widener *w, LLVMValueRef atomic);
-void settle_tallies(struct widener *w); /* at the end of the run */
-
-/* counts.c */
-void widen_count(struct widener *w, LLVMValueRef call);
+void write_back_deferred(struct widener *w); /* at the end of the run */
 
 /* warp.c */
+void widen_count(struct widener *w, LLVMValueRef call);
 void widen_permute(struct widener *w, LLVMValueRef call);
 void widen_vote(struct widener *w, LLVMValueRef call);
 

@@ -1,5 +1,5 @@
 /* An access whose lanes lie at known distances from a few bases, as a few contiguous moves and shuffles. That
- * covers plain, reversed and short-strided accesses, and pieces that span several rows. */
+ * covers plain, reversed and short-strided accesses, and pieces that region several rows. */
 #include "compiler/cpu/vector/widener.h"
 
 enum { MAX_WINDOWS = 4 };

@@ -1,5 +1,9 @@
 /* Has LLVM clean up the wide code. Widening leaves many parts that nothing uses, the same splat many times
- * over, and work that could leave its loop. LLVM's own vectorisers have nothing left to do. */
+ * over, and work that could leave its loop:
+ *
+ *     for each gang { factor = splat(n); ... }    becomes    factor = splat(n); for each gang { ... }
+ *
+ * LLVM's own vectorisers have nothing left to do. A kernel that has grown too large is declined. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 #define SIMPLIFY(loop_passes) "function(simplifycfg,loop-mssa(" loop_passes "),sroa,gvn<no-pre>,sccp)"
@@ -16,7 +20,7 @@ static bool suits_indvars(LLVMValueRef function)
     return true;
 }
 
-void polish(struct compilation *c)
+void clean_up(struct compilation *c)
 {
     if (ir_count_instructions(c->unit.kernel) > MAX_INSTRUCTIONS) {
         compilation_decline(c, NULL, "as vector code it would take minutes to compile");

@@ -1,5 +1,5 @@
 ; Looking things up from lists of different lengths is quicker in scalar code.
-; RUN: %opt --passes=%widen,polish --block=64,1,1 | FileCheck %s --implicit-check-not=gather
+; RUN: %opt --passes=%widen,clean-up --block=64,1,1 | FileCheck %s --implicit-check-not=gather
 ; CHECK: vector executor, AVX-512: 1 thread at a time
 declare i32 @__heddle_thread_x()
 define void @kernel(ptr %starts, ptr %lists, ptr %table) {

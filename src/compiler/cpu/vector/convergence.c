@@ -1,24 +1,31 @@
-/* Finds the warp operations that masked code may run as they stand.
+/* Proves which warp operations are convergent, so that masked code may run them as they stand. It changes
+ * nothing in the kernel.
  *
- * Since Volta, a lane at such an operation waits for every lane of its mask that has not exited, wherever in
- * the code those come to one with the same mask: in the other arm, at a later if, or in another turn of a
- * loop. Masked code only has the lanes that are running. That is the same thing if, at each if or loop around
- * the operation that divides a warp, one of these holds:
+ * Since Volta, a lane at such an operation waits for every lane of its member mask that has not exited,
+ * wherever in the code those come to one with the same mask: in the other arm, at a later if, or in another
+ * iteration of a loop.
  *
- *   - the lanes left behind come to no operation that could have the same mask, so they must be about to
- * exit;
+ *     if (threadIdx.x & 1) shuffle(FULL, ...); else shuffle(FULL, ...);     // unproved: the arms meet
+ *     if (threadIdx.x & 32) shuffle(FULL, ...); else shuffle(FULL, ...);    // proved: no warp is divided
+ *
+ * Masked code only has the active lanes. That is the same thing if, at each if or loop around the operation
+ * that divides a warp, one of these holds:
+ *
+ *   - the lanes left behind come to no operation that could have the same mask, so they are about to exit;
  *   - the mask was voted inside, or voted on the very condition, so it does not name them;
  *   - each lane's mask is known, and names only lanes that decide as it does.
  *
- * Every other operation is unproved. meetings.c gives it a test and a slow way, and so too those that it may
- * meet: the first case takes it that no lane is still waiting at an earlier one. */
+ * Every other operation is unproved. reconvergence.c gives it a test and a slow way, and so too those that it
+ * may meet: the first case takes it that no lane is still waiting at an earlier one.
+ *
+ * Needs: shapes, and gangs that are warps. */
 #include "compiler/cpu/vector/vectoriser.h"
 
-#define NUMBER "heddle.exchange"
+#define NUMBER "heddle.warp_operation"
 
 enum { ANY_MASK = 1, MAX_DEPTH = 4 };
 
-LLVMValueRef exchange_mask(LLVMValueRef instruction)
+LLVMValueRef member_mask(LLVMValueRef instruction)
 {
     LLVMValueRef mask = primitive_kind(instruction) == KIND_WARP ? LLVMGetOperand(instruction, 0) : NULL;
     return mask && !LLVMIsPoison(mask) ? mask : NULL;
@@ -42,11 +49,11 @@ uint64_t *find_masks_ahead(struct vectoriser *v, const struct cfg *cfg)
         changed = false;
         for (unsigned n = cfg->blocks->len; n-- > 0;) {
             const struct cfg_block *block = cfg_at(cfg, n);
-            if (primitive_of(LLVMGetFirstInstruction(block->llvm)) == PRIMITIVE_barrier)
+            if (starts_with_barrier(block->llvm))
                 continue; /* which would never open for a lane that its warp waits for */
             uint64_t before = ahead[n];
             EACH_INSTRUCTION (call, block->llvm)
-                ahead[n] |= exchange_mask(call) ? bit_of_mask(v, exchange_mask(call)) : 0;
+                ahead[n] |= member_mask(call) ? bit_of_mask(v, member_mask(call)) : 0;
             for (unsigned i = 0; i < block->successors->len; i++)
                 ahead[n] |= ahead[((struct cfg_block *)block->successors->pdata[i])->number];
             changed |= ahead[n] != before;
@@ -55,18 +62,18 @@ uint64_t *find_masks_ahead(struct vectoriser *v, const struct cfg *cfg)
     return ahead;
 }
 
-void number_exchanges(struct vectoriser *v)
+void number_warp_operations(struct vectoriser *v)
 {
     int64_t count = 0;
     v->constant_masks = g_ptr_array_new();
     EACH_INSTRUCTION_OF (call, v->c->unit.kernel)
-        if (exchange_mask(call))
+        if (member_mask(call))
             ir_set_metadata(call, NUMBER, ir_node_of(ir_int32(count++)));
 }
 
-bool is_unproved_exchange(const struct vectoriser *v, LLVMValueRef call)
+bool is_unproved(const struct vectoriser *v, LLVMValueRef call)
 {
-    return exchange_mask(call) && g_hash_table_contains(v->unproved, ir_metadata(call, NUMBER));
+    return member_mask(call) && g_hash_table_contains(v->unproved, ir_metadata(call, NUMBER));
 }
 
 /* An if or a loop, within those further out. */
@@ -99,7 +106,7 @@ static bool is_voted_for(const struct scope *scope, LLVMValueRef mask, int depth
 }
 
 /* A lane that its own mask does not name never comes here. */
-static bool names_only_companions(struct vectoriser *v, const struct node *node, LLVMValueRef mask)
+static bool members_branch_alike(struct vectoriser *v, const struct node *node, LLVMValueRef mask)
 {
     const struct shape *masks = shape_of(v, mask), *condition = shape_of(v, node_condition(node));
     for (unsigned t = 0; shape_is_constant(masks) && t < ABI_WARP_SIZE; t++)
@@ -115,7 +122,7 @@ static bool is_proved(struct vectoriser *v, const struct scope *scope, LLVMValue
     uint64_t bit = bit_of_mask(v, mask), alike = bit == ANY_MASK ? UINT64_MAX : bit | ANY_MASK;
     for (; scope->outer; scope = scope->outer)
         if (node_divergence(v, scope->node) & BY_THREAD && scope->node->masks_ahead & alike &&
-            !is_voted_for(scope, mask, MAX_DEPTH) && !names_only_companions(v, scope->node, mask))
+            !is_voted_for(scope, mask, MAX_DEPTH) && !members_branch_alike(v, scope->node, mask))
             return false;
     return true;
 }
@@ -130,7 +137,7 @@ static void check_scope(struct vectoriser *v, const struct scope *scope, unsigne
         EACH_INSTRUCTION (call, node->block) {
             if (primitive_of(call) == PRIMITIVE_gang_vote)
                 g_hash_table_insert(scope->votes, call, GUINT_TO_POINTER(*opened));
-            if (exchange_mask(call) && !is_proved(v, scope, exchange_mask(call))) {
+            if (member_mask(call) && !is_proved(v, scope, member_mask(call))) {
                 g_hash_table_add(v->unproved, ir_metadata(call, NUMBER));
                 compilation_remark(v->c, call,
                                    "lanes may come to a warp operation by different ways, which is slow");
@@ -139,7 +146,7 @@ static void check_scope(struct vectoriser *v, const struct scope *scope, unsigne
     }
 }
 
-void check_exchanges(struct vectoriser *v)
+void prove_convergence(struct vectoriser *v)
 {
     g_autoptr(GHashTable) votes = g_hash_table_new(NULL, NULL);
     v->unproved = g_hash_table_new(NULL, NULL);

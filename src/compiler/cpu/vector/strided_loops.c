@@ -1,10 +1,15 @@
-/* Finds loops that stride over an array by the size of the block or of the grid. A gang that ran such a loop
- * to its end would touch a little of every page. If all gangs take turns at each step, as if the loop had a
- * barrier, they walk through memory in order (Kim et al., "Locality-Centric Thread Scheduling", 2015). */
+/* Finds loops that stride over an array by the size of the block or of the grid:
+ *
+ *     for (i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+ *
+ * A gang that ran such a loop to its end would touch a little of every page. So it is marked to run breadth
+ * first, as if it had a barrier: all gangs make one iteration before any makes the next, and together they
+ * walk through memory in order (Kim et al., "Locality-Centric Thread Scheduling for Bulk-synchronous
+ * Programming Models on CPU Architectures", 2015). Either order gives right results. */
 #include "compiler/core/cfg.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
-#define TAKES_TURNS "heddle.takes_turns"
+#define BREADTH_FIRST "heddle.breadth_first"
 
 static enum stride stride_of(const struct compilation *c, LLVMValueRef phi)
 {
@@ -24,11 +29,9 @@ static enum stride stride_of(const struct compilation *c, LLVMValueRef phi)
 
 static bool touches_global_memory(const struct cfg *cfg, const struct cfg_block *header)
 {
-    for (unsigned n = header->number; n < cfg->blocks->len; n++)
-        if (cfg_in_loop(cfg_at(cfg, n), header))
-            EACH_INSTRUCTION (instruction, cfg_at(cfg, n)->llvm)
-                if (ir_address(instruction) && !is_block_memory(ir_address(instruction)))
-                    return true;
+    EACH_INSTRUCTION_IN_LOOP (instruction, cfg, header)
+        if (ir_address(instruction) && !is_block_memory(ir_address(instruction)))
+            return true;
     return false;
 }
 
@@ -43,14 +46,14 @@ enum stride mark_strided_loops(struct compilation *c)
         EACH_PHI (phi, header->llvm) {
             enum stride stride = stride_of(c, phi);
             if (stride != STRIDE_NONE)
-                ir_set_metadata(LLVMGetBasicBlockTerminator(header->llvm), TAKES_TURNS, ir_empty_node());
+                ir_set_metadata(LLVMGetBasicBlockTerminator(header->llvm), BREADTH_FIRST, ir_empty_node());
             longest = MAX(longest, stride);
         }
     }
     return longest;
 }
 
-bool loop_takes_turns(LLVMBasicBlockRef header)
+bool loop_is_breadth_first(LLVMBasicBlockRef header)
 {
-    return ir_metadata(LLVMGetBasicBlockTerminator(header), TAKES_TURNS) != NULL;
+    return ir_metadata(LLVMGetBasicBlockTerminator(header), BREADTH_FIRST) != NULL;
 }

@@ -1,8 +1,18 @@
-/* Lets threads wait for others, as named barriers, mbarriers, locks and single-pass scans do. A yield ends a
- * span as a barrier does, so the other gangs get to run.
+/* Moves the yield of a loop that spins from its latch to its header. Such loops are how threads wait for
+ * others, at named barriers, mbarriers and locks and in single-pass scans.
  *
- * Where the whole block waits in one place, the loop is then an ordinary one with a barrier in it. Otherwise
- * it takes a state machine (machines.c). */
+ *     do { seen = load(flag); if (!seen) yield; } while (!seen);
+ *     do { yield; seen = load(flag); } while (!seen);
+ *
+ * A yield ends a region as a barrier does, so the other gangs get to run. Where the whole block waits in one
+ * place, the loop is then an ordinary one with a barrier in it. Otherwise it takes a state machine
+ * (state_machines.c). Every way into the loop is now one of that machine's suspend points, which keeps it
+ * reducible.
+ *
+ * A poll that all gangs answer alike is marked with LLVM's ordering `unordered`, for shape.c to find it
+ * uniform.
+ *
+ * Needs: the yields that scalar/yields.c has marked as spinning. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 static bool writes_memory(LLVMValueRef instruction)
@@ -15,8 +25,8 @@ static bool writes_memory(LLVMValueRef instruction)
 }
 
 /* While all gangs are in a loop that writes nothing, they all read the same in shared memory. A state machine
- * lets some be elsewhere, so it starts with forget_steady_loads(). */
-static void steady_polls(const struct cfg *cfg, const struct cfg_block *header)
+ * lets some be elsewhere, so it starts with unmark_uniform_polls(). */
+static void mark_uniform_polls(const struct cfg *cfg, const struct cfg_block *header)
 {
     bool writes = false;
     EACH_INSTRUCTION_IN_LOOP (instruction, cfg, header)
@@ -26,9 +36,7 @@ static void steady_polls(const struct cfg *cfg, const struct cfg_block *header)
             LLVMSetOrdering(load, LLVMAtomicOrderingUnordered);
 }
 
-/* A loop that spins yields before each turn, the first too. Every way into it is then a stop of the state
- * machine, which keeps the machine reducible. */
-void place_spins(struct compilation *c)
+void hoist_spin_yields(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
@@ -36,7 +44,7 @@ void place_spins(struct compilation *c)
         EACH_INSTRUCTION (yield, cfg_at(cfg, n)->llvm)
             if (ir_metadata(yield, SPINS)) {
                 const struct cfg_block *header = cfg_at(cfg, n)->loop;
-                steady_polls(cfg, header);
+                mark_uniform_polls(cfg, header);
                 ir_before(builder, ir_first_after_phis(header->llvm));
                 ir_replace(yield, primitive_call(builder, PRIMITIVE_yield, ir_void(), NULL, 0));
             }
@@ -44,7 +52,7 @@ void place_spins(struct compilation *c)
 
 static void find_blocks_after(LLVMBasicBlockRef block, GHashTable *found)
 {
-    if (primitive_of(LLVMGetFirstInstruction(block)) == PRIMITIVE_barrier || !g_hash_table_add(found, block))
+    if (starts_with_barrier(block) || !g_hash_table_add(found, block))
         return;
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
@@ -60,21 +68,21 @@ GHashTable *find_blocks_after_yields(const struct compilation *c)
     return found;
 }
 
-void forget_steady_loads(struct compilation *c)
+void unmark_uniform_polls(struct compilation *c)
 {
     EACH_INSTRUCTION_OF (load, c->unit.kernel)
         if (LLVMIsALoadInst(load) && LLVMGetOrdering(load) == LLVMAtomicOrderingUnordered)
             LLVMSetOrdering(load, LLVMAtomicOrderingMonotonic);
 }
 
-bool yields_part_warps(struct vectoriser *v, const struct node *parent, bool has_parted)
+/* Whether some lanes of a warp may yield while the others go on. */
+bool yields_split_warps(struct vectoriser *v, const struct node *parent, bool is_divergent)
 {
     bool found = false;
     EACH_NODE (node, parent->body)
         if (node->kind != NODE_BLOCK)
-            found |= yields_part_warps(v, node,
-                                       has_parted || shape_of(v, node_condition(node))->varies & BY_THREAD);
-        else if (has_parted)
+            found |= yields_split_warps(v, node, is_divergent || varies_by_thread(v, node_condition(node)));
+        else if (is_divergent)
             EACH_INSTRUCTION (call, node->block)
                 found |= primitive_of(call) == PRIMITIVE_yield;
     return found;
