@@ -195,6 +195,7 @@ static bool deserves_unrolling(struct widener *w, const struct node *region)
 static void emit_region(struct batch *batch, struct region *region)
 {
     struct widener *w = &batch->w;
+    g_assert(region->node->kind == NODE_REGION); /* one comes before each if and loop */
     region->is_unrolled = deserves_unrolling(w, region->node);
     const struct level *deciding = region->next ? region->next : region->is_last ? region->level : NULL;
     if (deciding)

@@ -227,6 +227,13 @@ static void place_in_batch(struct prologue *p, const struct layout *l, LLVMValue
                   LLVMBuildMul(builder, block, bytes, ""));
 }
 
+bool reads_thread_index(LLVMValueRef instruction)
+{
+    enum primitive primitive = primitive_of(instruction);
+    return (primitive >= PRIMITIVE_thread_x && primitive <= PRIMITIVE_thread_z) ||
+           primitive == PRIMITIVE_lane;
+}
+
 void lay_out_gangs(struct vectoriser *v)
 {
     choose_layout(v);
@@ -255,4 +262,5 @@ void lay_out_gangs(struct vectoriser *v)
     EACH_INSTRUCTION_OF (call, kernel)
         if (LLVMGetInstructionParent(call) != entry && p.values[primitive_of(call)])
             ir_replace(call, p.values[primitive_of(call)]);
+    unit_forbid(&v->c->unit, reads_thread_index, "use of threadIdx or of the lane");
 }

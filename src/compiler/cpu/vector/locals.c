@@ -85,15 +85,21 @@ static void place(struct vectoriser *v, LLVMBuilderRef builder, LLVMValueRef all
     v->local_bytes += ir_round_up(size * v->layout.size, CACHE_LINE);
 }
 
+bool is_alloca(LLVMValueRef instruction)
+{
+    return LLVMIsAAllocaInst(instruction);
+}
+
 void place_locals(struct vectoriser *v)
 {
     g_autoptr(GPtrArray) allocas = g_ptr_array_new();
     EACH_INSTRUCTION_OF (instruction, v->c->unit.kernel)
-        if (LLVMIsAAllocaInst(instruction))
+        if (is_alloca(instruction))
             g_ptr_array_add(allocas, instruction);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     for (unsigned i = 0; i < allocas->len; i++)
         place(v, builder, allocas->pdata[i]);
+    unit_forbid(&v->c->unit, is_alloca, "alloca");
     if (v->local_bytes > MAX_LOCAL_BYTES)
         compilation_decline(v->c, NULL, "its local arrays are too large");
 }

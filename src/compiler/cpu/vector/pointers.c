@@ -9,6 +9,16 @@
  * all. */
 #include "compiler/cpu/vector/vectoriser.h"
 
+bool has_narrow_index(LLVMValueRef gep)
+{
+    if (!LLVMIsAGetElementPtrInst(gep) || !ir_is(gep, LLVMPointerTypeKind))
+        return false;
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++)
+        if (!LLVMIsAConstantInt(LLVMGetOperand(gep, i)) && LLVMTypeOf(LLVMGetOperand(gep, i)) != ir_int(64))
+            return true;
+    return false;
+}
+
 static void extend_indices(LLVMBuilderRef builder, LLVMValueRef gep)
 {
     ir_before(builder, gep);
@@ -58,9 +68,10 @@ void canonicalise_pointers(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_INSTRUCTION_OF (gep, c->unit.kernel)
-        if (LLVMIsAGetElementPtrInst(gep) && ir_is(gep, LLVMPointerTypeKind))
+        if (has_narrow_index(gep))
             extend_indices(builder, gep);
     EACH_INSTRUCTION_OF (phi, c->unit.kernel)
         if (LLVMIsAPHINode(phi) && ir_is(phi, LLVMPointerTypeKind))
             split_induction(c, builder, phi);
+    unit_forbid(&c->unit, has_narrow_index, "variable index of other than 64 bits");
 }

@@ -52,18 +52,33 @@ static bool is_unknown_effect(LLVMValueRef call)
     return !memory || LLVMGetEnumAttributeValue(memory) != 0;
 }
 
+static bool is_copy(LLVMValueRef call)
+{
+    return ir_calls(call, "llvm.memset") || ir_calls(call, "llvm.memcpy");
+}
+
+static bool is_vote(LLVMValueRef call)
+{
+    enum primitive primitive = primitive_of(call);
+    return primitive == PRIMITIVE_ballot || primitive == PRIMITIVE_active_mask;
+}
+
+bool is_unprepared(LLVMValueRef instruction)
+{
+    return LLVMIsASwitchInst(instruction) || is_copy(instruction) || is_vote(instruction);
+}
+
 void prepare_for_gangs(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_INSTRUCTION_OF (instruction, c->unit.kernel) {
-        enum primitive primitive = primitive_of(instruction);
         ir_before(builder, instruction);
         define_operands(instruction);
         if (is_marker(instruction))
             LLVMInstructionEraseFromParent(instruction);
-        else if (ir_calls(instruction, "llvm.memset") || ir_calls(instruction, "llvm.memcpy"))
+        else if (is_copy(instruction))
             expand_copy_as_loop(builder, instruction);
-        else if (primitive == PRIMITIVE_ballot || primitive == PRIMITIVE_active_mask)
+        else if (is_vote(instruction))
             ir_replace(instruction, expand_vote(builder, instruction));
         else if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
             compilation_decline(c, instruction, "it calls alloca with a size that is not constant");
@@ -71,4 +86,5 @@ void prepare_for_gangs(struct compilation *c)
             compilation_decline(c, instruction, "it calls a built-in that has no vector form");
     }
     unit_optimise(&c->unit, "function(lower-switch,fix-irreducible,loop-simplify)");
+    unit_forbid(&c->unit, is_unprepared, "switch, memcpy, memset or ballot");
 }

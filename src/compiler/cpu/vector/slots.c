@@ -8,6 +8,7 @@
 
 LLVMValueRef add_gang_slots(struct widener *w, LLVMTypeRef type, const char *name)
 {
+    g_assert(gangs_in_batch(&w->v->layout) > 0); /* a batch as long as the run keeps nothing */
     LLVMTypeRef all = LLVMArrayType2(type, gangs_in_batch(&w->v->layout));
     w->v->kept_bytes += ir_size_of(w->c->unit.module, all);
     return ir_local(w->function, all, name);

@@ -127,6 +127,9 @@ void widen(struct vectoriser *v);
 void clean_up(struct compilation *c);
 void keep_masks_in_lanes(struct compilation *c);
 
+/* What "prepare", "layout", "locals" and "structure" forbid, in that order, until "widen". */
+instruction_test is_unprepared, reads_thread_index, is_alloca, has_narrow_index;
+
 /* layout.c and strided_loops.c. */
 bool block_is_dynamic(const struct compilation *c); /* the launch does not promise its size */
 unsigned gangs_in_batch(const struct layout *layout);

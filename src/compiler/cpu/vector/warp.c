@@ -34,6 +34,7 @@ static LLVMValueRef permute_by_variables(struct widener *w, const LLVMValueRef *
 
 void widen_permute(struct widener *w, LLVMValueRef call)
 {
+    g_assert(w->size == ABI_WARP_SIZE);
     LLVMValueRef pieces[MAX_PIECES];
     EACH_PIECE (first, w)
         pieces[first / w->lanes] = active_values(w, call, first);
@@ -51,6 +52,7 @@ void widen_permute(struct widener *w, LLVMValueRef call)
 
 void widen_vote(struct widener *w, LLVMValueRef call)
 {
+    g_assert(w->size == ABI_WARP_SIZE);
     struct mask voters = mask_where(w, LLVMGetOperand(call, 1));
     LLVMValueRef bits = mask_bits(w, &voters);
     *define(w, call) = bits;

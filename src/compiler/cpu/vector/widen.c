@@ -106,6 +106,15 @@ static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments
     return function;
 }
 
+/* What the widener relied on in the scalar kernel need not hold for the wide one. */
+static void lift_invariants(struct unit *unit)
+{
+    unit_permit(unit, is_unprepared);
+    unit_permit(unit, reads_thread_index);
+    unit_permit(unit, is_alloca);
+    unit_permit(unit, has_narrow_index);
+}
+
 void widen(struct vectoriser *v)
 {
     struct compilation *c = v->c;
@@ -138,6 +147,7 @@ void widen(struct vectoriser *v)
 
     LLVMDeleteFunction(c->unit.kernel);
     c->unit.kernel = batch.w.function;
+    lift_invariants(&c->unit);
     c->result.executor = ABI_VECTOR;
     add_entry(c, v->local_bytes * (batch.keeps_locals ? gangs_in_batch(l) : 1));
     g_autofree char *summary = g_strdup_printf(
