@@ -1,8 +1,14 @@
-; Shuffles in two arms meet if the arms divide a warp, and not if whole warps take each.
-; RUN: sed 's/BIT/1/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 | FileCheck %s
-; RUN: sed 's/BIT/32/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 | FileCheck %s --check-prefix=WHOLE
+; Shuffles in two arms meet if the arms divide a warp, and not if whole warps take each. Those that may are left
+; unproved, and get a test and a rendezvous.
+; DEFINE: %{prove} = %compile opt - --block=64,1,1 --passes=classify,prepare,layout,structure,shapes,convergence
+; RUN: sed 's/BIT/1/' %s | %{prove} | FileCheck %s
+; RUN: sed 's/BIT/1/' %s | %{prove},divergent-barriers | FileCheck %s --check-prefix=MEET
+; RUN: sed 's/BIT/32/' %s | %{prove},divergent-barriers | FileCheck %s --check-prefix=WHOLE
 ; CHECK: lanes may come to a warp operation by different ways
-; WHOLE-NOT: different ways
+; MEET-DAG: {{^}}diverged:
+; MEET-DAG: {{^}}deadlock:
+; MEET-DAG: {{^}}rendezvous:
+; WHOLE-NOT: {{different ways|rendezvous}}
 declare i32 @__heddle_thread_x()
 declare i32 @__heddle_permute(i32, i32, i32)
 define void @kernel() {

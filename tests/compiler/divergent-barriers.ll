@@ -1,8 +1,13 @@
 ; Threads that skip a barrier and have work left make the kernel a state machine. Whole blocks that do so do not.
-; RUN: sed 's/INDEX/thread_x/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 | FileCheck %s
-; RUN: sed 's/INDEX/block_x/' %s > %t.ll && %compile opt %t.ll --passes=%widen --block=64,1,1 | FileCheck %s --check-prefix=WHOLE
+; DEFINE: %{lower} = %compile opt - --block=64,1,1 --passes=classify,prepare,layout,structure,shapes,convergence,divergent-barriers
+; RUN: sed 's/INDEX/thread_x/' %s | %{lower} | FileCheck %s
+; RUN: sed 's/INDEX/block_x/' %s | %{lower} | FileCheck %s --check-prefix=WHOLE
 ; CHECK: threads of a block may take different ways to a barrier
-; WHOLE-NOT: different ways
+; CHECK: {{^}}resume:
+; CHECK: store i32 1, ptr %out
+; CHECK: {{^}}suspend:
+; CHECK: call void @__heddle_barrier()
+; WHOLE-NOT: {{different ways|resume}}
 declare i32 @__heddle_INDEX()
 declare void @__heddle_barrier()
 define void @kernel(ptr %out) {

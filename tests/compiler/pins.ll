@@ -1,4 +1,4 @@
-; RUN: %opt --passes=polish | FileCheck %s --implicit-check-not='call void (...) @llvm.fake.use'
+; RUN: %opt --passes=clean-up | FileCheck %s --implicit-check-not='call void (...) @llvm.fake.use'
 ; A masked load stays above a store, and takes in the select after it only if none lies between.
 ; CHECK: %[[OLD:.*]] = call <8 x i32> @llvm.masked.load{{.*}}(ptr %slots, <8 x i1> %mask, <8 x i32> zeroinitializer)
 ; CHECK-NEXT: call void @llvm.masked.store

@@ -1,7 +1,9 @@
 ; Each thread sums a row of its own. By x, the loop is unrolled and transposed; with rows of y beside it, the lanes
 ; run along y and nothing needs to be.
+; RUN: %opt --passes=classify,prepare,plan --block=256,1,1 | FileCheck %s --check-prefix=UNROLLED
 ; RUN: %opt --passes=%widen,clean-up --block=256,1,1 | FileCheck %s --check-prefix=WALKS
 ; RUN: %opt --passes=%widen,clean-up --block=16,16,1 | FileCheck %s --check-prefix=ALONG-Y --implicit-check-not=gather
+; UNROLLED-COUNT-8: load float
 ; WALKS: 16 threads at a time
 ; WALKS-COUNT-16: load <8 x
 ; ALONG-Y: 128 threads at a time

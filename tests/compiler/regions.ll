@@ -1,9 +1,14 @@
 ; Only the loaded value is kept across the barrier, at four bytes a thread. Its address is computed again, and the
-; second barrier, which orders nothing, makes no third loop.
-; RUN: %opt --passes=%widen --block=512,1,1 | FileCheck %s
-; CHECK: 2048 bytes kept across barriers
-; CHECK-COUNT-2: {{^}}gangs{{[0-9]*}}:
-; CHECK-NOT: {{^}}gangs
+; second barrier, which orders nothing, makes no third region.
+; RUN: %opt --passes=classify,prepare,layout,structure,shapes,regions,print-regions --block=512,1,1 | FileCheck %s
+; RUN: %opt --passes=%widen --block=512,1,1 | FileCheck %s --check-prefix=WIDE
+; CHECK: {{^}}region, reads{{$}}
+; CHECK-NEXT: {{^}}region, writes{{$}}
+; CHECK-NEXT: kept: %x{{$}}
+; CHECK-NOT: kept:
+; WIDE: 2048 bytes kept across barriers
+; WIDE-COUNT-2: {{^}}gangs{{[0-9]*}}:
+; WIDE-NOT: {{^}}gangs
 declare i32 @__heddle_thread_x()
 declare void @__heddle_barrier()
 define void @kernel(ptr %data) {

@@ -1,3 +1,4 @@
+; Indices stay scalars with an offset for each thread, and what a whole warp shares is uniform.
 ; RUN: %opt --passes=classify,prepare,layout,structure,shapes,print-shapes --block=256,1,1 | FileCheck %s
 declare i32 @__heddle_thread_x()
 declare i32 @__heddle_block_x()
