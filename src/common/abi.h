@@ -162,7 +162,7 @@ struct abi_kernel {
     uint64_t lines;                  /* of the fingerprint of the source that its messages refer to */
     uint64_t scratch_bytes;
     uint64_t stack_bytes; /* that one call needs, recursion aside */
-    uint32_t team;        /* how many blocks have shared memory at once */
+    uint32_t batch;       /* how many blocks have shared memory at once */
     uint32_t run_length;  /* the least count at which run_blocks is at its best */
     uint32_t executor;
     uint32_t flags;
@@ -170,7 +170,7 @@ struct abi_kernel {
 
 static inline uint64_t abi_scratch_bytes(const struct abi_kernel *kernel, uint32_t dynamic_shared_bytes)
 {
-    return kernel->scratch_bytes + (uint64_t)kernel->team * (dynamic_shared_bytes + ABI_SCRATCH_ALIGNMENT);
+    return kernel->scratch_bytes + (uint64_t)kernel->batch * (dynamic_shared_bytes + ABI_SCRATCH_ALIGNMENT);
 }
 
 #endif

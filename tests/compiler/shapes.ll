@@ -1,3 +1,4 @@
+; Indices stay scalars with an offset for each thread, and what a whole warp shares is uniform.
 ; RUN: %opt --passes=classify,prepare,layout,structure,shapes,print-shapes --block=256,1,1 | FileCheck %s
 declare i32 @__heddle_thread_x()
 declare i32 @__heddle_block_x()
@@ -43,7 +44,7 @@ entry:
   store i32 %lane_in_warp, ptr %at
   store i1 %first_warp, ptr %at
   br i1 %inside, label %loop, label %done
-; Threads in a loop are at the same turn, but they leave it at different ones.
+; Threads in a loop are at the same iteration, but they leave it at different ones.
 ; CHECK: %k{{[0-9.]*}}: uniform{{$}}
 ; CHECK: %next{{.*}}lcssa{{.*}}: 2 vectors
 loop:

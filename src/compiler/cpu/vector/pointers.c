@@ -1,8 +1,23 @@
-/* Spells pointers so that every address can be taken apart into a base and indices of 64 bits.
+/* Puts pointers in a form where every address can be taken apart into a base and indices of 64 bits. It is
+ * the first step of structure.c.
  *
- * A pointer that a loop steps, p += n, becomes its first value plus an offset that the loop steps. What the
- * threads differ by is then in plain sight at each access, and the offset is often the same for all. */
+ * A pointer that a loop steps becomes its first value plus an offset that the loop steps:
+ *
+ *     for (p = start;; p += n) *p    becomes    for (offset = 0;; offset += n) start[offset]
+ *
+ * What the threads differ by is then in plain sight at each access, and the offset is often the same for
+ * all. */
 #include "compiler/cpu/vector/vectoriser.h"
+
+bool has_narrow_index(LLVMValueRef gep)
+{
+    if (!LLVMIsAGetElementPtrInst(gep) || !ir_is(gep, LLVMPointerTypeKind))
+        return false;
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++)
+        if (!LLVMIsAConstantInt(LLVMGetOperand(gep, i)) && LLVMTypeOf(LLVMGetOperand(gep, i)) != ir_int(64))
+            return true;
+    return false;
+}
 
 static void extend_indices(LLVMBuilderRef builder, LLVMValueRef gep)
 {
@@ -49,13 +64,14 @@ static void split_induction(struct compilation *c, LLVMBuilderRef builder, LLVMV
     }
 }
 
-void spell_pointers(struct compilation *c)
+void canonicalise_pointers(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_INSTRUCTION_OF (gep, c->unit.kernel)
-        if (LLVMIsAGetElementPtrInst(gep) && ir_is(gep, LLVMPointerTypeKind))
+        if (has_narrow_index(gep))
             extend_indices(builder, gep);
     EACH_INSTRUCTION_OF (phi, c->unit.kernel)
         if (LLVMIsAPHINode(phi) && ir_is(phi, LLVMPointerTypeKind))
             split_induction(c, builder, phi);
+    unit_forbid(&c->unit, has_narrow_index, "variable index of other than 64 bits");
 }
