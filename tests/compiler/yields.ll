@@ -1,4 +1,4 @@
-; A lock yields at each turn, and a loop that tries one slot after another only now and then. A retry with the value
+; A lock yields at each iteration, and a loop that tries one slot after another only now and then. A retry with the value
 ; just seen is lock-free, and a loop whose exit ignores what it reads does not wait.
 ; DEFINE: %{with} = %compile opt --passes=yields,classify,switch-points - | FileCheck %s --check-prefix
 ; RUN: sed 's/EXPECTED/0/; s/ADDRESS/%%word/; s/EXIT/%%won/' %s | %{with}=LOCK
@@ -6,10 +6,10 @@
 ; RUN: sed 's/EXPECTED/%%seen/; s/ADDRESS/%%word/; s/EXIT/%%won/' %s | %{with}=NEVER
 ; RUN: sed 's/EXPECTED/%%seen/; s/ADDRESS/%%slot/; s/EXIT/%%won/' %s | %{with}=PROBE
 ; RUN: sed 's/EXPECTED/0/; s/ADDRESS/%%word/; s/EXIT/%%last/' %s | %{with}=NEVER
-; LOCK-NOT: impatient
+; LOCK-NOT: yield:
 ; LOCK: call void @__heddle_pause()
 ; PROBE: icmp ult i32 {{.*}}, 64
-; PROBE: impatient:
+; PROBE: yield:
 ; PROBE: call void @__heddle_pause()
 ; NEVER-NOT: pause
 define void @kernel(ptr %word) {

@@ -86,7 +86,7 @@ unsigned float_operand_count(LLVMValueRef operation)
                                       : (unsigned)LLVMGetNumOperands(operation);
 }
 
-static bool has_twin(LLVMValueRef function)
+static bool has_flushing_variant(LLVMValueRef function)
 {
     static const char *const exempt[] = {"__heddle_fmaf_ieee_", "__heddle_sleef_", "__heddle_machine_"};
     const char *name = ir_name(function);
@@ -100,16 +100,16 @@ static bool has_twin(LLVMValueRef function)
            LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(function))) == LLVMFloatTypeKind;
 }
 
-void call_flushing_twin(LLVMValueRef instruction)
+void call_flushing_variant(LLVMValueRef instruction)
 {
     LLVMValueRef callee = ir_callee(instruction);
-    if (!callee || !has_twin(callee))
+    if (!callee || !has_flushing_variant(callee))
         return;
     LLVMModuleRef module = LLVMGetGlobalParent(callee);
     g_autofree char *name = g_strconcat(ir_name(callee), FLUSHING_SUFFIX, NULL);
-    LLVMValueRef twin = LLVMGetNamedFunction(module, name);
+    LLVMValueRef variant = LLVMGetNamedFunction(module, name);
     LLVMSetOperand(instruction, LLVMGetNumOperands(instruction) - 1,
-                   twin ? twin : LLVMAddFunction(module, name, LLVMGlobalGetValueType(callee)));
+                   variant ? variant : LLVMAddFunction(module, name, LLVMGlobalGetValueType(callee)));
 }
 
 LLVMValueRef build_flush(LLVMBuilderRef builder, LLVMValueRef value)

@@ -5,8 +5,8 @@
  * H100). That is a property of the function that holds the operation, as files with different flags may be
  * linked.
  *
- * The device library has each maths function twice. The twin, whose name ends in FLUSHING_SUFFIX, was built
- * with the flag, as NVIDIA's maths functions are built with the flags of their caller. */
+ * The device library has each maths function twice. The variant, whose name ends in FLUSHING_SUFFIX, was
+ * built with the flag, as NVIDIA's maths functions are built with the flags of their caller. */
 #ifndef HEDDLE_COMPILER_FLOATS_H
 #define HEDDLE_COMPILER_FLOATS_H
 
@@ -42,8 +42,8 @@ const struct float_operation *float_operation_of(LLVMValueRef value); /* or NULL
 unsigned float_operand_count(LLVMValueRef operation);
 bool holds(LLVMValueRef value, LLVMTypeKind kind); /* as a scalar, or in each lane */
 
-/* Sends a call of a maths function that takes or gives floats to its twin. Leaves anything else alone. */
-void call_flushing_twin(LLVMValueRef instruction);
+/* Sends a call of a maths function that takes or gives floats to its variant. Leaves anything else alone. */
+void call_flushing_variant(LLVMValueRef instruction);
 
 /* On the CPU, a flush is a call of llvm.canonicalize, until the pass "float-mode" puts something in its
  * place. */

@@ -2,7 +2,7 @@
 
 #include "common/log.h"
 #include "compiler/core/floats.h"
-#include "compiler/core/pins.h"
+#include "compiler/core/instcombine.h"
 
 #include <llvm-c/Analysis.h>
 
@@ -29,7 +29,7 @@ void unit_optimise(struct unit *unit, const char *passes)
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, false);
     LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
-    LLVMErrorRef error = run_pinned(unit->module, passes, unit->machine, options);
+    LLVMErrorRef error = run_passes_without_bad_folds(unit->module, passes, unit->machine, options);
     if (error)
         g_error("%s", LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);

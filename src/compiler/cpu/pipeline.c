@@ -9,14 +9,14 @@
 /* What one stage keeps for later. */
 struct pipeline {
     struct compilation *c;
-    struct promises *promises;
+    struct qualifiers *qualifiers;
     struct sites *sites;
     struct vectoriser vectoriser;
 };
 
 /* Leaves one kernel, whose every operation means what it does on a GPU, with nothing inlined or folded yet.
  */
-static void settle_meaning(struct pipeline *p)
+static void define_semantics(struct pipeline *p)
 {
     struct compilation *c = p->c;
     struct unit *unit = &c->unit;
@@ -24,9 +24,9 @@ static void settle_meaning(struct pipeline *p)
     if (c->runs_tasks)
         PASS(unit, "tasks", prepare_tasks(c));
     if (!c->wants_probes && !c->wants_counters)
-        PASS(unit, "describe", describe_variables(c));
+        PASS(unit, "debug-variables", describe_variables(c));
     if (c->wants_counters)
-        PASS(unit, "promises", p->promises = note_promises(c));
+        PASS(unit, "qualifiers", p->qualifiers = note_qualifiers(c));
     PASS(unit, "constants", note_constants(c));
     PASS(unit, "isolate", isolate_kernel(c));
     PASS(unit, "grid-constants", note_grid_constants(c));
@@ -36,16 +36,16 @@ static void settle_meaning(struct pipeline *p)
     PASS(unit, "inline-ptx", link_inline_ptx(c));
     if (!c->runs_tasks)
         PASS(unit, "divisions", approximate_divisions(unit));
-    PASS(unit, "order-zeros", order_zeros(c));
+    PASS(unit, "strict-minmax", make_minmax_strict(c));
     PASS(unit, "flushes", mark_flushes(c));
     if (c->wants_probes)
         PASS(unit, "probes", p->sites = add_probes(c));
     PASS(unit, "conversions", saturate_conversions(unit));
     if (c->wants_counters)
-        PASS(unit, "counters", p->sites = add_counters(c, p->promises));
+        PASS(unit, "counters", p->sites = add_counters(c, p->qualifiers));
     PASS(unit, "library", link_device_library(c));
     PASS(unit, "flushes", mark_flushes(c));
-    PASS(unit, "unset-values", allow_unset_values(unit));
+    PASS(unit, "drop-noundef", drop_noundef(unit));
     PASS(unit, "builtins", expand_builtins(unit));
 }
 
@@ -54,16 +54,16 @@ static void optimise_thread(struct compilation *c)
 {
     struct unit *unit = &c->unit;
     PASS(unit, "inline", inline_calls(unit));
-    PASS(unit, "ptx-registers", settle_inline_ptx(unit));
-    PASS(unit, "traced-spaces", answer_traced_spaces(c));
+    PASS(unit, "ptx-registers", lower_ptx_registers(unit));
+    PASS(unit, "fold-space-tests", fold_space_tests(c));
     PASS(unit, "textures", specialise_textures(c));
     PASS(unit, "reserve-tiles", reserve_tiles(c));
     PASS(unit, "contract", contract_multiply_adds(unit, c->machine.fuses));
     if (c->is_debugged)
-        PASS(unit, "unoptimised", forbid_optimisation(c));
+        PASS(unit, "optnone", forbid_optimisation(c));
     PASS(unit, "specialise", specialise(c));
-    PASS(unit, "spaces", answer_spaces(c));
-    PASS(unit, "strays", guard_strays(c));
+    PASS(unit, "lower-space-tests", lower_space_tests(c));
+    PASS(unit, "host-pointers", guard_host_pointers(c));
     PASS(unit, "shared-atomics", separate_shared_atomics(c));
     if (c->runs_tasks)
         PASS(unit, "place-on-chip", place_on_chip_variables(c));
@@ -81,7 +81,7 @@ static void make_fibers(struct compilation *c)
     PASS(unit, "switch-points", c->runs_tasks ? add_task_switch_points(c) : add_switch_points(c));
     PASS(unit, "threads", lower_to_threads(c));
     if (c->runs_tasks)
-        PASS(unit, "intrinsics", vectorise_intrinsics(c));
+        PASS(unit, "vectorise-intrinsics", vectorise_intrinsics(c));
 }
 
 static void finish(struct pipeline *p)
@@ -89,7 +89,7 @@ static void finish(struct pipeline *p)
     struct compilation *c = p->c;
     struct unit *unit = &c->unit;
     PASS(unit, "drop-flushes", drop_flushes(c));
-    PASS(unit, "extremes", expand_extremes(c));
+    PASS(unit, "expand-minmax", expand_minmax(c));
     PASS(unit, "maths", lower_maths(c));
     PASS(unit, "flush-atomics", flush_float_atomics(c));
     PASS(unit, "tile-products", define_tile_products(c));
@@ -123,7 +123,7 @@ static struct pipeline begin(struct compilation *c)
 void pipeline_run(struct compilation *c)
 {
     struct pipeline p = begin(c);
-    settle_meaning(&p);
+    define_semantics(&p);
     optimise_thread(c);
     if (!try_to_vectorise(&p)) {
         if (c->choice == CHOOSE_VECTOR)
@@ -136,7 +136,7 @@ void pipeline_run(struct compilation *c)
 static void offer_every_pass(void *pipeline)
 {
     struct pipeline *p = pipeline;
-    settle_meaning(p);
+    define_semantics(p);
     optimise_thread(p->c);
     run_vector_passes(&p->vectoriser);
     make_fibers(p->c);

@@ -130,7 +130,7 @@ static bool feeds_only_arithmetic(LLVMValueRef value)
     return true;
 }
 
-static void settle_sign(LLVMValueRef instruction)
+static void write_out_sign(LLVMValueRef instruction)
 {
     LLVMValueRef operand = LLVMGetOperand(instruction, 0);
     bool flushes = is_flush(operand);
@@ -142,14 +142,14 @@ static void settle_sign(LLVMValueRef instruction)
 }
 
 /* Needs: optimised code. It shows whether a change of sign flushes only if no arithmetic takes its result. */
-void nvptx_settle_flushing(struct translation *t)
+void nvptx_flush_signs(struct translation *t)
 {
     if (!t->flushes)
         return;
     EACH_FUNCTION (function, t->unit.module) {
         EACH_INSTRUCTION_OF (instruction, function)
             if (changes_sign(instruction) && !feeds_only_arithmetic(instruction))
-                settle_sign(instruction);
+                write_out_sign(instruction);
         EACH_INSTRUCTION_OF (flush, function)
             if (is_flush(flush) && feeds_only_arithmetic(flush))
                 ir_replace(flush, LLVMGetOperand(flush, 0));

@@ -170,8 +170,8 @@ void nvptx_place_matrices(struct translation *t)
             LLVMValueRef arguments[MAX_REGISTERS] = {LLVMBuildPointerCast(builder, pointer, shared, "")};
             for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
                 arguments[i] = LLVMGetOperand(call, i);
-            LLVMValueRef twin =
+            LLVMValueRef for_shared =
                 LLVMGetIntrinsicDeclaration(t->unit.module, LLVMGetIntrinsicID(ir_callee(call)), &shared, 1);
-            ir_replace(call, ir_call(builder, twin, arguments, LLVMGetNumArgOperands(call)));
+            ir_replace(call, ir_call(builder, for_shared, arguments, LLVMGetNumArgOperands(call)));
         }
 }

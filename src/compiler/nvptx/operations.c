@@ -78,7 +78,7 @@ void nvptx_lower_operations(struct translation *t)
     EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
-                call_flushing_twin(instruction);
+                call_flushing_variant(instruction);
             ir_before(builder, instruction);
             LLVMValueRef lowered = approximate(builder, function, instruction);
             lowered = lowered ? lowered : lower(t, builder, instruction);

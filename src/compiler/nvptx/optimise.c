@@ -8,24 +8,24 @@
 #include <llvm-c/Support.h>
 #include <string.h>
 
-#define PROMISE "heddle-restrict"
+#define RESTRICT "heddle-restrict"
 
-static void suspend_promises(LLVMValueRef function)
+static void suspend_restrict(LLVMValueRef function)
 {
     for (unsigned i = 1; i <= LLVMCountParams(function); i++)
         if (ir_get_attribute(function, i, "noalias")) {
             ir_remove_attribute(function, i, "noalias");
-            LLVMAddAttributeAtIndex(function, i,
-                                    LLVMCreateStringAttribute(ir_context(), PROMISE, strlen(PROMISE), "", 0));
+            LLVMAddAttributeAtIndex(
+                function, i, LLVMCreateStringAttribute(ir_context(), RESTRICT, strlen(RESTRICT), "", 0));
         }
 }
 
-static void restore_promises(LLVMValueRef kernel)
+static void restore_restrict(LLVMValueRef kernel)
 {
-    bool is_solitary = ir_get_attribute(kernel, LLVMAttributeFunctionIndex, "nosync");
+    bool never_synchronises = ir_get_attribute(kernel, LLVMAttributeFunctionIndex, "nosync");
     for (unsigned i = 1; i <= LLVMCountParams(kernel); i++)
-        if (LLVMGetStringAttributeAtIndex(kernel, i, PROMISE, strlen(PROMISE)) &&
-            (is_solitary || ir_get_attribute(kernel, i, "readonly")))
+        if (LLVMGetStringAttributeAtIndex(kernel, i, RESTRICT, strlen(RESTRICT)) &&
+            (never_synchronises || ir_get_attribute(kernel, i, "readonly")))
             ir_add_attribute(kernel, i, "noalias", 0);
 }
 
@@ -45,16 +45,16 @@ static void tune(const char *const *words, int count)
 void nvptx_optimise(struct translation *t)
 {
     EACH_FUNCTION (function, t->unit.module) {
-        suspend_promises(function);
+        suspend_restrict(function);
         encourage_inlining(function);
     }
     unit_optimise(&t->unit, "always-inline,cgscc(function(sroa,early-cse),function-attrs)");
     EACH_FUNCTION (function, t->unit.module)
         if (defines_kernel(function))
-            restore_promises(function);
+            restore_restrict(function);
 
     /* Unrolling gains a GPU far more than LLVM expects: loads overlap, and arrays become registers. But a
-     * loop of unknown length is often short, and must not spend all its turns in the remainder. */
+     * loop of unknown length is often short, and must not spend all its iterations in the remainder. */
     tune(IR_LIST(const char *, "", "--unroll-threshold=2000", "--unroll-partial-threshold=400",
                  "--unroll-runtime=false"));
     unit_optimise(&t->unit, "default<O3>");

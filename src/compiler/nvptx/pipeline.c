@@ -29,14 +29,14 @@ static void run_passes(void *translation)
     PASS(unit, "builtins", expand_builtins(unit));
     PASS(unit, "library", nvptx_link_library(t));
     PASS(unit, "flushing", nvptx_prepare_flushing(t));
-    PASS(unit, "unset-values", allow_unset_values(unit));
+    PASS(unit, "drop-noundef", drop_noundef(unit));
     PASS(unit, "optimise", nvptx_optimise(t));
     PASS(unit, "matrix-spaces", nvptx_place_matrices(t));
-    PASS(unit, "polish", nvptx_polish(t));
-    PASS(unit, "merge-blocks", nvptx_merge_blocks(t));
-    PASS(unit, "signs", nvptx_settle_flushing(t));
-    PASS(unit, "shifts", nvptx_mend_shifts(t));
-    PASS(unit, "wraps", nvptx_hide_wraps(t));
+    PASS(unit, "peephole", nvptx_peephole(t));
+    PASS(unit, "coarsen-blocks", nvptx_coarsen_blocks(t));
+    PASS(unit, "flush-signs", nvptx_flush_signs(t));
+    PASS(unit, "shift-erratum", nvptx_drop_shift_nsw(t));
+    PASS(unit, "wrap-erratum", nvptx_freeze_wrapping_indices(t));
     PASS(unit, "target", nvptx_raise_target(t));
 }
 

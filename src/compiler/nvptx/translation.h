@@ -30,11 +30,11 @@ void nvptx_link_library(struct translation *t);     /* library.c */
 void nvptx_prepare_flushing(struct translation *t); /* flushing.c */
 void nvptx_optimise(struct translation *t);         /* optimise.c */
 void nvptx_place_matrices(struct translation *t);   /* matrices.c */
-void nvptx_polish(struct translation *t);           /* polish.c */
-void nvptx_merge_blocks(struct translation *t);     /* merge.c */
-void nvptx_settle_flushing(struct translation *t);  /* flushing.c */
-void nvptx_mend_shifts(struct translation *t);      /* errata.c */
-void nvptx_hide_wraps(struct translation *t);
+void nvptx_peephole(struct translation *t);         /* peephole.c */
+void nvptx_coarsen_blocks(struct translation *t);   /* coarsen.c */
+void nvptx_flush_signs(struct translation *t);      /* flushing.c */
+void nvptx_drop_shift_nsw(struct translation *t);   /* errata.c */
+void nvptx_freeze_wrapping_indices(struct translation *t);
 void nvptx_raise_target(struct translation *t); /* target.c */
 
 /* These take over the finished text. */

@@ -2,17 +2,17 @@
  * leaves for another: the carry flag, and registers declared outside any braces. */
 #include "compiler/core/source.h"
 #include "compiler/passes/passes.h"
-#include "compiler/ptx_reader/assembly.h"
+#include "compiler/ptx_reader/reader.h"
 
-static void redirect(struct unit *unit, struct assembler *assembler, LLVMValueRef call)
+static void redirect(struct unit *unit, struct ptx_reader *reader, LLVMValueRef call)
 {
-    struct assembly assembly = assembler_translate(assembler, call);
-    if (!assembly.function) {
+    struct ptx_function ptx = ptx_read_asm(reader, call);
+    if (!ptx.function) {
         g_autofree char *place = source_place(call);
-        unit_fail(unit, "%s: %s", place, assembly.problem);
+        unit_fail(unit, "%s: %s", place, ptx.problem);
         return;
     }
-    LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, assembly.function);
+    LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, ptx.function);
     ir_remove_attribute(call, LLVMAttributeFunctionIndex, "memory");
 }
 
@@ -30,7 +30,7 @@ static void clear_named_barriers(struct unit *unit)
     ir_before(builder, start);
     ir_call(builder, ir_declare(unit->module, "ptx.clear named barriers", ir_void(), TYPES(ir_pointer())),
             VALUES(LLVMConstPointerCast(counters, ir_pointer())));
-    link_library(unit, ASSEMBLY_LIBRARY);
+    link_library(unit, PTX_LIBRARY);
 }
 
 /* C cannot ask for the ordering that tells the vectoriser that every gang reads the same. */
@@ -43,18 +43,18 @@ static void mark_steady_load(const struct unit *unit)
 
 bool translate_inline_ptx(struct unit *unit)
 {
-    struct assembler *assembler = assembler_new(unit->module, unit->module);
+    struct ptx_reader *reader = ptx_reader_new(unit->module, unit->module);
     bool found = false;
     EACH_FUNCTION (function, unit->module)
         EACH_INSTRUCTION_OF (call, function)
             if (assembly_of(call)) {
-                redirect(unit, assembler, call);
+                redirect(unit, reader, call);
                 found = true;
             }
-    assembler_free(assembler);
+    ptx_reader_free(reader);
     if (!found || unit->error)
         return false;
-    link_library(unit, ASSEMBLY_LIBRARY);
+    link_library(unit, PTX_LIBRARY);
     mark_steady_load(unit);
     clear_named_barriers(unit);
     return true;
@@ -65,16 +65,16 @@ void check_inline_ptx(LLVMModuleRef module, inline_ptx_listener *listener, void 
     g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
     LLVMModuleRef scratch = LLVMModuleCreateWithNameInContext("", ir_context());
     LLVMSetDataLayout(scratch, LLVMGetDataLayoutStr(module));
-    struct assembler *assembler = assembler_new(module, scratch);
+    struct ptx_reader *reader = ptx_reader_new(module, scratch);
     EACH_FUNCTION (function, module)
         EACH_INSTRUCTION_OF (call, function) {
             if (!assembly_of(call) || !g_hash_table_add(checked, assembly_of(call)))
                 continue;
-            struct assembly assembly = assembler_translate(assembler, call);
-            if (assembly.problem)
-                listener(call, assembly.problem, assembly.suits_gpu, data);
+            struct ptx_function ptx = ptx_read_asm(reader, call);
+            if (ptx.problem)
+                listener(call, ptx.problem, ptx.suits_gpu, data);
         }
-    assembler_free(assembler);
+    ptx_reader_free(reader);
     LLVMDisposeModule(scratch);
 }
 
@@ -91,7 +91,7 @@ static void exit_at(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef func
     LLVMInstructionEraseFromParent(call);
 }
 
-static bool settle_function(struct unit *unit, LLVMValueRef function)
+static bool lower_registers_in(struct unit *unit, LLVMValueRef function)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
@@ -114,11 +114,11 @@ static bool settle_function(struct unit *unit, LLVMValueRef function)
     return changed;
 }
 
-void settle_inline_ptx(struct unit *unit)
+void lower_ptx_registers(struct unit *unit)
 {
     bool changed = false;
     EACH_FUNCTION (function, unit->module)
-        changed |= settle_function(unit, function);
+        changed |= lower_registers_in(unit, function);
     if (changed)
         unit_optimise(unit, "function(simplifycfg,sroa)");
 }

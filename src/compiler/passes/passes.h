@@ -18,10 +18,10 @@ bool translate_inline_ptx(struct unit *unit);    /* returns whether there was an
 void approximate_divisions(struct unit *unit);
 void saturate_conversions(struct unit *unit);
 void link_library(struct unit *unit, const char *name); /* what the unit needs of one in Heddle's home */
-void allow_unset_values(struct unit *unit);
+void drop_noundef(struct unit *unit);
 void expand_builtins(struct unit *unit);
 void inline_calls(struct unit *unit);
-void settle_inline_ptx(struct unit *unit);
+void lower_ptx_registers(struct unit *unit);
 void contract_multiply_adds(struct unit *unit, bool has_fma);
 
 /* Parts of those, and of other passes. */

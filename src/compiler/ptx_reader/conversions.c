@@ -42,7 +42,7 @@ LLVMValueRef call_maths(struct emitter *e, const char *name, LLVMTypeRef result,
         e->builder, ir_declare(e->routine->module, symbol, result, (LLVMTypeRef[]){type, type, type}, count),
         arguments, count);
     if (e->flushes)
-        call_flushing_twin(call);
+        call_flushing_variant(call);
     return call;
 }
 
@@ -59,7 +59,7 @@ static LLVMValueRef flush(struct emitter *e, LLVMValueRef real, double least)
 LLVMValueRef to_real(struct emitter *e, LLVMValueRef bits, struct type type, unsigned index, bool flushes)
 {
     bits = LLVMBuildLShr(e->builder, bits, ir_constant(LLVMTypeOf(bits), index * type.bits), "");
-    if (type.kind == TYPE_BRAIN) {
+    if (type.kind == TYPE_BFLOAT) {
         bits = LLVMBuildShl(e->builder, resize(e, bits, ir_int(32), false), ir_int32(16), "");
         type.bits = 32;
     }
@@ -85,12 +85,12 @@ LLVMValueRef from_real(struct emitter *e, LLVMValueRef real, struct type type, e
     if (type.bits == 16) {
         if (is_double)
             real = call_library(e, "round to odd", VALUES(real));
-        return call_library(e, type.kind == TYPE_BRAIN ? "narrow to bf16" : "narrow to f16",
+        return call_library(e, type.kind == TYPE_BFLOAT ? "narrow to bf16" : "narrow to f16",
                             VALUES(real, ir_int32(MAX(rounding, ROUND_NEAREST))));
     }
     real = is_double && type.bits == 32 ? convert_rounded(e, "double2float", rounding, real_type(32), real)
                                         : LLVMBuildFPExt(e->builder, real, real_type(type.bits), "");
-    if (type.kind == TYPE_TENSOR)
+    if (type.kind == TYPE_TF32)
         return call_library(e, "narrow to tf32", VALUES(real, ir_int32(rounding)));
     return resize(e, real, ir_int(type.bits), false);
 }

@@ -3,8 +3,8 @@
  * An emitter takes the modifiers that it understands and uses the operands that it expects. Whatever it
  * leaves is an error, so nothing is ever ignored by accident. Errors stick, and every function here still
  * returns a value of the type asked for, so emitters do not check. */
-#ifndef HEDDLE_COMPILER_ASSEMBLY_EMITTER_H
-#define HEDDLE_COMPILER_ASSEMBLY_EMITTER_H
+#ifndef HEDDLE_COMPILER_PTX_READER_EMITTER_H
+#define HEDDLE_COMPILER_PTX_READER_EMITTER_H
 
 #include "compiler/core/floats.h"
 #include "compiler/core/primitive.h"
@@ -18,8 +18,8 @@ struct type {
         TYPE_UNSIGNED,
         TYPE_SIGNED,
         TYPE_REAL,
-        TYPE_BRAIN,
-        TYPE_TENSOR
+        TYPE_BFLOAT,
+        TYPE_TF32
     } kind;
     unsigned bits;  /* of one number */
     unsigned count; /* 2 for f16x2 */
@@ -30,7 +30,7 @@ struct type {
 
 /* One asm statement. */
 struct routine {
-    struct assembler *assembler;
+    struct ptx_reader *reader;
     LLVMModuleRef module;
     LLVMValueRef function;
     struct syntax syntax;
@@ -88,12 +88,12 @@ LLVMValueRef look_up(const struct emitter *e, const char *name);
 
 /* A register that outlives its asm statement is a number. The carry flag is one too. */
 enum { CARRY_REGISTER = 1 };
-unsigned assembler_lasting_register(const struct assembler *assembler, const char *name); /* or 0 */
-LLVMValueRef get_lasting(struct emitter *e, unsigned number, LLVMTypeRef type);
-void set_lasting(struct emitter *e, unsigned number, LLVMValueRef value);
+unsigned reader_persistent_register(const struct ptx_reader *reader, const char *name); /* or 0 */
+LLVMValueRef get_persistent(struct emitter *e, unsigned number, LLVMTypeRef type);
+void set_persistent(struct emitter *e, unsigned number, LLVMValueRef value);
 
 /* library.c */
-LLVMValueRef assembler_library_function(struct assembler *assembler, const char *name, unsigned parameters);
+LLVMValueRef reader_library_function(struct ptx_reader *reader, const char *name, unsigned parameters);
 LLVMValueRef call_library(struct emitter *e, const char *name, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef read_special_register(struct emitter *e, const char *name); /* or NULL */
 
@@ -125,8 +125,8 @@ void emit_real(struct emitter *e, real_function *operation, unsigned operands);
 
 /* What instructions.def names. */
 emit_function emit_sum, emit_sum_with_carry, emit_product, emit_product_24, emit_quotient, emit_logic,
-    emit_unary, emit_extreme, emit_shift, emit_count, emit_find, emit_look_up_table;
-real_function real_arithmetic, real_fused, real_unary, real_extreme, real_root, real_reciprocal,
+    emit_unary, emit_minmax, emit_shift, emit_count, emit_find, emit_look_up_table;
+real_function real_arithmetic, real_fused, real_unary, real_minmax, real_root, real_reciprocal,
     real_approximation, real_copy_sign;
 emit_function emit_compare, emit_select, emit_select_by_sign, emit_test, emit_convert;
 emit_function emit_move, emit_load, emit_store, emit_atomic, emit_fence, emit_convert_address,

@@ -22,13 +22,13 @@ static LLVMValueRef add(struct emitter *e, LLVMOpcode opcode, LLVMValueRef a, LL
         return intrinsic(e, subtracts ? "llvm.ssub.sat" : "llvm.sadd.sat", a, b);
     if (!takes_carry && !gives_carry)
         return LLVMBuildBinOp(builder, opcode, a, b, "");
-    LLVMValueRef carry = takes_carry ? get_lasting(e, CARRY_REGISTER, ir_int(1)) : ir_bool(subtracts);
+    LLVMValueRef carry = takes_carry ? get_persistent(e, CARRY_REGISTER, ir_int(1)) : ir_bool(subtracts);
     LLVMValueRef partial = LLVMBuildAdd(builder, a, subtracts ? LLVMBuildNot(builder, b, "") : b, "");
     LLVMValueRef sum = LLVMBuildAdd(builder, partial, resize(e, carry, LLVMTypeOf(a), false), "");
     if (gives_carry)
-        set_lasting(e, CARRY_REGISTER,
-                    LLVMBuildOr(builder, LLVMBuildICmp(builder, LLVMIntULT, partial, a, ""),
-                                LLVMBuildICmp(builder, LLVMIntULT, sum, partial, ""), "carry"));
+        set_persistent(e, CARRY_REGISTER,
+                       LLVMBuildOr(builder, LLVMBuildICmp(builder, LLVMIntULT, partial, a, ""),
+                                   LLVMBuildICmp(builder, LLVMIntULT, sum, partial, ""), "carry"));
     return sum;
 }
 
@@ -92,7 +92,7 @@ void emit_unary(struct emitter *e)
                                : resize(e, LLVMBuildIsNull(e->builder, a, ""), LLVMTypeOf(a), false));
 }
 
-void emit_extreme(struct emitter *e)
+void emit_minmax(struct emitter *e)
 {
     static const char *const names[][2] = {{"llvm.umin", "llvm.smin"}, {"llvm.umax", "llvm.smax"}};
     LLVMValueRef result = intrinsic(e, names[e->variant == '>'][is_signed(e)], get(e, 1), get(e, 2));

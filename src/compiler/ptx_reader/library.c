@@ -7,13 +7,12 @@ enum { MAX_PARAMETERS = MAX_OPERANDS * MAX_TERMS };
 
 LLVMValueRef call_library(struct emitter *e, const char *name, LLVMValueRef *arguments, unsigned count)
 {
-    return ir_call(e->builder, assembler_library_function(e->routine->assembler, name, count), arguments,
-                   count);
+    return ir_call(e->builder, reader_library_function(e->routine->reader, name, count), arguments, count);
 }
 
 LLVMValueRef read_special_register(struct emitter *e, const char *name)
 {
-    bool exists = *name == '%' && assembler_library_function(e->routine->assembler, name, 0);
+    bool exists = *name == '%' && reader_library_function(e->routine->reader, name, 0);
     return exists ? call_library(e, name, NULL, 0) : NULL;
 }
 
@@ -54,7 +53,7 @@ void emit_library(struct emitter *e)
     enum space space = take_space(e);
     g_autofree char *name = take_name(e);
     unsigned count = 0;
-    LLVMValueRef function = assembler_library_function(e->routine->assembler, name, count_parameters(e));
+    LLVMValueRef function = reader_library_function(e->routine->reader, name, count_parameters(e));
     if (!function) {
         emitter_fail(e, "this form of %s is not supported", e->statement->opcode);
         return;

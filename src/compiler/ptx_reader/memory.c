@@ -179,10 +179,10 @@ void emit_store(struct emitter *e)
 static LLVMValueRef update_real(struct emitter *e, LLVMValueRef address, LLVMValueRef operand)
 {
     take(e, "noftz");
-    if (!take(e, "add") || e->type.kind == TYPE_TENSOR)
+    if (!take(e, "add") || e->type.kind == TYPE_TF32)
         emitter_fail(e, "only addition is supported on floating numbers");
     if (e->type.bits == 16)
-        return call_library(e, e->type.kind == TYPE_BRAIN ? "add bf16 atomically" : "add f16 atomically",
+        return call_library(e, e->type.kind == TYPE_BFLOAT ? "add bf16 atomically" : "add f16 atomically",
                             VALUES(address, resize(e, operand, ir_int(32), false), ir_int32(e->type.count)));
     return LLVMBuildAtomicRMW(e->builder, LLVMAtomicRMWBinOpFAdd, address,
                               to_real(e, operand, e->type, 0, false), LLVMAtomicOrderingMonotonic, false);

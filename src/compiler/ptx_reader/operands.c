@@ -84,10 +84,10 @@ struct type type_named(const char *modifier)
         const char *name;
         struct type type;
     } types[] = {
-        SIZES("b", TYPE_BITS),         SIZES("u", TYPE_UNSIGNED),        SIZES("s", TYPE_SIGNED),
-        {"b128", {TYPE_BITS, 128, 1}}, {"pred", {TYPE_PREDICATE, 1, 1}}, {"tf32", {TYPE_TENSOR, 32, 1}},
-        {"f16", {TYPE_REAL, 16, 1}},   {"f16x2", {TYPE_REAL, 16, 2}},    {"f32", {TYPE_REAL, 32, 1}},
-        {"bf16", {TYPE_BRAIN, 16, 1}}, {"bf16x2", {TYPE_BRAIN, 16, 2}},  {"f64", {TYPE_REAL, 64, 1}},
+        SIZES("b", TYPE_BITS),          SIZES("u", TYPE_UNSIGNED),        SIZES("s", TYPE_SIGNED),
+        {"b128", {TYPE_BITS, 128, 1}},  {"pred", {TYPE_PREDICATE, 1, 1}}, {"tf32", {TYPE_TF32, 32, 1}},
+        {"f16", {TYPE_REAL, 16, 1}},    {"f16x2", {TYPE_REAL, 16, 2}},    {"f32", {TYPE_REAL, 32, 1}},
+        {"bf16", {TYPE_BFLOAT, 16, 1}}, {"bf16x2", {TYPE_BFLOAT, 16, 2}}, {"f64", {TYPE_REAL, 64, 1}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (strcmp(modifier, types[i].name) == 0)
@@ -142,7 +142,7 @@ static LLVMValueRef get_half(struct emitter *e, unsigned number)
     return primitive_call(e->builder, PRIMITIVE_get_register, ir_int(64), VALUES(ir_int32(number)));
 }
 
-LLVMValueRef get_lasting(struct emitter *e, unsigned number, LLVMTypeRef type)
+LLVMValueRef get_persistent(struct emitter *e, unsigned number, LLVMTypeRef type)
 {
     LLVMValueRef low = resize(e, get_half(e, number), type, false);
     if (LLVMGetIntTypeWidth(type) <= 64)
@@ -157,7 +157,7 @@ static void set_half(struct emitter *e, unsigned number, LLVMValueRef value)
                    VALUES(ir_int32(number), resize(e, value, ir_int(64), false)));
 }
 
-void set_lasting(struct emitter *e, unsigned number, LLVMValueRef value)
+void set_persistent(struct emitter *e, unsigned number, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
     set_half(e, number, value);
@@ -176,9 +176,9 @@ static LLVMValueRef get_register(struct emitter *e, const char *name, LLVMTypeRe
     LLVMValueRef slot = LLVMIsAAllocaInst(look_up(e, name));
     if (slot)
         return resize(e, LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(slot), slot, ""), type, false);
-    unsigned number = assembler_lasting_register(e->routine->assembler, name);
+    unsigned number = reader_persistent_register(e->routine->reader, name);
     if (number)
-        return get_lasting(e, number, type);
+        return get_persistent(e, number, type);
     LLVMValueRef special = read_special_register(e, name);
     if (!special)
         fail_on_name(e, name);
@@ -218,11 +218,11 @@ void set_term(struct emitter *e, const struct term *term, struct type type, LLVM
     }
     bool is_signed = type.kind == TYPE_SIGNED;
     LLVMValueRef slot = LLVMIsAAllocaInst(look_up(e, term->name));
-    unsigned number = assembler_lasting_register(e->routine->assembler, term->name);
+    unsigned number = reader_persistent_register(e->routine->reader, term->name);
     if (slot)
         LLVMBuildStore(e->builder, resize(e, value, LLVMGetAllocatedType(slot), is_signed), slot);
     else if (number)
-        set_lasting(e, number, resize(e, value, ir_int(MAX(64, type.bits * type.count)), is_signed));
+        set_persistent(e, number, resize(e, value, ir_int(MAX(64, type.bits * type.count)), is_signed));
     else if (strcmp(term->name, "_") != 0)
         fail_on_name(e, term->name);
 }

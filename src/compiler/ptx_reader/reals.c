@@ -70,7 +70,7 @@ static LLVMValueRef with_sign_of(struct emitter *e, LLVMValueRef real, LLVMValue
     return ir_intrinsic(e->builder, "llvm.copysign", TYPES(LLVMTypeOf(real)), VALUES(real, sign));
 }
 
-LLVMValueRef real_extreme(struct emitter *e, LLVMValueRef *operands, enum rounding rounding G_GNUC_UNUSED)
+LLVMValueRef real_minmax(struct emitter *e, LLVMValueRef *operands, enum rounding rounding G_GNUC_UNUSED)
 {
     static const char *const names[][2] = {{"llvm.minimumnum", "llvm.minimum"},
                                            {"llvm.maximumnum", "llvm.maximum"}};
@@ -93,7 +93,7 @@ LLVMValueRef real_copy_sign(struct emitter *e, LLVMValueRef *operands, enum roun
 }
 
 /* The approximations of doubles that have .ftz read and write only the upper 32 bits. */
-static LLVMValueRef coarsen(struct emitter *e, LLVMValueRef real)
+static LLVMValueRef keep_upper_word(struct emitter *e, LLVMValueRef real)
 {
     if (e->type.bits != 64 || !has_modifier(e, "approx") || !has_modifier(e, "ftz"))
         return real;
@@ -105,7 +105,8 @@ static LLVMValueRef coarsen(struct emitter *e, LLVMValueRef real)
 LLVMValueRef real_reciprocal(struct emitter *e, LLVMValueRef *operands, enum rounding rounding)
 {
     take(e, "approx");
-    return coarsen(e, call_rounded(e, "frcp", "drcp", rounding, VALUES(coarsen(e, operands[0]))));
+    return keep_upper_word(
+        e, call_rounded(e, "frcp", "drcp", rounding, VALUES(keep_upper_word(e, operands[0]))));
 }
 
 LLVMValueRef real_root(struct emitter *e, LLVMValueRef *operands, enum rounding rounding)
@@ -121,6 +122,6 @@ LLVMValueRef real_approximation(struct emitter *e, LLVMValueRef *operands,
                                            {"fast_cosf", "cos"}, {"fast_log2f", "log2"},
                                            {"exp2f", "exp2"},    {"fast_tanhf", "tanh"}};
     take(e, "approx");
-    return coarsen(e, call_maths(e, names[e->variant][e->type.bits == 64], LLVMTypeOf(operands[0]),
-                                 VALUES(coarsen(e, operands[0]))));
+    return keep_upper_word(e, call_maths(e, names[e->variant][e->type.bits == 64], LLVMTypeOf(operands[0]),
+                                         VALUES(keep_upper_word(e, operands[0]))));
 }

@@ -76,7 +76,7 @@ LLVMValueRef routine_add_register(LLVMBuilderRef builder, struct routine *routin
     return slot;
 }
 
-static void go_on_in(struct emitter *e, LLVMBasicBlockRef block)
+static void fall_through_to(struct emitter *e, LLVMBasicBlockRef block)
 {
     LLVMBuildBr(e->builder, block);
     LLVMPositionBuilderAtEnd(e->builder, block);
@@ -154,7 +154,7 @@ static void emit_statement(struct emitter *e)
         LLVMValueRef label = look_up(e, statement->label);
         if (LLVMValueIsBasicBlock(label) && !LLVMGetFirstInstruction(LLVMValueAsBasicBlock(label)) &&
             LLVMValueAsBasicBlock(label) != LLVMGetInsertBlock(e->builder))
-            go_on_in(e, LLVMValueAsBasicBlock(label));
+            fall_through_to(e, LLVMValueAsBasicBlock(label));
         else
             emitter_fail(e, "the name is defined twice");
     } else if (statement->guard.name) {
@@ -163,7 +163,7 @@ static void emit_statement(struct emitter *e)
         LLVMBuildCondBr(e->builder, get_term(e, &statement->guard, PREDICATE), guarded, after);
         LLVMPositionBuilderAtEnd(e->builder, guarded);
         emit_instruction(e);
-        go_on_in(e, after);
+        fall_through_to(e, after);
     } else if (strcmp(statement->opcode, ".reg") != 0 && strcmp(statement->opcode, ".pragma") != 0) {
         emit_instruction(e);
     }

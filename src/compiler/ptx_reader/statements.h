@@ -1,6 +1,6 @@
 /* The body of one asm statement. */
-#ifndef HEDDLE_COMPILER_ASSEMBLY_STATEMENTS_H
-#define HEDDLE_COMPILER_ASSEMBLY_STATEMENTS_H
+#ifndef HEDDLE_COMPILER_PTX_READER_STATEMENTS_H
+#define HEDDLE_COMPILER_PTX_READER_STATEMENTS_H
 
 #include "compiler/ptx_reader/emitter.h"
 

@@ -88,74 +88,74 @@ void syntax_clear(struct syntax *syntax)
     g_string_chunk_free(syntax->strings);
 }
 
-struct reader {
+struct cursor {
     struct syntax *syntax;
     const char *at;
     unsigned depth;
     bool failed;
 };
 
-static char peek(struct reader *r)
+static char peek(struct cursor *c)
 {
-    r->at += strspn(r->at, " \t\r\n");
-    return *r->at;
+    c->at += strspn(c->at, " \t\r\n");
+    return *c->at;
 }
 
-static bool skip(struct reader *r, const char *token)
+static bool skip(struct cursor *c, const char *token)
 {
-    bool found = peek(r) && g_str_has_prefix(r->at, token);
-    r->at += found ? strlen(token) : 0;
+    bool found = peek(c) && g_str_has_prefix(c->at, token);
+    c->at += found ? strlen(token) : 0;
     return found;
 }
 
-static void expect(struct reader *r, const char *token)
+static void expect(struct cursor *c, const char *token)
 {
-    r->failed |= !skip(r, token);
+    c->failed |= !skip(c, token);
 }
 
-static uint64_t read_digits(struct reader *r, unsigned prefix, unsigned base)
+static uint64_t read_digits(struct cursor *c, unsigned prefix, unsigned base)
 {
     char *end = NULL;
-    uint64_t number = g_ascii_strtoull(r->at + prefix, &end, base);
-    r->failed |= end == r->at + prefix;
-    r->at = end + (*end == 'U');
+    uint64_t number = g_ascii_strtoull(c->at + prefix, &end, base);
+    c->failed |= end == c->at + prefix;
+    c->at = end + (*end == 'U');
     return number;
 }
 
-static uint64_t read_expression(struct reader *r, unsigned level);
+static uint64_t read_expression(struct cursor *c, unsigned level);
 
-static uint64_t read_integer(struct reader *r)
+static uint64_t read_integer(struct cursor *c)
 {
     uint64_t value = 0;
-    if (++r->depth > MAX_NESTING) {
-        r->failed = true;
-    } else if (skip(r, "(")) {
-        value = read_expression(r, 0);
-        expect(r, ")");
-    } else if (skip(r, "-")) {
-        value = -read_integer(r);
-    } else if (skip(r, "~")) {
-        value = ~read_integer(r);
+    if (++c->depth > MAX_NESTING) {
+        c->failed = true;
+    } else if (skip(c, "(")) {
+        value = read_expression(c, 0);
+        expect(c, ")");
+    } else if (skip(c, "-")) {
+        value = -read_integer(c);
+    } else if (skip(c, "~")) {
+        value = ~read_integer(c);
     } else {
-        value = g_ascii_strncasecmp(r->at, "0b", 2) == 0 ? read_digits(r, 2, 2) : read_digits(r, 0, 0);
+        value = g_ascii_strncasecmp(c->at, "0b", 2) == 0 ? read_digits(c, 2, 2) : read_digits(c, 0, 0);
     }
-    r->depth--;
+    c->depth--;
     return value;
 }
 
 /* The operators that programs use on constants, from the loosest. */
-static uint64_t read_expression(struct reader *r, unsigned level)
+static uint64_t read_expression(struct cursor *c, unsigned level)
 {
     static const char *const operators[][3] = {{"|"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*"}};
     if (level == G_N_ELEMENTS(operators))
-        return read_integer(r);
-    uint64_t a = read_expression(r, level + 1);
-    for (const char *const *sign = operators[level]; *sign && !r->failed;) {
-        if (!skip(r, *sign)) {
+        return read_integer(c);
+    uint64_t a = read_expression(c, level + 1);
+    for (const char *const *sign = operators[level]; *sign && !c->failed;) {
+        if (!skip(c, *sign)) {
             sign++;
             continue;
         }
-        uint64_t b = read_expression(r, level + 1);
+        uint64_t b = read_expression(c, level + 1);
         switch (**sign) {
         case '|': a |= b; break;
         case '&': a &= b; break;
@@ -170,80 +170,80 @@ static uint64_t read_expression(struct reader *r, unsigned level)
     return a;
 }
 
-static struct term read_number(struct reader *r)
+static struct term read_number(struct cursor *c)
 {
-    if (g_ascii_strncasecmp(r->at, "0f", 2) == 0)
-        return (struct term){TERM_FLOAT, .bits = read_digits(r, 2, 16)};
-    if (g_ascii_strncasecmp(r->at, "0d", 2) == 0)
-        return (struct term){TERM_DOUBLE, .bits = read_digits(r, 2, 16)};
-    char after_digits = r->at[strspn(r->at, "-0123456789")];
+    if (g_ascii_strncasecmp(c->at, "0f", 2) == 0)
+        return (struct term){TERM_FLOAT, .bits = read_digits(c, 2, 16)};
+    if (g_ascii_strncasecmp(c->at, "0d", 2) == 0)
+        return (struct term){TERM_DOUBLE, .bits = read_digits(c, 2, 16)};
+    char after_digits = c->at[strspn(c->at, "-0123456789")];
     if (after_digits != '.' && g_ascii_tolower(after_digits) != 'e')
-        return (struct term){TERM_INTEGER, .bits = read_expression(r, 0)};
+        return (struct term){TERM_INTEGER, .bits = read_expression(c, 0)};
     struct term term = {.kind = TERM_DOUBLE};
     char *end = NULL;
-    double value = g_ascii_strtod(r->at, &end);
+    double value = g_ascii_strtod(c->at, &end);
     memcpy(&term.bits, &value, sizeof value);
-    r->failed |= end == r->at;
-    r->at = end;
+    c->failed |= end == c->at;
+    c->at = end;
     return term;
 }
 
-static bool is_in_name(char c)
+static bool is_in_name(char letter)
 {
-    return g_ascii_isalnum(c) || (c && strchr("_$%#.", c));
+    return g_ascii_isalnum(letter) || (letter && strchr("_$%#.", letter));
 }
 
-static void read_term(struct reader *r, struct operand *operand)
+static void read_term(struct cursor *c, struct operand *operand)
 {
     if (operand->count == MAX_TERMS) {
-        r->failed = true;
+        c->failed = true;
         return;
     }
-    bool is_opposite = peek(r) == '!' || peek(r) == '-';
-    const char *name = r->at + is_opposite;
+    bool is_opposite = peek(c) == '!' || peek(c) == '-';
+    const char *name = c->at + is_opposite;
     struct term *term = &operand->terms[operand->count++];
     if (!is_in_name(*name) || g_ascii_isdigit(*name) || *name == '.') {
-        *term = read_number(r);
+        *term = read_number(c);
         return;
     }
-    for (r->at = name; is_in_name(*r->at);)
-        r->at++;
-    *term = (struct term){TERM_NAME, g_string_chunk_insert_len(r->syntax->strings, name, r->at - name), 0,
+    for (c->at = name; is_in_name(*c->at);)
+        c->at++;
+    *term = (struct term){TERM_NAME, g_string_chunk_insert_len(c->syntax->strings, name, c->at - name), 0,
                           is_opposite};
 }
 
-static void read_operand(struct reader *r, struct operand *operand)
+static void read_operand(struct cursor *c, struct operand *operand)
 {
-    *operand = (struct operand){skip(r, "{")   ? OPERAND_VECTOR
-                                : skip(r, "[") ? OPERAND_SUM
+    *operand = (struct operand){skip(c, "{")   ? OPERAND_VECTOR
+                                : skip(c, "[") ? OPERAND_SUM
                                                : OPERAND_SINGLE,
                                 0,
                                 {{0}}};
-    read_term(r, operand);
+    read_term(c, operand);
     if (operand->form == OPERAND_VECTOR) {
-        while (!r->failed && skip(r, ","))
-            read_term(r, operand);
-        expect(r, "}");
+        while (!c->failed && skip(c, ","))
+            read_term(c, operand);
+        expect(c, "}");
     } else if (operand->form == OPERAND_SUM) {
-        while (!r->failed && (skip(r, "+") || peek(r) == '-'))
-            read_term(r, operand);
-        expect(r, "]");
-    } else if (skip(r, "|")) {
+        while (!c->failed && (skip(c, "+") || peek(c) == '-'))
+            read_term(c, operand);
+        expect(c, "]");
+    } else if (skip(c, "|")) {
         operand->form = OPERAND_PAIR;
-        read_term(r, operand);
+        read_term(c, operand);
     }
 }
 
 int syntax_operands(struct syntax *syntax, const char *text, struct operand operands[MAX_OPERANDS])
 {
-    struct reader r = {.syntax = syntax, .at = text};
+    struct cursor c = {.syntax = syntax, .at = text};
     int count = 0;
     if (!text)
         return 0;
-    while (peek(&r) && count < MAX_OPERANDS && !r.failed) {
+    while (peek(&c) && count < MAX_OPERANDS && !c.failed) {
         if (count > 0)
-            expect(&r, ",");
-        read_operand(&r, &operands[count++]);
+            expect(&c, ",");
+        read_operand(&c, &operands[count++]);
     }
-    return r.failed || peek(&r) ? -1 : count;
+    return c.failed || peek(&c) ? -1 : count;
 }

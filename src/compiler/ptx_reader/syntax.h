@@ -1,6 +1,6 @@
 /* PTX as it is written in an asm statement. The parser knows its punctuation, and no instruction. */
-#ifndef HEDDLE_COMPILER_ASSEMBLY_SYNTAX_H
-#define HEDDLE_COMPILER_ASSEMBLY_SYNTAX_H
+#ifndef HEDDLE_COMPILER_PTX_READER_SYNTAX_H
+#define HEDDLE_COMPILER_PTX_READER_SYNTAX_H
 
 #include <glib.h>
 #include <stdbool.h>

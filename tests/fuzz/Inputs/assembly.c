@@ -1,6 +1,6 @@
 /* An input is asm statements between empty lines, with $0 for %0, and each has the operands below. Either one is
  * refused with a reason, or its translation is valid and agrees with the device library. */
-#include "compiler/ptx_reader/assembly.h"
+#include "compiler/ptx_reader/reader.h"
 #include "common/home.h"
 #include "compiler/core/primitive.h"
 #include "fuzzer.h"
@@ -51,16 +51,16 @@ static bool is_sound_call(LLVMValueRef call)
     return callee && LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee);
 }
 
-static void check(struct assembly assembly, const char *text)
+static void check(struct ptx_function ptx, const char *text)
 {
-    g_assert(!assembly.function != !assembly.problem);
-    if (!assembly.function)
+    g_assert(!ptx.function != !ptx.problem);
+    if (!ptx.function)
         return;
-    bool is_sound = !LLVMVerifyFunction(assembly.function, LLVMPrintMessageAction);
-    EACH_INSTRUCTION_OF (call, assembly.function)
+    bool is_sound = !LLVMVerifyFunction(ptx.function, LLVMPrintMessageAction);
+    EACH_INSTRUCTION_OF (call, ptx.function)
         is_sound &= !LLVMIsACallInst(call) || is_sound_call(call);
     if (!is_sound)
-        g_error("%s\nbecame\n%s", text, LLVMPrintValueToString(assembly.function));
+        g_error("%s\nbecame\n%s", text, LLVMPrintValueToString(ptx.function));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -72,10 +72,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     for (char **text = texts; *text; text++)
         g_ptr_array_add(calls, build_statement(module, *text, strlen(*text)));
-    struct assembler *assembler = assembler_new(module, module);
+    struct ptx_reader *reader = ptx_reader_new(module, module);
     for (unsigned i = 0; i < calls->len; i++)
-        check(assembler_translate(assembler, calls->pdata[i]), texts[i]);
-    assembler_free(assembler);
+        check(ptx_read_asm(reader, calls->pdata[i]), texts[i]);
+    ptx_reader_free(reader);
     LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
     LLVMDisposeModule(module);
     return 0;

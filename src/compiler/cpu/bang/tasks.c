@@ -56,19 +56,19 @@ static LLVMValueRef make_task_variable(LLVMBuilderRef builder, LLVMValueRef glob
     return copy;
 }
 
-static bool only_gives_way(LLVMValueRef sync)
+static bool only_yields(LLVMValueRef sync)
 {
     return LLVMIsAConstantInt(LLVMGetOperand(sync, 0)) && LLVMIsNull(LLVMGetOperand(sync, 0));
 }
 
 /* Without a barrier, cores have no step to keep, and are better run apart. */
-static void drop_needless_turns(struct compilation *c)
+static void drop_needless_yields(struct compilation *c)
 {
     LLVMValueRef sync = LLVMGetNamedFunction(c->unit.module, "__heddle_sync_cores");
     if (!sync)
         return;
     EACH_USE (use, sync)
-        if (!only_gives_way(LLVMGetUser(use)))
+        if (!only_yields(LLVMGetUser(use)))
             return;
     EACH_USE (use, sync)
         LLVMInstructionEraseFromParent(LLVMGetUser(use));
@@ -77,7 +77,7 @@ static void drop_needless_turns(struct compilation *c)
 /* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
 void expand_task_variables(struct compilation *c)
 {
-    drop_needless_turns(c);
+    drop_needless_yields(c);
     g_autoptr(GHashTable) getters = g_hash_table_new(NULL, NULL);
     EACH_GLOBAL (global, c->unit.module) {
         if (!g_str_has_prefix(ir_name(global), VARIABLE_PREFIX))

@@ -20,7 +20,7 @@ static bool others_can_observe(LLVMValueRef instruction)
            primitive == PRIMITIVE_active_mask || primitive == PRIMITIVE_count;
 }
 
-/* The blocks that loops exit to. Ordered late, their sites hold lanes back until the loop is done. */
+/* The blocks that loops exit to. Ordered late, their points hold lanes back until the loop is done. */
 static GHashTable *find_loop_exits(LLVMValueRef function)
 {
     g_autoptr(Cfg) cfg = cfg_new(function, NULL);
@@ -46,16 +46,16 @@ static bool closes_loop_in(const struct cfg_block *block, GHashTable *loops)
     return false;
 }
 
-static LLVMValueRef converge(LLVMBuilderRef builder, LLVMValueRef before, unsigned *sites)
+static LLVMValueRef converge(LLVMBuilderRef builder, LLVMValueRef before, unsigned *points)
 {
     ir_before(builder, before);
-    return primitive_call(builder, PRIMITIVE_converge, ir_int(32), VALUES(ir_int32((*sites)++)));
+    return primitive_call(builder, PRIMITIVE_converge, ir_int(32), VALUES(ir_int32((*points)++)));
 }
 
-static void add_sites(LLVMValueRef function, unsigned *sites)
+static void add_points(LLVMValueRef function, unsigned *points)
 {
     g_autoptr(GHashTable) exits = find_loop_exits(function);
-    g_autoptr(GHashTable) loops_with_sites = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) loops_with_points = g_hash_table_new(NULL, NULL);
     g_autoptr(Cfg) cfg = cfg_new(function, exits);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     for (unsigned n = 0; n < cfg->blocks->len; n++) {
@@ -68,27 +68,29 @@ static void add_sites(LLVMValueRef function, unsigned *sites)
             }
             if (!others_can_observe(instruction))
                 continue;
-            LLVMValueRef mask = converge(builder, instruction, sites);
+            LLVMValueRef mask = converge(builder, instruction, points);
             if (primitive_of(instruction) == PRIMITIVE_active_mask)
                 ir_replace(instruction, mask);
             else if (primitive_of(instruction) == PRIMITIVE_count)
                 count_by_lane(builder, instruction, mask);
             for (struct cfg_block *loop = block->loop; loop; loop = loop->outer)
-                g_hash_table_add(loops_with_sites, loop);
+                g_hash_table_add(loops_with_points, loop);
         }
-        /* Without a site at the end of a turn, a lane that skipped the last one would run a turn ahead. */
-        if (closes_loop_in(block, loops_with_sites))
-            converge(builder, LLVMGetBasicBlockTerminator(block->llvm), sites);
+        /* Without a point at the end of an iteration, a lane that skipped the last one would run an iteration
+         * ahead. */
+        if (closes_loop_in(block, loops_with_points))
+            converge(builder, LLVMGetBasicBlockTerminator(block->llvm), points);
     }
 }
 
 void add_switch_points(struct compilation *c)
 {
-    unsigned sites = 0;
+    unsigned points = 0;
     EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function))
-            add_sites(function, &sites);
-    c->result.executor = sites > 0 || c->traits.barriers || c->traits.warp_operations ? ABI_FIBERS : ABI_LOOP;
+            add_points(function, &points);
+    c->result.executor =
+        points > 0 || c->traits.barriers || c->traits.warp_operations ? ABI_FIBERS : ABI_LOOP;
 }
 
 /* Cores keep no step with each other, so one stops only at a barrier, or where it spins on memory. */

@@ -47,7 +47,7 @@ static LLVMValueRef private_object(LLVMValueRef pointer)
 }
 
 /* Whether it leads to what the launch supplies: a struct argument, or threadIdx and its kin. */
-static bool is_given(LLVMValueRef pointer)
+static bool is_from_launch(LLVMValueRef pointer)
 {
     LLVMValueRef object = private_object(pointer);
     return object ? LLVMIsAGlobalVariable(object) && LLVMIsDeclaration(object)
@@ -69,22 +69,22 @@ static void redirect(LLVMValueRef access, LLVMValueRef address)
     LLVMSetAlignment(access, ir_is_atomic(access) ? LLVMGetAlignment(access) : 1);
 }
 
-/* Whether two values are computed alike; nothing has merged such values yet. `twins` has those found so. */
-static bool are_alike(LLVMValueRef a, LLVMValueRef b, GHashTable *twins)
+/* Whether two values are computed alike; nothing has merged such values yet. `equals` has those found so. */
+static bool are_alike(LLVMValueRef a, LLVMValueRef b, GHashTable *equals)
 {
-    if (a == b || g_hash_table_lookup(twins, a) == b)
+    if (a == b || g_hash_table_lookup(equals, a) == b)
         return true;
     if (!ir_opcode(a) || ir_opcode(a) != ir_opcode(b) || LLVMIsAPHINode(a) || LLVMIsAAllocaInst(a) ||
         LLVMGetNumOperands(a) != LLVMGetNumOperands(b))
         return false;
     EACH_OPERAND (i, a)
-        if (!are_alike(LLVMGetOperand(a, i), LLVMGetOperand(b, i), twins))
+        if (!are_alike(LLVMGetOperand(a, i), LLVMGetOperand(b, i), equals))
             return false;
-    g_hash_table_insert(twins, a, b);
+    g_hash_table_insert(equals, a, b);
     return true;
 }
 
-static bool confirms(LLVMValueRef atomic)
+static bool validates_guess(LLVMValueRef atomic)
 {
     if (!LLVMIsAAtomicRMWInst(atomic))
         return LLVMIsAAtomicCmpXchgInst(atomic) != NULL;
@@ -95,22 +95,22 @@ static bool confirms(LLVMValueRef atomic)
            operation == LLVMAtomicRMWBinOpXchg;
 }
 
-static LLVMValueRef unprobed_address(LLVMValueRef atomic)
+static LLVMValueRef original_address(LLVMValueRef atomic)
 {
     LLVMValueRef address = ir_address(atomic);
     return primitive_of(address) == PRIMITIVE_probe_locate ? LLVMGetOperand(address, 2) : address;
 }
 
 /* Whether a value, or a copy of its bits, is what an atomicCAS of the load's address expects to find. */
-static bool is_expected(LLVMValueRef value, LLVMValueRef load, int depth, GHashTable *twins)
+static bool is_expected(LLVMValueRef value, LLVMValueRef load, int depth, GHashTable *equals)
 {
     EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsAAtomicCmpXchgInst(user) && LLVMGetOperand(user, 1) == value &&
-            are_alike(unprobed_address(user), ir_address(load), twins))
+            are_alike(original_address(user), ir_address(load), equals))
             return true;
         if (depth > 0 && (LLVMIsAPHINode(user) || LLVMIsACastInst(user)) &&
-            is_expected(user, load, depth - 1, twins))
+            is_expected(user, load, depth - 1, equals))
             return true;
     }
     return false;
@@ -122,11 +122,11 @@ static bool is_guess(LLVMValueRef load)
 {
     enum { REACH = 200, COPIES = 6 };
     LLVMValueRef later = load;
-    g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) equals = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < REACH && (later = ir_next_instruction(later)); i++)
-        if (confirms(later) && are_alike(ir_address(later), ir_address(load), twins))
+        if (validates_guess(later) && are_alike(ir_address(later), ir_address(load), equals))
             return true;
-    return is_expected(load, load, COPIES, twins); /* a retry reads again at the end of its loop */
+    return is_expected(load, load, COPIES, equals); /* a retry reads again at the end of its loop */
 }
 
 static uint32_t flags_of(LLVMValueRef access)
@@ -191,7 +191,7 @@ void probe_access(struct prober *p, LLVMValueRef access)
     LLVMValueRef address = ir_address(access), object = private_object(address);
     uint32_t bytes =
         LLVMStoreSizeOfType(LLVMGetModuleDataLayout(p->c->unit.module), ir_accessed_type(access));
-    if (is_given(address))
+    if (is_from_launch(address))
         return;
     uint32_t site = sites_add(p->sites, access, object,
                               (struct probe_site){.bytes = bytes,
@@ -266,7 +266,7 @@ static struct end prepare_end(struct prober *p, LLVMValueRef call, unsigned oper
 void probe_block_operation(struct prober *p, LLVMValueRef call)
 {
     LLVMValueRef source = LLVMGetOperand(call, 1);
-    if (!LLVMIsAMemSetInst(call) && is_given(source))
+    if (!LLVMIsAMemSetInst(call) && is_from_launch(source))
         return;
     LLVMValueRef bytes = LLVMBuildZExtOrBitCast(p->builder, LLVMGetOperand(call, 2), ir_int(64), "");
     if (LLVMIsAMemSetInst(call)) {

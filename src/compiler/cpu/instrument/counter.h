@@ -18,7 +18,7 @@ enum memory_space {
 /* The work on one function. */
 struct counter {
     struct compilation *c;
-    const struct promises *promises;
+    const struct qualifiers *qualifiers;
     struct sites *sites;
     LLVMBuilderRef builder;
     uint32_t ending; /* the site of the block at hand */

@@ -175,10 +175,10 @@ static void count_block(struct counter *k, LLVMBasicBlockRef block)
     report_at(k, k->ending, forks ? LLVMGetCondition(end) : NULL, NULL);
 }
 
-struct sites *add_counters(struct compilation *c, const struct promises *promises)
+struct sites *add_counters(struct compilation *c, const struct qualifiers *qualifiers)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    struct counter k = {.c = c, .promises = promises, .sites = sites_new(&c->unit), .builder = builder};
+    struct counter k = {.c = c, .qualifiers = qualifiers, .sites = sites_new(&c->unit), .builder = builder};
     sites_add_function(k.sites, c->unit.kernel,
                        (struct probe_site){.kind = COUNT_KERNEL, .bytes = c->declared_shared_bytes});
     if (c->runs_tasks) {

@@ -84,16 +84,16 @@ static void describe_globals_in(const struct describer *d, LLVMValueRef value)
 }
 
 /* A variable whose address is stored somewhere is never moved to a register. */
-static void pin_locals(const struct describer *d, LLVMValueRef pin)
+static void escape_locals(const struct describer *d, LLVMValueRef sink)
 {
     EACH_INSTRUCTION (local, LLVMGetEntryBasicBlock(d->function))
         if (LLVMIsAAllocaInst(local))
-            LLVMBuildStore(d->builder, local, pin);
+            LLVMBuildStore(d->builder, local, sink);
         else
             break;
 }
 
-static void describe_function(const struct compilation *c, struct describer *d, LLVMValueRef pin)
+static void describe_function(const struct compilation *c, struct describer *d, LLVMValueRef sink)
 {
     LLVMValueRef start = ir_first_instruction(d->function);
     while (LLVMIsAAllocaInst(start))
@@ -110,7 +110,7 @@ static void describe_function(const struct compilation *c, struct describer *d, 
         describe_index(d, "blockDim", PRIMITIVE_block_dim_x);
         describe_index(d, "gridDim", PRIMITIVE_grid_dim_x);
     }
-    pin_locals(d, pin);
+    escape_locals(d, sink);
 }
 
 /* Clang's own entries have no address here, and would hide ours. */
@@ -134,8 +134,8 @@ void describe_variables(struct compilation *c)
         return;
     }
     compilation_decline(c, NULL, "it was built with -G, and a debugger is attached");
-    LLVMValueRef pin = LLVMAddGlobal(c->unit.module, ir_pointer(), "heddle.pin");
-    LLVMSetInitializer(pin, LLVMConstNull(ir_pointer()));
+    LLVMValueRef sink = LLVMAddGlobal(c->unit.module, ir_pointer(), "heddle.escaped");
+    LLVMSetInitializer(sink, LLVMConstNull(ir_pointer()));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct describer d = {
@@ -144,7 +144,7 @@ void describe_variables(struct compilation *c)
     EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function) && LLVMGetSubprogram(function)) {
             d.function = function;
-            describe_function(c, &d, pin);
+            describe_function(c, &d, sink);
         }
     LLVMDisposeDIBuilder(d.descriptions);
     drop_global_descriptions(c->unit.module);

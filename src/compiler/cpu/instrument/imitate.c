@@ -10,24 +10,24 @@
 
 enum { MAX_UNROLLED_COPY = 256 };
 
-struct promises {
+struct qualifiers {
     GHashTable *constants; /* the names of the __constant__ variables */
     GArray *restricted;    /* the numbers of the kernel's parameters, from 1 */
 };
 
 /* Needs: the module as clang left it. */
-struct promises *note_promises(const struct compilation *c)
+struct qualifiers *note_qualifiers(const struct compilation *c)
 {
-    struct promises *promises = g_new(struct promises, 1);
-    *promises = (struct promises){g_hash_table_new(g_str_hash, g_str_equal),
-                                  g_array_new(false, false, sizeof(unsigned))};
+    struct qualifiers *qualifiers = g_new(struct qualifiers, 1);
+    *qualifiers = (struct qualifiers){g_hash_table_new(g_str_hash, g_str_equal),
+                                      g_array_new(false, false, sizeof(unsigned))};
     EACH_GLOBAL (global, c->unit.module)
         if (address_space_of(global) == NVVM_CONSTANT)
-            g_hash_table_add(promises->constants, g_strdup(ir_name(global)));
+            g_hash_table_add(qualifiers->constants, g_strdup(ir_name(global)));
     for (unsigned i = 1; i <= LLVMCountParams(c->unit.kernel); i++)
         if (ir_get_attribute(c->unit.kernel, i, "noalias"))
-            g_array_append_val(promises->restricted, i);
-    return promises;
+            g_array_append_val(qualifiers->restricted, i);
+    return qualifiers;
 }
 
 /* Such as the arguments of printf. */
@@ -52,7 +52,7 @@ static unsigned space_of_object(const struct counter *k, LLVMValueRef object)
         return IN_NOTHING;
     if (g_strcmp0(LLVMGetSection(object), SHARED_SECTION) == 0)
         return IN_SHARED;
-    return !LLVMIsDeclaration(object) || g_hash_table_contains(k->promises->constants, ir_name(object))
+    return !LLVMIsDeclaration(object) || g_hash_table_contains(k->qualifiers->constants, ir_name(object))
                ? IN_CONSTANT
                : IN_GLOBAL;
 }
@@ -86,7 +86,7 @@ bool is_maths_function(LLVMValueRef function)
             ir_is(LLVMGetParam(function, 0), LLVMDoubleTypeKind));
 }
 
-static void purify_maths(LLVMValueRef function)
+static void mark_maths_pure(LLVMValueRef function)
 {
     if (!is_maths_function(function) || ir_is(LLVMGetLastParam(function), LLVMPointerTypeKind))
         return;
@@ -127,13 +127,13 @@ static void separate_spaces(const struct counter *k)
 }
 
 /* As for PTX, the promise holds only where it cannot move a load across a barrier that matters. */
-static void keep_promises(const struct counter *k)
+static void restore_restrict(const struct counter *k)
 {
     unit_optimise(&k->c->unit, "cgscc(function-attrs)");
-    bool is_solitary = ir_get_attribute(k->c->unit.kernel, LLVMAttributeFunctionIndex, "nosync");
-    for (unsigned n = 0; n < k->promises->restricted->len; n++) {
-        unsigned i = g_array_index(k->promises->restricted, unsigned, n);
-        if (is_solitary || ir_get_attribute(k->c->unit.kernel, i, "readonly"))
+    bool never_synchronises = ir_get_attribute(k->c->unit.kernel, LLVMAttributeFunctionIndex, "nosync");
+    for (unsigned n = 0; n < k->qualifiers->restricted->len; n++) {
+        unsigned i = g_array_index(k->qualifiers->restricted, unsigned, n);
+        if (never_synchronises || ir_get_attribute(k->c->unit.kernel, i, "readonly"))
             ir_add_attribute(k->c->unit.kernel, i, "noalias", 0);
     }
 }
@@ -171,16 +171,16 @@ void imitate_gpu_compiler(const struct counter *k)
     struct compilation *c = k->c;
     expand_builtins(&c->unit);
     inline_calls(&c->unit);
-    settle_inline_ptx(&c->unit);
+    lower_ptx_registers(&c->unit);
     contract_multiply_adds(&c->unit, c->machine.fuses);
     EACH_FUNCTION (function, c->unit.module)
-        purify_maths(function);
+        mark_maths_pure(function);
     /* The assembler lays out shared memory itself, so it knows more of its alignment than the source says. */
     EACH_GLOBAL (global, c->unit.module)
         if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
             LLVMSetAlignment(global, MAX(WIDEST_REQUEST, LLVMGetAlignment(global)));
     separate_spaces(k);
-    keep_promises(k);
+    restore_restrict(k);
     LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold=2000"}, NULL);
     simplify_and_unroll(c);
     expand_vector_copies(c);

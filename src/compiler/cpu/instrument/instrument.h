@@ -5,14 +5,14 @@
 
 #include "compiler/cpu/scalar/scalar.h"
 
-struct sites;    /* the places in the source that the calls of an observer stand for */
-struct promises; /* that the source makes to a GPU's compiler */
+struct sites;      /* the places in the source that the calls of an observer stand for */
+struct qualifiers; /* that the source makes to a GPU's compiler */
 
 void describe_variables(struct compilation *c);
 void forbid_optimisation(struct compilation *c);
 struct sites *add_probes(struct compilation *c);
-struct promises *note_promises(const struct compilation *c);
-struct sites *add_counters(struct compilation *c, const struct promises *promises);
+struct qualifiers *note_qualifiers(const struct compilation *c);
+struct sites *add_counters(struct compilation *c, const struct qualifiers *qualifiers);
 void export_sites(struct compilation *c, const struct sites *sites);
 
 #endif

@@ -12,7 +12,7 @@
 enum { LOCAL_ALIGNMENT = 16 };
 
 /* SROA would delete an access at a constant place beyond a local array, so it must not see the constant. */
-static void hide_wild_index(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef gep)
+static void hide_out_of_bounds_index(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef gep)
 {
     int64_t offset = 0;
     LLVMValueRef object = gep;
@@ -34,7 +34,7 @@ static void expose_objects(struct compilation *c)
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (LLVMIsAGetElementPtrInst(instruction))
-                hide_wild_index(c, builder, instruction);
+                hide_out_of_bounds_index(c, builder, instruction);
     unit_optimise(&c->unit, "function(sroa<preserve-cfg>)");
 }
 

@@ -7,7 +7,7 @@ enum { MAX_SHADOWED_BYTES = 4096 };
 
 #define PRESENT (UINT32_C(1) << 31)
 
-static bool is_sound(LLVMValueRef taint)
+static bool is_clean(LLVMValueRef taint)
 {
     return LLVMIsAConstant(taint) && LLVMIsNull(taint);
 }
@@ -45,14 +45,14 @@ static LLVMValueRef use_function(LLVMModuleRef module)
 
 void taint_use(struct prober *p, LLVMValueRef taint)
 {
-    if (!is_sound(taint))
+    if (!is_clean(taint))
         ir_call(p->builder, use_function(p->c->unit.module), VALUES(taint, p->thread));
 }
 
 static LLVMValueRef either(struct prober *p, LLVMValueRef a, LLVMValueRef b)
 {
-    if (is_sound(a) || is_sound(b))
-        return is_sound(a) ? b : a;
+    if (is_clean(a) || is_clean(b))
+        return is_clean(a) ? b : a;
     return ir_intrinsic(p->builder, "llvm.umax", TYPES(ir_int(32)), VALUES(a, b));
 }
 

@@ -33,7 +33,7 @@ bool atomic_flushes(LLVMValueRef instruction)
 
 static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
 {
-    LLVMValueRef address = ir_address(atomic), twin = LLVMInstructionClone(atomic);
+    LLVMValueRef address = ir_address(atomic), clone = LLVMInstructionClone(atomic);
     LLVMBasicBlockRef before = ir_split_before(atomic),
                       global = ir_split_before(LLVMGetNextInstruction(atomic));
     LLVMBasicBlockRef after = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(global), 0);
@@ -46,15 +46,15 @@ static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
 
     LLVMPositionBuilderAtEnd(builder, shared);
     LLVMValueRef offset = primitive_call(builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(address));
-    LLVMSetOperand(twin, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
-    LLVMInsertIntoBuilder(builder, twin);
+    LLVMSetOperand(clone, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
+    LLVMInsertIntoBuilder(builder, clone);
     LLVMBuildBr(builder, after);
 
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(after));
     LLVMValueRef seen = LLVMBuildPhi(builder, LLVMTypeOf(atomic), "");
     LLVMReplaceAllUsesWith(atomic, seen);
     ir_add_incoming(seen, atomic, global);
-    ir_add_incoming(seen, twin, shared);
+    ir_add_incoming(seen, clone, shared);
     if (!LLVMGetFirstUse(seen))
         LLVMInstructionEraseFromParent(seen);
 }
@@ -62,14 +62,14 @@ static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
 /* On shared memory it keeps them, so an address that could be either is tested. Needs: no scopes set yet. */
 void separate_shared_atomics(struct compilation *c)
 {
-    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    g_autoptr(GPtrArray) ambiguous = g_ptr_array_new();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (atomic, function)
             if (!c->runs_tasks && atomic_flushes(atomic) && may_be_shared_or_not(c, ir_address(atomic)))
-                g_ptr_array_add(doubtful, atomic);
+                g_ptr_array_add(ambiguous, atomic);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    for (unsigned i = 0; i < doubtful->len; i++)
-        add_in_either_space(builder, doubtful->pdata[i]);
+    for (unsigned i = 0; i < ambiguous->len; i++)
+        add_in_either_space(builder, ambiguous->pdata[i]);
 }
 
 static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)

@@ -102,7 +102,7 @@ void mark_flushes(struct compilation *c)
     EACH_FUNCTION (function, c->unit.module) {
         if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
             EACH_INSTRUCTION_OF (instruction, function) {
-                call_flushing_twin(instruction);
+                call_flushing_variant(instruction);
                 mark_operation(builder, instruction);
             }
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, FLUSHING_ATTRIBUTE);
@@ -129,7 +129,7 @@ static int first_passed_operand(LLVMValueRef value)
     case LLVMExtractElement:
     case LLVMInsertElement:
     case LLVMShuffleVector: return 0;
-    default: return ir_calls(value, "llvm.fabs.") || is_extreme(value) ? 0 : -1;
+    default: return ir_calls(value, "llvm.fabs.") || is_minmax(value) ? 0 : -1;
     }
 }
 
@@ -235,7 +235,7 @@ static bool suits_mode(GHashTable *magnitudes, LLVMValueRef instruction)
            all_users(instruction, is_flush);
 }
 
-static LLVMValueRef find_misfit(LLVMModuleRef module)
+static LLVMValueRef find_mode_sensitive(LLVMModuleRef module)
 {
     EACH_FUNCTION (function, module) {
         g_autoptr(GHashTable) magnitudes = magnitudes_new(function);
@@ -332,13 +332,13 @@ void choose_float_mode(struct compilation *c)
     if (!c->unit.has_flushes)
         return;
     remove_fences(c->unit.module);
-    LLVMValueRef misfit = find_misfit(c->unit.module);
-    if (!misfit && !c->is_debugged && has_flushes(c->unit.module)) {
+    LLVMValueRef sensitive = find_mode_sensitive(c->unit.module);
+    if (!sensitive && !c->is_debugged && has_flushes(c->unit.module)) {
         c->result.flags |= ABI_FLUSH_DENORMALS;
         return;
     }
-    if (misfit && has_flushes(c->unit.module))
-        compilation_remark(c, misfit,
+    if (sensitive && has_flushes(c->unit.module))
+        compilation_remark(c, sensitive,
                            "this keeps subnormal numbers, so flushing the others takes extra work");
     c->unit.has_flushes = false;
     EACH_FUNCTION (function, c->unit.module) {

@@ -31,7 +31,7 @@ static LLVMValueRef dynamic_shared_memory(LLVMModuleRef module)
     return global;
 }
 
-static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
+static LLVMValueRef generic_copy(struct compilation *c, LLVMValueRef global)
 {
     unsigned space = address_space_of(global);
     if (space == NVVM_SHARED) /* all extern arrays are one */
@@ -41,10 +41,10 @@ static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
         return declare_in(c->unit.module, global, VARIABLE_SECTION);
     if (space == NVVM_GENERIC)
         return NULL;
-    LLVMValueRef twin = declare_in(c->unit.module, global, "");
-    LLVMSetInitializer(twin, LLVMGetInitializer(global));
-    LLVMSetGlobalConstant(twin, LLVMIsGlobalConstant(global));
-    return twin;
+    LLVMValueRef copy = declare_in(c->unit.module, global, "");
+    LLVMSetInitializer(copy, LLVMGetInitializer(global));
+    LLVMSetGlobalConstant(copy, LLVMIsGlobalConstant(global));
+    return copy;
 }
 
 static void flatten_address_spaces(struct compilation *c)
@@ -54,9 +54,9 @@ static void flatten_address_spaces(struct compilation *c)
         if (!LLVMGetSection(global) || !g_str_has_prefix(LLVMGetSection(global), "heddle."))
             g_ptr_array_add(globals, global);
     for (unsigned i = 0; i < globals->len; i++) {
-        LLVMValueRef global = globals->pdata[i], twin = generic_twin(c, global);
-        if (twin) {
-            LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(twin, LLVMTypeOf(global)));
+        LLVMValueRef global = globals->pdata[i], copy = generic_copy(c, global);
+        if (copy) {
+            LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(copy, LLVMTypeOf(global)));
             LLVMDeleteGlobal(global);
         }
     }
@@ -69,7 +69,7 @@ static void make_internal(LLVMValueRef global)
     LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-static void drop_promises(LLVMValueRef function)
+static void drop_alias_information(LLVMValueRef function)
 {
     for (unsigned i = 1; i <= LLVMCountParams(function); i++)
         ir_remove_attribute(function, i, "noalias");
@@ -93,7 +93,7 @@ static void keep_only_kernel(struct compilation *c)
     machine_adopt(&c->machine, c->unit.module);
     unit_optimise(&c->unit, "globaldce");
     EACH_FUNCTION (function, c->unit.module)
-        drop_promises(function);
+        drop_alias_information(function);
 }
 
 /* Each thread has its own copy of a struct argument. The optimiser removes the copy if nothing writes to it.

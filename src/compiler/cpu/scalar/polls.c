@@ -1,12 +1,12 @@
 /* Every loop may be waiting for another thread, unless one of these proves that it is not.
  *
- *   - No exit depends on a poll, by data, by control or through memory. The loop then takes as many turns
- *     whatever the other threads do.
- *   - It retries a compare-and-swap with the value just seen, and ends on success. Each turn then ends the
- * loop for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free Synchronization",
- * 1991).
- *   - It polls only the block's own memory, and each turn passes a barrier, at which all the others run. One
- *     that writes nothing is let yield all the same, so that a deadlock there is reported.
+ *   - No exit depends on a poll, by data, by control or through memory. The loop then takes as many
+ * iterations whatever the other threads do.
+ *   - It retries a compare-and-swap with the value just seen, and ends on success. Each iteration then ends
+ * the loop for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free
+ * Synchronization", 1991).
+ *   - It polls only the block's own memory, and each iteration passes a barrier, at which all the others run.
+ * One that writes nothing is let yield all the same, so that a deadlock there is reported.
  *
  * A poll is a read that is volatile or atomic, or the answer of a service such as the clock. Any other read
  * of what another thread is writing is a race. But programs rely on a fence or a sleep to make a GPU read
@@ -87,7 +87,7 @@ static bool is_in_loop(const struct scan *s, LLVMValueRef value)
     return cfg_loop_defines(s->cfg, s->header, value);
 }
 
-static bool runs_every_turn(const struct scan *s, const struct cfg_block *block)
+static bool runs_every_iteration(const struct scan *s, const struct cfg_block *block)
 {
     for (unsigned i = 0; i < s->header->predecessors->len; i++) {
         const struct cfg_block *latch = s->header->predecessors->pdata[i];
@@ -179,7 +179,7 @@ static bool ends_on_success(const struct scan *s, const struct cfg_block *exitin
 {
     enum { MAX_DEPTH = 3 };
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(exiting->llvm);
-    if (!LLVMIsABranchInst(branch) || !runs_every_turn(s, exiting))
+    if (!LLVMIsABranchInst(branch) || !runs_every_iteration(s, exiting))
         return false;
     bool leaves_if = !cfg_in_loop(cfg_find(s->cfg, LLVMGetSuccessor(branch, 0)), s->header);
     return follows_from_success(s, LLVMGetCondition(branch), leaves_if, MAX_DEPTH);
@@ -193,16 +193,16 @@ static void depend_on(struct scan *s, LLVMValueRef value)
         g_ptr_array_add(s->pending, value);
 }
 
-/* Every branch on the way from `top`, which dominates `block`. */
-static void depend_on_way(struct scan *s, const struct cfg_block *top, const struct cfg_block *block)
+/* Every branch on the path from `top`, which dominates `block`. */
+static void depend_on_paths(struct scan *s, const struct cfg_block *top, const struct cfg_block *block)
 {
-    g_autoptr(GHashTable) way = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(way, top->llvm);
+    g_autoptr(GHashTable) path = g_hash_table_new(NULL, NULL);
+    g_hash_table_add(path, top->llvm);
     for (unsigned i = 0; i < block->predecessors->len; i++)
         if (cfg_in_loop(block->predecessors->pdata[i], s->header))
-            cfg_find_ancestors(block->predecessors->pdata[i], true, way);
+            cfg_find_ancestors(block->predecessors->pdata[i], true, path);
     for (unsigned n = top->number; n < s->cfg->blocks->len; n++)
-        if (g_hash_table_contains(way, cfg_at(s->cfg, n)->llvm))
+        if (g_hash_table_contains(path, cfg_at(s->cfg, n)->llvm))
             depend_on(s, LLVMGetBasicBlockTerminator(cfg_at(s->cfg, n)->llvm));
 }
 
@@ -216,7 +216,7 @@ static bool may_be_written(const struct scan *s, LLVMValueRef load)
     return false;
 }
 
-bool draws_ticket(LLVMValueRef access)
+bool is_counting_atomic(LLVMValueRef access)
 {
     if (!LLVMIsAAtomicRMWInst(access))
         return false;
@@ -231,11 +231,11 @@ bool draws_ticket(LLVMValueRef access)
     }
 }
 
-static bool asks_again(const struct scan *s, LLVMValueRef poll)
+static bool repeats_poll(const struct scan *s, LLVMValueRef poll)
 {
     if (!ir_address(poll))
         return !calls_program(poll);
-    return has_one_address(s, poll) && !draws_ticket(poll);
+    return has_one_address(s, poll) && !is_counting_atomic(poll);
 }
 
 static void follow(struct scan *s, LLVMValueRef value, struct wait *wait)
@@ -243,7 +243,7 @@ static void follow(struct scan *s, LLVMValueRef value, struct wait *wait)
     const struct cfg_block *block = cfg_find(s->cfg, LLVMGetInstructionParent(value));
     if (polls_here(s, value)) {
         wait->poll = wait->spins ? wait->poll : value;
-        wait->spins |= asks_again(s, value);
+        wait->spins |= repeats_poll(s, value);
         wait->is_endless &= ir_address(value) != NULL;
     } else if (LLVMIsALoadInst(value) && may_be_written(s, value)) {
         wait->poll = wait->poll ? wait->poll : s->first_poll;
@@ -251,7 +251,7 @@ static void follow(struct scan *s, LLVMValueRef value, struct wait *wait)
     } else if (LLVMIsAPHINode(value)) {
         wait->is_endless &= block->loop != block;
         if (block != s->header || LLVMCountIncoming(value) > 2)
-            depend_on_way(s, block == s->header ? block : block->dominator, block);
+            depend_on_paths(s, block == s->header ? block : block->dominator, block);
     }
     EACH_OPERAND (i, value)
         depend_on(s, LLVMGetOperand(value, i));
@@ -274,8 +274,8 @@ static struct wait trace_exits(struct scan *s)
         if (ends_on_success(s, block))
             return (struct wait){0};
         depend_on(s, LLVMGetBasicBlockTerminator(block->llvm));
-        if (!runs_every_turn(s, block))
-            depend_on_way(s, s->header, block);
+        if (!runs_every_iteration(s, block))
+            depend_on_paths(s, s->header, block);
     }
     /* A loop that never ends may be serving the others. */
     struct wait wait = {.poll = s->pending->len ? NULL : s->first_poll, .is_endless = s->pending->len > 0};
@@ -305,7 +305,7 @@ struct wait examine_loop(const struct compilation *c, const struct cfg *cfg, con
     EACH_INSTRUCTION_IN_LOOP (instruction, cfg, header) {
         s.rereads |= forces_rereading(instruction);
         meets_block |= primitive_kind(instruction) == KIND_BLOCK && !c->runs_tasks &&
-                       runs_every_turn(&s, cfg_find(cfg, LLVMGetInstructionParent(instruction)));
+                       runs_every_iteration(&s, cfg_find(cfg, LLVMGetInstructionParent(instruction)));
         if (may_write(instruction))
             g_ptr_array_add(writes, instruction);
     }

@@ -13,7 +13,8 @@ struct wait {
 
 /* Whether its result can be news of another thread, or of the time. */
 bool is_poll(LLVMValueRef instruction);
-bool draws_ticket(LLVMValueRef access); /* an atomic that counts, and so changes memory at every turn */
+bool is_counting_atomic(
+    LLVMValueRef access); /* an atomic that counts, and so changes memory at every iteration */
 bool module_polls(LLVMModuleRef module);
 
 /* Needs: module_polls(). */

@@ -13,14 +13,14 @@ void note_constants(struct compilation *c);
 void isolate_kernel(struct compilation *c);
 void note_grid_constants(struct compilation *c);
 void link_inline_ptx(struct compilation *c);
-void order_zeros(struct compilation *c);
+void make_minmax_strict(struct compilation *c);
 void mark_flushes(struct compilation *c);
 void link_device_library(struct compilation *c);
-void answer_traced_spaces(struct compilation *c);
+void fold_space_tests(struct compilation *c);
 void specialise_textures(struct compilation *c);
 void specialise(struct compilation *c);
-void answer_spaces(struct compilation *c);
-void guard_strays(struct compilation *c);
+void lower_space_tests(struct compilation *c);
+void guard_host_pointers(struct compilation *c);
 void separate_shared_atomics(struct compilation *c);
 void place_variables(struct compilation *c);
 void guard_arithmetic(struct compilation *c);
@@ -31,12 +31,12 @@ void classify(struct compilation *c);
 
 /* These finish what those began, once an executor has been at work. */
 void drop_flushes(struct compilation *c);
-void expand_extremes(struct compilation *c);
+void expand_minmax(struct compilation *c);
 void flush_float_atomics(struct compilation *c);
 
 /* Parts of them, that other passes need. */
 void simplify_and_unroll(struct compilation *c);
-bool is_extreme(LLVMValueRef value);
+bool is_minmax(LLVMValueRef value);
 LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value);
 bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer); /* until variables are placed */
 bool atomic_is_private(LLVMValueRef atomic); /* no other core can touch its address */

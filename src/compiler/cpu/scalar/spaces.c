@@ -87,7 +87,7 @@ bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer)
     return false;
 }
 
-static enum space space_asked_by(LLVMValueRef call)
+static enum space space_tested_by(LLVMValueRef call)
 {
     switch (primitive_of(call)) {
     case PRIMITIVE_is_global: return SPACE_GLOBAL;
@@ -100,29 +100,29 @@ static enum space space_asked_by(LLVMValueRef call)
 
 /* Also runs before the optimiser, as libcu++ asks before each atomic operation, and the way that it then does
  * not take should cost nothing. On a GPU the parameters lie within global memory. */
-void answer_traced_spaces(struct compilation *c)
+void fold_space_tests(struct compilation *c)
 {
-    bool answered = false;
+    bool folded = false;
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
-            enum space asked = space_asked_by(call),
-                       space = asked ? trace(c, LLVMGetOperand(call, 0)) : asked;
-            answered |= space != SPACE_UNKNOWN;
+            enum space tested = space_tested_by(call),
+                       space = tested ? trace(c, LLVMGetOperand(call, 0)) : tested;
+            folded |= space != SPACE_UNKNOWN;
             if (space)
-                ir_replace(call, ir_int32(space == asked ||
-                                          (space == SPACE_GRID_CONSTANT && asked == SPACE_GLOBAL)));
+                ir_replace(call, ir_int32(space == tested ||
+                                          (space == SPACE_GRID_CONSTANT && tested == SPACE_GLOBAL)));
         }
-    if (answered)
+    if (folded)
         unit_optimise(&c->unit, "function(instsimplify,simplifycfg)");
 }
 
-static bool gets_away(LLVMValueRef pointer)
+static bool escapes(LLVMValueRef pointer)
 {
     EACH_USE (use, pointer) {
         LLVMValueRef user = LLVMGetUser(use);
         bool stays = LLVMIsALoadInst(user) || LLVMIsAMemIntrinsic(user) || ir_calls(user, "llvm.lifetime.") ||
                      (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer) ||
-                     (LLVMIsAGetElementPtrInst(user) && !gets_away(user));
+                     (LLVMIsAGetElementPtrInst(user) && !escapes(user));
         if (!stays)
             return true;
     }
@@ -136,7 +136,7 @@ static void find_locals(struct finder *f)
     EACH_FUNCTION (function, c->unit.module)
         f->uses_stack |= function != c->unit.kernel && !LLVMIsDeclaration(function);
     EACH_INSTRUCTION_OF (local, c->unit.kernel) {
-        if (!LLVMIsAAllocaInst(local) || !gets_away(local))
+        if (!LLVMIsAAllocaInst(local) || !escapes(local))
             continue;
         f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(c->unit.kernel) ||
                          !LLVMIsAConstantInt(LLVMGetOperand(local, 0));
@@ -278,26 +278,26 @@ static LLVMValueRef in_space(const struct finder *f, LLVMValueRef pointer, enum 
     }
 }
 
-void answer_spaces(struct compilation *c)
+void lower_space_tests(struct compilation *c)
 {
-    answer_traced_spaces(c);
-    g_autoptr(GPtrArray) questions = g_ptr_array_new(), grid_constants = g_ptr_array_new(),
+    fold_space_tests(c);
+    g_autoptr(GPtrArray) tests = g_ptr_array_new(), grid_constants = g_ptr_array_new(),
                          locals = g_ptr_array_new();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
-            if (space_asked_by(call))
-                g_ptr_array_add(questions, call);
-    if (questions->len == 0)
+            if (space_tested_by(call))
+                g_ptr_array_add(tests, call);
+    if (tests->len == 0)
         return;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     struct finder f = {c, builder, grid_constants, locals, false};
     find_locals(&f);
     if (f.uses_stack)
         leave_record(&f);
-    for (unsigned i = 0; i < questions->len; i++) {
-        LLVMValueRef call = questions->pdata[i];
+    for (unsigned i = 0; i < tests->len; i++) {
+        LLVMValueRef call = tests->pdata[i];
         ir_before(builder, call);
-        ir_replace(call, LLVMBuildZExt(builder, in_space(&f, LLVMGetOperand(call, 0), space_asked_by(call)),
+        ir_replace(call, LLVMBuildZExt(builder, in_space(&f, LLVMGetOperand(call, 0), space_tested_by(call)),
                                        ir_int(32), ""));
     }
     unit_optimise(&c->unit, "function(instsimplify,simplifycfg)");

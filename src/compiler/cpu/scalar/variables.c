@@ -67,7 +67,7 @@ static LLVMValueRef points_to_shared(struct compilation *c, LLVMBuilderRef build
                          ir_int(32), "");
 }
 
-static LLVMValueRef answer(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+static LLVMValueRef lower_primitive(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
     switch (primitive_of(call)) {
@@ -85,18 +85,18 @@ void place_variables(struct compilation *c)
     struct placement p = {c, offsets};
     lay_out_shared_memory(&p);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    bool answered = false;
+    bool lowered = false;
     EACH_FUNCTION (function, c->unit.module) {
         ir_replace_globals(function, make_address, &p);
         EACH_INSTRUCTION_OF (call, function) {
-            LLVMValueRef value = answer(c, builder, call);
-            answered |= value != NULL;
+            LLVMValueRef value = lower_primitive(c, builder, call);
+            lowered |= value != NULL;
             if (value)
                 ir_replace(call, value);
         }
     }
     unit_optimise(&c->unit, "function(early-cse),globaldce");
-    if (answered)
+    if (lowered)
         unit_optimise(&c->unit, "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
                                 "instcombine<no-verify-fixpoint>,simplifycfg)");
 }

@@ -1,10 +1,11 @@
 /* Makes every loop that may wait let the other threads run, which is all that progress needs: the executors
  * run every other thread of the block before one that has yielded goes on, and the runtime other blocks.
  *
- * A loop that seems to spin yields at each turn. Any other, such as one that probes a hash table, has some
- * turns to itself first, and most never yield at all:
+ * A loop that seems to spin yields at each iteration. Any other, such as one that probes a hash table, has
+ * some iterations to itself first, and most never yield at all:
  *
- *     do body while (again)    becomes    for (n = 0;; yield) do body while (again && ++n < PATIENCE)
+ *     do body while (again)    becomes    for (n = 0;; yield) do body while (again && ++n <
+ * ITERATIONS_PER_YIELD)
  *
  * A thread that yields also tells the runtime where it waits, and whether it has done any work since, so that
  * a kernel that only waits can be reported. A sleep becomes a wait for the clock. */
@@ -13,7 +14,7 @@
 
 #include <stddef.h>
 
-enum { PATIENCE = 64, MAX_SLEEP_NANOSECONDS = 1000000 /* as on a GPU */ };
+enum { ITERATIONS_PER_YIELD = 64, MAX_SLEEP_NANOSECONDS = 1000000 /* as on a GPU */ };
 
 /* Sleeps. */
 
@@ -155,23 +156,24 @@ static void add_yield(LLVMBuilderRef builder, const struct cycle *cycle)
     if (cycle->is_outermost) /* to come here is to have got somewhere */
         note_work(builder);
     LLVMBasicBlockRef resume = cycle->wait.spins ? cycle->header : block_before(cycle, "resume");
-    LLVMValueRef turns =
-        cycle->wait.spins ? NULL : ir_local(LLVMGetBasicBlockParent(entry), ir_int(32), "turns");
-    if (turns)
-        LLVMBuildStore(builder, ir_int32(0), turns);
+    LLVMValueRef iterations =
+        cycle->wait.spins ? NULL : ir_local(LLVMGetBasicBlockParent(entry), ir_int(32), "iterations");
+    if (iterations)
+        LLVMBuildStore(builder, ir_int32(0), iterations);
     LLVMBuildBr(builder, resume);
 
     LLVMPositionBuilderAtEnd(builder, again);
-    if (turns) {
-        LLVMBasicBlockRef impatient = block_before(cycle, "impatient");
+    if (iterations) {
+        LLVMBasicBlockRef yield = block_before(cycle, "yield");
         LLVMValueRef count =
-            LLVMBuildAdd(builder, LLVMBuildLoad2(builder, ir_int(32), turns, ""), ir_int32(1), "");
-        LLVMBuildStore(builder, count, turns);
-        LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, count, ir_int32(PATIENCE), ""),
-                        cycle->header, impatient);
+            LLVMBuildAdd(builder, LLVMBuildLoad2(builder, ir_int(32), iterations, ""), ir_int32(1), "");
+        LLVMBuildStore(builder, count, iterations);
+        LLVMBuildCondBr(builder,
+                        LLVMBuildICmp(builder, LLVMIntULT, count, ir_int32(ITERATIONS_PER_YIELD), ""),
+                        cycle->header, yield);
         LLVMPositionBuilderAtEnd(builder, resume);
         LLVMBuildBr(builder, cycle->header);
-        LLVMPositionBuilderAtEnd(builder, impatient);
+        LLVMPositionBuilderAtEnd(builder, yield);
     }
     build_yield(builder, cycle);
     LLVMBuildBr(builder, resume);
@@ -182,7 +184,7 @@ static bool is_work(LLVMValueRef instruction)
 {
     return ir_address(instruction) && !LLVMIsALoadInst(instruction) &&
            !is_block_memory(unprobed_address(instruction)) &&
-           (!LLVMGetFirstUse(instruction) || draws_ticket(instruction));
+           (!LLVMGetFirstUse(instruction) || is_counting_atomic(instruction));
 }
 
 static bool is_inside_any(const struct cfg_block *loop, GHashTable *headers)

@@ -44,7 +44,7 @@ static bool has_values(LLVMValueRef operand)
     return LLVMIsAConstant(operand) && !LLVMIsUndef(operand);
 }
 
-static void mend_shuffle(LLVMBuilderRef builder, LLVMValueRef shuffle)
+static void rewrite_shuffle(LLVMBuilderRef builder, LLVMValueRef shuffle)
 {
     if (element_bits(shuffle) != 1)
         return;
@@ -78,7 +78,7 @@ static void widen_short_access(LLVMBuilderRef builder, LLVMValueRef access, bool
         ir_replace(access, ir_slice(builder, values, 0, 1, BYTES));
     }
     if (LLVMIsAShuffleVectorInst(mask))
-        mend_shuffle(builder, mask);
+        rewrite_shuffle(builder, mask);
 }
 
 /* A masked store of one known lane becomes a scalar store, which forgets any truncation that was folded into
@@ -170,7 +170,7 @@ static void hide_bit_blend(LLVMBuilderRef builder, LLVMValueRef select, unsigned
     LLVMSetOperand(select, arm, hide(builder, value, vector_bits(value)));
 }
 
-static void mend_for_masks(LLVMBuilderRef builder, LLVMValueRef instruction)
+static void rewrite_for_masks(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
     bool stores = ir_calls(instruction, "llvm.masked.store");
     if (stores && LLVMIsAConstant(LLVMGetOperand(instruction, 2)))
@@ -190,7 +190,7 @@ void avoid_errata(struct compilation *c)
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
             if (LLVMIsAShuffleVectorInst(instruction))
-                mend_shuffle(builder, instruction);
+                rewrite_shuffle(builder, instruction);
             else if (c->machine.has_masks)
-                mend_for_masks(builder, instruction);
+                rewrite_for_masks(builder, instruction);
 }

@@ -3,7 +3,7 @@
  * pieces fall through to each other, so the cuts cost no instruction. */
 #include "compiler/cpu/target/target.h"
 
-enum { LONG_BLOCK = 3000, PIECE = 1000 };
+enum { LONG_BLOCK = 3000, PART = 1000 };
 
 /* LLVM joins a block to its only predecessor again, unless its address has been taken. */
 static void cut(LLVMValueRef function, LLVMBasicBlockRef block)
@@ -13,11 +13,11 @@ static void cut(LLVMValueRef function, LLVMBasicBlockRef block)
     EACH_INSTRUCTION (instruction, block) {
         if (LLVMIsAPHINode(instruction) || LLVMIsAAllocaInst(instruction))
             length = 0;
-        if (++length <= PIECE)
+        if (++length <= PART)
             continue;
-        LLVMBasicBlockRef piece = ir_split_before(instruction);
+        LLVMBasicBlockRef part = ir_split_before(instruction);
         if (!is_first)
-            LLVMBlockAddress(function, piece);
+            LLVMBlockAddress(function, part);
         length = 0;
         is_first = false;
     }

@@ -1,36 +1,36 @@
 /* Holds values in place while LLVM 22's instcombine runs, for the CPU or for PTX, as two of its folds are
  * wrong. docs/llvm-errata.md lists them. A pin is a call that does nothing, and none outlasts the passes. */
-#include "compiler/core/pins.h"
+#include "compiler/core/instcombine.h"
 
 #include "compiler/core/ir.h"
 
 #include <string.h>
 
 #define MASKED_LOAD "llvm.masked.load"
-#define PIN "heddle-pin"
+#define BLOCKER "heddle-blocker"
 
 enum { MASK = 1, PASSED_THROUGH = 2, MAX_DISTANCE = 200 };
 
-static LLVMValueRef as_pin(LLVMValueRef call)
+static LLVMValueRef as_blocker(LLVMValueRef call)
 {
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                             LLVMCreateStringAttribute(ir_context(), PIN, strlen(PIN), "", 0));
+                             LLVMCreateStringAttribute(ir_context(), BLOCKER, strlen(BLOCKER), "", 0));
     return call;
 }
 
-static bool is_pin(LLVMValueRef value)
+static bool is_blocker(LLVMValueRef value)
 {
     return LLVMIsACallInst(value) &&
-           LLVMGetCallSiteStringAttribute(value, LLVMAttributeFunctionIndex, PIN, strlen(PIN));
+           LLVMGetCallSiteStringAttribute(value, LLVMAttributeFunctionIndex, BLOCKER, strlen(BLOCKER));
 }
 
 /* `select(mask, load under mask, other)` would become a new load where the select was, even if a store lies
- * between (llvm-project issue 215453). That happens only if the select is the load's one user, so the pin is
- * a second. */
-static void pin_load(LLVMBuilderRef builder, LLVMValueRef load)
+ * between (llvm-project issue 215453). That happens only if the select is the load's one user, so the blocker
+ * is a second. */
+static void block_load_fold(LLVMBuilderRef builder, LLVMValueRef load)
 {
     ir_before(builder, LLVMGetNextInstruction(load));
-    as_pin(ir_intrinsic(builder, "llvm.fake.use", NULL, 0, VALUES(load)));
+    as_blocker(ir_intrinsic(builder, "llvm.fake.use", NULL, 0, VALUES(load)));
 }
 
 static bool may_choose_zero(LLVMValueRef value)
@@ -53,30 +53,30 @@ static bool changes_precision(LLVMValueRef value)
 }
 
 /* `x < 0 ? 0 : (double)x` would be taken for a maximum, and rebuilt with a comparison that loses the sign of
- * -0 (llvm-project issue 157254). So a pin parts the conversion from the choice, whichever comes first. Users
- * share one, as a phi must have one value for each block. */
-static void pin_operand(LLVMBuilderRef builder, LLVMValueRef user, unsigned index)
+ * -0 (llvm-project issue 157254). So a blocker parts the conversion from the choice, whichever comes first.
+ * Users share one, as a phi must have one value for each block. */
+static void block_operand_fold(LLVMBuilderRef builder, LLVMValueRef user, unsigned index)
 {
     LLVMValueRef value = LLVMGetOperand(user, index);
     LLVMValueRef next = LLVMIsAPHINode(value) ? ir_first_after_phis(LLVMGetInstructionParent(value))
                                               : LLVMGetNextInstruction(value);
     ir_before(builder, next);
-    if (!is_pin(next) || LLVMGetOperand(next, 0) != value)
-        next =
-            as_pin(ir_intrinsic(builder, "llvm.arithmetic.fence", TYPES(LLVMTypeOf(value)), VALUES(value)));
+    if (!is_blocker(next) || LLVMGetOperand(next, 0) != value)
+        next = as_blocker(
+            ir_intrinsic(builder, "llvm.arithmetic.fence", TYPES(LLVMTypeOf(value)), VALUES(value)));
     LLVMSetOperand(user, index, next);
 }
 
-static void pin(LLVMBuilderRef builder, LLVMValueRef instruction)
+static void add_blockers(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
     if (ir_calls(instruction, MASKED_LOAD))
-        pin_load(builder, instruction);
+        block_load_fold(builder, instruction);
     else if (changes_precision(instruction) && may_choose_zero(LLVMGetOperand(instruction, 0)))
-        pin_operand(builder, instruction, 0);
+        block_operand_fold(builder, instruction, 0);
     else if (may_choose_zero(instruction))
         EACH_OPERAND (i, instruction)
             if (changes_precision(LLVMGetOperand(instruction, i)))
-                pin_operand(builder, instruction, i);
+                block_operand_fold(builder, instruction, i);
 }
 
 static bool may_write(LLVMValueRef instruction)
@@ -107,11 +107,11 @@ static void fold_select(LLVMBuilderRef builder, LLVMValueRef select)
     ir_replace(select, load);
 }
 
-static void unpin(LLVMBuilderRef builder, LLVMValueRef instruction)
+static void remove_blocker(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
-    if (is_pin(instruction) && LLVMGetFirstUse(instruction))
+    if (is_blocker(instruction) && LLVMGetFirstUse(instruction))
         ir_replace(instruction, LLVMGetOperand(instruction, 0));
-    else if (is_pin(instruction))
+    else if (is_blocker(instruction))
         LLVMInstructionEraseFromParent(instruction);
     else if (LLVMIsASelectInst(instruction))
         fold_select(builder, instruction);
@@ -125,14 +125,14 @@ static void visit(LLVMModuleRef module, void (*action)(LLVMBuilderRef builder, L
             action(builder, instruction);
 }
 
-LLVMErrorRef run_pinned(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine,
-                        LLVMPassBuilderOptionsRef options)
+LLVMErrorRef run_passes_without_bad_folds(LLVMModuleRef module, const char *passes,
+                                          LLVMTargetMachineRef machine, LLVMPassBuilderOptionsRef options)
 {
     bool combines = strstr(passes, "instcombine") || strstr(passes, "default<");
     if (combines)
-        visit(module, pin);
+        visit(module, add_blockers);
     LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
     if (combines)
-        visit(module, unpin);
+        visit(module, remove_blocker);
     return error;
 }

@@ -1,5 +1,5 @@
 ; The maximum with +0 is the processor's own. A running maximum is never NaN, so only its ties are mended.
-; RUN: %compile opt %s --passes=order-zeros,extremes --cpu=x86-64-v3 | FileCheck %s
+; RUN: %compile opt %s --passes=strict-minmax,expand-minmax --cpu=x86-64-v3 | FileCheck %s
 ; CHECK: [[WINS:%.*]] = fcmp ogt float %x, 0.0
 ; CHECK-NEXT: select i1 [[WINS]], float %x, float 0.0
 ; CHECK-NEXT: store

@@ -1,4 +1,4 @@
-/* Gives each short kernel a twin, in which one thread stands for the same thread of several neighbouring
+/* Gives each short kernel a coarsened, in which one thread stands for the same thread of several neighbouring
  * blocks.
  *
  * A thread that loads a few words and stores one leaves a GPU waiting: too few loads are in flight, and it
@@ -28,7 +28,7 @@ struct chain {
     unsigned count;
 };
 
-/* One of the threads that a thread of the twin stands for. */
+/* One of the threads that a thread of the coarsened kernel stands for. */
 struct copy {
     GHashTable *values;
     LLVMValueRef block[3], grid[3], runs;
@@ -193,37 +193,38 @@ static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeInd
         LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
-static LLVMValueRef declare_twin(LLVMValueRef kernel)
+static LLVMValueRef declare_coarsened(LLVMValueRef kernel)
 {
     unsigned count = LLVMCountParams(kernel);
     g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 4);
     for (unsigned i = 0; i < count + 4; i++)
         types[i] = i < count ? LLVMTypeOf(LLVMGetParam(kernel, i)) : ir_int(32);
     g_autofree char *name = g_strconcat(ir_name(kernel), IMAGE_MERGED_SUFFIX, NULL);
-    LLVMValueRef twin = ir_declare(LLVMGetGlobalParent(kernel), name, ir_void(), types, count + 4);
-    LLVMSetFunctionCallConv(twin, LLVMPTXKernelCallConv);
-    copy_attributes(twin, kernel, LLVMAttributeFunctionIndex);
+    LLVMValueRef coarsened = ir_declare(LLVMGetGlobalParent(kernel), name, ir_void(), types, count + 4);
+    LLVMSetFunctionCallConv(coarsened, LLVMPTXKernelCallConv);
+    copy_attributes(coarsened, kernel, LLVMAttributeFunctionIndex);
     for (unsigned i = 1; i <= count; i++)
-        copy_attributes(twin, kernel, i);
-    LLVMAddTargetDependentFunctionAttr(twin, "nvvm.maxntid",
+        copy_attributes(coarsened, kernel, i);
+    LLVMAddTargetDependentFunctionAttr(coarsened, "nvvm.maxntid",
                                        "1024"); /* it must fit wherever the kernel does */
-    return twin;
+    return coarsened;
 }
 
-static struct copy place_copy(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef twin, unsigned number)
+static struct copy place_copy(LLVMBuilderRef builder, LLVMValueRef kernel, LLVMValueRef coarsened,
+                              unsigned number)
 {
     unsigned count = LLVMCountParams(kernel);
     struct copy copy = {.values = g_hash_table_new(NULL, NULL), .runs = ir_bool(true)};
     for (unsigned i = 0; i < count; i++)
-        g_hash_table_insert(copy.values, LLVMGetParam(kernel, i), LLVMGetParam(twin, i));
+        g_hash_table_insert(copy.values, LLVMGetParam(kernel, i), LLVMGetParam(coarsened, i));
     for (unsigned axis = 0; axis < 3; axis++) {
         g_autofree char *name = g_strdup_printf(SPECIAL_REGISTER "ctaid.%c", 'x' + axis);
         LLVMValueRef own = ir_intrinsic(builder, name, NULL, 0, NULL, 0);
         LLVMValueRef spread =
             LLVMBuildAdd(builder, LLVMBuildMul(builder, own, ir_int32(COPIES), ""), ir_int32(number), "");
         LLVMValueRef merged =
-            LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetParam(twin, count + 3), ir_int32(axis), "");
-        copy.grid[axis] = LLVMGetParam(twin, count + axis);
+            LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetParam(coarsened, count + 3), ir_int32(axis), "");
+        copy.grid[axis] = LLVMGetParam(coarsened, count + axis);
         copy.block[axis] = LLVMBuildSelect(builder, merged, spread, own, "");
         copy.runs =
             LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntULT, copy.block[axis], copy.grid[axis], ""),
@@ -247,8 +248,8 @@ static void make_tests(LLVMBuilderRef builder, const struct chain *chain, struct
 static void run_if(LLVMBuilderRef builder, LLVMValueRef condition, LLVMBasicBlockRef body,
                    struct copy *copies, unsigned count)
 {
-    LLVMValueRef twin = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
-    LLVMBasicBlockRef run = ir_append_block(twin, "run"), next = ir_append_block(twin, "next");
+    LLVMValueRef coarsened = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
+    LLVMBasicBlockRef run = ir_append_block(coarsened, "run"), next = ir_append_block(coarsened, "next");
     LLVMBuildCondBr(builder, condition, run, next);
     LLVMPositionBuilderAtEnd(builder, run);
     interleave(builder, body, copies, count);
@@ -259,14 +260,14 @@ static void run_if(LLVMBuilderRef builder, LLVMValueRef condition, LLVMBasicBloc
     LLVMPositionBuilderAtEnd(builder, next);
 }
 
-static void add_twin(LLVMValueRef kernel, const struct chain *chain)
+static void add_coarsened(LLVMValueRef kernel, const struct chain *chain)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMValueRef twin = declare_twin(kernel), all_run = ir_bool(true);
-    LLVMPositionBuilderAtEnd(builder, ir_append_block(twin, "entry"));
+    LLVMValueRef coarsened = declare_coarsened(kernel), all_run = ir_bool(true);
+    LLVMPositionBuilderAtEnd(builder, ir_append_block(coarsened, "entry"));
     struct copy copies[COPIES];
     for (unsigned i = 0; i < COPIES; i++) {
-        copies[i] = place_copy(builder, kernel, twin, i);
+        copies[i] = place_copy(builder, kernel, coarsened, i);
         make_tests(builder, chain, &copies[i]);
         all_run = LLVMBuildAnd(builder, copies[i].runs, all_run, "");
     }
@@ -279,7 +280,7 @@ static void add_twin(LLVMValueRef kernel, const struct chain *chain)
 }
 
 /* A kernel that limits its threads or registers has been tuned by hand, and is left as it is. */
-void nvptx_merge_blocks(struct translation *t)
+void nvptx_coarsen_blocks(struct translation *t)
 {
     for (size_t i = 0; i < t->image->kernel_count; i++) {
         const struct image_kernel *record = &t->image->kernels[i];
@@ -289,6 +290,6 @@ void nvptx_merge_blocks(struct translation *t)
         if (kernel && record->shared_bytes == 0 && record->max_threads == 0 &&
             record->parameter_bytes <= MAX_PARAMETER_BYTES && !translation_setting(kernel, "nvvm.maxnreg") &&
             find_chain(&chain, kernel))
-            add_twin(kernel, &chain);
+            add_coarsened(kernel, &chain);
     }
 }

@@ -11,7 +11,7 @@ static void unmark(LLVMValueRef function_or_call, unsigned parameters, bool resu
         ir_remove_attribute(function_or_call, i, "noundef");
 }
 
-void allow_unset_values(struct unit *unit)
+void drop_noundef(struct unit *unit)
 {
     EACH_FUNCTION (function, unit->module) {
         bool is_kernel =

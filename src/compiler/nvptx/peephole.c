@@ -26,7 +26,7 @@ static void widen_copy(LLVMBuilderRef builder, LLVMValueRef call, bool is_fill)
     LLVMInstructionEraseFromParent(call);
 }
 
-static bool is_choice(LLVMValueRef terminator)
+static bool is_two_way_branch(LLVMValueRef terminator)
 {
     return LLVMIsABranchInst(terminator) && LLVMIsConditional(terminator) &&
            LLVMGetSuccessor(terminator, 0) != LLVMGetSuccessor(terminator, 1);
@@ -41,11 +41,11 @@ static bool is_cheap_and_safe(LLVMValueRef instruction)
 }
 
 /* Returns the branch of a block that has one predecessor, and does no more than work out where to go. */
-static LLVMValueRef mere_choice(LLVMBasicBlockRef block)
+static LLVMValueRef speculatable_branch(LLVMBasicBlockRef block)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
     unsigned count = 0;
-    if (!is_choice(branch) || LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))))
+    if (!is_two_way_branch(branch) || LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))))
         return NULL;
     EACH_INSTRUCTION (instruction, block)
         if (instruction != branch && (!is_cheap_and_safe(instruction) || ++count > MAX_SPECULATED))
@@ -53,7 +53,7 @@ static LLVMValueRef mere_choice(LLVMBasicBlockRef block)
     return branch;
 }
 
-static bool arrive_alike(LLVMValueRef first, LLVMValueRef second)
+static bool have_same_successors(LLVMValueRef first, LLVMValueRef second)
 {
     for (unsigned i = 0; i < 2; i++) {
         LLVMBasicBlockRef target = LLVMGetSuccessor(first, i);
@@ -69,11 +69,11 @@ static bool arrive_alike(LLVMValueRef first, LLVMValueRef second)
 
 /* `if (a ? b : c)` is three branches, at each of which a warp may split. With a select it is one. The first
  * arm takes over the work of the second, which is left unreachable. */
-static void merge_choices(LLVMBuilderRef builder, LLVMValueRef head)
+static void merge_branches(LLVMBuilderRef builder, LLVMValueRef head)
 {
-    LLVMValueRef first = mere_choice(LLVMGetSuccessor(head, 0)),
-                 second = mere_choice(LLVMGetSuccessor(head, 1));
-    if (!first || !second || !arrive_alike(first, second))
+    LLVMValueRef first = speculatable_branch(LLVMGetSuccessor(head, 0)),
+                 second = speculatable_branch(LLVMGetSuccessor(head, 1));
+    if (!first || !second || !have_same_successors(first, second))
         return;
     ir_before(builder, first);
     EACH_INSTRUCTION (instruction, LLVMGetInstructionParent(second))
@@ -90,7 +90,7 @@ static void merge_choices(LLVMBuilderRef builder, LLVMValueRef head)
     LLVMSetSuccessor(head, 1, LLVMGetSuccessor(head, 0));
 }
 
-void nvptx_polish(struct translation *t)
+void nvptx_peephole(struct translation *t)
 {
     /* Clang gives `*(float4 *)&tile[i]` the tile's alignment. LLVM works out a better one, but not across a
      * cast between address spaces. */
@@ -102,7 +102,7 @@ void nvptx_polish(struct translation *t)
                 widen_copy(builder, instruction, ir_calls(instruction, "llvm.memset"));
     EACH_FUNCTION (function, t->unit.module)
         EACH_BLOCK (block, function)
-            if (is_choice(LLVMGetBasicBlockTerminator(block)))
-                merge_choices(builder, LLVMGetBasicBlockTerminator(block));
+            if (is_two_way_branch(LLVMGetBasicBlockTerminator(block)))
+                merge_branches(builder, LLVMGetBasicBlockTerminator(block));
     unit_optimise(&t->unit, "function(simplifycfg,instsimplify)");
 }

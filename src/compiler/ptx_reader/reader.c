@@ -1,7 +1,7 @@
 /* Makes a function of each asm statement. Its operands become registers named #0, #1 and so on, but one that
  * must be constant is written into the text, as it may be part of a modifier. */
+#include "compiler/ptx_reader/reader.h"
 #include "common/home.h"
-#include "compiler/ptx_reader/assembly.h"
 #include "compiler/ptx_reader/statements.h"
 
 #include <llvm-c/BitReader.h>
@@ -9,11 +9,11 @@
 
 #define LIBRARY_PREFIX "ptx."
 
-struct assembler {
+struct ptx_reader {
     LLVMModuleRef target, library;
     GHashTable *library_functions; /* by name and number of parameters */
-    GHashTable *lasting_registers;
-    GHashTable *translated; /* struct assembly, by statement and text */
+    GHashTable *persistent_registers;
+    GHashTable *already_read; /* struct ptx_function, by statement and text */
 };
 
 static int compare_modifiers(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -33,34 +33,34 @@ static char *library_key(const char *name, unsigned parameters)
     return g_strdup_printf("%s/%u", sorted, parameters);
 }
 
-static void open_library(struct assembler *a)
+static void open_library(struct ptx_reader *r)
 {
-    g_autofree char *path = home_path(ASSEMBLY_LIBRARY), *problem = NULL;
+    g_autofree char *path = home_path(PTX_LIBRARY), *problem = NULL;
     LLVMMemoryBufferRef bitcode = NULL;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &problem) ||
-        LLVMGetBitcodeModuleInContext2(ir_context(), bitcode, &a->library))
+        LLVMGetBitcodeModuleInContext2(ir_context(), bitcode, &r->library))
         return;
-    EACH_FUNCTION (function, a->library) {
+    EACH_FUNCTION (function, r->library) {
         const char *name = ir_name(function) + strlen(LIBRARY_PREFIX);
         if (g_str_has_prefix(ir_name(function), LIBRARY_PREFIX))
-            g_hash_table_insert(a->library_functions, library_key(name, LLVMCountParams(function)), function);
+            g_hash_table_insert(r->library_functions, library_key(name, LLVMCountParams(function)), function);
     }
 }
 
-LLVMValueRef assembler_library_function(struct assembler *a, const char *name, unsigned parameters)
+LLVMValueRef reader_library_function(struct ptx_reader *r, const char *name, unsigned parameters)
 {
     g_autofree char *key = library_key(name, parameters);
-    LLVMValueRef function = g_hash_table_lookup(a->library_functions, key);
+    LLVMValueRef function = g_hash_table_lookup(r->library_functions, key);
     if (!function)
         return NULL;
-    LLVMValueRef declared = LLVMGetNamedFunction(a->target, ir_name(function));
+    LLVMValueRef declared = LLVMGetNamedFunction(r->target, ir_name(function));
     return declared ? declared
-                    : LLVMAddFunction(a->target, ir_name(function), LLVMGlobalGetValueType(function));
+                    : LLVMAddFunction(r->target, ir_name(function), LLVMGlobalGetValueType(function));
 }
 
-unsigned assembler_lasting_register(const struct assembler *a, const char *name)
+unsigned reader_persistent_register(const struct ptx_reader *r, const char *name)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(a->lasting_registers, name));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(r->persistent_registers, name));
 }
 
 /* Outputs come first, then inputs; clobbers are left out. */
@@ -115,7 +115,7 @@ static char *text_of(LLVMValueRef call)
                                 NULL);
 }
 
-static void find_lasting_registers(struct assembler *a, LLVMValueRef call)
+static void find_persistent_registers(struct ptx_reader *r, LLVMValueRef call)
 {
     g_autofree char *text = text_of(call);
     if (!strstr(text, ".reg"))
@@ -125,47 +125,47 @@ static void find_lasting_registers(struct assembler *a, LLVMValueRef call)
         const struct statement *statement = &g_array_index(syntax.statements, struct statement, i);
         g_autoptr(GPtrArray) names = statement_registers(statement);
         for (unsigned j = 0; j < names->len && !statement_is_local(&syntax, statement); j++)
-            if (!assembler_lasting_register(a, names->pdata[j]))
+            if (!reader_persistent_register(r, names->pdata[j]))
                 g_hash_table_insert(
-                    a->lasting_registers, g_strdup(names->pdata[j]),
-                    GUINT_TO_POINTER(CARRY_REGISTER + 1 + g_hash_table_size(a->lasting_registers)));
+                    r->persistent_registers, g_strdup(names->pdata[j]),
+                    GUINT_TO_POINTER(CARRY_REGISTER + 1 + g_hash_table_size(r->persistent_registers)));
     }
     syntax_clear(&syntax);
 }
 
-static void free_assembly(void *assembly)
+static void free_ptx_function(void *entry)
 {
-    g_free((char *)((struct assembly *)assembly)->problem);
-    g_free(assembly);
+    g_free((char *)((struct ptx_function *)entry)->problem);
+    g_free(entry);
 }
 
-struct assembler *assembler_new(LLVMModuleRef source, LLVMModuleRef target)
+struct ptx_reader *ptx_reader_new(LLVMModuleRef source, LLVMModuleRef target)
 {
-    struct assembler *a = g_new0(struct assembler, 1);
-    a->target = target;
-    a->library_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    a->lasting_registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    a->translated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_assembly);
-    bool has_assembly = false;
+    struct ptx_reader *r = g_new0(struct ptx_reader, 1);
+    r->target = target;
+    r->library_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    r->persistent_registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    r->already_read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_ptx_function);
+    bool has_asm = false;
     EACH_FUNCTION (function, source)
         EACH_INSTRUCTION_OF (call, function)
             if (assembly_of(call)) {
-                has_assembly = true;
-                find_lasting_registers(a, call);
+                has_asm = true;
+                find_persistent_registers(r, call);
             }
-    if (has_assembly)
-        open_library(a);
-    return a;
+    if (has_asm)
+        open_library(r);
+    return r;
 }
 
-void assembler_free(struct assembler *a)
+void ptx_reader_free(struct ptx_reader *r)
 {
-    if (a->library)
-        LLVMDisposeModule(a->library);
-    g_hash_table_unref(a->library_functions);
-    g_hash_table_unref(a->lasting_registers);
-    g_hash_table_unref(a->translated);
-    g_free(a);
+    if (r->library)
+        LLVMDisposeModule(r->library);
+    g_hash_table_unref(r->library_functions);
+    g_hash_table_unref(r->persistent_registers);
+    g_hash_table_unref(r->already_read);
+    g_free(r);
 }
 
 static LLVMValueRef add_operand(struct routine *routine, LLVMBuilderRef builder, unsigned number,
@@ -207,20 +207,20 @@ static void build_body(struct routine *routine, GStrv constraints)
         LLVMBuildRet(builder, count ? outputs[0] : NULL);
 }
 
-static struct assembly translate(struct assembler *a, LLVMValueRef call, const char *text)
+static struct ptx_function read_asm(struct ptx_reader *r, LLVMValueRef call, const char *text)
 {
     g_auto(GStrv) constraints = constraints_of(call);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct routine routine = {.assembler = a,
-                              .module = a->target,
-                              .function = LLVMAddFunction(a->target, "asm", LLVMGetCalledFunctionType(call)),
+    struct routine routine = {.reader = r,
+                              .module = r->target,
+                              .function = LLVMAddFunction(r->target, "asm", LLVMGetCalledFunctionType(call)),
                               .syntax = syntax_parse(text),
                               .names = names,
                               .is_volatile = LLVMGetInlineAsmHasSideEffects(assembly_of(call))};
     LLVMSetLinkage(routine.function, LLVMInternalLinkage);
     ir_add_attribute(routine.function, LLVMAttributeFunctionIndex, "convergent", 0);
-    if (!a->library)
-        routine_fail(&routine, "cannot read " ASSEMBLY_LIBRARY "; install Heddle again");
+    if (!r->library)
+        routine_fail(&routine, "cannot read " PTX_LIBRARY "; install Heddle again");
     for (char **constraint = constraints; *constraint; constraint++)
         if (strchr(*constraint, '*'))
             routine_fail(&routine, "inline PTX takes no operand in memory: pass its address with \"l\"");
@@ -229,16 +229,16 @@ static struct assembly translate(struct assembler *a, LLVMValueRef call, const c
     syntax_clear(&routine.syntax);
     if (routine.problem)
         LLVMDeleteFunction(g_steal_pointer(&routine.function));
-    return (struct assembly){routine.function, routine.problem, routine.suits_gpu};
+    return (struct ptx_function){routine.function, routine.problem, routine.suits_gpu};
 }
 
-struct assembly assembler_translate(struct assembler *a, LLVMValueRef call)
+struct ptx_function ptx_read_asm(struct ptx_reader *r, LLVMValueRef call)
 {
     g_autofree char *text = text_of(call), *key = g_strdup_printf("%p %s", (void *)assembly_of(call), text);
-    struct assembly *known = g_hash_table_lookup(a->translated, key);
+    struct ptx_function *known = g_hash_table_lookup(r->already_read, key);
     if (!known) {
-        struct assembly made = translate(a, call, text);
-        g_hash_table_insert(a->translated, g_steal_pointer(&key), known = g_memdup2(&made, sizeof made));
+        struct ptx_function made = read_asm(r, call, text);
+        g_hash_table_insert(r->already_read, g_steal_pointer(&key), known = g_memdup2(&made, sizeof made));
     }
     return *known;
 }

@@ -94,7 +94,7 @@ static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueR
     }
 }
 
-void guard_strays(struct compilation *c)
+void guard_host_pointers(struct compilation *c)
 {
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
     EACH_INSTRUCTION_OF (access, c->unit.kernel)

@@ -11,22 +11,22 @@
 enum { MAX_SOURCES = 64 };
 
 /* Needs: nothing optimised yet, as LLVM may treat either zero as the other in minnum and maxnum. */
-void order_zeros(struct compilation *c)
+void make_minmax_strict(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
-            bool is_least = ir_calls(call, "llvm.minnum.");
-            if (c->runs_tasks || (!is_least && !ir_calls(call, "llvm.maxnum.")))
+            bool is_minimum = ir_calls(call, "llvm.minnum.");
+            if (c->runs_tasks || (!is_minimum && !ir_calls(call, "llvm.maxnum.")))
                 continue;
             ir_before(builder, call);
-            ir_replace(call, ir_intrinsic(builder, is_least ? "llvm.minimumnum" : "llvm.maximumnum",
+            ir_replace(call, ir_intrinsic(builder, is_minimum ? "llvm.minimumnum" : "llvm.maximumnum",
                                           TYPES(LLVMTypeOf(call)),
                                           VALUES(LLVMGetOperand(call, 0), LLVMGetOperand(call, 1))));
         }
 }
 
-bool is_extreme(LLVMValueRef value)
+bool is_minmax(LLVMValueRef value)
 {
     return (ir_calls(value, "llvm.minimumnum.") || ir_calls(value, "llvm.maximumnum.")) &&
            (holds(value, LLVMFloatTypeKind) || holds(value, LLVMDoubleTypeKind));
@@ -46,13 +46,13 @@ static double constant_of(LLVMValueRef value)
 }
 
 /* `path` holds the values whose proof is under way. Meeting one again closes a loop, and by induction over
- * its turns it is a number if all else is. */
+ * its iterations it is a number if all else is. */
 static bool is_never_nan(LLVMValueRef value, GHashTable *path, int *budget)
 {
     if (!isnan(constant_of(value)) || g_hash_table_contains(path, value))
         return true;
     bool passes_on = LLVMIsAPHINode(value) || LLVMIsASelectInst(value) || is_flush(value);
-    if (--*budget < 0 || !(passes_on || is_extreme(value)))
+    if (--*budget < 0 || !(passes_on || is_minmax(value)))
         return false;
     g_hash_table_add(path, value);
     bool all = true, any = false;
@@ -65,70 +65,70 @@ static bool is_never_nan(LLVMValueRef value, GHashTable *path, int *budget)
     return passes_on ? all : any;
 }
 
-struct extreme {
+struct minmax {
     LLVMValueRef call;
     unsigned second;       /* the operand that is more surely a number */
     bool second_is_number; /* surely */
 };
 
-static struct extreme study(LLVMValueRef call)
+static struct minmax analyse(LLVMValueRef call)
 {
     g_autoptr(GHashTable) path = g_hash_table_new(NULL, NULL);
     for (unsigned second = 2; second-- > 0;)
         if (is_never_nan(LLVMGetOperand(call, second), path, &(int){MAX_SOURCES}))
-            return (struct extreme){call, second, true};
-    return (struct extreme){call, 1, false};
+            return (struct minmax){call, second, true};
+    return (struct minmax){call, 1, false};
 }
 
 /* `choice` is b where the two are equal. They then differ at most in the sign of a zero, which the greater
  * has only if both have it, and the lesser if either has. */
-static LLVMValueRef break_tie(const struct compilation *c, LLVMBuilderRef builder, bool is_least,
+static LLVMValueRef break_tie(const struct compilation *c, LLVMBuilderRef builder, bool is_minimum,
                               LLVMValueRef a, LLVMValueRef b, LLVMValueRef choice)
 {
     LLVMTypeRef type = LLVMTypeOf(a), word = ir_like(type, ir_int(holds(a, LLVMFloatTypeKind) ? 32 : 64));
-    LLVMOpcode opcode = is_least ? LLVMOr : LLVMAnd;
+    LLVMOpcode opcode = is_minimum ? LLVMOr : LLVMAnd;
     LLVMValueRef bits = LLVMBuildBitCast(builder, choice, word, ""),
                  other = LLVMBuildBitCast(builder, a, word, "");
     if (c->machine.has_masks && ir_is(a, LLVMVectorTypeKind)) {
         bits = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOEQ, a, b, ""),
                                LLVMBuildBinOp(builder, opcode, bits, other, ""), bits, "");
     } else {
-        LLVMValueRef mask = LLVMBuildFCmp(builder, is_least ? LLVMRealOEQ : LLVMRealUNE, a, b, "");
-        other = LLVMBuildBinOp(builder, is_least ? LLVMAnd : LLVMOr, other,
+        LLVMValueRef mask = LLVMBuildFCmp(builder, is_minimum ? LLVMRealOEQ : LLVMRealUNE, a, b, "");
+        other = LLVMBuildBinOp(builder, is_minimum ? LLVMAnd : LLVMOr, other,
                                LLVMBuildSExt(builder, mask, word, ""), "");
         bits = LLVMBuildBinOp(builder, opcode, bits, other, "");
     }
     return LLVMBuildBitCast(builder, bits, type, "");
 }
 
-static LLVMValueRef expand(const struct compilation *c, LLVMBuilderRef builder, struct extreme extreme)
+static LLVMValueRef expand(const struct compilation *c, LLVMBuilderRef builder, struct minmax minmax)
 {
-    bool is_least = ir_calls(extreme.call, "llvm.minimumnum.");
-    LLVMValueRef a = LLVMGetOperand(extreme.call, 1 - extreme.second),
-                 b = LLVMGetOperand(extreme.call, extreme.second);
-    LLVMValueRef wins = LLVMBuildFCmp(builder, is_least ? LLVMRealOLT : LLVMRealOGT, a, b, "");
+    bool is_minimum = ir_calls(minmax.call, "llvm.minimumnum.");
+    LLVMValueRef a = LLVMGetOperand(minmax.call, 1 - minmax.second),
+                 b = LLVMGetOperand(minmax.call, minmax.second);
+    LLVMValueRef wins = LLVMBuildFCmp(builder, is_minimum ? LLVMRealOLT : LLVMRealOGT, a, b, "");
     LLVMValueRef result = LLVMBuildSelect(builder, wins, a, b, "");
     double constant = constant_of(b);
-    if (isnan(constant) || (constant == 0 && (signbit(constant) != 0) != is_least))
-        result = break_tie(c, builder, is_least, a, b, result);
-    if (extreme.second_is_number)
+    if (isnan(constant) || (constant == 0 && (signbit(constant) != 0) != is_minimum))
+        result = break_tie(c, builder, is_minimum, a, b, result);
+    if (minmax.second_is_number)
         return result;
     return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, b, b, ""), a, result, "");
 }
 
-void expand_extremes(struct compilation *c)
+void expand_minmax(struct compilation *c)
 {
-    g_autoptr(GArray) extremes = g_array_new(false, false, sizeof(struct extreme));
+    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(struct minmax));
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
-            if (is_extreme(call) && !c->machine.architecture->orders_zeros) {
-                struct extreme extreme = study(call);
-                g_array_append_val(extremes, extreme);
+            if (is_minmax(call) && !c->machine.architecture->orders_zeros) {
+                struct minmax minmax = analyse(call);
+                g_array_append_val(calls, minmax);
             }
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    for (unsigned i = 0; i < extremes->len; i++) {
-        struct extreme extreme = g_array_index(extremes, struct extreme, i);
-        ir_before(builder, extreme.call);
-        ir_replace(extreme.call, expand(c, builder, extreme));
+    for (unsigned i = 0; i < calls->len; i++) {
+        struct minmax minmax = g_array_index(calls, struct minmax, i);
+        ir_before(builder, minmax.call);
+        ir_replace(minmax.call, expand(c, builder, minmax));
     }
 }
