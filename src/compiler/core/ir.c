@@ -483,6 +483,19 @@ LLVMBasicBlockRef ir_split_before(LLVMValueRef instruction)
     return head;
 }
 
+LLVMBasicBlockRef ir_insert_if_then(LLVMBuilderRef builder, LLVMValueRef condition, LLVMValueRef instruction,
+                                    const char *name)
+{
+    LLVMBasicBlockRef head = ir_split_before(instruction), tail = LLVMGetInstructionParent(instruction);
+    LLVMBasicBlockRef then = LLVMInsertBasicBlockInContext(ir_context(), tail, name);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
+    ir_before(builder, instruction);
+    LLVMPositionBuilderAtEnd(builder, head);
+    LLVMBuildCondBr(builder, condition, then, tail);
+    LLVMPositionBuilderAtEnd(builder, then);
+    return then;
+}
+
 struct global_replacement {
     LLVMBuilderRef builder;
     GHashTable *rebuilt;

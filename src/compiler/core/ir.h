@@ -116,6 +116,11 @@ LLVMValueRef ir_node_of(LLVMValueRef constant);
 /* Moves what precedes `instruction` into a new block, which takes over the predecessors and is returned. */
 LLVMBasicBlockRef ir_split_before(LLVMValueRef instruction);
 
+/* Splits before `instruction`, and goes from there to a new, empty block if `condition` holds. Returns that
+ * block, with the builder in it; the caller ends it. It is LLVM's SplitBlockAndInsertIfThen. */
+LLVMBasicBlockRef ir_insert_if_then(LLVMBuilderRef builder, LLVMValueRef condition, LLVMValueRef instruction,
+                                    const char *name);
+
 /* Replaces the globals for which `make` returns a value, wherever `function` uses them, even deep in a
  * constant expression. `make` is asked once for each, with the builder in the entry block. */
 typedef LLVMValueRef ir_global_maker(LLVMBuilderRef builder, LLVMValueRef global, void *data);

@@ -34,17 +34,14 @@ bool atomic_flushes(LLVMValueRef instruction)
 static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
 {
     LLVMValueRef address = ir_address(atomic), clone = LLVMInstructionClone(atomic);
-    LLVMBasicBlockRef before = ir_split_before(atomic),
-                      global = ir_split_before(LLVMGetNextInstruction(atomic));
-    LLVMBasicBlockRef after = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(global), 0);
-    LLVMBasicBlockRef shared = LLVMInsertBasicBlockInContext(ir_context(), after, "shared");
     ir_before(builder, atomic);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
-    LLVMPositionBuilderAtEnd(builder, before);
     LLVMValueRef is_shared = primitive_call(builder, PRIMITIVE_is_shared, ir_int(32), VALUES(address));
-    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, is_shared, ""), shared, global);
+    LLVMBasicBlockRef shared =
+        ir_insert_if_then(builder, LLVMBuildIsNotNull(builder, is_shared, ""), atomic, "shared");
+    LLVMBasicBlockRef after = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef global = ir_split_before(LLVMGetNextInstruction(atomic));
+    LLVMMoveBasicBlockAfter(shared, global);
 
-    LLVMPositionBuilderAtEnd(builder, shared);
     LLVMValueRef offset = primitive_call(builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(address));
     LLVMSetOperand(clone, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
     LLVMInsertIntoBuilder(builder, clone);

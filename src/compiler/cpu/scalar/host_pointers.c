@@ -60,24 +60,19 @@ static void guard(const struct compilation *c, LLVMValueRef access, LLVMValueRef
                   struct origin origin)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMBasicBlockRef before = ir_split_before(access), after = LLVMGetInstructionParent(access);
-    LLVMBasicBlockRef near = LLVMInsertBasicBlockInContext(ir_context(), after, "near");
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
     ir_before(builder, access);
-    LLVMPositionBuilderAtEnd(builder, before);
     address = LLVMBuildPointerCast(builder, address, ir_pointer(), "");
     LLVMValueRef distance = LLVMBuildSub(
         builder, LLVMBuildPtrToInt(builder, address, ir_int(64), ""),
         LLVMBuildPtrToInt(builder, build_origin(c, builder, origin), ir_int(64), ""), "distance");
     LLVMValueRef shifted = LLVMBuildAdd(builder, distance, ir_int64(ABI_STRAY_REACH), "");
-    LLVMBuildCondBr(builder,
-                    LLVMBuildICmp(builder, LLVMIntULT, shifted, ir_int64(INT64_C(2) * ABI_STRAY_REACH), ""),
-                    near, after);
-    LLVMPositionBuilderAtEnd(builder, near);
+    LLVMValueRef is_near =
+        LLVMBuildICmp(builder, LLVMIntULT, shifted, ir_int64(INT64_C(2) * ABI_STRAY_REACH), "");
+    ir_insert_if_then(builder, is_near, access, "near");
     g_autofree char *text = describe(c, access, origin);
     primitive_call(builder, PRIMITIVE_check_address, ir_void(),
                    VALUES(address, LLVMBuildGlobalString(builder, text, "heddle.access")));
-    LLVMBuildBr(builder, after);
+    LLVMBuildBr(builder, LLVMGetInstructionParent(access));
 }
 
 static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueRef address)
