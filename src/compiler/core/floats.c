@@ -9,7 +9,7 @@
 bool function_has_float_flag(LLVMValueRef function, const char *flag)
 {
     LLVMAttributeRef attribute = ir_get_attribute(function, LLVMAttributeFunctionIndex, flag);
-    if (!attribute || g_strcmp0(LLVMGetSection(function), EXACT_SECTION) == 0)
+    if (!attribute || ir_in_section(function, EXACT_SECTION))
         return false;
     return strcmp(flag, FLUSHING_ATTRIBUTE) != 0 ||
            g_str_has_prefix(LLVMGetStringAttributeValue(attribute, &(unsigned){0}), "preserve-sign");
@@ -25,14 +25,9 @@ bool float_flags_agree(LLVMValueRef function, LLVMValueRef other)
     return true;
 }
 
-bool holds(LLVMValueRef value, LLVMTypeKind kind)
-{
-    return LLVMGetTypeKind(ir_element_type(LLVMTypeOf(value))) == kind;
-}
-
 static bool holds_float_or_double(LLVMValueRef value)
 {
-    return holds(value, LLVMFloatTypeKind) || holds(value, LLVMDoubleTypeKind);
+    return ir_element_is(value, LLVMFloatTypeKind) || ir_element_is(value, LLVMDoubleTypeKind);
 }
 
 /* A subnormal number and a zero give the same in a test for NaN, in a conversion to an integer or to half,
@@ -119,7 +114,7 @@ LLVMValueRef build_flush(LLVMBuilderRef builder, LLVMValueRef value)
 
 bool is_flush(LLVMValueRef value)
 {
-    return ir_calls(value, "llvm.canonicalize.") && holds(value, LLVMFloatTypeKind);
+    return ir_calls(value, "llvm.canonicalize.") && ir_element_is(value, LLVMFloatTypeKind);
 }
 
 void declare_dynamic_float_mode(LLVMModuleRef module)

@@ -40,7 +40,6 @@ struct float_operation {
 
 const struct float_operation *float_operation_of(LLVMValueRef value); /* or NULL */
 unsigned float_operand_count(LLVMValueRef operation);
-bool holds(LLVMValueRef value, LLVMTypeKind kind); /* as a scalar, or in each lane */
 
 /* Sends a call of a maths function that takes or gives floats to its variant. Leaves anything else alone. */
 void call_flushing_variant(LLVMValueRef instruction);

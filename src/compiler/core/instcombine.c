@@ -13,8 +13,7 @@ enum { MASK = 1, PASSED_THROUGH = 2, MAX_DISTANCE = 200 };
 
 static LLVMValueRef as_blocker(LLVMValueRef call)
 {
-    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                             LLVMCreateStringAttribute(ir_context(), BLOCKER, strlen(BLOCKER), "", 0));
+    ir_add_attribute(call, LLVMAttributeFunctionIndex, BLOCKER, 0);
     return call;
 }
 

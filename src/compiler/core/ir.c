@@ -1,6 +1,7 @@
 #include "compiler/core/ir.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
 #include <string.h>
 
 LLVMContextRef ir_context(void)
@@ -14,6 +15,11 @@ LLVMContextRef ir_context(void)
 LLVMBuilderRef ir_builder(void)
 {
     return LLVMCreateBuilderInContext(ir_context());
+}
+
+void ir_set_options(const char *const *words, unsigned count)
+{
+    LLVMParseCommandLineOptions((int)count, words, NULL);
 }
 
 LLVMTypeRef ir_int(unsigned bits)
@@ -36,15 +42,20 @@ LLVMTypeRef ir_element_type(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
 }
 
-LLVMTypeRef ir_like(LLVMTypeRef shape, LLVMTypeRef element)
+LLVMTypeRef ir_like(LLVMTypeRef model, LLVMTypeRef element)
 {
-    return LLVMGetTypeKind(shape) == LLVMVectorTypeKind ? LLVMVectorType(element, LLVMGetVectorSize(shape))
+    return LLVMGetTypeKind(model) == LLVMVectorTypeKind ? LLVMVectorType(element, LLVMGetVectorSize(model))
                                                         : element;
 }
 
 bool ir_is(LLVMValueRef value, LLVMTypeKind kind)
 {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == kind;
+}
+
+bool ir_element_is(LLVMValueRef value, LLVMTypeKind kind)
+{
+    return LLVMGetTypeKind(ir_element_type(LLVMTypeOf(value))) == kind;
 }
 
 static LLVMValueRef in_every_lane(LLVMTypeRef type, LLVMValueRef element)
@@ -91,6 +102,11 @@ uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type)
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
 }
 
+uint64_t ir_variable_size(LLVMValueRef global)
+{
+    return ir_size_of(LLVMGetGlobalParent(global), LLVMGlobalGetValueType(global));
+}
+
 uint64_t ir_round_up(uint64_t size, uint64_t alignment)
 {
     return (size + alignment - 1) / alignment * alignment;
@@ -102,9 +118,19 @@ const char *ir_name(LLVMValueRef value)
     return LLVMGetValueName2(value, &length);
 }
 
+bool ir_in_section(LLVMValueRef global, const char *section)
+{
+    return g_strcmp0(LLVMGetSection(global), section) == 0;
+}
+
 LLVMOpcode ir_opcode(LLVMValueRef value)
 {
     return LLVMGetInstructionOpcode(value);
+}
+
+LLVMOpcode ir_operator(LLVMValueRef value)
+{
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ir_opcode(value);
 }
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block)
@@ -154,6 +180,14 @@ LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block)
     return instruction;
 }
 
+LLVMValueRef ir_first_after_allocas(LLVMValueRef function)
+{
+    LLVMValueRef instruction = ir_first_instruction(function);
+    while (LLVMIsAAllocaInst(instruction))
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
 {
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
@@ -171,6 +205,12 @@ bool ir_calls(LLVMValueRef value, const char *prefix)
 {
     LLVMValueRef callee = ir_callee(value);
     return callee && g_str_has_prefix(ir_name(callee), prefix);
+}
+
+bool ir_calls_definition(LLVMValueRef value)
+{
+    LLVMValueRef callee = ir_callee(value);
+    return callee && !LLVMIsDeclaration(callee);
 }
 
 LLVMValueRef ir_address(LLVMValueRef value)
@@ -217,7 +257,7 @@ static bool find_base_objects(LLVMValueRef pointer, GHashTable *seen, GPtrArray 
 {
     if (!g_hash_table_add(seen, pointer) || LLVMIsUndef(pointer))
         return true;
-    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
+    LLVMOpcode opcode = ir_operator(pointer);
     if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
         return find_base_objects(LLVMGetOperand(pointer, 0), seen, bases, most);
     if (opcode == LLVMPHI || opcode == LLVMSelect) {

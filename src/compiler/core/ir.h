@@ -35,33 +35,43 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMBuilderRef, LLVMDisposeBuilder, NULL)
 LLVMContextRef ir_context(void);
 LLVMBuilderRef ir_builder(void);
 
+/* Sets options of LLVM's for the rest of the process, spelt as for `opt`. */
+#define IR_SET_OPTIONS(...) ir_set_options(IR_LIST(const char *, "", __VA_ARGS__))
+void ir_set_options(const char *const *words, unsigned count);
+
 /* Types and constants. */
 LLVMTypeRef ir_int(unsigned bits);
 LLVMTypeRef ir_pointer(void);
 LLVMTypeRef ir_void(void);
 LLVMTypeRef ir_element_type(LLVMTypeRef type);               /* of a vector, or else the type itself */
-LLVMTypeRef ir_like(LLVMTypeRef shape, LLVMTypeRef element); /* as many of `element` as `shape` has lanes */
+LLVMTypeRef ir_like(LLVMTypeRef model, LLVMTypeRef element); /* as many of `element` as `model` has lanes */
 bool ir_is(LLVMValueRef value, LLVMTypeKind kind);
+bool ir_element_is(LLVMValueRef value, LLVMTypeKind kind);  /* as a scalar, or in each lane */
 LLVMValueRef ir_constant(LLVMTypeRef type, int64_t number); /* in every lane, if the type is a vector */
-LLVMValueRef ir_real(LLVMTypeRef type, double number);      /* likewise */
+LLVMValueRef ir_real(LLVMTypeRef type, double number);      /* as ir_constant, for a floating type */
 LLVMValueRef ir_bool(bool truth);
 LLVMValueRef ir_int32(int64_t number);
 LLVMValueRef ir_int64(int64_t number);
 uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
+uint64_t ir_variable_size(LLVMValueRef global);
 uint64_t ir_round_up(uint64_t size, uint64_t alignment);
 
 /* Looking at instructions. */
 const char *ir_name(LLVMValueRef value);
-LLVMOpcode ir_opcode(LLVMValueRef value); /* 0 for what is no instruction */
+bool ir_in_section(LLVMValueRef global, const char *section);
+LLVMOpcode ir_opcode(LLVMValueRef value);   /* 0 for what is no instruction */
+LLVMOpcode ir_operator(LLVMValueRef value); /* the opcode of a constant expression too */
 LLVMValueRef ir_first_instruction(LLVMValueRef function);
 LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
 unsigned ir_count_instructions(LLVMValueRef function);
 unsigned ir_block_length(LLVMBasicBlockRef block);
 LLVMValueRef ir_next_phi(LLVMValueRef phi);
 LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block);
+LLVMValueRef ir_first_after_allocas(LLVMValueRef function);
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
 LLVMValueRef ir_callee(LLVMValueRef value);            /* of a direct call, or else NULL */
 bool ir_calls(LLVMValueRef value, const char *prefix); /* a function whose name begins so */
+bool ir_calls_definition(LLVMValueRef value);          /* a function that has a body */
 LLVMValueRef ir_address(LLVMValueRef value);           /* of a load, store or atomic, or else NULL */
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 bool ir_is_atomic(LLVMValueRef value); /* an atomic access of any kind */

@@ -106,3 +106,23 @@ LLVMValueRef primitive_index(LLVMBuilderRef builder, enum primitive primitive)
 {
     return primitive_call(builder, primitive, ir_int(32), NULL, 0);
 }
+
+LLVMValueRef primitive_thread_number(LLVMBuilderRef builder)
+{
+    LLVMValueRef number = ir_int32(0);
+    for (unsigned axis = 3; axis-- > 0;) {
+        number = LLVMBuildMul(builder, number, primitive_index(builder, PRIMITIVE_block_dim_x + axis), "");
+        number = LLVMBuildAdd(builder, number, primitive_index(builder, PRIMITIVE_thread_x + axis), "thread");
+    }
+    return number;
+}
+
+LLVMValueRef primitive_index_variable(LLVMBuilderRef builder, enum primitive x, const char *name)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
+    LLVMValueRef local = ir_local(function, LLVMArrayType2(ir_int(32), 3), name);
+    for (unsigned axis = 0; axis < 3; axis++)
+        LLVMBuildStore(builder, primitive_index(builder, x + axis),
+                       ir_offset(builder, local, ir_int64(axis * (int64_t)sizeof(uint32_t))));
+    return local;
+}

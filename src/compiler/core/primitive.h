@@ -26,7 +26,14 @@ void primitive_describe_all(LLVMModuleRef module);
 
 LLVMValueRef primitive_call(LLVMBuilderRef builder, enum primitive primitive, LLVMTypeRef result,
                             LLVMValueRef *arguments, unsigned count);
-LLVMValueRef primitive_index(LLVMBuilderRef builder,
-                             enum primitive primitive); /* one of 32 bits, with no arguments */
+
+/* Calls one that gives 32 bits and takes no arguments. */
+LLVMValueRef primitive_index(LLVMBuilderRef builder, enum primitive primitive);
+
+/* The thread's number within its block, counted along x first. */
+LLVMValueRef primitive_thread_number(LLVMBuilderRef builder);
+
+/* A new local variable with the three axes of an index such as threadIdx, of which `x` is the first. */
+LLVMValueRef primitive_index_variable(LLVMBuilderRef builder, enum primitive x, const char *name);
 
 #endif

@@ -5,8 +5,6 @@
 #include "compiler/core/floats.h"
 #include "compiler/nvptx/translation.h"
 
-#include <string.h>
-
 enum { MAX_OPERANDS = 3 };
 
 /* Without a rounding, the assembler may fuse a product with a sum. */
@@ -66,7 +64,7 @@ static void write_out(LLVMValueRef instruction, const char *name)
     for (unsigned lane = 0; lane < (is_vector ? LLVMGetVectorSize(type) : 1); lane++) {
         for (unsigned i = 0; i < count; i++) {
             LLVMValueRef operand = LLVMGetOperand(instruction, i);
-            if (holds(operand, LLVMHalfTypeKind))
+            if (ir_element_is(operand, LLVMHalfTypeKind))
                 operand = LLVMBuildBitCast(builder, operand, ir_like(LLVMTypeOf(operand), ir_int(16)), "");
             operands[i] = is_vector ? LLVMBuildExtractElement(builder, operand, ir_int32(lane), "") : operand;
         }
@@ -79,7 +77,7 @@ static void write_out(LLVMValueRef instruction, const char *name)
 static bool changes_sign(LLVMValueRef instruction)
 {
     const struct float_operation *operation = float_operation_of(instruction);
-    return operation && operation->kind == FLOAT_SIGN && holds(instruction, LLVMFloatTypeKind);
+    return operation && operation->kind == FLOAT_SIGN && ir_element_is(instruction, LLVMFloatTypeKind);
 }
 
 /* LLVM would make an operation on widened halves into one on halves, and give that .ftz as well. And it turns
@@ -87,15 +85,15 @@ static bool changes_sign(LLVMValueRef instruction)
 static void prepare(LLVMBuilderRef builder, LLVMValueRef instruction, bool flushes)
 {
     const struct float_operation *operation = float_operation_of(instruction);
-    if (ir_opcode(instruction) == LLVMFPExt && holds(instruction, LLVMFloatTypeKind) &&
-        holds(LLVMGetOperand(instruction, 0), LLVMHalfTypeKind)) {
+    if (ir_opcode(instruction) == LLVMFPExt && ir_element_is(instruction, LLVMFloatTypeKind) &&
+        ir_element_is(LLVMGetOperand(instruction, 0), LLVMHalfTypeKind)) {
         write_out(instruction, "cvt.f32.f16");
     } else if (flushes && changes_sign(instruction)) {
         ir_before(builder, instruction);
         LLVMSetOperand(instruction, 0, build_flush(builder, LLVMGetOperand(instruction, 0)));
     } else if (!flushes && operation && operation->ptx &&
-               (holds(instruction, LLVMFloatTypeKind) ||
-                holds(LLVMGetOperand(instruction, 0), LLVMFloatTypeKind))) {
+               (ir_element_is(instruction, LLVMFloatTypeKind) ||
+                ir_element_is(LLVMGetOperand(instruction, 0), LLVMFloatTypeKind))) {
         g_autofree char *name = spell(instruction);
         write_out(instruction, name);
     }

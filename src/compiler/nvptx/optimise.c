@@ -5,9 +5,6 @@
  */
 #include "compiler/nvptx/translation.h"
 
-#include <llvm-c/Support.h>
-#include <string.h>
-
 #define RESTRICT "heddle-restrict"
 
 static void suspend_restrict(LLVMValueRef function)
@@ -15,8 +12,7 @@ static void suspend_restrict(LLVMValueRef function)
     for (unsigned i = 1; i <= LLVMCountParams(function); i++)
         if (ir_get_attribute(function, i, "noalias")) {
             ir_remove_attribute(function, i, "noalias");
-            LLVMAddAttributeAtIndex(
-                function, i, LLVMCreateStringAttribute(ir_context(), RESTRICT, strlen(RESTRICT), "", 0));
+            ir_add_attribute(function, i, RESTRICT, 0);
         }
 }
 
@@ -24,7 +20,7 @@ static void restore_restrict(LLVMValueRef kernel)
 {
     bool never_synchronises = ir_get_attribute(kernel, LLVMAttributeFunctionIndex, "nosync");
     for (unsigned i = 1; i <= LLVMCountParams(kernel); i++)
-        if (LLVMGetStringAttributeAtIndex(kernel, i, RESTRICT, strlen(RESTRICT)) &&
+        if (ir_get_attribute(kernel, i, RESTRICT) &&
             (never_synchronises || ir_get_attribute(kernel, i, "readonly")))
             ir_add_attribute(kernel, i, "noalias", 0);
 }
@@ -35,11 +31,6 @@ static void encourage_inlining(LLVMValueRef function)
 {
     if (!LLVMIsDeclaration(function) && !defines_kernel(function))
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "inlinehint", 0);
-}
-
-static void tune(const char *const *words, int count)
-{
-    LLVMParseCommandLineOptions(count, words, NULL);
 }
 
 void nvptx_optimise(struct translation *t)
@@ -55,10 +46,8 @@ void nvptx_optimise(struct translation *t)
 
     /* Unrolling gains a GPU far more than LLVM expects: loads overlap, and arrays become registers. But a
      * loop of unknown length is often short, and must not spend all its iterations in the remainder. */
-    tune(IR_LIST(const char *, "", "--unroll-threshold=2000", "--unroll-partial-threshold=400",
-                 "--unroll-runtime=false"));
+    IR_SET_OPTIONS("--unroll-threshold=2000", "--unroll-partial-threshold=400", "--unroll-runtime=false");
     unit_optimise(&t->unit, "default<O3>");
-    tune(IR_LIST(const char *, "", "--unroll-threshold=0", "--unroll-partial-threshold=200",
-                 "--unroll-max-count=4"));
+    IR_SET_OPTIONS("--unroll-threshold=0", "--unroll-partial-threshold=200", "--unroll-max-count=4");
     unit_optimise(&t->unit, "function(loop-unroll<O3;runtime>,instcombine<no-verify-fixpoint>)");
 }

@@ -90,7 +90,7 @@ static char *take_text(int file)
 static bool has_bang_kernel(LLVMModuleRef module)
 {
     EACH_FUNCTION (function, module)
-        if (g_strcmp0(LLVMGetSection(function), __BANG_KERNEL_SECTION) == 0)
+        if (ir_in_section(function, __BANG_KERNEL_SECTION))
             return true;
     return false;
 }

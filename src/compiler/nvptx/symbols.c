@@ -125,11 +125,11 @@ static void export_kernel(const struct translation *t, const struct image_kernel
 }
 
 /* Programs take shared memory for any type, whatever they declare it as. */
-static void export_shared(const struct translation *t, LLVMValueRef global)
+static void export_shared(LLVMValueRef global)
 {
     enum { WIDEST_TYPE = 16 };
     bool is_dynamic = LLVMIsDeclaration(global);
-    if (is_dynamic || ir_size_of(t->unit.module, LLVMGlobalGetValueType(global)) % WIDEST_TYPE == 0)
+    if (is_dynamic || ir_variable_size(global) % WIDEST_TYPE == 0)
         LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), WIDEST_TYPE));
     if (is_dynamic)
         export(global);
@@ -147,5 +147,5 @@ void nvptx_export_symbols(struct translation *t)
         export_kernel(t, &t->image->kernels[i]);
     EACH_GLOBAL (global, t->unit.module)
         if (address_space_of(global) == NVVM_SHARED)
-            export_shared(t, global);
+            export_shared(global);
 }

@@ -15,17 +15,11 @@ static const struct {
     {"gridDim", PRIMITIVE_grid_dim_x},
 };
 
-static LLVMValueRef make_index_variable(LLVMBuilderRef builder, LLVMValueRef global, void *function)
+static LLVMValueRef make_index_variable(LLVMBuilderRef builder, LLVMValueRef global, void *data G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(index_variables); i++) {
-        if (!LLVMIsDeclaration(global) || strcmp(ir_name(global), index_variables[i].name) != 0)
-            continue;
-        LLVMValueRef copy = ir_local(function, LLVMArrayType2(ir_int(32), 3), ir_name(global));
-        for (unsigned axis = 0; axis < 3; axis++)
-            LLVMBuildStore(builder, primitive_index(builder, index_variables[i].x + axis),
-                           ir_offset(builder, copy, ir_int64(axis * (int64_t)sizeof(uint32_t))));
-        return copy;
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(index_variables); i++)
+        if (LLVMIsDeclaration(global) && strcmp(ir_name(global), index_variables[i].name) == 0)
+            return primitive_index_variable(builder, index_variables[i].x, ir_name(global));
     return NULL;
 }
 
@@ -70,7 +64,7 @@ void expand_builtins(struct unit *unit)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, unit->module) {
-        ir_replace_globals(function, make_index_variable, function);
+        ir_replace_globals(function, make_index_variable, NULL);
         EACH_INSTRUCTION_OF (instruction, function)
             if (ir_callee(instruction))
                 expand_call(unit, builder, instruction);

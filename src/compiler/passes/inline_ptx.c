@@ -20,14 +20,11 @@ static void redirect(struct unit *unit, struct ptx_reader *reader, LLVMValueRef 
 static void clear_named_barriers(struct unit *unit)
 {
     static const char name[] = "heddle.named_barriers";
-    LLVMValueRef counters = LLVMGetNamedGlobal(unit->module, name),
-                 start = ir_first_instruction(unit->kernel);
+    LLVMValueRef counters = LLVMGetNamedGlobal(unit->module, name);
     if (!counters)
         return;
-    while (LLVMIsAAllocaInst(start))
-        start = LLVMGetNextInstruction(start);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    ir_before(builder, start);
+    ir_before(builder, ir_first_after_allocas(unit->kernel));
     ir_call(builder, ir_declare(unit->module, "ptx.clear named barriers", ir_void(), TYPES(ir_pointer())),
             VALUES(LLVMConstPointerCast(counters, ir_pointer())));
     link_library(unit, PTX_LIBRARY);

@@ -63,14 +63,10 @@ void declare_on_chip_variables(struct compilation *c)
     }
 }
 
-static uint64_t size_of(LLVMValueRef global)
-{
-    return ir_size_of(LLVMGetGlobalParent(global), LLVMGlobalGetValueType(global));
-}
-
 static int larger_first(const void *a, const void *b)
 {
-    uint64_t first = size_of(*(const LLVMValueRef *)a), second = size_of(*(const LLVMValueRef *)b);
+    uint64_t first = ir_variable_size(*(const LLVMValueRef *)a),
+             second = ir_variable_size(*(const LLVMValueRef *)b);
     return (first < second) - (first > second);
 }
 
@@ -86,7 +82,7 @@ static uint64_t lay_out(struct layout *layout, enum bang_space space, uint64_t s
     for (unsigned i = 0; i < variables->len; i++) {
         end = ir_round_up(end, MAX(ALIGNMENT / 2, LLVMGetAlignment(variables->pdata[i])));
         g_hash_table_insert(layout->offsets, variables->pdata[i], ir_int64((int64_t)end));
-        end += ir_round_up(size_of(variables->pdata[i]), lanes) / lanes;
+        end += ir_round_up(ir_variable_size(variables->pdata[i]), lanes) / lanes;
     }
     uint64_t capacity = (uint64_t)bang_capacity(space, layout->c->architecture) << 10;
     return variables->len ? ir_round_up(end + capacity, ALIGNMENT) + STAGGER : start;

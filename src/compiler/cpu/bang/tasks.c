@@ -4,19 +4,18 @@
 #include "common/bang.h"
 #include "compiler/cpu/bang/bang.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 #define VARIABLE_PREFIX "__heddle_task_"
 
 bool is_bang_kernel(LLVMValueRef kernel)
 {
-    return g_strcmp0(LLVMGetSection(kernel), __BANG_KERNEL_SECTION) == 0;
+    return ir_in_section(kernel, __BANG_KERNEL_SECTION);
 }
 
 static bool is_bulk_operation(LLVMValueRef function)
 {
-    return g_strcmp0(LLVMGetSection(function), __BANG_BULK_SECTION) == 0;
+    return ir_in_section(function, __BANG_BULK_SECTION);
 }
 
 /* An image's only assembly is empty, or a "sync" instruction. */
@@ -129,10 +128,7 @@ void vectorise_intrinsics(struct compilation *c)
                 offer_vector_form(c, call);
     /* The loop vectoriser loses its test that an index such as `i % 16` does not wrap, if it has one for `i`
      * too (llvm-project issue 191382). So a loop that needs any such test stays scalar. */
-    LLVMParseCommandLineOptions(3,
-                                (const char *[]){"", "--vectorize-scev-check-threshold=0",
-                                                 "--pragma-vectorize-scev-check-threshold=0"},
-                                NULL);
+    IR_SET_OPTIONS("--vectorize-scev-check-threshold=0", "--pragma-vectorize-scev-check-threshold=0");
     LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, &c->unit);
     unit_optimise(&c->unit,
                   "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"

@@ -7,7 +7,7 @@ enum { WIDEST_ACCESS = 16 };
 
 static bool is_derived(LLVMValueRef pointer)
 {
-    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
+    LLVMOpcode opcode = ir_operator(pointer);
     return opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast;
 }
 

@@ -6,7 +6,6 @@
 #include "compiler/cpu/instrument/counter.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 static bool has_line(LLVMValueRef instruction)
 {

@@ -46,11 +46,7 @@ static void describe(const struct describer *d, LLVMValueRef local, const char *
 
 static void describe_index(const struct describer *d, const char *name, enum primitive x)
 {
-    LLVMValueRef local = ir_local(d->function, LLVMArrayType2(ir_int(32), 3), name);
-    for (unsigned axis = 0; axis < 3; axis++)
-        LLVMBuildStore(d->builder, primitive_index(d->builder, x + axis),
-                       ir_offset(d->builder, local, ir_int64(axis * (int64_t)sizeof(uint32_t))));
-    describe(d, local, name, d->index_type, false);
+    describe(d, primitive_index_variable(d->builder, x, name), name, d->index_type, false);
 }
 
 static LLVMValueRef description_of(LLVMValueRef global)
@@ -95,9 +91,7 @@ static void escape_locals(const struct describer *d, LLVMValueRef sink)
 
 static void describe_function(const struct compilation *c, struct describer *d, LLVMValueRef sink)
 {
-    LLVMValueRef start = ir_first_instruction(d->function);
-    while (LLVMIsAAllocaInst(start))
-        start = LLVMGetNextInstruction(start);
+    LLVMValueRef start = ir_first_after_allocas(d->function);
     LLVMPositionBuilderBefore(d->builder, start);
     LLVMSetCurrentDebugLocation2(d->builder, NULL);
     g_hash_table_remove_all(d->seen);

@@ -5,7 +5,6 @@
  * calls until the counting is in place. */
 #include "compiler/cpu/instrument/counter.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 enum { MAX_UNROLLED_COPY = 256 };
@@ -50,32 +49,20 @@ static unsigned space_of_object(const struct counter *k, LLVMValueRef object)
     if (g_strv_contains((const char *[]){"heddle.barrier_count", "heddle.named_barriers", NULL},
                         ir_name(object)))
         return IN_NOTHING;
-    if (g_strcmp0(LLVMGetSection(object), SHARED_SECTION) == 0)
+    if (ir_in_section(object, SHARED_SECTION))
         return IN_SHARED;
     return !LLVMIsDeclaration(object) || g_hash_table_contains(k->qualifiers->constants, ir_name(object))
                ? IN_CONSTANT
                : IN_GLOBAL;
 }
 
-static unsigned find_spaces(const struct counter *k, LLVMValueRef pointer, GHashTable *seen)
-{
-    if (!g_hash_table_add(seen, pointer))
-        return 0;
-    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
-    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
-        return find_spaces(k, LLVMGetOperand(pointer, 0), seen);
-    if (opcode != LLVMPHI && opcode != LLVMSelect)
-        return space_of_object(k, pointer);
-    unsigned spaces = 0;
-    for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(pointer); i++)
-        spaces |= find_spaces(k, LLVMGetOperand(pointer, i), seen);
-    return spaces;
-}
-
 unsigned spaces_of(const struct counter *k, LLVMValueRef pointer)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return find_spaces(k, pointer, seen);
+    g_autoptr(GPtrArray) objects = ir_base_objects(pointer, G_MAXUINT);
+    unsigned spaces = 0;
+    for (unsigned i = 0; i < objects->len; i++)
+        spaces |= space_of_object(k, objects->pdata[i]);
+    return spaces;
 }
 
 bool is_maths_function(LLVMValueRef function)
@@ -129,12 +116,13 @@ static void separate_spaces(const struct counter *k)
 /* As for PTX, the promise holds only where it cannot move a load across a barrier that matters. */
 static void restore_restrict(const struct counter *k)
 {
+    LLVMValueRef kernel = k->c->unit.kernel;
     unit_optimise(&k->c->unit, "cgscc(function-attrs)");
-    bool never_synchronises = ir_get_attribute(k->c->unit.kernel, LLVMAttributeFunctionIndex, "nosync");
+    bool never_synchronises = ir_get_attribute(kernel, LLVMAttributeFunctionIndex, "nosync");
     for (unsigned n = 0; n < k->qualifiers->restricted->len; n++) {
         unsigned i = g_array_index(k->qualifiers->restricted, unsigned, n);
-        if (never_synchronises || ir_get_attribute(k->c->unit.kernel, i, "readonly"))
-            ir_add_attribute(k->c->unit.kernel, i, "noalias", 0);
+        if (never_synchronises || ir_get_attribute(kernel, i, "readonly"))
+            ir_add_attribute(kernel, i, "noalias", 0);
     }
 }
 
@@ -169,23 +157,24 @@ static void expand_long_copies(struct compilation *c)
 void imitate_gpu_compiler(const struct counter *k)
 {
     struct compilation *c = k->c;
-    expand_builtins(&c->unit);
-    inline_calls(&c->unit);
-    lower_ptx_registers(&c->unit);
-    contract_multiply_adds(&c->unit, c->machine.fuses);
-    EACH_FUNCTION (function, c->unit.module)
+    struct unit *unit = &c->unit;
+    expand_builtins(unit);
+    inline_calls(unit);
+    lower_ptx_registers(unit);
+    contract_multiply_adds(unit, c->machine.fuses);
+    EACH_FUNCTION (function, unit->module)
         mark_maths_pure(function);
     /* The assembler lays out shared memory itself, so it knows more of its alignment than the source says. */
-    EACH_GLOBAL (global, c->unit.module)
-        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
+    EACH_GLOBAL (global, unit->module)
+        if (ir_in_section(global, SHARED_SECTION))
             LLVMSetAlignment(global, MAX(WIDEST_REQUEST, LLVMGetAlignment(global)));
     separate_spaces(k);
     restore_restrict(k);
-    LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold=2000"}, NULL);
+    IR_SET_OPTIONS("--unroll-threshold=2000");
     simplify_and_unroll(c);
     expand_vector_copies(c);
     separate_spaces(k);
-    unit_optimise(&c->unit,
+    unit_optimise(unit,
                   "function(gvn<no-pre>,sccp,correlated-propagation,instcombine<no-verify-fixpoint>,"
                   "dse,loop-mssa(licm),adce,simplifycfg<hoist-common-insts;sink-common-insts>,"
                   "simplifycfg,instcombine<no-verify-fixpoint>,infer-alignment,lower-switch),globaldce");

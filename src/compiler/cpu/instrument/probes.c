@@ -38,21 +38,11 @@ static void expose_objects(struct compilation *c)
     unit_optimise(&c->unit, "function(sroa<preserve-cfg>)");
 }
 
-static LLVMValueRef number_thread(LLVMBuilderRef builder)
-{
-    LLVMValueRef number = ir_int32(0);
-    for (unsigned axis = 3; axis-- > 0;) {
-        number = LLVMBuildMul(builder, number, primitive_index(builder, PRIMITIVE_block_dim_x + axis), "");
-        number = LLVMBuildAdd(builder, number, primitive_index(builder, PRIMITIVE_thread_x + axis), "thread");
-    }
-    return number;
-}
-
 static void declare_shared_memory(struct prober *p)
 {
     EACH_GLOBAL (global, p->c->unit.module)
-        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0) {
-            struct probe_site site = {.bytes = ir_size_of(p->c->unit.module, LLVMGlobalGetValueType(global))};
+        if (ir_in_section(global, SHARED_SECTION)) {
+            struct probe_site site = {.bytes = ir_variable_size(global)};
             PROBE(p, declare, ir_void(), ir_int32(sites_add(p->sites, NULL, global, site)), global);
         }
 }
@@ -63,11 +53,10 @@ static void declare_on_chip_memory(struct prober *p)
     for (enum bang_space space = 0; space < BANG_SPACES; space++) {
         g_autofree char *section = g_strconcat("heddle.", bang_section(space), NULL);
         EACH_GLOBAL (global, p->c->unit.module) {
-            if (g_strcmp0(LLVMGetSection(global), section) != 0)
+            if (!ir_in_section(global, section))
                 continue;
-            struct probe_site site = {.bytes = ir_size_of(p->c->unit.module, LLVMGlobalGetValueType(global)),
-                                      .alignment = lane_stride,
-                                      .space = space};
+            struct probe_site site = {
+                .bytes = ir_variable_size(global), .alignment = lane_stride, .space = space};
             PROBE(p, declare_on_chip, ir_void(), ir_int32(sites_add(p->sites, NULL, global, site)), p->thread,
                   global, primitive_call(p->builder, PRIMITIVE_cluster_bytes, ir_int(64), NULL, 0));
         }
@@ -159,7 +148,7 @@ static void probe_function(struct compilation *c, struct sites *sites, LLVMValue
             g_ptr_array_add(original, instruction);
 
     LLVMPositionBuilderBefore(builder, ir_first_instruction(function));
-    struct prober p = {c, sites, function, number_thread(builder), builder, bases, taints, shadows};
+    struct prober p = {c, sites, function, primitive_thread_number(builder), builder, bases, taints, shadows};
     if (function == c->unit.kernel) {
         declare_shared_memory(&p);
         declare_on_chip_memory(&p);

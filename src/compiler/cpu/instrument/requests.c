@@ -106,9 +106,10 @@ static void close_groups(struct counter *k, GPtrArray *open)
 
 static bool is_restricted(const struct counter *k, LLVMValueRef object)
 {
-    for (unsigned i = 0; i < LLVMCountParams(k->c->unit.kernel); i++)
-        if (object == LLVMGetParam(k->c->unit.kernel, i))
-            return ir_get_attribute(k->c->unit.kernel, i + 1, "noalias");
+    LLVMValueRef kernel = k->c->unit.kernel;
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+        if (object == LLVMGetParam(kernel, i))
+            return ir_get_attribute(kernel, i + 1, "noalias");
     return false;
 }
 
@@ -192,9 +193,8 @@ static void add_copy(struct counter *k, GPtrArray *open, LLVMValueRef call)
 
 static bool orders_memory(LLVMValueRef instruction)
 {
-    LLVMValueRef callee = ir_callee(instruction);
     return LLVMIsAFenceInst(instruction) || primitive_kind(instruction) > KIND_INDEX ||
-           (callee && !LLVMIsDeclaration(callee));
+           ir_calls_definition(instruction);
 }
 
 void count_requests(struct counter *k, const GPtrArray *instructions)

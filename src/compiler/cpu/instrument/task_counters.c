@@ -96,11 +96,11 @@ static void list_on_chip_variables(struct counter *k, enum bang_space space)
 {
     g_autofree char *section = g_strconcat("heddle.", bang_section(space), NULL);
     EACH_GLOBAL (global, k->c->unit.module)
-        if (g_strcmp0(LLVMGetSection(global), section) == 0)
+        if (ir_in_section(global, section))
             add_named_site(k, earliest_use(global, NULL), ir_name(global),
                            (struct probe_site){
                                .kind = COUNT_ON_CHIP,
-                               .bytes = ir_size_of(k->c->unit.module, LLVMGlobalGetValueType(global)),
+                               .bytes = ir_variable_size(global),
                                .space = space,
                                .weight = bang_capacity(space, k->c->architecture) << 10,
                            });

@@ -13,7 +13,6 @@
 #include "compiler/cpu/scalar/scalar.h"
 
 #include <float.h>
-#include <llvm-c/Support.h>
 #include <math.h>
 
 #define FENCE "llvm.arithmetic.fence"
@@ -45,7 +44,7 @@ static void flush_operands(LLVMBuilderRef builder, LLVMValueRef operation)
     ir_before(builder, operation);
     for (unsigned i = 0; i < float_operand_count(operation); i++) {
         LLVMValueRef operand = LLVMGetOperand(operation, i);
-        if (holds(operand, LLVMFloatTypeKind) && !is_flush(operand) && !is_plain_constant(operand))
+        if (ir_element_is(operand, LLVMFloatTypeKind) && !is_flush(operand) && !is_plain_constant(operand))
             LLVMSetOperand(operation, i, build_flush(builder, operand));
     }
 }
@@ -55,7 +54,7 @@ static void mark_operation(LLVMBuilderRef builder, LLVMValueRef instruction)
     const struct float_operation *operation = float_operation_of(instruction);
     if (operation && !overlooks_subnormals(instruction))
         flush_operands(builder, instruction);
-    if (operation && operation->kind == FLOAT_ROUNDING && holds(instruction, LLVMFloatTypeKind))
+    if (operation && operation->kind == FLOAT_ROUNDING && ir_element_is(instruction, LLVMFloatTypeKind))
         flush_result(builder, instruction);
 }
 
@@ -98,8 +97,9 @@ static void remove_fences(LLVMModuleRef module)
 /* Runs on the program's functions, and again on the library's. Needs: nothing inlined that is not marked. */
 void mark_flushes(struct compilation *c)
 {
+    struct unit *unit = &c->unit;
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    EACH_FUNCTION (function, c->unit.module) {
+    EACH_FUNCTION (function, unit->module) {
         if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
             EACH_INSTRUCTION_OF (instruction, function) {
                 call_flushing_variant(instruction);
@@ -107,14 +107,14 @@ void mark_flushes(struct compilation *c)
             }
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, FLUSHING_ATTRIBUTE);
     }
-    bool had_flushes = c->unit.has_flushes;
-    c->unit.has_flushes |= has_flushes(c->unit.module);
-    EACH_FUNCTION (function, c->unit.module)
-        if (c->unit.has_flushes)
+    bool had_flushes = unit->has_flushes;
+    unit->has_flushes |= has_flushes(unit->module);
+    EACH_FUNCTION (function, unit->module)
+        if (unit->has_flushes)
             fence_comparisons(builder, function);
     /* LLVM charges twice as much for a flush as for a product, and would leave loops rolled that are not. */
-    if (c->unit.has_flushes && !had_flushes && !c->wants_counters)
-        LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold-aggressive=800"}, NULL);
+    if (unit->has_flushes && !had_flushes && !c->wants_counters)
+        IR_SET_OPTIONS("--unroll-threshold-aggressive=800");
 }
 
 /* The first operand that it passes on, changing at most a sign; or -1 if it computes something. Flushing
@@ -162,7 +162,7 @@ static bool all_sources(LLVMValueRef value, bool (*test)(LLVMValueRef source))
         if (first < 0 ? !test(source) : sources->len > MAX_SOURCES)
             return false;
         for (int i = first; first >= 0 && i < LLVMGetNumOperands(source); i++)
-            if (holds(LLVMGetOperand(source, i), LLVMFloatTypeKind) &&
+            if (ir_element_is(LLVMGetOperand(source, i), LLVMFloatTypeKind) &&
                 !g_ptr_array_find(sources, LLVMGetOperand(source, i), NULL))
                 g_ptr_array_add(sources, LLVMGetOperand(source, i));
     }
@@ -173,10 +173,10 @@ static bool handles_reals(LLVMValueRef instruction)
 {
     static const LLVMTypeKind kinds[] = {LLVMBFloatTypeKind, LLVMFloatTypeKind, LLVMDoubleTypeKind};
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
-        if (holds(instruction, kinds[k]))
+        if (ir_element_is(instruction, kinds[k]))
             return true;
         EACH_OPERAND (i, instruction)
-            if (holds(LLVMGetOperand(instruction, i), kinds[k]))
+            if (ir_element_is(LLVMGetOperand(instruction, i), kinds[k]))
                 return true;
     }
     return false;
@@ -189,7 +189,7 @@ static bool call_ignores_mode(LLVMValueRef call)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (ir_calls(call, names[i]))
             return true;
-    return is_flush(call) || (ir_callee(call) && !LLVMIsDeclaration(ir_callee(call)));
+    return is_flush(call) || ir_calls_definition(call);
 }
 
 /* For what is no float_operation. The runtime's services compute with integers alone: even printf, as the C
@@ -209,9 +209,10 @@ static bool ignores_mode(LLVMValueRef instruction)
     case LLVMUIToFP:
     case LLVMFPToSI:
     case LLVMFPToUI: return true;
-    case LLVMFCmp: return !holds(LLVMGetOperand(instruction, 0), LLVMBFloatTypeKind); /* a test for NaN */
-    case LLVMFPExt: return holds(LLVMGetOperand(instruction, 0), LLVMHalfTypeKind);
-    case LLVMFPTrunc: return holds(instruction, LLVMHalfTypeKind);
+    case LLVMFCmp:
+        return !ir_element_is(LLVMGetOperand(instruction, 0), LLVMBFloatTypeKind); /* a test for NaN */
+    case LLVMFPExt: return ir_element_is(LLVMGetOperand(instruction, 0), LLVMHalfTypeKind);
+    case LLVMFPTrunc: return ir_element_is(instruction, LLVMHalfTypeKind);
     case LLVMAtomicRMW: return atomic_flushes(instruction);
     case LLVMCall: return call_ignores_mode(instruction);
     default: return first_passed_operand(instruction) >= 0;
@@ -329,19 +330,20 @@ static void spell_out_flushes(LLVMValueRef function)
  * used. */
 void choose_float_mode(struct compilation *c)
 {
+    LLVMModuleRef module = c->unit.module;
     if (!c->unit.has_flushes)
         return;
-    remove_fences(c->unit.module);
-    LLVMValueRef sensitive = find_mode_sensitive(c->unit.module);
-    if (!sensitive && !c->is_debugged && has_flushes(c->unit.module)) {
+    remove_fences(module);
+    LLVMValueRef sensitive = find_mode_sensitive(module);
+    if (!sensitive && !c->is_debugged && has_flushes(module)) {
         c->result.flags |= ABI_FLUSH_DENORMALS;
         return;
     }
-    if (sensitive && has_flushes(c->unit.module))
+    if (sensitive && has_flushes(module))
         compilation_remark(c, sensitive,
                            "this keeps subnormal numbers, so flushing the others takes extra work");
     c->unit.has_flushes = false;
-    EACH_FUNCTION (function, c->unit.module) {
+    EACH_FUNCTION (function, module) {
         spell_out_flushes(function);
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, MODE_ATTRIBUTE);
     }

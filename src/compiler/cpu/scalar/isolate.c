@@ -8,7 +8,6 @@
 #include "compiler/cpu/scalar/scalar.h"
 
 #include <llvm-c/Comdat.h>
-#include <string.h>
 
 static LLVMValueRef declare_in(LLVMModuleRef module, LLVMValueRef global, const char *section)
 {
@@ -74,7 +73,7 @@ static void drop_alias_information(LLVMValueRef function)
     for (unsigned i = 1; i <= LLVMCountParams(function); i++)
         ir_remove_attribute(function, i, "noalias");
     EACH_INSTRUCTION_OF (instruction, function) {
-        if (LLVMIsAFenceInst(instruction) && g_strcmp0(LLVMGetSection(function), "heddle.scope.block") == 0)
+        if (LLVMIsAFenceInst(instruction) && ir_in_section(function, "heddle.scope.block"))
             LLVMSetAtomicSingleThread(instruction, true); /* which only this function's section tells */
         ir_set_metadata(instruction, "tbaa", NULL);
         ir_set_metadata(instruction, "tbaa.struct", NULL);
@@ -83,16 +82,17 @@ static void drop_alias_information(LLVMValueRef function)
 
 static void keep_only_kernel(struct compilation *c)
 {
+    struct unit *unit = &c->unit;
     flatten_address_spaces(c);
-    EACH_GLOBAL (global, c->unit.module)
+    EACH_GLOBAL (global, unit->module)
         if (!LLVMIsDeclaration(global))
             make_internal(global);
-    EACH_FUNCTION (function, c->unit.module)
-        if (!LLVMIsDeclaration(function) && function != c->unit.kernel)
+    EACH_FUNCTION (function, unit->module)
+        if (!LLVMIsDeclaration(function) && function != unit->kernel)
             make_internal(function);
-    machine_adopt(&c->machine, c->unit.module);
-    unit_optimise(&c->unit, "globaldce");
-    EACH_FUNCTION (function, c->unit.module)
+    machine_adopt(&c->machine, unit->module);
+    unit_optimise(unit, "globaldce");
+    EACH_FUNCTION (function, unit->module)
         drop_alias_information(function);
 }
 
@@ -100,8 +100,9 @@ static void keep_only_kernel(struct compilation *c)
  */
 static void copy_struct_argument(struct compilation *c, unsigned index, LLVMTypeRef type)
 {
-    LLVMValueRef argument = LLVMGetParam(c->unit.kernel, index), copy = ir_local(c->unit.kernel, type, "");
-    LLVMAttributeRef aligned = ir_get_attribute(c->unit.kernel, index + 1, "align");
+    LLVMValueRef kernel = c->unit.kernel;
+    LLVMValueRef argument = LLVMGetParam(kernel, index), copy = ir_local(kernel, type, "");
+    LLVMAttributeRef aligned = ir_get_attribute(kernel, index + 1, "align");
     unsigned alignment = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : 1;
     uint64_t size = ir_size_of(c->unit.module, type);
     LLVMSetAlignment(copy, alignment);
@@ -110,25 +111,26 @@ static void copy_struct_argument(struct compilation *c, unsigned index, LLVMType
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(copy));
     LLVMBuildMemCpy(builder, copy, alignment, argument, alignment, ir_int64((int64_t)size));
-    ir_remove_attribute(c->unit.kernel, index + 1, "byval");
-    ir_add_attribute(c->unit.kernel, index + 1, STRUCT_ARGUMENT, 0);
-    ir_add_attribute(c->unit.kernel, index + 1, "noalias", 0);
-    ir_add_attribute(c->unit.kernel, index + 1, "readonly", 0);
-    ir_add_attribute(c->unit.kernel, index + 1, "dereferenceable", MAX(size, 1));
+    ir_remove_attribute(kernel, index + 1, "byval");
+    ir_add_attribute(kernel, index + 1, STRUCT_ARGUMENT, 0);
+    ir_add_attribute(kernel, index + 1, "noalias", 0);
+    ir_add_attribute(kernel, index + 1, "readonly", 0);
+    ir_add_attribute(kernel, index + 1, "dereferenceable", MAX(size, 1));
 }
 
 void isolate_kernel(struct compilation *c)
 {
-    LLVMSetComdat(c->unit.kernel, NULL);
-    LLVMSetLinkage(c->unit.kernel, LLVMExternalLinkage);
-    LLVMSetFunctionCallConv(c->unit.kernel, LLVMCCallConv);
+    LLVMValueRef kernel = c->unit.kernel;
+    LLVMSetComdat(kernel, NULL);
+    LLVMSetLinkage(kernel, LLVMExternalLinkage);
+    LLVMSetFunctionCallConv(kernel, LLVMCCallConv);
     keep_only_kernel(c);
-    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++) {
-        LLVMAttributeRef by_value = ir_get_attribute(c->unit.kernel, i + 1, "byval");
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMAttributeRef by_value = ir_get_attribute(kernel, i + 1, "byval");
         if (by_value)
             copy_struct_argument(c, i, LLVMGetTypeAttributeValue(by_value));
         else /* a reference is a pointer that the kernel need never follow */
-            ir_remove_attribute(c->unit.kernel, i + 1, "dereferenceable");
+            ir_remove_attribute(kernel, i + 1, "dereferenceable");
     }
 }
 

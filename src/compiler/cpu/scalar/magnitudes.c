@@ -27,15 +27,16 @@ struct format {
 
 static struct format format_of(LLVMValueRef value)
 {
-    return holds(value, LLVMHalfTypeKind)    ? (struct format){11, -14, 16}
-           : holds(value, LLVMFloatTypeKind) ? (struct format){FLT_MANT_DIG, FLT_MIN_EXP - 1, FLT_MAX_EXP}
-                                             : (struct format){DBL_MANT_DIG, DBL_MIN_EXP - 1, DBL_MAX_EXP};
+    return ir_element_is(value, LLVMHalfTypeKind) ? (struct format){11, -14, 16}
+           : ir_element_is(value, LLVMFloatTypeKind)
+               ? (struct format){FLT_MANT_DIG, FLT_MIN_EXP - 1, FLT_MAX_EXP}
+               : (struct format){DBL_MANT_DIG, DBL_MIN_EXP - 1, DBL_MAX_EXP};
 }
 
 static bool is_bounded(LLVMValueRef value)
 {
-    return holds(value, LLVMHalfTypeKind) || holds(value, LLVMFloatTypeKind) ||
-           holds(value, LLVMDoubleTypeKind);
+    return ir_element_is(value, LLVMHalfTypeKind) || ir_element_is(value, LLVMFloatTypeKind) ||
+           ir_element_is(value, LLVMDoubleTypeKind);
 }
 
 static struct magnitude fitted(struct magnitude m, LLVMValueRef value)

@@ -29,7 +29,7 @@ void make_minmax_strict(struct compilation *c)
 bool is_minmax(LLVMValueRef value)
 {
     return (ir_calls(value, "llvm.minimumnum.") || ir_calls(value, "llvm.maximumnum.")) &&
-           (holds(value, LLVMFloatTypeKind) || holds(value, LLVMDoubleTypeKind));
+           (ir_element_is(value, LLVMFloatTypeKind) || ir_element_is(value, LLVMDoubleTypeKind));
 }
 
 /* The number in every lane of a constant, or else NaN. */
@@ -85,7 +85,8 @@ static struct minmax analyse(LLVMValueRef call)
 static LLVMValueRef break_tie(const struct compilation *c, LLVMBuilderRef builder, bool is_minimum,
                               LLVMValueRef a, LLVMValueRef b, LLVMValueRef choice)
 {
-    LLVMTypeRef type = LLVMTypeOf(a), word = ir_like(type, ir_int(holds(a, LLVMFloatTypeKind) ? 32 : 64));
+    LLVMTypeRef type = LLVMTypeOf(a),
+                word = ir_like(type, ir_int(ir_element_is(a, LLVMFloatTypeKind) ? 32 : 64));
     LLVMOpcode opcode = is_minimum ? LLVMOr : LLVMAnd;
     LLVMValueRef bits = LLVMBuildBitCast(builder, choice, word, ""),
                  other = LLVMBuildBitCast(builder, a, word, "");

@@ -71,14 +71,9 @@ bool module_polls(LLVMModuleRef module)
     return false;
 }
 
-static bool calls_program(LLVMValueRef instruction)
-{
-    return ir_callee(instruction) && !LLVMIsDeclaration(ir_callee(instruction));
-}
-
 static bool polls_here(const struct scan *s, LLVMValueRef instruction)
 {
-    return is_poll(instruction) || calls_program(instruction) ||
+    return is_poll(instruction) || ir_calls_definition(instruction) ||
            (s->rereads && LLVMIsALoadInst(instruction) && !is_own_or_constant(instruction));
 }
 
@@ -234,7 +229,7 @@ bool is_counting_atomic(LLVMValueRef access)
 static bool repeats_poll(const struct scan *s, LLVMValueRef poll)
 {
     if (!ir_address(poll))
-        return !calls_program(poll);
+        return !ir_calls_definition(poll);
     return has_one_address(s, poll) && !is_counting_atomic(poll);
 }
 
@@ -288,7 +283,7 @@ static bool may_write(LLVMValueRef instruction)
 {
     if (!LLVMIsACallInst(instruction))
         return ir_address(instruction) && !LLVMIsALoadInst(instruction);
-    return LLVMIsAMemIntrinsic(instruction) || calls_program(instruction) ||
+    return LLVMIsAMemIntrinsic(instruction) || ir_calls_definition(instruction) ||
            primitive_of(instruction) == PRIMITIVE_probe_copy ||
            primitive_of(instruction) == PRIMITIVE_probe_fill ||
            (primitive_kind(instruction) == KIND_SERVICE && !is_probe(instruction) &&

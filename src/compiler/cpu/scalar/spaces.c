@@ -11,7 +11,6 @@
  * Where calls remain, or variables are too many to list, the kernel runs on fibers, and local memory is the
  * stack from the running function's frame up to the kernel's. The kernel leaves its callees a record of those
  * bounds. */
-#include "compiler/core/source.h"
 #include "compiler/cpu/scalar/scalar.h"
 
 #define GRID_CONSTANT "heddle.grid_constant"
@@ -34,17 +33,17 @@ void note_constants(struct compilation *c)
     c->constants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_GLOBAL (global, c->unit.module)
         if (is_declared_constant(global))
-            g_hash_table_insert(
-                c->constants, g_strdup(ir_name(global)),
-                ir_int64((int64_t)ir_size_of(c->unit.module, LLVMGlobalGetValueType(global))));
+            g_hash_table_insert(c->constants, g_strdup(ir_name(global)),
+                                ir_int64((int64_t)ir_variable_size(global)));
 }
 
 /* Needs: the kernel isolated and not optimised, so that all it does with a parameter is to make its copy. */
 void note_grid_constants(struct compilation *c)
 {
-    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++) {
-        LLVMValueRef user = LLVMGetParam(c->unit.kernel, i);
-        if (!ir_get_attribute(c->unit.kernel, i + 1, "nvvm.grid_constant"))
+    LLVMValueRef kernel = c->unit.kernel;
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMValueRef user = LLVMGetParam(kernel, i);
+        if (!ir_get_attribute(kernel, i + 1, "nvvm.grid_constant"))
             continue;
         while (LLVMGetFirstUse(user))
             user = LLVMGetUser(LLVMGetFirstUse(user));
@@ -69,7 +68,7 @@ static enum space trace(const struct compilation *c, LLVMValueRef pointer)
         return ir_metadata(base, GRID_CONSTANT) ? SPACE_GRID_CONSTANT : SPACE_LOCAL;
     if (!LLVMIsAGlobalVariable(base))
         return is_kernel_parameter(c, base) ? SPACE_GLOBAL : SPACE_UNKNOWN;
-    if (g_strcmp0(LLVMGetSection(base), SHARED_SECTION) == 0)
+    if (ir_in_section(base, SHARED_SECTION))
         return SPACE_SHARED;
     return g_hash_table_contains(c->constants, ir_name(base)) ? SPACE_CONSTANT : SPACE_GLOBAL;
 }
@@ -82,7 +81,7 @@ bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer)
         (base && (reads_argument(base) || primitive_of(base) == PRIMITIVE_shared_address)))
         return false;
     EACH_GLOBAL (global, c->unit.module)
-        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
+        if (ir_in_section(global, SHARED_SECTION))
             return true;
     return false;
 }
@@ -131,22 +130,23 @@ static bool escapes(LLVMValueRef pointer)
 
 static void find_locals(struct finder *f)
 {
-    struct compilation *c = f->c;
+    const struct compilation *c = f->c;
+    LLVMValueRef kernel = c->unit.kernel;
     f->uses_stack = c->is_debugged;
     EACH_FUNCTION (function, c->unit.module)
-        f->uses_stack |= function != c->unit.kernel && !LLVMIsDeclaration(function);
-    EACH_INSTRUCTION_OF (local, c->unit.kernel) {
+        f->uses_stack |= function != kernel && !LLVMIsDeclaration(function);
+    EACH_INSTRUCTION_OF (local, kernel) {
         if (!LLVMIsAAllocaInst(local) || !escapes(local))
             continue;
-        f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(c->unit.kernel) ||
+        f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(kernel) ||
                          !LLVMIsAConstantInt(LLVMGetOperand(local, 0));
         g_ptr_array_add(ir_metadata(local, GRID_CONSTANT) ? f->grid_constants : f->locals, local);
     }
     /* They go first, so that every question can see them. */
     for (unsigned i = 0; i < f->locals->len && !f->uses_stack; i++)
-        if (f->locals->pdata[i] != ir_first_instruction(c->unit.kernel)) {
+        if (f->locals->pdata[i] != ir_first_instruction(kernel)) {
             LLVMInstructionRemoveFromParent(f->locals->pdata[i]);
-            LLVMPositionBuilderBefore(f->builder, ir_first_instruction(c->unit.kernel));
+            LLVMPositionBuilderBefore(f->builder, ir_first_instruction(kernel));
             LLVMInsertIntoBuilder(f->builder, f->locals->pdata[i]);
         }
 }
@@ -154,12 +154,7 @@ static void find_locals(struct finder *f)
 /* Where the thread keeps the address of its record. No other memory can be found from any function. */
 static LLVMValueRef record_holder(const struct finder *f)
 {
-    LLVMValueRef number = ir_int32(0);
-    for (unsigned axis = 3; axis-- > 0;) {
-        number =
-            LLVMBuildMul(f->builder, number, primitive_index(f->builder, PRIMITIVE_block_dim_x + axis), "");
-        number = LLVMBuildAdd(f->builder, number, primitive_index(f->builder, PRIMITIVE_thread_x + axis), "");
-    }
+    LLVMValueRef number = primitive_thread_number(f->builder);
     return ir_step_by(f->builder, LLVMGetNamedGlobal(f->c->unit.module, RECORDS), number, sizeof(void *));
 }
 
@@ -176,9 +171,7 @@ static void leave_record(const struct finder *f)
                    SHARED_SECTION);
     LLVMValueRef record =
         ir_local(c->unit.kernel, LLVMArrayType2(ir_pointer(), 1 + f->grid_constants->len), "");
-    LLVMValueRef start = record;
-    while (LLVMIsAAllocaInst(start))
-        start = LLVMGetNextInstruction(start);
+    LLVMValueRef start = ir_first_after_allocas(c->unit.kernel);
     ir_before(f->builder, start);
     LLVMBuildStore(f->builder, record, record_holder(f));
     LLVMBuildStore(f->builder,

@@ -95,6 +95,7 @@ void simplify_and_unroll(struct compilation *c)
 
 void specialise(struct compilation *c)
 {
+    LLVMValueRef kernel = c->unit.kernel;
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             LLVMValueRef known = known_index(&c->facts, primitive_of(instruction));
@@ -104,9 +105,9 @@ void specialise(struct compilation *c)
                 bound_index(&c->facts, instruction);
         }
     if (!threads_communicate(c) && claim_arguments(c))
-        for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++)
-            if (ir_is(LLVMGetParam(c->unit.kernel, i), LLVMPointerTypeKind))
-                ir_add_attribute(c->unit.kernel, i + 1, "noalias", 0);
+        for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+            if (ir_is(LLVMGetParam(kernel, i), LLVMPointerTypeKind))
+                ir_add_attribute(kernel, i + 1, "noalias", 0);
 
     simplify_and_unroll(c);
     expand_small_copies(c);

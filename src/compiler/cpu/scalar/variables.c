@@ -3,32 +3,22 @@
  */
 #include "compiler/cpu/scalar/scalar.h"
 
-#include <string.h>
-
 struct placement {
     struct compilation *c;
     GHashTable *offsets;
 };
-
-static bool in_section(LLVMValueRef global, const char *section)
-{
-    return g_strcmp0(LLVMGetSection(global), section) == 0;
-}
 
 static void lay_out_shared_memory(struct placement *p)
 {
     struct compilation *c = p->c;
     for (int dynamic = 0; dynamic < 2; dynamic++)
         EACH_GLOBAL (global, c->unit.module) {
-            uint64_t size = in_section(global, SHARED_SECTION)
-                                ? ir_size_of(c->unit.module, LLVMGlobalGetValueType(global))
-                                : 0;
-            if (!in_section(global, SHARED_SECTION) || (size == 0) != dynamic)
+            if (!ir_in_section(global, SHARED_SECTION) || (ir_variable_size(global) == 0) != dynamic)
                 continue;
             uint64_t alignment = dynamic ? ABI_SCRATCH_ALIGNMENT : MAX(CACHE_LINE, LLVMGetAlignment(global));
             c->shared_bytes = ir_round_up(c->shared_bytes, alignment);
             g_hash_table_insert(p->offsets, global, ir_int64((int64_t)c->shared_bytes));
-            c->shared_bytes += size;
+            c->shared_bytes += ir_variable_size(global);
         }
 }
 
@@ -40,7 +30,7 @@ static LLVMValueRef shared_memory(LLVMBuilderRef builder)
 static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)
 {
     struct placement *p = data;
-    if (in_section(global, SHARED_SECTION))
+    if (ir_in_section(global, SHARED_SECTION))
         return ir_offset(builder, shared_memory(builder), g_hash_table_lookup(p->offsets, global));
     unsigned index = 0;
     if (g_ptr_array_find_with_equal_func(p->c->variables, ir_name(global), g_str_equal, &index))

@@ -128,8 +128,7 @@ static bool may_synchronise(LLVMValueRef instruction)
                  LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic));
     enum primitive primitive = primitive_of(instruction);
     return LLVMIsAFenceInst(instruction) || primitive == PRIMITIVE_grid_wait ||
-           primitive == PRIMITIVE_await_children ||
-           (ir_callee(instruction) && !LLVMIsDeclaration(ir_callee(instruction)));
+           primitive == PRIMITIVE_await_children || ir_calls_definition(instruction);
 }
 
 bool kernel_may_synchronise(const struct compilation *c)

@@ -115,14 +115,14 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
 void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef launch,
                       LLVMValueRef *arguments, unsigned count)
 {
+    LLVMValueRef kernel = c->unit.kernel;
     LLVMValueRef packed =
         ir_load_invariant(builder, ir_pointer(), launch, offsetof(struct abi_launch, arguments));
     for (unsigned i = 0; i < count; i++) {
         uint32_t offset = g_array_index(c->parameter_offsets, uint32_t, i);
-        arguments[i] =
-            is_struct_argument(LLVMGetParam(c->unit.kernel, i))
-                ? ir_offset(builder, packed, ir_int64(offset))
-                : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(c->unit.kernel, i)), packed, offset);
+        arguments[i] = is_struct_argument(LLVMGetParam(kernel, i))
+                           ? ir_offset(builder, packed, ir_int64(offset))
+                           : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(kernel, i)), packed, offset);
     }
 }
 

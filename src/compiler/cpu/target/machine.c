@@ -1,6 +1,5 @@
 #include "compiler/cpu/target/machine.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 /* Where LLVM thinks gathers slow, it would make a branch of every lane of a masked one. */
@@ -42,9 +41,7 @@ static bool create(struct machine *machine, const char *cpu, const char *own_fea
     INITIALISE(AArch64);
     /* Wide code has very long blocks and many spills. The scheduler compares every two accesses in a window,
      * and the newer way to locate variables follows every spill, even where there are no variables. */
-    const char *options[] = {"", "--dag-maps-huge-region=200",
-                             "--experimental-debug-variable-locations=false"};
-    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
+    IR_SET_OPTIONS("--dag-maps-huge-region=200", "--experimental-debug-variable-locations=false");
     const struct architecture *architecture = machine->architecture;
     g_autofree char *features =
         g_strconcat(own_features, *own_features ? "," : "", architecture->tuning, NULL);

@@ -21,8 +21,7 @@ static const struct sleef_function *find_function(LLVMValueRef call)
 {
     /* The vectoriser's declarations add a suffix after a dot. */
     const char *name = ir_name(ir_callee(call)) + strlen(SLEEF_PREFIX);
-    size_t length =
-        strcspn(name, ".") - (LLVMGetTypeKind(ir_element_type(LLVMTypeOf(call))) == LLVMFloatTypeKind);
+    size_t length = strcspn(name, ".") - ir_element_is(call, LLVMFloatTypeKind);
     for (size_t i = 0; i < G_N_ELEMENTS(sleef_functions); i++)
         if (strlen(sleef_functions[i].name) == length && strncmp(sleef_functions[i].name, name, length) == 0)
             return &sleef_functions[i];
