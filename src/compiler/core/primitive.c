@@ -20,11 +20,15 @@ static const struct {
 
 enum primitive primitive_named(const char *function_name)
 {
-    if (g_str_has_prefix(function_name, PREFIX))
+    static GHashTable *by_name; /* every pass and every invariant asks of every call */
+    if (!by_name) {
+        by_name = g_hash_table_new(g_str_hash, g_str_equal);
         for (enum primitive p = PRIMITIVE_NONE + 1; p < PRIMITIVE_COUNT; p++)
-            if (strcmp(function_name, primitives[p].name) == 0)
-                return p;
-    return PRIMITIVE_NONE;
+            g_hash_table_insert(by_name, (char *)primitives[p].name, GUINT_TO_POINTER(p));
+    }
+    return g_str_has_prefix(function_name, PREFIX)
+               ? GPOINTER_TO_UINT(g_hash_table_lookup(by_name, function_name))
+               : PRIMITIVE_NONE;
 }
 
 enum primitive primitive_of(LLVMValueRef value)

@@ -46,10 +46,15 @@ static LLVMValueRef count_at_barrier(struct unit *unit, LLVMBuilderRef builder, 
     return count;
 }
 
+static bool is_counting_barrier(LLVMValueRef instruction)
+{
+    return primitive_of(instruction) == PRIMITIVE_barrier_count;
+}
+
 static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
-    if (primitive_of(call) == PRIMITIVE_barrier_count) {
+    if (is_counting_barrier(call)) {
         ir_replace(call, count_at_barrier(unit, builder, LLVMGetOperand(call, 0)));
     } else if (strcmp(ir_name(ir_callee(call)), "vprintf") == 0) {
         LLVMValueRef format = LLVMGetOperand(call, 0), arguments = LLVMGetOperand(call, 1);
@@ -62,6 +67,7 @@ static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef 
 
 void expand_builtins(struct unit *unit)
 {
+    unit_forbid(unit, is_counting_barrier, "counting barrier");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, unit->module) {
         ir_replace_globals(function, make_index_variable, NULL);

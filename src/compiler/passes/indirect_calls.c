@@ -8,6 +8,11 @@
 #include "common/image.h"
 #include "compiler/passes/passes.h"
 
+bool is_indirect_call(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && !ir_callee(instruction) && !assembly_of(instruction);
+}
+
 static bool is_callee(LLVMUseRef use)
 {
     LLVMValueRef user = LLVMGetUser(use);
@@ -83,6 +88,7 @@ static void drop_keep_lists(LLVMModuleRef module)
 
 void resolve_indirect_calls(struct unit *unit, enum kernel_addresses kernels)
 {
+    unit_forbid(unit, is_indirect_call, "indirect call");
     drop_keep_lists(unit->module);
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     EACH_FUNCTION (function, unit->module) {
@@ -96,6 +102,6 @@ void resolve_indirect_calls(struct unit *unit, enum kernel_addresses kernels)
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, unit->module)
         EACH_INSTRUCTION_OF (call, function)
-            if (LLVMIsACallInst(call) && !ir_callee(call) && !assembly_of(call))
+            if (is_indirect_call(call))
                 expand_call(builder, call, targets);
 }

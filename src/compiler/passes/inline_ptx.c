@@ -111,8 +111,16 @@ static bool lower_registers_in(struct unit *unit, LLVMValueRef function)
     return changed;
 }
 
+static bool is_left_by_reader(LLVMValueRef instruction)
+{
+    enum primitive primitive = primitive_of(instruction);
+    return primitive == PRIMITIVE_get_register || primitive == PRIMITIVE_set_register ||
+           primitive == PRIMITIVE_exit;
+}
+
 void lower_ptx_registers(struct unit *unit)
 {
+    unit_forbid(unit, is_left_by_reader, "exit or persistent register of PTX");
     bool changed = false;
     EACH_FUNCTION (function, unit->module)
         changed |= lower_registers_in(unit, function);

@@ -25,6 +25,7 @@ void lower_ptx_registers(struct unit *unit);
 void contract_multiply_adds(struct unit *unit, bool has_fma);
 
 /* Parts of those, and of other passes. */
+bool is_indirect_call(LLVMValueRef instruction);
 void choose_inlined_calls(struct unit *unit);                        /* marks them always-inline */
 void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call); /* of memcpy or memset */
 

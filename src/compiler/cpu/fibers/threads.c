@@ -126,7 +126,9 @@ void lower_to_threads(struct compilation *c)
         EACH_INSTRUCTION_OF (call, function)
             if (primitive_of(call)) {
                 ir_before(builder, call);
-                ir_replace(call, lower_primitive(builder, call));
+                LLVMValueRef lowered = lower_primitive(builder, call);
+                g_assert(lowered); /* any other primitive is an earlier pass's to lower */
+                ir_replace(call, lowered);
             }
     add_entry(c, builder);
     c->result.team = c->result.run_length = 1;

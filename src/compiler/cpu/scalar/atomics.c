@@ -94,6 +94,7 @@ static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
 
 void flush_float_atomics(struct compilation *c)
 {
+    unit_forbid(&c->unit, atomic_flushes, "atomic addition of floats to global memory");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)

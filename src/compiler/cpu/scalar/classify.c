@@ -28,4 +28,5 @@ void classify(struct compilation *c)
         }
     }
     c->result.flags |= c->traits.prints ? ABI_PRINTS : 0;
+    unit_permit(&c->unit, is_indirect_call); /* the executors call the runtime through a table */
 }

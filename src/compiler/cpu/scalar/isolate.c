@@ -140,8 +140,14 @@ void link_device_library(struct compilation *c)
     keep_only_kernel(c);
 }
 
+static bool is_asm_statement(LLVMValueRef instruction)
+{
+    return assembly_of(instruction) != NULL;
+}
+
 void link_inline_ptx(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_asm_statement, "asm statement");
     if (translate_inline_ptx(&c->unit))
         keep_only_kernel(c);
 }

@@ -195,6 +195,7 @@ static LLVMValueRef read_record(const struct finder *f, unsigned index)
 
 static LLVMValueRef size_of_local(const struct finder *f, LLVMValueRef local)
 {
+    g_assert(LLVMIsAConstantInt(LLVMGetOperand(local, 0))); /* or else find_locals() chose the stack */
     return ir_int64((int64_t)(LLVMConstIntGetZExtValue(LLVMGetOperand(local, 0)) *
                               ir_size_of(f->c->unit.module, LLVMGetAllocatedType(local))));
 }
@@ -271,14 +272,20 @@ static LLVMValueRef in_space(const struct finder *f, LLVMValueRef pointer, enum 
     }
 }
 
+static bool is_space_test(LLVMValueRef instruction)
+{
+    return space_tested_by(instruction) != SPACE_UNKNOWN;
+}
+
 void lower_space_tests(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_space_test, "test of an address space");
     fold_space_tests(c);
     g_autoptr(GPtrArray) tests = g_ptr_array_new(), grid_constants = g_ptr_array_new(),
                          locals = g_ptr_array_new();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
-            if (space_tested_by(call))
+            if (is_space_test(call))
                 g_ptr_array_add(tests, call);
     if (tests->len == 0)
         return;

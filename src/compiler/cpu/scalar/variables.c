@@ -69,8 +69,16 @@ static LLVMValueRef lower_primitive(struct compilation *c, LLVMBuilderRef builde
     }
 }
 
+static bool needs_shared_layout(LLVMValueRef instruction)
+{
+    enum primitive primitive = primitive_of(instruction);
+    return primitive == PRIMITIVE_is_shared || primitive == PRIMITIVE_shared_offset ||
+           primitive == PRIMITIVE_shared_address;
+}
+
 void place_variables(struct compilation *c)
 {
+    unit_forbid(&c->unit, needs_shared_layout, "test or conversion of a shared address");
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     struct placement p = {c, offsets};
     lay_out_shared_memory(&p);

@@ -18,6 +18,11 @@ enum { ITERATIONS_PER_YIELD = 64, MAX_SLEEP_NANOSECONDS = 1000000 /* as on a GPU
 
 /* Sleeps. */
 
+static bool is_sleep(LLVMValueRef instruction)
+{
+    return primitive_of(instruction) == PRIMITIVE_sleep;
+}
+
 static bool erase_calls(struct compilation *c, bool (*is_needless)(LLVMValueRef call))
 {
     bool erased = false;
@@ -43,7 +48,7 @@ static bool drop_back_offs(struct compilation *c, LLVMBuilderRef builder, LLVMVa
     bool dropped = false;
     EACH_INSTRUCTION_OF (call, function) {
         const struct cfg_block *block = cfg_find(cfg, LLVMGetInstructionParent(call));
-        if (primitive_of(call) != PRIMITIVE_sleep || !block || !block->loop)
+        if (!is_sleep(call) || !block || !block->loop)
             continue;
         struct wait wait = examine_loop(c, cfg, block->loop);
         if (!wait.poll || !wait.is_endless)
@@ -84,7 +89,7 @@ static void lower_sleeps(struct compilation *c, LLVMBuilderRef builder)
         unit_optimise(&c->unit, "function(adce,simplifycfg)");
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
-            if (primitive_of(call) == PRIMITIVE_sleep)
+            if (is_sleep(call))
                 expand_sleep(builder, call);
 }
 
@@ -247,6 +252,7 @@ static void add_yields_to(struct compilation *c, LLVMBuilderRef builder, LLVMVal
 
 void add_yields(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_sleep, "sleep");
     if (!module_polls(c->unit.module))
         return;
     g_auto(LLVMBuilderRef) builder = ir_builder();

@@ -76,6 +76,7 @@ LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsign
 
 static LLVMValueRef load_service(LLVMBuilderRef builder, LLVMValueRef launch, enum primitive primitive)
 {
+    g_assert(service_offsets[primitive] != 0);
     return load_from_table(builder, launch, offsetof(struct abi_launch, services),
                            service_offsets[primitive] - 1);
 }

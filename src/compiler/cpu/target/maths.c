@@ -85,6 +85,7 @@ static LLVMValueRef reciprocal_root(struct compilation *c, LLVMBuilderRef builde
 
 void lower_maths(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_maths_call, "maths function without an entry point");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
