@@ -16,7 +16,7 @@
 #define FLUSHING_SUFFIX "$ftz"
 #define FLUSHING_ATTRIBUTE "denormal-fp-math-f32"
 
-/* The driver's attributes for division and square roots. With none of them, both are correctly rounded. */
+/* What nvcc's flags say of division and square roots. With none of these, both are correctly rounded. */
 #define APPROXIMATE_DIVISION "heddle-approximate-division"
 #define FULL_RANGE_DIVISION "heddle-full-range-division"
 #define APPROXIMATE_ROOT "heddle-approximate-root"

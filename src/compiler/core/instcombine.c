@@ -1,5 +1,6 @@
-/* Holds values in place while LLVM 22's instcombine runs, for the CPU or for PTX, as two of its folds are
- * wrong. docs/llvm-errata.md lists them. A pin is a call that does nothing, and none outlasts the passes. */
+/* Keeps LLVM 22's instcombine from making two folds that are wrong, for the CPU and for PTX.
+ * docs/llvm-errata.md lists them. A blocker is a call that does nothing but stand in a fold's way, and none
+ * outlasts the passes. */
 #include "compiler/core/instcombine.h"
 
 #include "compiler/core/ir.h"

@@ -46,8 +46,9 @@ void unit_clone(struct unit *unit, LLVMModuleRef module);
 /* Runs LLVM's own passes, spelt as for `opt -passes`. */
 void unit_optimise(struct unit *unit, const char *passes);
 
-/* For a pass to declare what it guarantees: from its end on, there is no such instruction. `what` is a noun,
- * such as "inline assembly". A later pass that may bring them back must permit them. */
+/* For a pass to declare what it guarantees: from its end on, there is no such instruction. It may say so at
+ * any point of its work. `what` is a noun, such as "inline assembly". A later pass that may bring them back
+ * must permit them. */
 void unit_forbid(struct unit *unit, instruction_test *test, const char *what);
 void unit_permit(struct unit *unit, instruction_test *test);
 

@@ -6,7 +6,7 @@
 #include "compiler/cpu/instrument/instrument.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
-/* What one stage keeps for later. */
+/* What one pass leaves for a later one. */
 struct pipeline {
     struct compilation *c;
     struct qualifiers *qualifiers;

@@ -1,11 +1,15 @@
-/* Gives each short kernel a coarsened, in which one thread stands for the same thread of several neighbouring
- * blocks.
+/* The pass "coarsen-blocks" gives each short kernel a second version, in which one thread stands for the same
+ * thread of four neighbouring blocks. The runtime chooses between the two. This is thread coarsening at the
+ * level of blocks (Stawinoga and Field, "Predictable Thread Coarsening", 2018).
+ *
+ *     out[b] = in[b];     =>     x0 = in[4 * b]; ... x3 = in[4 * b + 3];
+ *                                out[4 * b] = x0; ... out[4 * b + 3] = x3;
  *
  * A thread that loads a few words and stores one leaves a GPU waiting: too few loads are in flight, and it
  * starts blocks no faster than they end. Nothing orders the threads of different blocks, so their
- * instructions may be dealt out in turn whatever they point to, and all their loads then come before the
- * first store. Each thread keeps its own order, and is given its own block's place and the true grid's size.
- * It may ask nothing else about where it runs that would differ, and it has no means to wait for another.
+ * instructions may be interleaved whatever they point to, and all their loads then come before the first
+ * store. Each thread keeps its own order, and is given its own block's place and the true grid's size. It may
+ * ask nothing else about where it runs that would differ, and it has no means to wait for another.
  *
  * Needs: optimised code. A kernel qualifies if it is a chain of tests that touch no memory, each of which
  * returns or goes on, and then one block of plain loads, stores and arithmetic. */

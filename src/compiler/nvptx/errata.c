@@ -1,4 +1,10 @@
-/* Steers round faults in LLVM's NVPTX back end and in NVIDIA's assembler. */
+/* Steers round faults in LLVM's NVPTX back end, in two passes, and in NVIDIA's assembler, by editing the
+ * text. docs/llvm-errata.md lists LLVM's. Each rewrite keeps the meaning, and has its reason below.
+ *
+ *     "shift-erratum"     shl nsw i32 %a, 31         =>     shl i32 %a, 31
+ *     "wrap-erratum"      sext (add i32 %a, %b)      =>     sext (freeze (add i32 %a, %b))
+ *
+ * Needs: no optimisation after them, which would undo both. */
 #include "compiler/nvptx/translation.h"
 
 /* LLVM 22 turns a shift that cannot overflow, and whose result is widened, into a signed mul.wide by a power

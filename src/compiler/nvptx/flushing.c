@@ -1,7 +1,14 @@
-/* Writes .ftz on just the instructions that floats.h says.
+/* Writes .ftz on just the instructions that floats.h says, in two passes.
  *
  * LLVM decides that for a whole function, and inlines only among functions that agree. So if any function
- * flushes, all of them are said to, and an operation that must not is written out as inline PTX. */
+ * flushes, "flushing" says that all of them do, and writes out an operation that must not as inline PTX:
+ *
+ *     fadd float %x, %x     =>     asm "add.rn.f32 $0, $1, $2;"     without -ftz
+ *
+ * LLVM takes a change of sign for an operation on bits, which never flushes. "flush-signs" writes out those
+ * whose result is seen by more than arithmetic:
+ *
+ *     fneg float %x         =>     asm "neg.ftz.f32 $0, $1;"        with -ftz, if the result is stored */
 #include "compiler/core/floats.h"
 #include "compiler/nvptx/translation.h"
 

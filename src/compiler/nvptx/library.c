@@ -1,5 +1,12 @@
-/* Links what the module needs of the GPU's device library, and makes all functions agree on the target, as
- * LLVM inlines only among those that do. */
+/* The pass "library" links what the module needs of the GPU's device library, which defines the primitives
+ * that are left.
+ *
+ *     declare i32 @__heddle_thread_x()     =>     a function that returns llvm.nvvm.read.ptx.sreg.tid.x()
+ *
+ * A primitive that only the CPU has is an error here, so none is undefined afterwards. All functions are made
+ * to agree on the target, as LLVM inlines only among those that do.
+ *
+ * Needs: all passes that add calls of primitives done. */
 #include "compiler/nvptx/translation.h"
 
 static void adopt(LLVMValueRef function)

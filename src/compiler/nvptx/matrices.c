@@ -1,6 +1,14 @@
-/* Turns the matrix primitives into LLVM's intrinsics for the tensor cores, whose names spell out the shape,
- * the types and the layouts. A primitive has eight words for a fragment, and an intrinsic a value for each
- * register. */
+/* Matrix products on the tensor cores, in two passes.
+ *
+ * "matrices" turns the matrix primitives into LLVM's intrinsics, whose names spell out the shape, the types
+ * and the layouts; so those arguments must be constants. A primitive has eight words for a fragment, and an
+ * intrinsic a value for each register.
+ *
+ *     __heddle_load_matrix(16, 16, 16, left, f16, row, p, 16)
+ *     =>  llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16.p0(p, 16)
+ *
+ * "matrix-spaces" needs optimised code. Where it can trace the pointer to shared memory, it picks the
+ * intrinsic for that space, which ends in .p3. */
 #include "compiler/core/primitive.h"
 #include "compiler/nvptx/translation.h"
 

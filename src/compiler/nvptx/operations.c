@@ -1,5 +1,11 @@
-/* Lowers the operations that depend on the card or on the flags, and those whose result C leaves open and a
- * GPU does not. The device library has all the other primitives. */
+/* The pass "operations" lowers the operations that depend on the card or on the flags, and those whose result
+ * C leaves open and a GPU does not. The device library has all the other primitives.
+ *
+ *     fptosi float %x to i32           =>     llvm.nvvm.f2i.rz
+ *     fdiv float %a, %b                =>     llvm.nvvm.div.approx.f        with approximate division
+ *     __heddle_reduce_add(mask, x)     =>     llvm.nvvm.redux.sync.add      from sm_80 on
+ *
+ * Needs: nothing inlined yet, as the flags are attributes of each function; the library not yet linked. */
 #include "compiler/core/floats.h"
 #include "compiler/core/primitive.h"
 #include "compiler/nvptx/translation.h"

@@ -1,8 +1,13 @@
-/* Runs LLVM's optimiser, with as much of the source's `restrict` as is safe.
+/* The pass "optimise" runs LLVM's -O3, tuned for a GPU, with as much of the source's `restrict` as is safe.
  *
  * LLVM takes that to mean that no other thread writes, and would move loads across a barrier. So it stays
- * only on a kernel's parameters, and there only if the kernel never writes through it or never synchronises.
- */
+ * only on a kernel's parameters, and there only if the kernel never writes through it or never synchronises:
+ *
+ *     kernel(ptr noalias %in, ptr noalias %out)     =>     kernel(ptr noalias readonly %in, ptr %out)
+ *
+ * for a kernel that writes to %out and has a barrier.
+ *
+ * Needs: the library linked. */
 #include "compiler/nvptx/translation.h"
 
 #define RESTRICT "heddle-restrict"

@@ -1,4 +1,12 @@
-/* Mends what LLVM's optimiser leaves in a form that suits a CPU. Needs: optimised code. */
+/* The pass "peephole" rewrites two things that LLVM's optimiser leaves in a form that suits a CPU. A small,
+ * aligned copy moves sixteen bytes at a time, and a choice between two conditions has one branch:
+ *
+ *     memcpy(align 16 %to, align 16 %from, 32)     =>     two loads and two stores of <4 x i32>
+ *
+ *     if (a) { if (b) goto then; }                 =>     if (select(a, b, c)) goto then;
+ *     else   { if (c) goto then; }
+ *
+ * Needs: optimised code. */
 #include "compiler/nvptx/translation.h"
 
 enum { WIDEST_ACCESS = 16, MAX_ACCESSES = 16, MAX_SPECULATED = 6 };

@@ -1,5 +1,10 @@
-/* Gives atomics and fences their scopes. Clang drops those for this target, so the headers also put each such
- * function in a section that names its scope. Needs: nothing inlined yet. */
+/* The pass "scopes" gives atomics and fences their scopes. Clang drops those for this target, so the headers
+ * also put each such function in a section that names its scope.
+ *
+ *     in "heddle.scope.block":    fence seq_cst               =>     fence syncscope("block") seq_cst
+ *     in "heddle.scope.system":   atomicrmw add ptr %p, ...   =>     asm "atom.sys.add.u32 $0, [$1], $2;"
+ *
+ * Needs: nothing inlined yet. */
 #include "compiler/nvptx/translation.h"
 
 #include <string.h>

@@ -1,6 +1,14 @@
-/* Gives the image's kernels and variables the names and the form in which the runtime looks for them.
+/* The pass "symbols" gives the image's kernels and variables the names and the form in which the runtime
+ * looks for them.
  *
- * A managed variable lives in the host's program. Its symbol here is a constant that holds the address. */
+ * A managed variable lives in the host's program. Its symbol here is a constant that holds the address:
+ *
+ *     __managed__ int total;     =>     __constant__ int *total;
+ *     total = x;                        *total = x;
+ *
+ * A variable that is only const moves to global memory, and shared arrays are aligned for any type.
+ *
+ * Needs: the names as the image's tables have them. */
 #include "compiler/nvptx/translation.h"
 
 #include <string.h>

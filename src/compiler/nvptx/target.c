@@ -1,6 +1,12 @@
-/* Chooses the card and the version that the PTX names. The driver refuses a whole module over one instruction
- * that is newer than either, and a module that names more than the card or the driver knows. So both start as
- * low as the flags allow, and rise to what the code holds once it is optimised. */
+/* Chooses the card and the version that the PTX names. NVIDIA's driver refuses a whole module over one
+ * instruction that is newer than either, and a module that names more than the card or the driver knows. So
+ * both start as low as the flags allow, and the pass "target" raises them to what the code holds, by
+ * requirements.def. It changes no IR.
+ *
+ *     asm("membar.gl;")              .version 7.8, .target sm_75
+ *     asm("fence.proxy.async;")      .version 8.0, .target sm_90
+ *
+ * Needs: optimised code, so that an instruction which is never reached asks for nothing. */
 #include "compiler/nvptx/translation.h"
 
 #include <string.h>
@@ -30,8 +36,8 @@ static void open_machine(struct translation *t)
                                 LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
-/* The driver marks every function with its file's flags, so that they outlast a device link. The module takes
- * the oldest card. */
+/* Heddle's nvcc marks every function with its file's flags, so that they outlast a device link. The module
+ * takes the oldest card. */
 void nvptx_open_target(struct translation *t)
 {
     t->architecture = G_MAXINT;

@@ -22,20 +22,20 @@ const char *translation_setting(LLVMValueRef function, const char *name);
 void nvptx_open_target(struct translation *t); /* target.c */
 
 /* The passes, in their order. */
-void nvptx_export_symbols(struct translation *t);   /* symbols.c */
-void nvptx_apply_scopes(struct translation *t);     /* scopes.c */
-void nvptx_lower_operations(struct translation *t); /* operations.c */
-void nvptx_lower_matrices(struct translation *t);   /* matrices.c */
-void nvptx_link_library(struct translation *t);     /* library.c */
-void nvptx_prepare_flushing(struct translation *t); /* flushing.c */
-void nvptx_optimise(struct translation *t);         /* optimise.c */
-void nvptx_place_matrices(struct translation *t);   /* matrices.c */
-void nvptx_peephole(struct translation *t);         /* peephole.c */
-void nvptx_coarsen_blocks(struct translation *t);   /* coarsen.c */
-void nvptx_flush_signs(struct translation *t);      /* flushing.c */
-void nvptx_drop_shift_nsw(struct translation *t);   /* errata.c */
-void nvptx_freeze_wrapping_indices(struct translation *t);
-void nvptx_raise_target(struct translation *t); /* target.c */
+void nvptx_export_symbols(struct translation *t);          /* symbols.c */
+void nvptx_apply_scopes(struct translation *t);            /* scopes.c */
+void nvptx_lower_operations(struct translation *t);        /* operations.c */
+void nvptx_lower_matrices(struct translation *t);          /* matrices.c */
+void nvptx_link_library(struct translation *t);            /* library.c */
+void nvptx_prepare_flushing(struct translation *t);        /* flushing.c */
+void nvptx_optimise(struct translation *t);                /* optimise.c */
+void nvptx_place_matrices(struct translation *t);          /* matrices.c */
+void nvptx_peephole(struct translation *t);                /* peephole.c */
+void nvptx_coarsen_blocks(struct translation *t);          /* coarsen.c */
+void nvptx_flush_signs(struct translation *t);             /* flushing.c */
+void nvptx_drop_shift_nsw(struct translation *t);          /* errata.c */
+void nvptx_freeze_wrapping_indices(struct translation *t); /* errata.c */
+void nvptx_raise_target(struct translation *t);            /* target.c */
 
 /* These take over the finished text. */
 char *nvptx_avoid_errata(char *text);                        /* errata.c */

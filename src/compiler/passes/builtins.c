@@ -1,5 +1,14 @@
-/* Spells what clang leaves of CUDA's built-ins as primitives: threadIdx and its kin, printf and traps. It
- * also expands the counting barrier into plain ones, so that neither executor has to know of it. */
+/* The pass "builtins" spells what clang leaves of CUDA's built-ins as primitives: threadIdx, blockIdx,
+ * blockDim, gridDim, printf and traps.
+ *
+ *     load i32, ptr getelementptr (i32, ptr @threadIdx, i32 1)  =>  call i32 @__heddle_thread_y()
+ *     call void @llvm.trap()                                    =>  call void @__heddle_fault(i32 0)
+ *
+ * Each function gets a local copy of the index variables that it uses, as a program may take their addresses;
+ * SROA removes the copy. A counting barrier (__syncthreads_count) becomes an atomic addition to shared memory
+ * between plain barriers, so that neither executor has to know of it.
+ *
+ * Afterwards every primitive has the attributes that tell LLVM whether it may be moved or merged. */
 #include "common/abi.h"
 #include "compiler/passes/passes.h"
 

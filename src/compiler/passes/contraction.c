@@ -1,5 +1,15 @@
-/* Decides every fusion once, before the launch's facts are known, and leaves LLVM no freedom to make others.
- */
+/* The pass "contract" decides once which products are fused with sums, and leaves LLVM no freedom to fuse
+ * others. Left to LLVM, the choice would depend on the executor and on the launch's facts, and so would the
+ * last bit of a result.
+ *
+ *     %first = fmul contract float %a, %b             %second = fmul float %c, %d
+ *     %second = fmul contract float %c, %d     =>     %sum = call float @llvm.fma.f32(%a, %b, %second)
+ *     %sum = fadd contract float %first, %second
+ *
+ * Both the product and the sum must allow it. All binary operators and casts then lose their fast-math flags.
+ * On a processor without a fused multiply-add, that is all that happens.
+ *
+ * Needs: calls inlined, so that a product is next to its sum, and nothing optimised for the launch yet. */
 #include "compiler/core/floats.h"
 #include "compiler/passes/passes.h"
 

@@ -1,5 +1,11 @@
-/* Makes conversions to integers saturate. A GPU converts to 32 bits at least, and then truncates. NaN gives 0
- * from float to 32 bits, and otherwise only the top bit.
+/* The pass "conversions" makes conversions from floats to integers saturate, as a GPU's do. In LLVM a result
+ * that is out of range is poison.
+ *
+ *     %byte = fptoui float %x to i8     =>     %wide = call i32 @llvm.fptoui.sat.i32.f32(float %x)
+ *                                              %byte = trunc i32 %wide to i8
+ *
+ * A GPU converts to 32 bits at least, and then truncates. NaN gives 0 from float to 32 bits, and otherwise
+ * only the top bit.
  *
  * Needs: nothing optimised yet, as LLVM would fold a constant that is out of range to poison. */
 #include "compiler/passes/passes.h"

@@ -1,4 +1,5 @@
-/* Spells memcpy and memset as loops, of words where the length and the alignment allow. */
+/* Spells memcpy and memset as loops, of words where the length and the alignment allow. It is a part of other
+ * passes, and does what LLVM's expandMemCpyAsLoop does, which the C API lacks. */
 #include "compiler/passes/passes.h"
 
 static unsigned copy_unit(LLVMValueRef call, bool fills)

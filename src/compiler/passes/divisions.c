@@ -1,5 +1,12 @@
-/* The quotient stays exact, but has the range of __fdividef. A reciprocal is an instruction of its own on a
- * GPU, with the full range. */
+/* The pass "divisions" gives the division of floats the range that it has on a GPU under --use_fast_math. The
+ * quotient stays exact, but has the range of __fdividef.
+ *
+ *     fdiv float %a, %b     =>     call float @__heddle_fast_dividef(float %a, float %b)
+ *
+ * A reciprocal is an instruction of its own on a GPU, with the full range, and is left alone.
+ *
+ * Needs: nothing inlined yet, as the flag is an attribute of each function; the device library not yet
+ * linked. */
 #include "compiler/core/floats.h"
 #include "compiler/passes/passes.h"
 

@@ -1,7 +1,15 @@
-/* Turns function pointers into numbers, and each indirect call into a switch over the functions of its type
- * whose address the module takes. A number means the same in every kernel, so an object that one kernel makes
- * works in the next; and the calls that are left are all direct, so virtual calls inline and vectorise like
- * any others.
+/* The pass "indirect-calls" leaves only direct calls, so that virtual calls inline and vectorise like any
+ * others. A function's address becomes a number, and an indirect call a switch over the functions of its type
+ * whose address the module takes:
+ *
+ *     y = function(4);     =>     switch ((uint64_t)function) {
+ *                                 case ID_OF_TWICE: y = twice(4); break;
+ *                                 default: fault(BAD_CALL);
+ *                                 }
+ *
+ * The number depends only on the function's name. So it means the same in every kernel, and an object that
+ * one kernel makes works in the next. It is LLVM's indirect call promotion, but for all possible targets, and
+ * with no indirect call to fall back on.
  *
  * Needs the whole module, before any other kernel or any initialiser is dropped. */
 #include "common/abi.h"

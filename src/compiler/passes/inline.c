@@ -1,5 +1,13 @@
-/* Inlines every call, as the vectoriser works on one function. Recursion cannot be inlined, and a call tree
- * that would grow without bound should not be; such kernels keep their calls and run on fibers. */
+/* The pass "inline" inlines every call, even against `__noinline__`, as the vectoriser works on one function.
+ * Local variables then become SSA values.
+ *
+ *     kernel() { leaf(p); recur(p); }     =>     kernel() { *p = 1; recur(p); }
+ *
+ * Recursion cannot be inlined, and a call tree that would grow without bound should not be; such kernels keep
+ * those calls and run on fibers. This file only chooses: LLVM's always-inline does the work.
+ *
+ * Needs: only direct calls, the device library linked, and all that depends on a function's own flags
+ * done. */
 #include "compiler/passes/passes.h"
 
 enum { MAX_INLINED_INSTRUCTIONS = 1000000 };
@@ -49,7 +57,7 @@ void choose_inlined_calls(struct unit *unit)
 void inline_calls(struct unit *unit)
 {
     choose_inlined_calls(unit);
-    /* Nothing is merged yet: a product that may be fused must not become one with its twin that may not. */
+    /* No CSE yet: a product that may be fused must not be merged with an equal one that may not. */
     unit_optimise(unit, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
                         "function(sroa,simplifycfg),globaldce");
 }

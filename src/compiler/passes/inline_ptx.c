@@ -1,5 +1,17 @@
-/* Replaces inline PTX with calls of its translation, and once those are inlined, settles what one statement
- * leaves for another: the carry flag, and registers declared outside any braces. */
+/* Inline PTX on the CPU, in two passes.
+ *
+ * "inline-ptx" replaces each asm statement with a call of the function that ptx_reader/ makes of it, and
+ * links the instructions that are written in C. No asm statement is left. What one statement leaves for
+ * another is a numbered register, which primitives read and write: the carry flag, and registers declared
+ * outside any braces.
+ *
+ *     asm("add.cc.u32 %0, %1, %2;" ...)     =>     low = a + b; set_register(CARRY, low < a);
+ *     asm("addc.u32 %0, 0, 0;" ...)                high = get_register(CARRY);
+ *
+ * "ptx-registers" needs those functions inlined. It makes each such register a local variable, and `exit` a
+ * return from the kernel, so that none of the three primitives is left:
+ *
+ *                                           =>     low = a + b; high = low < a; */
 #include "compiler/core/source.h"
 #include "compiler/passes/passes.h"
 #include "compiler/ptx_reader/reader.h"

@@ -1,4 +1,5 @@
-/* Links what a module needs of a library of ours. */
+/* Links what a module needs of one of Heddle's bitcode libraries: the work of each target's pass "library",
+ * and a part of "inline-ptx". The functions that it adds are link-once, for the caller to make internal. */
 #include "common/home.h"
 #include "compiler/passes/passes.h"
 

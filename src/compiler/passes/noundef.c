@@ -1,8 +1,12 @@
-/* Lets device code pass and return values that were never set.
+/* The pass "drop-noundef" lets device code pass and return values that were never set.
+ *
+ *     define noundef i32 @pass_on(i32 noundef %x)     =>     define i32 @pass_on(i32 %x)
  *
  * It is common for one lane to set a variable, and for a shuffle to hand it to the others, which pass theirs
  * unset. Clang marks arguments and results `noundef`, from which LLVM would conclude that no lane ever skips
- * the assignment. Needs: the device library linked, and nothing optimised yet. */
+ * the assignment. A kernel's own parameters keep the mark, as the launch sets them all.
+ *
+ * Needs: the device library linked, and nothing optimised yet. */
 #include "compiler/passes/passes.h"
 
 static void unmark(LLVMValueRef function_or_call, unsigned parameters, bool result_too)

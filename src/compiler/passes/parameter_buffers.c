@@ -1,5 +1,12 @@
-/* Prepares a kernel that launches others. A child's arguments are copied at its launch, so the buffer in
- * which clang lays them out is just a local array. The word before it holds its size. */
+/* The pass "parameter-buffers" prepares a kernel that launches others. Clang lays out a child's arguments in
+ * a buffer that it asks the runtime for. They are copied at the launch, so the buffer is just a local array.
+ * The word before it holds its size.
+ *
+ *     buffer = parameter_buffer(8, 24);     =>     alignas(64) char parameters[64 + 24];
+ *                                                  buffer = parameters + 64;
+ *                                                  ((uint64_t *)buffer)[-1] = 24;
+ *
+ * A buffer whose size is not a constant has room for 4096 bytes. */
 #include "compiler/passes/passes.h"
 
 enum { MAX_PARAMETER_BYTES = 4096, BUFFER_ALIGNMENT = 64 };

@@ -6,9 +6,8 @@
 #include "compiler/core/primitive.h"
 #include "compiler/core/unit.h"
 
-#define STAYS_OUT_OF_LINE                                                             \
-    "heddle-out-of-line" /* an attribute of a function, which inline_calls() respects \
-                          */
+/* An attribute of a function, which inline_calls() respects. */
+#define STAYS_OUT_OF_LINE "heddle-out-of-line"
 
 enum kernel_addresses { KERNELS_BY_NUMBER, KERNELS_BY_ADDRESS }; /* how a kernel names a child */
 

@@ -28,7 +28,7 @@ struct type {
 #define PREDICATE ((struct type){TYPE_PREDICATE, 1, 1})
 #define WORD ((struct type){TYPE_UNSIGNED, 32, 1})
 
-/* One asm statement. */
+/* The function that one asm statement becomes. */
 struct routine {
     struct ptx_reader *reader;
     LLVMModuleRef module;
@@ -86,13 +86,13 @@ void set(struct emitter *e, LLVMValueRef value);       /* operand 0, as e->type 
 /* The alloca of a register or the block of a label, or NULL. */
 LLVMValueRef look_up(const struct emitter *e, const char *name);
 
-/* A register that outlives its asm statement is a number. The carry flag is one too. */
+/* A persistent register, which outlives its asm statement, is a number. The carry flag is one too. */
 enum { CARRY_REGISTER = 1 };
 unsigned reader_persistent_register(const struct ptx_reader *reader, const char *name); /* or 0 */
 LLVMValueRef get_persistent(struct emitter *e, unsigned number, LLVMTypeRef type);
 void set_persistent(struct emitter *e, unsigned number, LLVMValueRef value);
 
-/* library.c */
+/* reader.c and library.c */
 LLVMValueRef reader_library_function(struct ptx_reader *reader, const char *name, unsigned parameters);
 LLVMValueRef call_library(struct emitter *e, const char *name, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef read_special_register(struct emitter *e, const char *name); /* or NULL */

@@ -1,6 +1,11 @@
-/* Inline PTX on the CPU. An image keeps it as written, which is what a GPU gets. For the CPU, each asm
+/* Reads PTX into IR. An image keeps inline PTX as written, which is what a GPU gets. For the CPU, each asm
  * statement becomes a function of ordinary instructions and primitives, so it is vectorised, checked and
- * profiled as C++ is. */
+ * profiled as C++ is.
+ *
+ *     asm("add.u32 %0, %1, %2;" : "=r"(sum) : "r"(a), "r"(b))     =>     i32 @asm(i32 %a, i32 %b)
+ *
+ * syntax.c parses the text, statements.c finds each instruction's row in instructions.def, and the row names
+ * the function that emits it. */
 #ifndef HEDDLE_COMPILER_PTX_READER_H
 #define HEDDLE_COMPILER_PTX_READER_H
 
@@ -9,7 +14,7 @@
 /* The instructions that are written in C, in src/device/assembly. */
 #define PTX_LIBRARY "device-assembly.bc"
 
-/* Translates the asm statements of `source` into functions of `target`, which may be the same module. */
+/* Reads the asm statements of `source` into functions of `target`, which may be the same module. */
 struct ptx_reader *ptx_reader_new(LLVMModuleRef source, LLVMModuleRef target);
 void ptx_reader_free(struct ptx_reader *reader);
 

@@ -1,11 +1,15 @@
-/* Gives BANG C's on-chip variables their addresses in scratch memory:
+/* The pass "place-on-chip" gives BANG C's on-chip variables their addresses in scratch memory:
  *
  *     cluster:  SRAM, then the memory of each of its five cores
  *     core:     NRAM, WRAM, LDRAM, the intrinsics' spare room
  *
+ *     __nram__ char small[16], large[256];     =>     large at shared(), and small at shared() + 256
+ *
  * Each memory is followed by as much again as the architecture has. Published programs write far past small
  * arrays, which on a card lands in the unused rest; so too the largest variables come first. A page that
- * nothing touches costs nothing. */
+ * nothing touches costs nothing.
+ *
+ * Needs: optimised code, in which "tasks" has made the variables declarations. */
 #include "common/bang.h"
 #include "compiler/cpu/bang/bang.h"
 

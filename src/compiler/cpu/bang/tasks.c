@@ -1,6 +1,18 @@
-/* The passes for BANG C's kernels alone. A task is scalar code that calls bulk operations, so there are no
- * threads to vectorise across. It takes the fiber executor's path, and LLVM vectorises the loops inside the
- * operations, which stay functions so that each is compiled once however often it is called. */
+/* Three passes for BANG C's kernels alone. A task is scalar code that calls bulk operations, so there are no
+ * threads to vectorise across.
+ *
+ * "tasks" sends the kernel to the fiber executor, and keeps the bulk operations out of line, so that each is
+ * compiled once however often it is called. It needs the module as the image has it.
+ *
+ *     @small = internal global ..., section "bang.nram"  =>  external global ..., section "heddle.bang.nram"
+ *     asm("sync;")                                       =>  __heddle_note_sync(-1)
+ *
+ * "task-variables" makes the built-in variables, such as taskId and coreId, calls of the device library. It
+ * needs the kernel isolated, so that what it finds is really used.
+ *
+ *     load i32, ptr @__heddle_task_taskId                =>  call i32 @__heddle_task_taskId()
+ *
+ * "vectorise-intrinsics" runs LLVM's loop and SLP vectorisers over the bulk operations, after "threads". */
 #include "common/bang.h"
 #include "compiler/cpu/bang/bang.h"
 
@@ -73,7 +85,6 @@ static void drop_needless_yields(struct compilation *c)
         LLVMInstructionEraseFromParent(LLVMGetUser(use));
 }
 
-/* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
 void expand_task_variables(struct compilation *c)
 {
     drop_needless_yields(c);

@@ -1,4 +1,16 @@
-/* Marks where a fiber lets others run, so that a warp keeps step wherever that can be seen. */
+/* The pass "switch-points" marks where a fiber lets others run, so that a warp keeps step wherever that can
+ * be seen: at atomics, volatile accesses, printf, __activemask and the profiler's counts.
+ *
+ *     store volatile i32 %x, ptr %out     =>     call i32 @__heddle_converge(i32 0)
+ *                                                store volatile i32 %x, ptr %out
+ *
+ * Each point has a number, which the runtime calls its site. They go in reverse postorder, with a loop's
+ * exits after its body. The runtime resumes the lanes at the least number first, so lanes that have taken
+ * different branches meet again where those join. A yield becomes a pause, which lets the others go first.
+ *
+ * A kernel with no point, barrier or warp operation needs no fibers, and runs as a plain loop.
+ *
+ * Needs: "classify". */
 #include "compiler/cpu/fibers/fibers.h"
 
 /* `running` is null for a core of BANG C, which is on its own. */

@@ -1,5 +1,14 @@
-/* Code for the fiber executor: the kernel as it is, one thread to a call, with its primitives read from the
- * thread's struct or handed to the runtime. */
+/* The pass "threads" makes code for the fiber executor: the kernel as it is, one thread to a call. Every
+ * function takes the thread's `struct abi_thread` as a last parameter. Each primitive is read from that, or
+ * handed to the runtime.
+ *
+ *     void kernel(int *out)              void kernel(int *out, struct abi_thread *t)
+ *         *out = thread_x();      =>         *out = t->thread[0];
+ *         barrier();                         t->launch->services->barrier();
+ *
+ * The entry point, heddle.run_thread, unpacks the arguments and calls the kernel.
+ *
+ * Needs: "switch-points", only direct calls, and no primitive left that the runtime does not provide. */
 #include "compiler/cpu/fibers/fibers.h"
 
 #include <stddef.h>

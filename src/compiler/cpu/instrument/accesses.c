@@ -46,7 +46,7 @@ static LLVMValueRef private_object(LLVMValueRef pointer)
     return LLVMGetSection(object) && g_str_has_prefix(LLVMGetSection(object), "heddle.") ? NULL : object;
 }
 
-/* Whether it leads to what the launch supplies: a struct argument, or threadIdx and its kin. */
+/* Whether it leads to what the launch supplies: a struct argument, or a built-in such as threadIdx. */
 static bool is_from_launch(LLVMValueRef pointer)
 {
     LLVMValueRef object = private_object(pointer);

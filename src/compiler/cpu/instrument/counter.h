@@ -37,7 +37,7 @@ void add_work(struct counter *k, LLVMValueRef instruction, enum count_kind kind,
 /* requests.c */
 void count_requests(struct counter *k, const GPtrArray *instructions);
 
-/* tasks.c */
+/* task_counters.c */
 void count_tasks(struct counter *k);
 
 #endif

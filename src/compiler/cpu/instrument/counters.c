@@ -1,8 +1,16 @@
-/* Makes a kernel tell an observer what each warp does; common/count.h says how.
+/* The pass "counters" makes a kernel tell an observer what each warp does; common/count.h says how.
  *
- * A warp reports at each request to memory and at the end of each basic block. What a block computes is known
+ *     x = in[0];              count(8-byte load, &in[0]);  x = in[0];      one request, as `in` is restrict
+ *     *first = x;      =>     count(4-byte store, first);  *first = x;
+ *     y = in[1];              y = in[1];
+ *                             count(end of the block);
+ *
+ * imitate.c first optimises the kernel as a GPU's compiler would, and requests.c finds the requests to
+ * memory. A warp reports at each of those, and at the end of each basic block. What a block computes is known
  * here, and goes in the table. The reports are calls, which later passes neither drop nor move, so those may
- * still specialise the kernel for the processor and the launch without changing a count. */
+ * still specialise the kernel for the processor and the launch without changing a count.
+ *
+ * Needs: "qualifiers", the kernel isolated, and the device library not yet linked. */
 #include "compiler/cpu/instrument/counter.h"
 
 #include <llvm-c/DebugInfo.h>

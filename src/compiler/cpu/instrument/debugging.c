@@ -1,6 +1,14 @@
-/* If a debugger is attached, keeps a kernel that was built with -G fit for it: its variables stay in memory,
- * nothing is optimised, and threadIdx and its kin, shared variables and the image's variables appear as
- * locals. */
+/* If a debugger is attached, two passes keep a kernel that was built with -G fit for it.
+ *
+ * "debug-variables" keeps its variables in memory, by letting their addresses escape. It describes as locals
+ * what has an address only at run time: threadIdx, blockIdx, blockDim, gridDim, shared variables and the
+ * image's variables. Without a debugger, it strips all but the line tables.
+ *
+ *     %x = alloca i32     =>     %x = alloca i32
+ *                                store ptr %x, ptr @heddle.escaped
+ *                                #dbg_declare(ptr %threadIdx, ...)
+ *
+ * "optnone" then keeps LLVM from optimising the functions, once calls have been inlined. */
 #include "compiler/cpu/instrument/instrument.h"
 
 #include <llvm-c/DebugInfo.h>

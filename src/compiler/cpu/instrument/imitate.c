@@ -1,8 +1,9 @@
 /* Optimises a kernel as a GPU's compiler would, so that what is left to count is what a card would run.
  *
  * That compiler knows less than ours does: nothing of the launch. And it knows more: the source's `restrict`,
- * and that shared, constant and global memory never overlap. Its maths functions are its own, so ours stay
- * calls until the counting is in place. */
+ * and that shared, constant and global memory never overlap. The pass "qualifiers" notes those before
+ * "isolate" drops them. That compiler's maths functions are its own, so ours stay calls until the counting is
+ * in place. */
 #include "compiler/cpu/instrument/counter.h"
 
 #include <string.h>
@@ -113,7 +114,7 @@ static void separate_spaces(const struct counter *k)
     }
 }
 
-/* As for PTX, the promise holds only where it cannot move a load across a barrier that matters. */
+/* As in nvptx/optimise.c, `restrict` stays only where it moves no load across a barrier that matters. */
 static void restore_restrict(const struct counter *k)
 {
     LLVMValueRef kernel = k->c->unit.kernel;
@@ -164,7 +165,7 @@ void imitate_gpu_compiler(const struct counter *k)
     contract_multiply_adds(unit, c->machine.fuses);
     EACH_FUNCTION (function, unit->module)
         mark_maths_pure(function);
-    /* The assembler lays out shared memory itself, so it knows more of its alignment than the source says. */
+    /* ptxas lays out shared memory itself, so it knows more of its alignment than the source says. */
     EACH_GLOBAL (global, unit->module)
         if (ir_in_section(global, SHARED_SECTION))
             LLVMSetAlignment(global, MAX(WIDEST_REQUEST, LLVMGetAlignment(global)));

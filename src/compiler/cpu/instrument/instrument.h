@@ -6,7 +6,7 @@
 #include "compiler/cpu/scalar/scalar.h"
 
 struct sites;      /* the places in the source that the calls of an observer stand for */
-struct qualifiers; /* that the source makes to a GPU's compiler */
+struct qualifiers; /* the source's __restrict__ and __constant__ */
 
 void describe_variables(struct compilation *c);
 void forbid_optimisation(struct compilation *c);

@@ -1,4 +1,12 @@
-/* Makes a kernel tell an observer of each access and each meeting of threads; common/probe.h says how.
+/* The pass "probes" makes a kernel tell an observer of each access and each meeting of threads;
+ * common/probe.h says how. An access goes to the address that its probe returns, so that a wrong one does no
+ * harm.
+ *
+ *     x = p[i];     =>     (from, taint) = probe_load(site, thread, &p[i], p);
+ *                          x = *from;
+ *
+ * accesses.c probes memory, barriers.c the barriers, and taint.c follows undefined values. The kernel then
+ * runs on fibers.
  *
  * It runs before any optimisation, which would delete or move the very accesses that are wrong. Only calls
  * are inlined and variables put in registers first, so that a pointer can be traced to its object. The device

@@ -1,4 +1,9 @@
-/* The table that says where in the source each probe is. */
+/* The table of sites, which says where in the source each probe or count is. A call passes only its site's
+ * number.
+ *
+ * The pass "sites" adds the table to the module as the constant heddle.sites, for "export" to point to:
+ *
+ *     the number of sites, a `struct probe_site` for each, and the strings that those refer to */
 #include "compiler/cpu/instrument/prober.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,6 +1,7 @@
-/* Follows undefined values through a function, as MemorySanitizer does (Stepanov and Serebryany, 2015), but
- * with one taint for a whole value. Reading or copying such a value is harmless. It is used when it decides a
- * branch or an address, is printed, or is stored after a computation. */
+/* Follows undefined values through a function, as MemorySanitizer does (Stepanov and Serebryany,
+ * "MemorySanitizer: Fast Detector of Uninitialized Memory Use in C++", 2015), but with one taint for a whole
+ * value. Reading or copying such a value is harmless. It is used when it decides a branch or an address, is
+ * printed, or is stored after a computation. */
 #include "compiler/cpu/instrument/prober.h"
 
 enum { MAX_SHADOWED_BYTES = 4096 };

@@ -1,5 +1,14 @@
-/* Gives arithmetic the results that it has on a GPU where C leaves them open, or where x86 would trap. All of
- * it happens before the executors part, so they agree to the bit. */
+/* The pass "guard-arithmetic" gives integer arithmetic the results that it has on a GPU where C leaves them
+ * open, or where x86 would trap. It runs before the executors part, so they agree to the bit.
+ *
+ *     a / b      =>     b == 0 ? -1 : (b == -1 ? -a : a) / (b == 0 || b == -1 ? 1 : b)
+ *     a << b     =>     b <= 31 ? a << b : 0
+ *
+ * Afterwards no integer operation can trap, so the vectoriser may run them all in idle lanes too. The pass
+ * also expands the saturating conversions of the pass "conversions".
+ *
+ * Needs: optimised code, in which most divisors and shift amounts have become constants. Those are left
+ * alone. */
 #include "compiler/cpu/scalar/scalar.h"
 
 #include <math.h>
@@ -81,8 +90,6 @@ static LLVMValueRef guarded(LLVMBuilderRef builder, LLVMValueRef instruction)
     }
 }
 
-/* Runs after optimisation, when most divisors and shift amounts have become constants. From here on no
- * integer operation can trap, so the vectoriser may run them all in idle lanes too. */
 void guard_arithmetic(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();

@@ -1,5 +1,19 @@
-/* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory concerns one
- * thread of the host, as does a fence for the block. Everything else concerns the whole system. */
+/* Gives atomics a GPU's meaning on a CPU, in three passes.
+ *
+ * On a GPU, an atomic addition of floats flushes subnormal numbers on global memory, and keeps them on shared
+ * memory. "shared-atomics" tests an address that could be either, so that each addition is in one known
+ * space. It needs no scopes set yet.
+ *
+ *     atomicAdd(p, x)     =>     is_shared(p) ? atomicAdd(shared + offset_of(p), x) : atomicAdd(p, x)
+ *
+ * "scope-atomics" maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared or
+ * local memory concerns one thread of the host, as does a fence for the block. Everything else concerns the
+ * whole system. It needs the variables placed.
+ *
+ *     atomicrmw fadd ptr %shared, ... syncscope("device")     =>     ... syncscope("singlethread")
+ *
+ * "flush-atomics" runs after the executor's passes. It makes each addition of floats to global memory that is
+ * left a loop of compare-and-swap, which flushes the operands and the sum. */
 #include "compiler/cpu/scalar/scalar.h"
 
 bool atomic_is_private(LLVMValueRef atomic)
@@ -56,7 +70,6 @@ static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
         LLVMInstructionEraseFromParent(seen);
 }
 
-/* On shared memory it keeps them, so an address that could be either is tested. Needs: no scopes set yet. */
 void separate_shared_atomics(struct compilation *c)
 {
     g_autoptr(GPtrArray) ambiguous = g_ptr_array_new();

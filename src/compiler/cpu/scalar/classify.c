@@ -1,4 +1,14 @@
-/* Finds what the kernel asks of an executor. */
+/* The pass "classify" finds what the kernel asks of an executor, and changes no code. It notes in `traits`
+ * whether there are barriers, warp operations, atomics, volatile accesses, fences or calls of printf.
+ *
+ *     call void @__heddle_barrier()     sets traits.barriers
+ *     call void @recur(ptr %p)          declines the vector executor: "a call is recursive"
+ *     call void @undefined()            is an error
+ *
+ * Afterwards, unless the kernel is declined, it calls only primitives, LLVM's intrinsics and maths functions.
+ *
+ * Needs: only direct calls and no asm statement, and all the passes that add primitives to one thread's code
+ * done. */
 #include "compiler/cpu/scalar/scalar.h"
 
 static void note_call(struct compilation *c, LLVMValueRef call)

@@ -1,13 +1,22 @@
-/* Flushes subnormal floats in just the operations that CUDA does, as floats.h describes.
+/* Flushes subnormal floats in just the operations that CUDA does, as floats.h describes, in three passes.
  *
- * Before anything is inlined or folded, each operand and result of such an operation goes through a flush.
- * All other arithmetic is IEEE's. LLVM is told that the processor's mode is unknown, so it keeps the flushes,
- * and folds nothing that is subnormal past one.
+ * "flushes" runs before anything is inlined or folded. Each operand and result of such an operation goes
+ * through a flush, and all other arithmetic is IEEE's. LLVM is told that the processor's mode is unknown, so
+ * it keeps the flushes, and folds nothing that is subnormal past one.
  *
- * The optimised kernel then takes one of two ways, which give the same bits. If every instruction is known to
- * compute the same in the processor's flush mode, the kernel runs in that, and at the very end loses the
- * flushes that the processor makes by itself. Otherwise each flush that can matter becomes a test and a mask.
- */
+ *     y * z     =>     flush(flush(y) * flush(z))
+ *
+ * "float-mode" sends the optimised kernel one of two ways, which give the same bits. If every instruction is
+ * known to compute the same in the processor's flush mode (FTZ and DAZ on x86), the kernel runs in that.
+ * Otherwise each flush that can matter becomes a test and a mask:
+ *
+ *     flush(x)     =>     fabsf(x) < FLT_MIN ? copysignf(0, x) : x
+ *
+ * "drop-flushes" runs after the executor's passes. In the flush mode, it removes the flushes that the
+ * processor makes by itself:
+ *
+ *     flush(flush(y) * flush(z))     =>     y * z
+ *     -flush(x)                      stays, as a negation ignores the mode */
 #include "compiler/core/floats.h"
 #include "compiler/cpu/scalar/magnitudes.h"
 #include "compiler/cpu/scalar/scalar.h"
@@ -150,7 +159,7 @@ static bool all_users(LLVMValueRef value, bool (*test)(LLVMValueRef user))
     return true;
 }
 
-/* Likewise for all that it may be a copy of. */
+/* Whether all that the value may be a copy of passes the test. A long search gives up. */
 static bool all_sources(LLVMValueRef value, bool (*test)(LLVMValueRef source))
 {
     enum { MAX_SOURCES = 64 };

@@ -1,13 +1,16 @@
-/* Makes a kernel fault where it follows an ordinary host pointer, as it would on a card.
+/* The pass "host-pointers" makes a kernel fault where it follows an ordinary host pointer, as it would on a
+ * card.
  *
- * The launch says which of the arguments' pointers are strays. A correct kernel may still be given one: it
- * may never follow it, or may add an offset that leads back into an allocation. So each access through such
- * a pointer asks the runtime first, if it lands near enough to be in no allocation:
+ * The launch says which of the arguments' pointers the device cannot reach. A correct kernel may still be
+ * given one: it may never follow it, or may add an offset that leads back into an allocation. So each access
+ * through such a pointer asks the runtime first, if it lands near enough to be in no allocation:
  *
- *     x = p[i]    becomes    if (|&p[i] - p| < ABI_STRAY_REACH) check_address(&p[i]); x = p[i]
+ *     x = p[i]     =>     if (|&p[i] - p| < ABI_STRAY_REACH) check_address(&p[i]); x = p[i]
  *
  * The runtime cannot tell which words of a struct are pointers, so the pass also lists those that are
- * followed. Needs: optimised code, in which an address can be traced to the arguments. */
+ * followed.
+ *
+ * Needs: optimised code, in which an address can be traced to the arguments. */
 #include "compiler/core/source.h"
 #include "compiler/cpu/scalar/scalar.h"
 

@@ -1,10 +1,20 @@
-/* Leaves one kernel and what it calls, as an ordinary module for this machine, and links the device library.
+/* The pass "isolate" leaves one kernel and what it calls, as an ordinary module for this machine, with all
+ * variables in the generic address space. The passes "inline-ptx" and "library" link more code, and isolate
+ * again.
+ *
+ *     @tile = internal addrspace(3) global [4 x i32] undef
+ *     define void @kernel(ptr noalias %out, ptr byval({i32, i32}) %pair)
+ * =>
+ *     @tile = external global [4 x i32], section "heddle.shared"
+ *     define void @kernel(ptr %out, ptr noalias readonly "heddle-struct" %pair)     ; and copies *%pair
  *
  * Shared memory and the image's variables become declarations, marked by their section: the optimiser then
  * knows that they are distinct objects, but neither what they hold nor that a barrier leaves them alone.
  *
  * What the source promises about aliasing is dropped. LLVM takes `restrict` to mean that no other thread
- * writes, and would move such loads across a barrier; and CUDA code puns types freely. */
+ * writes, and would move such loads across a barrier; and CUDA code puns types freely.
+ *
+ * Needs: only direct calls, so that what the kernel reaches is known. */
 #include "compiler/cpu/scalar/scalar.h"
 
 #include <llvm-c/Comdat.h>

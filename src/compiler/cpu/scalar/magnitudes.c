@@ -1,6 +1,12 @@
-/* Bounds each value that is finite and not zero. Rounding keeps all three bounds: it never crosses a power of
- * two, and makes a multiple of one into another multiple. An instruction without a rule here may give
- * anything.
+/* Bounds the magnitude of each floating value, where that is finite and not zero. It is a range analysis on
+ * exponents, with widening (Cousot and Cousot, "Abstract Interpretation: A Unified Lattice Model for Static
+ * Analysis of Programs by Construction or Approximation of Fixpoints", 1977).
+ *
+ *     %wide = fpext float %x to double       from 2^-149 to 2^128
+ *     %scaled = fmul double %wide, 0.1       from 2^-153 to 2^125, and so never a subnormal double
+ *
+ * Rounding keeps all three bounds: it never crosses a power of two, and makes a multiple of one into another
+ * multiple. An instruction without a rule here may give anything.
  *
  * The bounds start empty and widen until nothing changes. Those of a phi that keeps changing go to the limits
  * of its type, so each value is visited a bounded number of times. */

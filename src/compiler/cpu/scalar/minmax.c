@@ -1,8 +1,16 @@
-/* Gives fmin and fmax a GPU's results: -0 is less than +0, and any NaN gives way to a number.
+/* Gives fmin and fmax a GPU's results, in two passes: -0 is less than +0, and any NaN gives way to a number.
  *
- * Those are LLVM's minimumnum and maximumnum. Its own expansion for x86 is long, so this one starts from the
- * processor's `a > b ? a : b`, and mends only what the operands make possible. BANG C is left to LLVM, whose
- * vectoriser knows the usual forms. */
+ * "strict-minmax" makes llvm.minnum and llvm.maxnum into llvm.minimumnum and llvm.maximumnum, which mean just
+ * that. It needs nothing optimised yet, as LLVM may treat either zero as the other in the first two.
+ *
+ * "expand-minmax" runs after the executor's passes. LLVM's own expansion for x86 is long, so this one starts
+ * from the processor's `a > b ? a : b`, and corrects only what the operands make possible:
+ *
+ *     fmaxf(x, 0.0f)           =>     x > 0 ? x : 0
+ *     m = fmaxf(m, x)          =>     the same choice, and the sign of a zero if x == m; m is never NaN
+ *     fminf(x, y)              =>     the choice, the sign of a zero, and x if y is NaN
+ *
+ * BANG C is left to LLVM, whose vectoriser knows the usual forms. */
 #include "compiler/core/floats.h"
 #include "compiler/cpu/scalar/scalar.h"
 
@@ -10,7 +18,6 @@
 
 enum { MAX_SOURCES = 64 };
 
-/* Needs: nothing optimised yet, as LLVM may treat either zero as the other in minnum and maxnum. */
 void make_minmax_strict(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();

@@ -1,12 +1,19 @@
-/* Every loop may be waiting for another thread, unless one of these proves that it is not.
+/* Decides, for the pass "yields", whether a loop may be waiting for another thread. Every loop may, unless
+ * one of these proves that it is not.
  *
  *   - No exit depends on a poll, by data, by control or through memory. The loop then takes as many
- * iterations whatever the other threads do.
+ *     iterations whatever the other threads do.
  *   - It retries a compare-and-swap with the value just seen, and ends on success. Each iteration then ends
- * the loop for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free
- * Synchronization", 1991).
+ *     the loop for this thread or follows another's success: it is lock-free (Herlihy, "Wait-Free
+ *     Synchronization", 1991).
  *   - It polls only the block's own memory, and each iteration passes a barrier, at which all the others run.
- * One that writes nothing is let yield all the same, so that a deadlock there is reported.
+ *     One that writes nothing is let yield all the same, so that a deadlock there is reported.
+ *
+ * For example:
+ *
+ *     while (atomicCAS(lock, 0, 1) != 0);                                   may wait, and seems to spin
+ *     while (atomicCAS(&slots[i++], 0, 1) != 0);                            may wait
+ *     do seen = old; while ((old = atomicCAS(p, seen, f(seen))) != seen);   does not
  *
  * A poll is a read that is volatile or atomic, or the answer of a service such as the clock. Any other read
  * of what another thread is writing is a race. But programs rely on a fence or a sleep to make a GPU read

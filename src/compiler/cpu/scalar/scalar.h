@@ -29,7 +29,7 @@ void choose_float_mode(struct compilation *c);
 void add_yields(struct compilation *c);
 void classify(struct compilation *c);
 
-/* These finish what those began, once an executor has been at work. */
+/* These run after an executor's passes, on scalars or vectors. */
 void drop_flushes(struct compilation *c);
 void expand_minmax(struct compilation *c);
 void flush_float_atomics(struct compilation *c);

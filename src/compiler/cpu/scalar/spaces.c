@@ -1,12 +1,19 @@
-/* Answers which of PTX's spaces a pointer is in. All of them are the host's memory here.
+/* Lowers the tests of a pointer's address space: __isGlobal, __isLocal, __isConstant, __isGridConstant and
+ * PTX's isspacep. All spaces are the host's memory here. The passes "constants" and "grid-constants" first
+ * note which objects the source declared so, while that can be seen.
  *
- * A pointer that can be traced to one object is in that object's space. Any other is compared with the bounds
- * of all that it could point into, and is global if it is in none of them:
+ * "fold-space-tests": a pointer that can be traced to one object is in that object's space.
+ *
+ *     __isConstant(table)       =>     1
+ *     __isConstant(unknown)     =>     (size_t)(unknown - table) < sizeof table
+ *
+ * "lower-space-tests" leaves no test. It compares any other pointer with the bounds of all that it could
+ * point into, and takes it for global if it is in none of them:
  *
  *   - the block's shared memory, which variables.c knows;
  *   - each __constant__ variable of the image, as another kernel or the host may have taken its address;
  *   - the thread's copy of each __grid_constant__ parameter;
- *   - each of its other variables whose address gets away. That holds wherever an executor puts them.
+ *   - each of its other variables whose address escapes. That holds wherever an executor puts them.
  *
  * Where calls remain, or variables are too many to list, the kernel runs on fibers, and local memory is the
  * stack from the running function's frame up to the kernel's. The kernel leaves its callees a record of those
@@ -97,8 +104,8 @@ static enum space space_tested_by(LLVMValueRef call)
     }
 }
 
-/* Also runs before the optimiser, as libcu++ asks before each atomic operation, and the way that it then does
- * not take should cost nothing. On a GPU the parameters lie within global memory. */
+/* Also runs before the optimiser, as libcu++ asks before each atomic operation, and the branch that it then
+ * does not take should cost nothing. On a GPU the parameters lie within global memory. */
 void fold_space_tests(struct compilation *c)
 {
     bool folded = false;
@@ -142,7 +149,7 @@ static void find_locals(struct finder *f)
                          !LLVMIsAConstantInt(LLVMGetOperand(local, 0));
         g_ptr_array_add(ir_metadata(local, GRID_CONSTANT) ? f->grid_constants : f->locals, local);
     }
-    /* They go first, so that every question can see them. */
+    /* They go first, so that every test can see them. */
     for (unsigned i = 0; i < f->locals->len && !f->uses_stack; i++)
         if (f->locals->pdata[i] != ir_first_instruction(kernel)) {
             LLVMInstructionRemoveFromParent(f->locals->pdata[i]);

@@ -1,8 +1,14 @@
-/* Builds the launch's facts into the kernel, and optimises it while it is still one thread's code.
+/* The pass "specialise" builds the launch's facts into the kernel, and optimises it while it is still one
+ * thread's code. A known side of the block becomes a constant, and bounds the indices. Pointer parameters
+ * become `noalias` if aliases.c proves it safe. For blocks of 64:
+ *
+ *     (blockIdx.x * blockDim.x + threadIdx.x) / 32     =>     (blockIdx.x * 64 + threadIdx.x) >> 5
  *
  * The pipeline is LLVM's usual one less what would hurt the vectoriser: jump threading and partial unrolling
  * multiply divergent paths, widened induction variables halve the lanes in a register, and idiom recognition
- * turns loops into calls. */
+ * turns loops into calls. Small copies and the source's own vectors are taken apart into scalars.
+ *
+ * Needs: calls inlined, and all that fixes a result done: conversions, flushes and fusion. */
 #include "compiler/cpu/scalar/scalar.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"

@@ -1,5 +1,13 @@
-/* Builds what the launch knows of its textures into the code that samples them, and tells LLVM that a
- * texture's description never changes. Needs: calls inlined. */
+/* The pass "textures" builds what the launch knows of all textures into the code that samples them, so that
+ * the tests of the format and the modes fold away. It also tells LLVM that a texture's description never
+ * changes. If every texture has trait 1, and none has 2 or 4:
+ *
+ *     description = open_texture(object);                description = (const void *)object;
+ *     traits = texture_traits(description->traits);  =>  traits = description->traits & ~7 | 1;
+ *
+ * Neither primitive is left.
+ *
+ * Needs: the device library linked and inlined, and the optimiser still to come. */
 #include "compiler/cpu/scalar/scalar.h"
 
 static void mark_invariant(LLVMValueRef pointer)

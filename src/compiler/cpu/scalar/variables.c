@@ -1,6 +1,16 @@
-/* Gives shared memory and the image's variables their addresses, so that cached code holds no data of its
- * own. Shared variables lie one after another, each on a cache line, and dynamic shared memory follows them.
- */
+/* The pass "variables" gives shared memory and the image's variables their addresses, so that cached code
+ * holds no data of its own. Shared variables lie one after another, each on a cache line, and dynamic shared
+ * memory follows them.
+ *
+ *     __shared__ char flag;                    shared()
+ *     __shared__ int tile[4];           =>     shared() + 64
+ *     extern __shared__ int dynamic[];         shared() + 1024
+ *     __device__ int total;                    variable(0)
+ *
+ * With the layout known, it also lowers __isShared and the conversions between generic and shared addresses.
+ *
+ * Needs: optimised code, as LLVM no longer sees distinct objects afterwards. No later pass may add a shared
+ * variable. */
 #include "compiler/cpu/scalar/scalar.h"
 
 struct placement {

@@ -1,14 +1,19 @@
-/* Makes every loop that may wait let the other threads run, which is all that progress needs: the executors
- * run every other thread of the block before one that has yielded goes on, and the runtime other blocks.
+/* The pass "yields" makes every loop that may wait let the other threads run, which is all that progress
+ * needs: the executors run every other thread of the block before one that has yielded goes on, and the
+ * runtime other blocks. polls.c decides which loops those are.
  *
  * A loop that seems to spin yields at each iteration. Any other, such as one that probes a hash table, has
  * some iterations to itself first, and most never yield at all:
  *
- *     do body while (again)    becomes    for (n = 0;; yield) do body while (again && ++n <
- * ITERATIONS_PER_YIELD)
+ *     do                           n = 0;
+ *         body;             =>     do
+ *     while (again);                   body;
+ *                                  while (again && (++n < 64 || (yield(), n = 0, true)));
  *
  * A thread that yields also tells the runtime where it waits, and whether it has done any work since, so that
- * a kernel that only waits can be reported. A sleep becomes a wait for the clock. */
+ * a kernel that only waits can be reported. A sleep becomes a wait for the clock.
+ *
+ * Needs: optimised code, with the variables placed, to tell a block's own memory from the rest. */
 #include "compiler/core/source.h"
 #include "compiler/cpu/scalar/polls.h"
 

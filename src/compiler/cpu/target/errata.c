@@ -1,5 +1,12 @@
-/* Steers round faults in LLVM 22's x86 back end, all of which concern the masks of AVX-512.
- * docs/llvm-errata.md lists them. Needs: no optimisation after it. */
+/* The pass "errata" steers round faults in LLVM 22's x86 back end, all of which concern the masks of AVX-512.
+ * docs/llvm-errata.md lists them. Each rewrite keeps the meaning, and has its reason below:
+ *
+ *     a shuffle of a mask with constants         =>     a shuffle of the mask alone, an `and` and an `or`
+ *     a masked access of eight bytes             =>     one of sixteen, with the upper half masked off
+ *     a masked store of one known lane           =>     a scalar store
+ *     a test of signs, or a select of a blend    =>     the same, with an operand hidden behind a fence
+ *
+ * Needs: no optimisation after it, which would undo it all. */
 #include "compiler/cpu/target/target.h"
 
 #include <limits.h>

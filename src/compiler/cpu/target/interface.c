@@ -1,4 +1,12 @@
-/* The kernel's side of common/abi.h: how it reads its launch, and the struct that it exports. */
+/* The kernel's side of common/abi.h: how the executors' code reads its launch and calls the runtime, and the
+ * pass "export".
+ *
+ * That pass adds the one symbol that the runtime looks for, a `struct abi_kernel`, and makes the entry points
+ * internal. For the fiber executor:
+ *
+ *     @heddle_kernel = constant { ptr null, ptr @heddle.run_thread, ptr @heddle.name, ... }
+ *
+ * Needs: the code complete, as it estimates the stack from it. */
 #include "compiler/core/source.h"
 #include "compiler/cpu/target/target.h"
 

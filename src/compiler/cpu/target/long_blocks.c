@@ -1,6 +1,12 @@
-/* Cuts very long basic blocks into pieces. Instruction selection and several machine passes take time by the
- * square of a block's length, and a fully unrolled loop can make it tens of thousands of instructions. The
- * pieces fall through to each other, so the cuts cost no instruction. */
+/* The pass "long-blocks" cuts very long basic blocks into parts. Instruction selection and several machine
+ * passes take time by the square of a block's length, and a fully unrolled loop can make it tens of thousands
+ * of instructions.
+ *
+ *     one block of 3500 instructions     =>     three of about 1000 and one of 500
+ *
+ * The parts fall through to each other, so the cuts cost no instruction.
+ *
+ * Needs: no optimisation after it. */
 #include "compiler/cpu/target/target.h"
 
 enum { LONG_BLOCK = 3000, PART = 1000 };

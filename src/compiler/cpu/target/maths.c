@@ -1,6 +1,13 @@
-/* Sends the maths functions that the device library leaves to SLEEF to the right ones of its many entry
- * points. Only the deterministic variants will do: in the others, a lane's result depends on its neighbours.
- */
+/* The pass "maths" sends the maths functions that the device library leaves to SLEEF to the right ones of its
+ * many entry points, a register at a time. Only the deterministic variants will do: in the others, a lane's
+ * result depends on its neighbours.
+ *
+ *     __heddle_sleef_atan, on 16 doubles     =>     two calls of Sleef_finz_atand8_u10avx512f
+ *     __heddle_sleef_atan, on one, for SSE2  =>     Sleef_cinz_atand1_u10purec
+ *
+ * It also expands the reciprocal square root, from the processor's estimate where that is good enough.
+ *
+ * Needs: the executor's passes done, so that each call has its final width. */
 #include "compiler/cpu/target/target.h"
 
 #include <string.h>

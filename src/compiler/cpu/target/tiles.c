@@ -1,6 +1,12 @@
-/* The heart of a warp's matrix product; common/tiles.h describes its operands. It is written here, and not in
- * the device library, because it is SIMD code across the warp and not one thread's code. A kernel may have
- * hundreds of products, so they share one routine.
+/* The heart of a warp's matrix product, in two passes; common/tiles.h describes its operands. It is written
+ * here, and not in the device library, because it is SIMD code across the warp and not one thread's code.
+ *
+ * "reserve-tiles" gives each warp scratch memory for the operands, as a shared variable; so it runs before
+ * "variables". "tile-products" runs after the executor's passes, and defines the routines that they call. A
+ * kernel may have hundreds of products, so all of one shape share a routine.
+ *
+ *     call ptr @__heddle_tile_memory()                    =>     @heddle.tiles
+ *     declare void @__heddle_multiply_16x16x16(ptr)       =>     a loop of llvm.fmuladd on whole registers
  *
  * The sums stay in the order in which threads hold them. For each depth, four neighbouring lanes then need
  * the same element of the tall factor, which is one shuffle within 128 bits, and every four need the same
