@@ -20,18 +20,18 @@ static LLVMValueRef thread_of(LLVMValueRef instruction)
 
 static LLVMValueRef take_thread_parameter(LLVMValueRef function)
 {
-    LLVMValueRef successor = succeed_function(function, TYPES(ir_pointer()));
+    LLVMValueRef redeclared = redeclare_function(function, TYPES(ir_pointer()));
     EACH_BLOCK (block, function) {
         LLVMRemoveBasicBlockFromParent(block);
-        LLVMAppendExistingBasicBlock(successor, block);
+        LLVMAppendExistingBasicBlock(redeclared, block);
     }
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-        LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(successor, i));
+        LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(redeclared, i));
         LLVMAttributeRef by_value = ir_get_attribute(function, i + 1, "byval");
         if (by_value)
-            LLVMAddAttributeAtIndex(successor, i + 1, by_value);
+            LLVMAddAttributeAtIndex(redeclared, i + 1, by_value);
     }
-    return successor;
+    return redeclared;
 }
 
 static LLVMValueRef *arguments_of(LLVMValueRef call)
@@ -42,7 +42,7 @@ static LLVMValueRef *arguments_of(LLVMValueRef call)
     return arguments;
 }
 
-static void redirect_calls(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef successor)
+static void redirect_calls(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef redeclared)
 {
     EACH_USE (use, function) {
         LLVMValueRef call = LLVMGetUser(use);
@@ -50,10 +50,10 @@ static void redirect_calls(LLVMBuilderRef builder, LLVMValueRef function, LLVMVa
         g_autofree LLVMValueRef *arguments = arguments_of(call);
         arguments[count] = thread_of(call);
         ir_before(builder, call);
-        LLVMValueRef redirected = ir_call(builder, successor, arguments, count + 1);
+        LLVMValueRef redirected = ir_call(builder, redeclared, arguments, count + 1);
         for (unsigned i = 1; i <= count; i++)
-            if (ir_get_attribute(successor, i, "byval"))
-                LLVMAddCallSiteAttribute(redirected, i, ir_get_attribute(successor, i, "byval"));
+            if (ir_get_attribute(redeclared, i, "byval"))
+                LLVMAddCallSiteAttribute(redirected, i, ir_get_attribute(redeclared, i, "byval"));
         ir_replace(call, redirected);
     }
     LLVMDeleteFunction(function);
@@ -62,16 +62,16 @@ static void redirect_calls(LLVMBuilderRef builder, LLVMValueRef function, LLVMVa
 static void pass_thread_everywhere(struct compilation *c, LLVMBuilderRef builder)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
-    g_autoptr(GPtrArray) successors = g_ptr_array_new();
+    g_autoptr(GPtrArray) redeclarations = g_ptr_array_new();
     EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
     for (unsigned i = 0; i < functions->len; i++)
-        g_ptr_array_add(successors, take_thread_parameter(functions->pdata[i]));
+        g_ptr_array_add(redeclarations, take_thread_parameter(functions->pdata[i]));
     for (unsigned i = 0; i < functions->len; i++) {
         if (functions->pdata[i] == c->unit.kernel)
-            c->unit.kernel = successors->pdata[i];
-        redirect_calls(builder, functions->pdata[i], successors->pdata[i]);
+            c->unit.kernel = redeclarations->pdata[i];
+        redirect_calls(builder, functions->pdata[i], redeclarations->pdata[i]);
     }
 }
 

@@ -135,7 +135,7 @@ void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRe
     }
 }
 
-LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count)
+LLVMValueRef redeclare_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count)
 {
     unsigned count = LLVMCountParams(function);
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
@@ -145,28 +145,28 @@ LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigne
         parameters[count + i] = extra[i];
     g_autofree char *name = g_strdup(ir_name(function));
     LLVMSetValueName2(function, "", 0);
-    LLVMValueRef successor = ir_declare(LLVMGetGlobalParent(function), name, LLVMGetReturnType(type),
-                                        parameters, count + extra_count);
-    LLVMSetLinkage(successor, LLVMInternalLinkage);
-    ir_add_attribute(successor, LLVMAttributeFunctionIndex, "nounwind", 0);
-    LLVMAddTargetDependentFunctionAttr(successor, "probe-stack",
+    LLVMValueRef redeclared = ir_declare(LLVMGetGlobalParent(function), name, LLVMGetReturnType(type),
+                                         parameters, count + extra_count);
+    LLVMSetLinkage(redeclared, LLVMInternalLinkage);
+    ir_add_attribute(redeclared, LLVMAttributeFunctionIndex, "nounwind", 0);
+    LLVMAddTargetDependentFunctionAttr(redeclared, "probe-stack",
                                        "inline-asm"); /* never leap over a stack's guard */
     if (ir_get_attribute(function, LLVMAttributeFunctionIndex, "optnone")) {
-        ir_add_attribute(successor, LLVMAttributeFunctionIndex, "noinline", 0);
-        ir_add_attribute(successor, LLVMAttributeFunctionIndex, "optnone", 0);
+        ir_add_attribute(redeclared, LLVMAttributeFunctionIndex, "noinline", 0);
+        ir_add_attribute(redeclared, LLVMAttributeFunctionIndex, "optnone", 0);
     }
-    LLVMSetSubprogram(successor, LLVMGetSubprogram(function));
+    LLVMSetSubprogram(redeclared, LLVMGetSubprogram(function));
     LLVMSetSubprogram(function, NULL);
 
     static const char *const kept[] = {STRUCT_ARGUMENT, "dereferenceable", "readonly", "noalias"};
     for (unsigned i = 0; i < count; i++) {
-        LLVMSetValueName2(LLVMGetParam(successor, i), ir_name(LLVMGetParam(function, i)),
+        LLVMSetValueName2(LLVMGetParam(redeclared, i), ir_name(LLVMGetParam(function, i)),
                           strlen(ir_name(LLVMGetParam(function, i))));
         for (size_t k = 0; k < G_N_ELEMENTS(kept); k++)
             if (ir_get_attribute(function, i + 1, kept[k]))
-                LLVMAddAttributeAtIndex(successor, i + 1, ir_get_attribute(function, i + 1, kept[k]));
+                LLVMAddAttributeAtIndex(redeclared, i + 1, ir_get_attribute(function, i + 1, kept[k]));
     }
-    return successor;
+    return redeclared;
 }
 
 /* An estimate on the safe side: the local arrays, and room to spill a value for every instruction. */

@@ -33,6 +33,6 @@ void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRe
                       LLVMValueRef *arguments, unsigned count);
 
 /* Adds an empty function that is `function` with more parameters, and takes over its name and line table. */
-LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count);
+LLVMValueRef redeclare_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count);
 
 #endif

@@ -78,7 +78,7 @@ static LLVMValueRef add_wide_function(struct compilation *c, bool owns_arguments
 {
     LLVMTypeRef pointer = ir_pointer(), number = ir_int(32);
     unsigned own = LLVMCountParams(c->unit.kernel);
-    LLVMValueRef function = succeed_function(
+    LLVMValueRef function = redeclare_function(
         c->unit.kernel, TYPES(pointer, pointer, pointer, pointer, number, number, number, number));
     for (unsigned i = 0; i < own + EXTRA_PARAMETERS; i++) {
         if (ir_is(LLVMGetParam(function, i), LLVMPointerTypeKind) && (i >= own || owns_arguments))
