@@ -4,7 +4,7 @@
 
 #include "compiler/core/ir.h"
 
-enum { NVVM_GENERIC, NVVM_GLOBAL = 1, NVVM_SHARED = 3, NVVM_CONSTANT = 4 }; /* address spaces */
+enum { NVVM_GENERIC = 0, NVVM_GLOBAL = 1, NVVM_SHARED = 3, NVVM_CONSTANT = 4 }; /* address spaces */
 
 #define CONSTANT_NOTE "heddle.constant" /* metadata of a variable */
 #define SHARED_SECTION "heddle.shared"  /* of a shared variable that has left its address space */

@@ -66,9 +66,10 @@ void unit_verify(struct unit *unit)
 {
     if (unit->error)
         return;
-    g_autofree char *problem = NULL, *broken = NULL;
-    if (LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &problem) ||
-        (unit->invariant_count > 0 && (broken = find_broken_invariant(unit))))
+    g_autofree char *problem = NULL;
+    bool is_malformed = LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &problem);
+    g_autofree char *broken = is_malformed || unit->invariant_count == 0 ? NULL : find_broken_invariant(unit);
+    if (is_malformed || broken)
         unit_fail(unit, "Heddle's pass \"%s\" is at fault; please report this:\n%s", unit->current_pass,
                   broken ? broken : problem);
 }

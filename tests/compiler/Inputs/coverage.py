@@ -6,7 +6,7 @@ from pathlib import Path
 
 PASS = re.compile(r'\b(?:PASS|STEP)\((?:[^,"]+,\s*)?"([\w-]+)"')
 
-# How a test names the passes of each folder. An image's always run together, so a test says which it is about.
+# How a test names the passes of each folder. An image's all run together, so a test says which it means.
 NAMED_BY = {
     "cpu": r"(?:RUN|DEFINE):.*--passes=(\S+)",
     "nvptx": r"(?:RUN|DEFINE):.*(?:%nvptx|--nvptx-passes)=(\S+)",
@@ -32,7 +32,9 @@ def main() -> None:
     if not passes:
         sys.exit(f"there is no pass in {sources}")
     tested = {folder: tested_passes(tests, folder) for folder in NAMED_BY}
-    missing = [f'{folder}: the pass "{name}" has no test' for folder, name in passes if name not in tested[folder]]
+    missing = [
+        f'{folder}: the pass "{name}" has no test' for folder, name in passes if name not in tested[folder]
+    ]
     if missing:
         sys.exit("\n".join(sorted(missing)))
 

@@ -1,8 +1,8 @@
 /* An input is asm statements between empty lines, with $0 for %0, and each has the operands below. Either one is
  * refused with a reason, or its translation is valid and agrees with the device library. */
-#include "compiler/ptx_reader/reader.h"
 #include "common/home.h"
 #include "compiler/core/primitive.h"
+#include "compiler/ptx_reader/reader.h"
 #include "fuzzer.h"
 
 #include <llvm-c/Analysis.h>
