@@ -14,7 +14,7 @@
 
 #include <llvm-c/TargetMachine.h>
 
-enum { MAX_INVARIANTS = 16 };
+enum { MAX_INVARIANTS = 32 };
 
 typedef bool instruction_test(LLVMValueRef instruction);
 
