@@ -20,11 +20,15 @@ static const struct {
 
 enum primitive primitive_named(const char *function_name)
 {
-    if (g_str_has_prefix(function_name, PREFIX))
+    static GHashTable *by_name; /* every pass and every invariant asks of every call */
+    if (!by_name) {
+        by_name = g_hash_table_new(g_str_hash, g_str_equal);
         for (enum primitive p = PRIMITIVE_NONE + 1; p < PRIMITIVE_COUNT; p++)
-            if (strcmp(function_name, primitives[p].name) == 0)
-                return p;
-    return PRIMITIVE_NONE;
+            g_hash_table_insert(by_name, (char *)primitives[p].name, GUINT_TO_POINTER(p));
+    }
+    return g_str_has_prefix(function_name, PREFIX)
+               ? GPOINTER_TO_UINT(g_hash_table_lookup(by_name, function_name))
+               : PRIMITIVE_NONE;
 }
 
 enum primitive primitive_of(LLVMValueRef value)
@@ -105,4 +109,24 @@ LLVMValueRef primitive_call(LLVMBuilderRef builder, enum primitive primitive, LL
 LLVMValueRef primitive_index(LLVMBuilderRef builder, enum primitive primitive)
 {
     return primitive_call(builder, primitive, ir_int(32), NULL, 0);
+}
+
+LLVMValueRef primitive_thread_number(LLVMBuilderRef builder)
+{
+    LLVMValueRef number = ir_int32(0);
+    for (unsigned axis = 3; axis-- > 0;) {
+        number = LLVMBuildMul(builder, number, primitive_index(builder, PRIMITIVE_block_dim_x + axis), "");
+        number = LLVMBuildAdd(builder, number, primitive_index(builder, PRIMITIVE_thread_x + axis), "thread");
+    }
+    return number;
+}
+
+LLVMValueRef primitive_index_variable(LLVMBuilderRef builder, enum primitive x, const char *name)
+{
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder));
+    LLVMValueRef local = ir_local(function, LLVMArrayType2(ir_int(32), 3), name);
+    for (unsigned axis = 0; axis < 3; axis++)
+        LLVMBuildStore(builder, primitive_index(builder, x + axis),
+                       ir_offset(builder, local, ir_int64(axis * (int64_t)sizeof(uint32_t))));
+    return local;
 }

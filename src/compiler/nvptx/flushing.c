@@ -1,11 +1,16 @@
-/* Writes .ftz on just the instructions that floats.h says.
+/* Writes .ftz on just the instructions that floats.h says, in two passes.
  *
  * LLVM decides that for a whole function, and inlines only among functions that agree. So if any function
- * flushes, all of them are said to, and an operation that must not is written out as inline PTX. */
+ * flushes, "flushing" says that all of them do, and writes out an operation that must not as inline PTX:
+ *
+ *     fadd float %x, %x     =>     asm "add.rn.f32 $0, $1, $2;"     without -ftz
+ *
+ * LLVM takes a change of sign for an operation on bits, which never flushes. "flush-signs" writes out those
+ * whose result is seen by more than arithmetic:
+ *
+ *     fneg float %x         =>     asm "neg.ftz.f32 $0, $1;"        with -ftz, if the result is stored */
 #include "compiler/core/floats.h"
 #include "compiler/nvptx/translation.h"
-
-#include <string.h>
 
 enum { MAX_OPERANDS = 3 };
 
@@ -66,7 +71,7 @@ static void write_out(LLVMValueRef instruction, const char *name)
     for (unsigned lane = 0; lane < (is_vector ? LLVMGetVectorSize(type) : 1); lane++) {
         for (unsigned i = 0; i < count; i++) {
             LLVMValueRef operand = LLVMGetOperand(instruction, i);
-            if (holds(operand, LLVMHalfTypeKind))
+            if (ir_element_is(operand, LLVMHalfTypeKind))
                 operand = LLVMBuildBitCast(builder, operand, ir_like(LLVMTypeOf(operand), ir_int(16)), "");
             operands[i] = is_vector ? LLVMBuildExtractElement(builder, operand, ir_int32(lane), "") : operand;
         }
@@ -79,7 +84,7 @@ static void write_out(LLVMValueRef instruction, const char *name)
 static bool changes_sign(LLVMValueRef instruction)
 {
     const struct float_operation *operation = float_operation_of(instruction);
-    return operation && operation->kind == FLOAT_SIGN && holds(instruction, LLVMFloatTypeKind);
+    return operation && operation->kind == FLOAT_SIGN && ir_element_is(instruction, LLVMFloatTypeKind);
 }
 
 /* LLVM would make an operation on widened halves into one on halves, and give that .ftz as well. And it turns
@@ -87,15 +92,15 @@ static bool changes_sign(LLVMValueRef instruction)
 static void prepare(LLVMBuilderRef builder, LLVMValueRef instruction, bool flushes)
 {
     const struct float_operation *operation = float_operation_of(instruction);
-    if (ir_opcode(instruction) == LLVMFPExt && holds(instruction, LLVMFloatTypeKind) &&
-        holds(LLVMGetOperand(instruction, 0), LLVMHalfTypeKind)) {
+    if (ir_opcode(instruction) == LLVMFPExt && ir_element_is(instruction, LLVMFloatTypeKind) &&
+        ir_element_is(LLVMGetOperand(instruction, 0), LLVMHalfTypeKind)) {
         write_out(instruction, "cvt.f32.f16");
     } else if (flushes && changes_sign(instruction)) {
         ir_before(builder, instruction);
         LLVMSetOperand(instruction, 0, build_flush(builder, LLVMGetOperand(instruction, 0)));
     } else if (!flushes && operation && operation->ptx &&
-               (holds(instruction, LLVMFloatTypeKind) ||
-                holds(LLVMGetOperand(instruction, 0), LLVMFloatTypeKind))) {
+               (ir_element_is(instruction, LLVMFloatTypeKind) ||
+                ir_element_is(LLVMGetOperand(instruction, 0), LLVMFloatTypeKind))) {
         g_autofree char *name = spell(instruction);
         write_out(instruction, name);
     }
@@ -130,7 +135,7 @@ static bool feeds_only_arithmetic(LLVMValueRef value)
     return true;
 }
 
-static void settle_sign(LLVMValueRef instruction)
+static void write_out_sign(LLVMValueRef instruction)
 {
     LLVMValueRef operand = LLVMGetOperand(instruction, 0);
     bool flushes = is_flush(operand);
@@ -142,14 +147,14 @@ static void settle_sign(LLVMValueRef instruction)
 }
 
 /* Needs: optimised code. It shows whether a change of sign flushes only if no arithmetic takes its result. */
-void nvptx_settle_flushing(struct translation *t)
+void nvptx_flush_signs(struct translation *t)
 {
     if (!t->flushes)
         return;
     EACH_FUNCTION (function, t->unit.module) {
         EACH_INSTRUCTION_OF (instruction, function)
             if (changes_sign(instruction) && !feeds_only_arithmetic(instruction))
-                settle_sign(instruction);
+                write_out_sign(instruction);
         EACH_INSTRUCTION_OF (flush, function)
             if (is_flush(flush) && feeds_only_arithmetic(flush))
                 ir_replace(flush, LLVMGetOperand(flush, 0));

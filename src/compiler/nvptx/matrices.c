@@ -1,6 +1,14 @@
-/* Turns the matrix primitives into LLVM's intrinsics for the tensor cores, whose names spell out the shape,
- * the types and the layouts. A primitive has eight words for a fragment, and an intrinsic a value for each
- * register. */
+/* Matrix products on the tensor cores, in two passes.
+ *
+ * "matrices" turns the matrix primitives into LLVM's intrinsics, whose names spell out the shape, the types
+ * and the layouts; so those arguments must be constants. A primitive has eight words for a fragment, and an
+ * intrinsic a value for each register.
+ *
+ *     __heddle_load_matrix(16, 16, 16, left, f16, row, p, 16)
+ *     =>  llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16.p0(p, 16)
+ *
+ * "matrix-spaces" needs optimised code. Where it can trace the pointer to shared memory, it picks the
+ * intrinsic for that space, which ends in .p3. */
 #include "compiler/core/primitive.h"
 #include "compiler/nvptx/translation.h"
 
@@ -170,8 +178,8 @@ void nvptx_place_matrices(struct translation *t)
             LLVMValueRef arguments[MAX_REGISTERS] = {LLVMBuildPointerCast(builder, pointer, shared, "")};
             for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
                 arguments[i] = LLVMGetOperand(call, i);
-            LLVMValueRef twin =
+            LLVMValueRef for_shared =
                 LLVMGetIntrinsicDeclaration(t->unit.module, LLVMGetIntrinsicID(ir_callee(call)), &shared, 1);
-            ir_replace(call, ir_call(builder, twin, arguments, LLVMGetNumArgOperands(call)));
+            ir_replace(call, ir_call(builder, for_shared, arguments, LLVMGetNumArgOperands(call)));
         }
 }

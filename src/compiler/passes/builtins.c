@@ -1,5 +1,14 @@
-/* Spells what clang leaves of CUDA's built-ins as primitives: threadIdx and its kin, printf and traps. It
- * also expands the counting barrier into plain ones, so that neither executor has to know of it. */
+/* The pass "builtins" spells what clang leaves of CUDA's built-ins as primitives: threadIdx, blockIdx,
+ * blockDim, gridDim, printf and traps.
+ *
+ *     load i32, ptr getelementptr (i32, ptr @threadIdx, i32 1)  =>  call i32 @__heddle_thread_y()
+ *     call void @llvm.trap()                                    =>  call void @__heddle_fault(i32 0)
+ *
+ * Each function gets a local copy of the index variables that it uses, as a program may take their addresses;
+ * SROA removes the copy. A counting barrier (__syncthreads_count) becomes an atomic addition to shared memory
+ * between plain barriers, so that neither executor has to know of it.
+ *
+ * Afterwards every primitive has the attributes that tell LLVM whether it may be moved or merged. */
 #include "common/abi.h"
 #include "compiler/passes/passes.h"
 
@@ -15,17 +24,11 @@ static const struct {
     {"gridDim", PRIMITIVE_grid_dim_x},
 };
 
-static LLVMValueRef make_index_variable(LLVMBuilderRef builder, LLVMValueRef global, void *function)
+static LLVMValueRef make_index_variable(LLVMBuilderRef builder, LLVMValueRef global, void *data G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(index_variables); i++) {
-        if (!LLVMIsDeclaration(global) || strcmp(ir_name(global), index_variables[i].name) != 0)
-            continue;
-        LLVMValueRef copy = ir_local(function, LLVMArrayType2(ir_int(32), 3), ir_name(global));
-        for (unsigned axis = 0; axis < 3; axis++)
-            LLVMBuildStore(builder, primitive_index(builder, index_variables[i].x + axis),
-                           ir_offset(builder, copy, ir_int64(axis * (int64_t)sizeof(uint32_t))));
-        return copy;
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(index_variables); i++)
+        if (LLVMIsDeclaration(global) && strcmp(ir_name(global), index_variables[i].name) == 0)
+            return primitive_index_variable(builder, index_variables[i].x, ir_name(global));
     return NULL;
 }
 
@@ -52,10 +55,15 @@ static LLVMValueRef count_at_barrier(struct unit *unit, LLVMBuilderRef builder, 
     return count;
 }
 
+static bool is_counting_barrier(LLVMValueRef instruction)
+{
+    return primitive_of(instruction) == PRIMITIVE_barrier_count;
+}
+
 static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
-    if (primitive_of(call) == PRIMITIVE_barrier_count) {
+    if (is_counting_barrier(call)) {
         ir_replace(call, count_at_barrier(unit, builder, LLVMGetOperand(call, 0)));
     } else if (strcmp(ir_name(ir_callee(call)), "vprintf") == 0) {
         LLVMValueRef format = LLVMGetOperand(call, 0), arguments = LLVMGetOperand(call, 1);
@@ -68,9 +76,10 @@ static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef 
 
 void expand_builtins(struct unit *unit)
 {
+    unit_forbid(unit, is_counting_barrier, "counting barrier");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, unit->module) {
-        ir_replace_globals(function, make_index_variable, function);
+        ir_replace_globals(function, make_index_variable, NULL);
         EACH_INSTRUCTION_OF (instruction, function)
             if (ir_callee(instruction))
                 expand_call(unit, builder, instruction);

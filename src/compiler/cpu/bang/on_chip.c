@@ -1,11 +1,15 @@
-/* Gives BANG C's on-chip variables their addresses in scratch memory:
+/* The pass "place-on-chip" gives BANG C's on-chip variables their addresses in scratch memory:
  *
  *     cluster:  SRAM, then the memory of each of its five cores
  *     core:     NRAM, WRAM, LDRAM, the intrinsics' spare room
  *
+ *     __nram__ char small[16], large[256];     =>     large at shared(), and small at shared() + 256
+ *
  * Each memory is followed by as much again as the architecture has. Published programs write far past small
  * arrays, which on a card lands in the unused rest; so too the largest variables come first. A page that
- * nothing touches costs nothing. */
+ * nothing touches costs nothing.
+ *
+ * Needs: optimised code, in which "tasks" has made the variables declarations. */
 #include "common/bang.h"
 #include "compiler/cpu/bang/bang.h"
 
@@ -63,14 +67,10 @@ void declare_on_chip_variables(struct compilation *c)
     }
 }
 
-static uint64_t size_of(LLVMValueRef global)
-{
-    return ir_size_of(LLVMGetGlobalParent(global), LLVMGlobalGetValueType(global));
-}
-
 static int larger_first(const void *a, const void *b)
 {
-    uint64_t first = size_of(*(const LLVMValueRef *)a), second = size_of(*(const LLVMValueRef *)b);
+    uint64_t first = ir_variable_size(*(const LLVMValueRef *)a),
+             second = ir_variable_size(*(const LLVMValueRef *)b);
     return (first < second) - (first > second);
 }
 
@@ -86,7 +86,7 @@ static uint64_t lay_out(struct layout *layout, enum bang_space space, uint64_t s
     for (unsigned i = 0; i < variables->len; i++) {
         end = ir_round_up(end, MAX(ALIGNMENT / 2, LLVMGetAlignment(variables->pdata[i])));
         g_hash_table_insert(layout->offsets, variables->pdata[i], ir_int64((int64_t)end));
-        end += ir_round_up(size_of(variables->pdata[i]), lanes) / lanes;
+        end += ir_round_up(ir_variable_size(variables->pdata[i]), lanes) / lanes;
     }
     uint64_t capacity = (uint64_t)bang_capacity(space, layout->c->architecture) << 10;
     return variables->len ? ir_round_up(end + capacity, ALIGNMENT) + STAGGER : start;

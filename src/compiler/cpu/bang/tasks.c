@@ -1,22 +1,33 @@
-/* The passes for BANG C's kernels alone. A task is scalar code that calls bulk operations, so there are no
- * threads to vectorise across. It takes the fiber executor's path, and LLVM vectorises the loops inside the
- * operations, which stay functions so that each is compiled once however often it is called. */
+/* Three passes for BANG C's kernels alone. A task is scalar code that calls bulk operations, so there are no
+ * threads to vectorise across.
+ *
+ * "tasks" sends the kernel to the fiber executor, and keeps the bulk operations out of line, so that each is
+ * compiled once however often it is called. It needs the module as the image has it.
+ *
+ *     @small = internal global ..., section "bang.nram"  =>  external global ..., section "heddle.bang.nram"
+ *     asm("sync;")                                       =>  __heddle_note_sync(-1)
+ *
+ * "task-variables" makes the built-in variables, such as taskId and coreId, calls of the device library. It
+ * needs the kernel isolated, so that what it finds is really used.
+ *
+ *     load i32, ptr @__heddle_task_taskId                =>  call i32 @__heddle_task_taskId()
+ *
+ * "vectorise-intrinsics" runs LLVM's loop and SLP vectorisers over the bulk operations, after "threads". */
 #include "common/bang.h"
 #include "compiler/cpu/bang/bang.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 #define VARIABLE_PREFIX "__heddle_task_"
 
 bool is_bang_kernel(LLVMValueRef kernel)
 {
-    return g_strcmp0(LLVMGetSection(kernel), __BANG_KERNEL_SECTION) == 0;
+    return ir_in_section(kernel, __BANG_KERNEL_SECTION);
 }
 
 static bool is_bulk_operation(LLVMValueRef function)
 {
-    return g_strcmp0(LLVMGetSection(function), __BANG_BULK_SECTION) == 0;
+    return ir_in_section(function, __BANG_BULK_SECTION);
 }
 
 /* An image's only assembly is empty, or a "sync" instruction. */
@@ -56,28 +67,27 @@ static LLVMValueRef make_task_variable(LLVMBuilderRef builder, LLVMValueRef glob
     return copy;
 }
 
-static bool only_gives_way(LLVMValueRef sync)
+static bool only_yields(LLVMValueRef sync)
 {
     return LLVMIsAConstantInt(LLVMGetOperand(sync, 0)) && LLVMIsNull(LLVMGetOperand(sync, 0));
 }
 
 /* Without a barrier, cores have no step to keep, and are better run apart. */
-static void drop_needless_turns(struct compilation *c)
+static void drop_needless_yields(struct compilation *c)
 {
     LLVMValueRef sync = LLVMGetNamedFunction(c->unit.module, "__heddle_sync_cores");
     if (!sync)
         return;
     EACH_USE (use, sync)
-        if (!only_gives_way(LLVMGetUser(use)))
+        if (!only_yields(LLVMGetUser(use)))
             return;
     EACH_USE (use, sync)
         LLVMInstructionEraseFromParent(LLVMGetUser(use));
 }
 
-/* taskId and its kin become calls of the device library. Needs: only what the kernel reaches. */
 void expand_task_variables(struct compilation *c)
 {
-    drop_needless_turns(c);
+    drop_needless_yields(c);
     g_autoptr(GHashTable) getters = g_hash_table_new(NULL, NULL);
     EACH_GLOBAL (global, c->unit.module) {
         if (!g_str_has_prefix(ir_name(global), VARIABLE_PREFIX))
@@ -129,10 +139,7 @@ void vectorise_intrinsics(struct compilation *c)
                 offer_vector_form(c, call);
     /* The loop vectoriser loses its test that an index such as `i % 16` does not wrap, if it has one for `i`
      * too (llvm-project issue 191382). So a loop that needs any such test stays scalar. */
-    LLVMParseCommandLineOptions(3,
-                                (const char *[]){"", "--vectorize-scev-check-threshold=0",
-                                                 "--pragma-vectorize-scev-check-threshold=0"},
-                                NULL);
+    IR_SET_OPTIONS("--vectorize-scev-check-threshold=0", "--pragma-vectorize-scev-check-threshold=0");
     LLVMContextSetDiagnosticHandler(ir_context(), keep_only_errors, &c->unit);
     unit_optimise(&c->unit,
                   "function(loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),simplifycfg,"

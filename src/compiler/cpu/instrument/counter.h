@@ -18,7 +18,7 @@ enum memory_space {
 /* The work on one function. */
 struct counter {
     struct compilation *c;
-    const struct promises *promises;
+    const struct qualifiers *qualifiers;
     struct sites *sites;
     LLVMBuilderRef builder;
     uint32_t ending; /* the site of the block at hand */
@@ -37,7 +37,7 @@ void add_work(struct counter *k, LLVMValueRef instruction, enum count_kind kind,
 /* requests.c */
 void count_requests(struct counter *k, const GPtrArray *instructions);
 
-/* tasks.c */
+/* task_counters.c */
 void count_tasks(struct counter *k);
 
 #endif

@@ -1,12 +1,19 @@
-/* Makes a kernel tell an observer what each warp does; common/count.h says how.
+/* The pass "counters" makes a kernel tell an observer what each warp does; common/count.h says how.
  *
- * A warp reports at each request to memory and at the end of each basic block. What a block computes is known
+ *     x = in[0];              count(8-byte load, &in[0]);  x = in[0];      one request, as `in` is restrict
+ *     *first = x;      =>     count(4-byte store, first);  *first = x;
+ *     y = in[1];              y = in[1];
+ *                             count(end of the block);
+ *
+ * imitate.c first optimises the kernel as a GPU's compiler would, and requests.c finds the requests to
+ * memory. A warp reports at each of those, and at the end of each basic block. What a block computes is known
  * here, and goes in the table. The reports are calls, which later passes neither drop nor move, so those may
- * still specialise the kernel for the processor and the launch without changing a count. */
+ * still specialise the kernel for the processor and the launch without changing a count.
+ *
+ * Needs: "qualifiers", the kernel isolated, and the device library not yet linked. */
 #include "compiler/cpu/instrument/counter.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 static bool has_line(LLVMValueRef instruction)
 {
@@ -175,10 +182,10 @@ static void count_block(struct counter *k, LLVMBasicBlockRef block)
     report_at(k, k->ending, forks ? LLVMGetCondition(end) : NULL, NULL);
 }
 
-struct sites *add_counters(struct compilation *c, const struct promises *promises)
+struct sites *add_counters(struct compilation *c, const struct qualifiers *qualifiers)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    struct counter k = {.c = c, .promises = promises, .sites = sites_new(&c->unit), .builder = builder};
+    struct counter k = {.c = c, .qualifiers = qualifiers, .sites = sites_new(&c->unit), .builder = builder};
     sites_add_function(k.sites, c->unit.kernel,
                        (struct probe_site){.kind = COUNT_KERNEL, .bytes = c->declared_shared_bytes});
     if (c->runs_tasks) {

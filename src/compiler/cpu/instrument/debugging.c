@@ -1,6 +1,14 @@
-/* If a debugger is attached, keeps a kernel that was built with -G fit for it: its variables stay in memory,
- * nothing is optimised, and threadIdx and its kin, shared variables and the image's variables appear as
- * locals. */
+/* If a debugger is attached, two passes keep a kernel that was built with -G fit for it.
+ *
+ * "debug-variables" keeps its variables in memory, by letting their addresses escape. It describes as locals
+ * what has an address only at run time: threadIdx, blockIdx, blockDim, gridDim, shared variables and the
+ * image's variables. Without a debugger, it strips all but the line tables.
+ *
+ *     %x = alloca i32     =>     %x = alloca i32
+ *                                store ptr %x, ptr @heddle.escaped
+ *                                #dbg_declare(ptr %threadIdx, ...)
+ *
+ * "optnone" then keeps LLVM from optimising the functions, once calls have been inlined. */
 #include "compiler/cpu/instrument/instrument.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -46,11 +54,7 @@ static void describe(const struct describer *d, LLVMValueRef local, const char *
 
 static void describe_index(const struct describer *d, const char *name, enum primitive x)
 {
-    LLVMValueRef local = ir_local(d->function, LLVMArrayType2(ir_int(32), 3), name);
-    for (unsigned axis = 0; axis < 3; axis++)
-        LLVMBuildStore(d->builder, primitive_index(d->builder, x + axis),
-                       ir_offset(d->builder, local, ir_int64(axis * (int64_t)sizeof(uint32_t))));
-    describe(d, local, name, d->index_type, false);
+    describe(d, primitive_index_variable(d->builder, x, name), name, d->index_type, false);
 }
 
 static LLVMValueRef description_of(LLVMValueRef global)
@@ -84,20 +88,18 @@ static void describe_globals_in(const struct describer *d, LLVMValueRef value)
 }
 
 /* A variable whose address is stored somewhere is never moved to a register. */
-static void pin_locals(const struct describer *d, LLVMValueRef pin)
+static void escape_locals(const struct describer *d, LLVMValueRef sink)
 {
     EACH_INSTRUCTION (local, LLVMGetEntryBasicBlock(d->function))
         if (LLVMIsAAllocaInst(local))
-            LLVMBuildStore(d->builder, local, pin);
+            LLVMBuildStore(d->builder, local, sink);
         else
             break;
 }
 
-static void describe_function(const struct compilation *c, struct describer *d, LLVMValueRef pin)
+static void describe_function(const struct compilation *c, struct describer *d, LLVMValueRef sink)
 {
-    LLVMValueRef start = ir_first_instruction(d->function);
-    while (LLVMIsAAllocaInst(start))
-        start = LLVMGetNextInstruction(start);
+    LLVMValueRef start = ir_first_after_allocas(d->function);
     LLVMPositionBuilderBefore(d->builder, start);
     LLVMSetCurrentDebugLocation2(d->builder, NULL);
     g_hash_table_remove_all(d->seen);
@@ -110,7 +112,7 @@ static void describe_function(const struct compilation *c, struct describer *d, 
         describe_index(d, "blockDim", PRIMITIVE_block_dim_x);
         describe_index(d, "gridDim", PRIMITIVE_grid_dim_x);
     }
-    pin_locals(d, pin);
+    escape_locals(d, sink);
 }
 
 /* Clang's own entries have no address here, and would hide ours. */
@@ -134,8 +136,8 @@ void describe_variables(struct compilation *c)
         return;
     }
     compilation_decline(c, NULL, "it was built with -G, and a debugger is attached");
-    LLVMValueRef pin = LLVMAddGlobal(c->unit.module, ir_pointer(), "heddle.pin");
-    LLVMSetInitializer(pin, LLVMConstNull(ir_pointer()));
+    LLVMValueRef sink = LLVMAddGlobal(c->unit.module, ir_pointer(), "heddle.escaped");
+    LLVMSetInitializer(sink, LLVMConstNull(ir_pointer()));
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct describer d = {
@@ -144,7 +146,7 @@ void describe_variables(struct compilation *c)
     EACH_FUNCTION (function, c->unit.module)
         if (!LLVMIsDeclaration(function) && LLVMGetSubprogram(function)) {
             d.function = function;
-            describe_function(c, &d, pin);
+            describe_function(c, &d, sink);
         }
     LLVMDisposeDIBuilder(d.descriptions);
     drop_global_descriptions(c->unit.module);

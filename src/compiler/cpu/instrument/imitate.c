@@ -1,33 +1,33 @@
 /* Optimises a kernel as a GPU's compiler would, so that what is left to count is what a card would run.
  *
  * That compiler knows less than ours does: nothing of the launch. And it knows more: the source's `restrict`,
- * and that shared, constant and global memory never overlap. Its maths functions are its own, so ours stay
- * calls until the counting is in place. */
+ * and that shared, constant and global memory never overlap. The pass "qualifiers" notes those before
+ * "isolate" drops them. That compiler's maths functions are its own, so ours stay calls until the counting is
+ * in place. */
 #include "compiler/cpu/instrument/counter.h"
 
-#include <llvm-c/Support.h>
 #include <string.h>
 
 enum { MAX_UNROLLED_COPY = 256 };
 
-struct promises {
+struct qualifiers {
     GHashTable *constants; /* the names of the __constant__ variables */
     GArray *restricted;    /* the numbers of the kernel's parameters, from 1 */
 };
 
 /* Needs: the module as clang left it. */
-struct promises *note_promises(const struct compilation *c)
+struct qualifiers *note_qualifiers(const struct compilation *c)
 {
-    struct promises *promises = g_new(struct promises, 1);
-    *promises = (struct promises){g_hash_table_new(g_str_hash, g_str_equal),
-                                  g_array_new(false, false, sizeof(unsigned))};
+    struct qualifiers *qualifiers = g_new(struct qualifiers, 1);
+    *qualifiers = (struct qualifiers){g_hash_table_new(g_str_hash, g_str_equal),
+                                      g_array_new(false, false, sizeof(unsigned))};
     EACH_GLOBAL (global, c->unit.module)
         if (address_space_of(global) == NVVM_CONSTANT)
-            g_hash_table_add(promises->constants, g_strdup(ir_name(global)));
+            g_hash_table_add(qualifiers->constants, g_strdup(ir_name(global)));
     for (unsigned i = 1; i <= LLVMCountParams(c->unit.kernel); i++)
         if (ir_get_attribute(c->unit.kernel, i, "noalias"))
-            g_array_append_val(promises->restricted, i);
-    return promises;
+            g_array_append_val(qualifiers->restricted, i);
+    return qualifiers;
 }
 
 /* Such as the arguments of printf. */
@@ -50,32 +50,20 @@ static unsigned space_of_object(const struct counter *k, LLVMValueRef object)
     if (g_strv_contains((const char *[]){"heddle.barrier_count", "heddle.named_barriers", NULL},
                         ir_name(object)))
         return IN_NOTHING;
-    if (g_strcmp0(LLVMGetSection(object), SHARED_SECTION) == 0)
+    if (ir_in_section(object, SHARED_SECTION))
         return IN_SHARED;
-    return !LLVMIsDeclaration(object) || g_hash_table_contains(k->promises->constants, ir_name(object))
+    return !LLVMIsDeclaration(object) || g_hash_table_contains(k->qualifiers->constants, ir_name(object))
                ? IN_CONSTANT
                : IN_GLOBAL;
 }
 
-static unsigned find_spaces(const struct counter *k, LLVMValueRef pointer, GHashTable *seen)
-{
-    if (!g_hash_table_add(seen, pointer))
-        return 0;
-    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : ir_opcode(pointer);
-    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
-        return find_spaces(k, LLVMGetOperand(pointer, 0), seen);
-    if (opcode != LLVMPHI && opcode != LLVMSelect)
-        return space_of_object(k, pointer);
-    unsigned spaces = 0;
-    for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(pointer); i++)
-        spaces |= find_spaces(k, LLVMGetOperand(pointer, i), seen);
-    return spaces;
-}
-
 unsigned spaces_of(const struct counter *k, LLVMValueRef pointer)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return find_spaces(k, pointer, seen);
+    g_autoptr(GPtrArray) objects = ir_base_objects(pointer, G_MAXUINT);
+    unsigned spaces = 0;
+    for (unsigned i = 0; i < objects->len; i++)
+        spaces |= space_of_object(k, objects->pdata[i]);
+    return spaces;
 }
 
 bool is_maths_function(LLVMValueRef function)
@@ -86,7 +74,7 @@ bool is_maths_function(LLVMValueRef function)
             ir_is(LLVMGetParam(function, 0), LLVMDoubleTypeKind));
 }
 
-static void purify_maths(LLVMValueRef function)
+static void mark_maths_pure(LLVMValueRef function)
 {
     if (!is_maths_function(function) || ir_is(LLVMGetLastParam(function), LLVMPointerTypeKind))
         return;
@@ -126,15 +114,16 @@ static void separate_spaces(const struct counter *k)
     }
 }
 
-/* As for PTX, the promise holds only where it cannot move a load across a barrier that matters. */
-static void keep_promises(const struct counter *k)
+/* As in nvptx/optimise.c, `restrict` stays only where it moves no load across a barrier that matters. */
+static void restore_restrict(const struct counter *k)
 {
+    LLVMValueRef kernel = k->c->unit.kernel;
     unit_optimise(&k->c->unit, "cgscc(function-attrs)");
-    bool is_solitary = ir_get_attribute(k->c->unit.kernel, LLVMAttributeFunctionIndex, "nosync");
-    for (unsigned n = 0; n < k->promises->restricted->len; n++) {
-        unsigned i = g_array_index(k->promises->restricted, unsigned, n);
-        if (is_solitary || ir_get_attribute(k->c->unit.kernel, i, "readonly"))
-            ir_add_attribute(k->c->unit.kernel, i, "noalias", 0);
+    bool never_synchronises = ir_get_attribute(kernel, LLVMAttributeFunctionIndex, "nosync");
+    for (unsigned n = 0; n < k->qualifiers->restricted->len; n++) {
+        unsigned i = g_array_index(k->qualifiers->restricted, unsigned, n);
+        if (never_synchronises || ir_get_attribute(kernel, i, "readonly"))
+            ir_add_attribute(kernel, i, "noalias", 0);
     }
 }
 
@@ -169,23 +158,24 @@ static void expand_long_copies(struct compilation *c)
 void imitate_gpu_compiler(const struct counter *k)
 {
     struct compilation *c = k->c;
-    expand_builtins(&c->unit);
-    inline_calls(&c->unit);
-    settle_inline_ptx(&c->unit);
-    contract_multiply_adds(&c->unit, c->machine.fuses);
-    EACH_FUNCTION (function, c->unit.module)
-        purify_maths(function);
-    /* The assembler lays out shared memory itself, so it knows more of its alignment than the source says. */
-    EACH_GLOBAL (global, c->unit.module)
-        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
+    struct unit *unit = &c->unit;
+    expand_builtins(unit);
+    inline_calls(unit);
+    lower_ptx_registers(unit);
+    contract_multiply_adds(unit, c->machine.fuses);
+    EACH_FUNCTION (function, unit->module)
+        mark_maths_pure(function);
+    /* ptxas lays out shared memory itself, so it knows more of its alignment than the source says. */
+    EACH_GLOBAL (global, unit->module)
+        if (ir_in_section(global, SHARED_SECTION))
             LLVMSetAlignment(global, MAX(WIDEST_REQUEST, LLVMGetAlignment(global)));
     separate_spaces(k);
-    keep_promises(k);
-    LLVMParseCommandLineOptions(2, (const char *[]){"", "--unroll-threshold=2000"}, NULL);
+    restore_restrict(k);
+    IR_SET_OPTIONS("--unroll-threshold=2000");
     simplify_and_unroll(c);
     expand_vector_copies(c);
     separate_spaces(k);
-    unit_optimise(&c->unit,
+    unit_optimise(unit,
                   "function(gvn<no-pre>,sccp,correlated-propagation,instcombine<no-verify-fixpoint>,"
                   "dse,loop-mssa(licm),adce,simplifycfg<hoist-common-insts;sink-common-insts>,"
                   "simplifycfg,instcombine<no-verify-fixpoint>,infer-alignment,lower-switch),globaldce");

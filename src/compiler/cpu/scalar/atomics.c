@@ -1,5 +1,19 @@
-/* Maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared memory concerns one
- * thread of the host, as does a fence for the block. Everything else concerns the whole system. */
+/* Gives atomics a GPU's meaning on a CPU, in three passes.
+ *
+ * On a GPU, an atomic addition of floats flushes subnormal numbers on global memory, and keeps them on shared
+ * memory. "shared-atomics" tests an address that could be either, so that each addition is in one known
+ * space. It needs no scopes set yet.
+ *
+ *     atomicAdd(p, x)     =>     is_shared(p) ? atomicAdd(shared + offset_of(p), x) : atomicAdd(p, x)
+ *
+ * "scope-atomics" maps a GPU's scopes to a CPU's. A block never leaves its core, so an atomic on shared or
+ * local memory concerns one thread of the host, as does a fence for the block. Everything else concerns the
+ * whole system. It needs the variables placed.
+ *
+ *     atomicrmw fadd ptr %shared, ... syncscope("device")     =>     ... syncscope("singlethread")
+ *
+ * "flush-atomics" runs after the executor's passes. It makes each addition of floats to global memory that is
+ * left a loop of compare-and-swap, which flushes the operands and the sum. */
 #include "compiler/cpu/scalar/scalar.h"
 
 bool atomic_is_private(LLVMValueRef atomic)
@@ -33,43 +47,39 @@ bool atomic_flushes(LLVMValueRef instruction)
 
 static void add_in_either_space(LLVMBuilderRef builder, LLVMValueRef atomic)
 {
-    LLVMValueRef address = ir_address(atomic), twin = LLVMInstructionClone(atomic);
-    LLVMBasicBlockRef before = ir_split_before(atomic),
-                      global = ir_split_before(LLVMGetNextInstruction(atomic));
-    LLVMBasicBlockRef after = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(global), 0);
-    LLVMBasicBlockRef shared = LLVMInsertBasicBlockInContext(ir_context(), after, "shared");
+    LLVMValueRef address = ir_address(atomic), clone = LLVMInstructionClone(atomic);
     ir_before(builder, atomic);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
-    LLVMPositionBuilderAtEnd(builder, before);
     LLVMValueRef is_shared = primitive_call(builder, PRIMITIVE_is_shared, ir_int(32), VALUES(address));
-    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, is_shared, ""), shared, global);
+    LLVMBasicBlockRef shared =
+        ir_insert_if_then(builder, LLVMBuildIsNotNull(builder, is_shared, ""), atomic, "shared");
+    LLVMBasicBlockRef after = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef global = ir_split_before(LLVMGetNextInstruction(atomic));
+    LLVMMoveBasicBlockAfter(shared, global);
 
-    LLVMPositionBuilderAtEnd(builder, shared);
     LLVMValueRef offset = primitive_call(builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(address));
-    LLVMSetOperand(twin, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
-    LLVMInsertIntoBuilder(builder, twin);
+    LLVMSetOperand(clone, 0, primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(offset)));
+    LLVMInsertIntoBuilder(builder, clone);
     LLVMBuildBr(builder, after);
 
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(after));
     LLVMValueRef seen = LLVMBuildPhi(builder, LLVMTypeOf(atomic), "");
     LLVMReplaceAllUsesWith(atomic, seen);
     ir_add_incoming(seen, atomic, global);
-    ir_add_incoming(seen, twin, shared);
+    ir_add_incoming(seen, clone, shared);
     if (!LLVMGetFirstUse(seen))
         LLVMInstructionEraseFromParent(seen);
 }
 
-/* On shared memory it keeps them, so an address that could be either is tested. Needs: no scopes set yet. */
 void separate_shared_atomics(struct compilation *c)
 {
-    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    g_autoptr(GPtrArray) ambiguous = g_ptr_array_new();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (atomic, function)
             if (!c->runs_tasks && atomic_flushes(atomic) && may_be_shared_or_not(c, ir_address(atomic)))
-                g_ptr_array_add(doubtful, atomic);
+                g_ptr_array_add(ambiguous, atomic);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    for (unsigned i = 0; i < doubtful->len; i++)
-        add_in_either_space(builder, doubtful->pdata[i]);
+    for (unsigned i = 0; i < ambiguous->len; i++)
+        add_in_either_space(builder, ambiguous->pdata[i]);
 }
 
 static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
@@ -97,6 +107,7 @@ static void expand_flushing_add(LLVMBuilderRef builder, LLVMValueRef atomic)
 
 void flush_float_atomics(struct compilation *c)
 {
+    unit_forbid(&c->unit, atomic_flushes, "atomic addition of floats to global memory");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)

@@ -1,14 +1,23 @@
-/* Leaves one kernel and what it calls, as an ordinary module for this machine, and links the device library.
+/* The pass "isolate" leaves one kernel and what it calls, as an ordinary module for this machine, with all
+ * variables in the generic address space. The passes "inline-ptx" and "library" link more code, and isolate
+ * again.
+ *
+ *     @tile = internal addrspace(3) global [4 x i32] undef
+ *     define void @kernel(ptr noalias %out, ptr byval({i32, i32}) %pair)
+ * =>
+ *     @tile = external global [4 x i32], section "heddle.shared"
+ *     define void @kernel(ptr %out, ptr noalias readonly "heddle-struct" %pair)     ; and copies *%pair
  *
  * Shared memory and the image's variables become declarations, marked by their section: the optimiser then
  * knows that they are distinct objects, but neither what they hold nor that a barrier leaves them alone.
  *
  * What the source promises about aliasing is dropped. LLVM takes `restrict` to mean that no other thread
- * writes, and would move such loads across a barrier; and CUDA code puns types freely. */
+ * writes, and would move such loads across a barrier; and CUDA code puns types freely.
+ *
+ * Needs: only direct calls, so that what the kernel reaches is known. */
 #include "compiler/cpu/scalar/scalar.h"
 
 #include <llvm-c/Comdat.h>
-#include <string.h>
 
 static LLVMValueRef declare_in(LLVMModuleRef module, LLVMValueRef global, const char *section)
 {
@@ -31,7 +40,7 @@ static LLVMValueRef dynamic_shared_memory(LLVMModuleRef module)
     return global;
 }
 
-static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
+static LLVMValueRef generic_copy(struct compilation *c, LLVMValueRef global)
 {
     unsigned space = address_space_of(global);
     if (space == NVVM_SHARED) /* all extern arrays are one */
@@ -41,10 +50,10 @@ static LLVMValueRef generic_twin(struct compilation *c, LLVMValueRef global)
         return declare_in(c->unit.module, global, VARIABLE_SECTION);
     if (space == NVVM_GENERIC)
         return NULL;
-    LLVMValueRef twin = declare_in(c->unit.module, global, "");
-    LLVMSetInitializer(twin, LLVMGetInitializer(global));
-    LLVMSetGlobalConstant(twin, LLVMIsGlobalConstant(global));
-    return twin;
+    LLVMValueRef copy = declare_in(c->unit.module, global, "");
+    LLVMSetInitializer(copy, LLVMGetInitializer(global));
+    LLVMSetGlobalConstant(copy, LLVMIsGlobalConstant(global));
+    return copy;
 }
 
 static void flatten_address_spaces(struct compilation *c)
@@ -54,9 +63,9 @@ static void flatten_address_spaces(struct compilation *c)
         if (!LLVMGetSection(global) || !g_str_has_prefix(LLVMGetSection(global), "heddle."))
             g_ptr_array_add(globals, global);
     for (unsigned i = 0; i < globals->len; i++) {
-        LLVMValueRef global = globals->pdata[i], twin = generic_twin(c, global);
-        if (twin) {
-            LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(twin, LLVMTypeOf(global)));
+        LLVMValueRef global = globals->pdata[i], copy = generic_copy(c, global);
+        if (copy) {
+            LLVMReplaceAllUsesWith(global, LLVMConstPointerCast(copy, LLVMTypeOf(global)));
             LLVMDeleteGlobal(global);
         }
     }
@@ -69,12 +78,12 @@ static void make_internal(LLVMValueRef global)
     LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-static void drop_promises(LLVMValueRef function)
+static void drop_alias_information(LLVMValueRef function)
 {
     for (unsigned i = 1; i <= LLVMCountParams(function); i++)
         ir_remove_attribute(function, i, "noalias");
     EACH_INSTRUCTION_OF (instruction, function) {
-        if (LLVMIsAFenceInst(instruction) && g_strcmp0(LLVMGetSection(function), "heddle.scope.block") == 0)
+        if (LLVMIsAFenceInst(instruction) && ir_in_section(function, "heddle.scope.block"))
             LLVMSetAtomicSingleThread(instruction, true); /* which only this function's section tells */
         ir_set_metadata(instruction, "tbaa", NULL);
         ir_set_metadata(instruction, "tbaa.struct", NULL);
@@ -83,25 +92,27 @@ static void drop_promises(LLVMValueRef function)
 
 static void keep_only_kernel(struct compilation *c)
 {
+    struct unit *unit = &c->unit;
     flatten_address_spaces(c);
-    EACH_GLOBAL (global, c->unit.module)
+    EACH_GLOBAL (global, unit->module)
         if (!LLVMIsDeclaration(global))
             make_internal(global);
-    EACH_FUNCTION (function, c->unit.module)
-        if (!LLVMIsDeclaration(function) && function != c->unit.kernel)
+    EACH_FUNCTION (function, unit->module)
+        if (!LLVMIsDeclaration(function) && function != unit->kernel)
             make_internal(function);
-    machine_adopt(&c->machine, c->unit.module);
-    unit_optimise(&c->unit, "globaldce");
-    EACH_FUNCTION (function, c->unit.module)
-        drop_promises(function);
+    machine_adopt(&c->machine, unit->module);
+    unit_optimise(unit, "globaldce");
+    EACH_FUNCTION (function, unit->module)
+        drop_alias_information(function);
 }
 
 /* Each thread has its own copy of a struct argument. The optimiser removes the copy if nothing writes to it.
  */
 static void copy_struct_argument(struct compilation *c, unsigned index, LLVMTypeRef type)
 {
-    LLVMValueRef argument = LLVMGetParam(c->unit.kernel, index), copy = ir_local(c->unit.kernel, type, "");
-    LLVMAttributeRef aligned = ir_get_attribute(c->unit.kernel, index + 1, "align");
+    LLVMValueRef kernel = c->unit.kernel;
+    LLVMValueRef argument = LLVMGetParam(kernel, index), copy = ir_local(kernel, type, "");
+    LLVMAttributeRef aligned = ir_get_attribute(kernel, index + 1, "align");
     unsigned alignment = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : 1;
     uint64_t size = ir_size_of(c->unit.module, type);
     LLVMSetAlignment(copy, alignment);
@@ -110,25 +121,26 @@ static void copy_struct_argument(struct compilation *c, unsigned index, LLVMType
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(copy));
     LLVMBuildMemCpy(builder, copy, alignment, argument, alignment, ir_int64((int64_t)size));
-    ir_remove_attribute(c->unit.kernel, index + 1, "byval");
-    ir_add_attribute(c->unit.kernel, index + 1, STRUCT_ARGUMENT, 0);
-    ir_add_attribute(c->unit.kernel, index + 1, "noalias", 0);
-    ir_add_attribute(c->unit.kernel, index + 1, "readonly", 0);
-    ir_add_attribute(c->unit.kernel, index + 1, "dereferenceable", MAX(size, 1));
+    ir_remove_attribute(kernel, index + 1, "byval");
+    ir_add_attribute(kernel, index + 1, STRUCT_ARGUMENT, 0);
+    ir_add_attribute(kernel, index + 1, "noalias", 0);
+    ir_add_attribute(kernel, index + 1, "readonly", 0);
+    ir_add_attribute(kernel, index + 1, "dereferenceable", MAX(size, 1));
 }
 
 void isolate_kernel(struct compilation *c)
 {
-    LLVMSetComdat(c->unit.kernel, NULL);
-    LLVMSetLinkage(c->unit.kernel, LLVMExternalLinkage);
-    LLVMSetFunctionCallConv(c->unit.kernel, LLVMCCallConv);
+    LLVMValueRef kernel = c->unit.kernel;
+    LLVMSetComdat(kernel, NULL);
+    LLVMSetLinkage(kernel, LLVMExternalLinkage);
+    LLVMSetFunctionCallConv(kernel, LLVMCCallConv);
     keep_only_kernel(c);
-    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++) {
-        LLVMAttributeRef by_value = ir_get_attribute(c->unit.kernel, i + 1, "byval");
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMAttributeRef by_value = ir_get_attribute(kernel, i + 1, "byval");
         if (by_value)
             copy_struct_argument(c, i, LLVMGetTypeAttributeValue(by_value));
         else /* a reference is a pointer that the kernel need never follow */
-            ir_remove_attribute(c->unit.kernel, i + 1, "dereferenceable");
+            ir_remove_attribute(kernel, i + 1, "dereferenceable");
     }
 }
 
@@ -138,8 +150,14 @@ void link_device_library(struct compilation *c)
     keep_only_kernel(c);
 }
 
+static bool is_asm_statement(LLVMValueRef instruction)
+{
+    return assembly_of(instruction) != NULL;
+}
+
 void link_inline_ptx(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_asm_statement, "asm statement");
     if (translate_inline_ptx(&c->unit))
         keep_only_kernel(c);
 }

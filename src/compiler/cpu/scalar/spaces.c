@@ -1,17 +1,23 @@
-/* Answers which of PTX's spaces a pointer is in. All of them are the host's memory here.
+/* Lowers the tests of a pointer's address space: __isGlobal, __isLocal, __isConstant, __isGridConstant and
+ * PTX's isspacep. All spaces are the host's memory here. The passes "constants" and "grid-constants" first
+ * note which objects the source declared so, while that can be seen.
  *
- * A pointer that can be traced to one object is in that object's space. Any other is compared with the bounds
- * of all that it could point into, and is global if it is in none of them:
+ * "fold-space-tests": a pointer that can be traced to one object is in that object's space.
+ *
+ *     __isConstant(table)       =>     1
+ *     __isConstant(unknown)     =>     (size_t)(unknown - table) < sizeof table
+ *
+ * "lower-space-tests" leaves no test. It compares any other pointer with the bounds of all that it could
+ * point into, and takes it for global if it is in none of them:
  *
  *   - the block's shared memory, which variables.c knows;
  *   - each __constant__ variable of the image, as another kernel or the host may have taken its address;
  *   - the thread's copy of each __grid_constant__ parameter;
- *   - each of its other variables whose address gets away. That holds wherever an executor puts them.
+ *   - each of its other variables whose address escapes. That holds wherever an executor puts them.
  *
  * Where calls remain, or variables are too many to list, the kernel runs on fibers, and local memory is the
  * stack from the running function's frame up to the kernel's. The kernel leaves its callees a record of those
  * bounds. */
-#include "compiler/core/source.h"
 #include "compiler/cpu/scalar/scalar.h"
 
 #define GRID_CONSTANT "heddle.grid_constant"
@@ -34,17 +40,17 @@ void note_constants(struct compilation *c)
     c->constants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH_GLOBAL (global, c->unit.module)
         if (is_declared_constant(global))
-            g_hash_table_insert(
-                c->constants, g_strdup(ir_name(global)),
-                ir_int64((int64_t)ir_size_of(c->unit.module, LLVMGlobalGetValueType(global))));
+            g_hash_table_insert(c->constants, g_strdup(ir_name(global)),
+                                ir_int64((int64_t)ir_variable_size(global)));
 }
 
 /* Needs: the kernel isolated and not optimised, so that all it does with a parameter is to make its copy. */
 void note_grid_constants(struct compilation *c)
 {
-    for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++) {
-        LLVMValueRef user = LLVMGetParam(c->unit.kernel, i);
-        if (!ir_get_attribute(c->unit.kernel, i + 1, "nvvm.grid_constant"))
+    LLVMValueRef kernel = c->unit.kernel;
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMValueRef user = LLVMGetParam(kernel, i);
+        if (!ir_get_attribute(kernel, i + 1, "nvvm.grid_constant"))
             continue;
         while (LLVMGetFirstUse(user))
             user = LLVMGetUser(LLVMGetFirstUse(user));
@@ -69,7 +75,7 @@ static enum space trace(const struct compilation *c, LLVMValueRef pointer)
         return ir_metadata(base, GRID_CONSTANT) ? SPACE_GRID_CONSTANT : SPACE_LOCAL;
     if (!LLVMIsAGlobalVariable(base))
         return is_kernel_parameter(c, base) ? SPACE_GLOBAL : SPACE_UNKNOWN;
-    if (g_strcmp0(LLVMGetSection(base), SHARED_SECTION) == 0)
+    if (ir_in_section(base, SHARED_SECTION))
         return SPACE_SHARED;
     return g_hash_table_contains(c->constants, ir_name(base)) ? SPACE_CONSTANT : SPACE_GLOBAL;
 }
@@ -82,12 +88,12 @@ bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer)
         (base && (reads_argument(base) || primitive_of(base) == PRIMITIVE_shared_address)))
         return false;
     EACH_GLOBAL (global, c->unit.module)
-        if (g_strcmp0(LLVMGetSection(global), SHARED_SECTION) == 0)
+        if (ir_in_section(global, SHARED_SECTION))
             return true;
     return false;
 }
 
-static enum space space_asked_by(LLVMValueRef call)
+static enum space space_tested_by(LLVMValueRef call)
 {
     switch (primitive_of(call)) {
     case PRIMITIVE_is_global: return SPACE_GLOBAL;
@@ -98,31 +104,31 @@ static enum space space_asked_by(LLVMValueRef call)
     }
 }
 
-/* Also runs before the optimiser, as libcu++ asks before each atomic operation, and the way that it then does
- * not take should cost nothing. On a GPU the parameters lie within global memory. */
-void answer_traced_spaces(struct compilation *c)
+/* Also runs before the optimiser, as libcu++ asks before each atomic operation, and the branch that it then
+ * does not take should cost nothing. On a GPU the parameters lie within global memory. */
+void fold_space_tests(struct compilation *c)
 {
-    bool answered = false;
+    bool folded = false;
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function) {
-            enum space asked = space_asked_by(call),
-                       space = asked ? trace(c, LLVMGetOperand(call, 0)) : asked;
-            answered |= space != SPACE_UNKNOWN;
+            enum space tested = space_tested_by(call),
+                       space = tested ? trace(c, LLVMGetOperand(call, 0)) : tested;
+            folded |= space != SPACE_UNKNOWN;
             if (space)
-                ir_replace(call, ir_int32(space == asked ||
-                                          (space == SPACE_GRID_CONSTANT && asked == SPACE_GLOBAL)));
+                ir_replace(call, ir_int32(space == tested ||
+                                          (space == SPACE_GRID_CONSTANT && tested == SPACE_GLOBAL)));
         }
-    if (answered)
+    if (folded)
         unit_optimise(&c->unit, "function(instsimplify,simplifycfg)");
 }
 
-static bool gets_away(LLVMValueRef pointer)
+static bool escapes(LLVMValueRef pointer)
 {
     EACH_USE (use, pointer) {
         LLVMValueRef user = LLVMGetUser(use);
         bool stays = LLVMIsALoadInst(user) || LLVMIsAMemIntrinsic(user) || ir_calls(user, "llvm.lifetime.") ||
                      (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer) ||
-                     (LLVMIsAGetElementPtrInst(user) && !gets_away(user));
+                     (LLVMIsAGetElementPtrInst(user) && !escapes(user));
         if (!stays)
             return true;
     }
@@ -131,22 +137,23 @@ static bool gets_away(LLVMValueRef pointer)
 
 static void find_locals(struct finder *f)
 {
-    struct compilation *c = f->c;
+    const struct compilation *c = f->c;
+    LLVMValueRef kernel = c->unit.kernel;
     f->uses_stack = c->is_debugged;
     EACH_FUNCTION (function, c->unit.module)
-        f->uses_stack |= function != c->unit.kernel && !LLVMIsDeclaration(function);
-    EACH_INSTRUCTION_OF (local, c->unit.kernel) {
-        if (!LLVMIsAAllocaInst(local) || !gets_away(local))
+        f->uses_stack |= function != kernel && !LLVMIsDeclaration(function);
+    EACH_INSTRUCTION_OF (local, kernel) {
+        if (!LLVMIsAAllocaInst(local) || !escapes(local))
             continue;
-        f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(c->unit.kernel) ||
+        f->uses_stack |= LLVMGetInstructionParent(local) != LLVMGetEntryBasicBlock(kernel) ||
                          !LLVMIsAConstantInt(LLVMGetOperand(local, 0));
         g_ptr_array_add(ir_metadata(local, GRID_CONSTANT) ? f->grid_constants : f->locals, local);
     }
-    /* They go first, so that every question can see them. */
+    /* They go first, so that every test can see them. */
     for (unsigned i = 0; i < f->locals->len && !f->uses_stack; i++)
-        if (f->locals->pdata[i] != ir_first_instruction(c->unit.kernel)) {
+        if (f->locals->pdata[i] != ir_first_instruction(kernel)) {
             LLVMInstructionRemoveFromParent(f->locals->pdata[i]);
-            LLVMPositionBuilderBefore(f->builder, ir_first_instruction(c->unit.kernel));
+            LLVMPositionBuilderBefore(f->builder, ir_first_instruction(kernel));
             LLVMInsertIntoBuilder(f->builder, f->locals->pdata[i]);
         }
 }
@@ -154,12 +161,7 @@ static void find_locals(struct finder *f)
 /* Where the thread keeps the address of its record. No other memory can be found from any function. */
 static LLVMValueRef record_holder(const struct finder *f)
 {
-    LLVMValueRef number = ir_int32(0);
-    for (unsigned axis = 3; axis-- > 0;) {
-        number =
-            LLVMBuildMul(f->builder, number, primitive_index(f->builder, PRIMITIVE_block_dim_x + axis), "");
-        number = LLVMBuildAdd(f->builder, number, primitive_index(f->builder, PRIMITIVE_thread_x + axis), "");
-    }
+    LLVMValueRef number = primitive_thread_number(f->builder);
     return ir_step_by(f->builder, LLVMGetNamedGlobal(f->c->unit.module, RECORDS), number, sizeof(void *));
 }
 
@@ -176,9 +178,7 @@ static void leave_record(const struct finder *f)
                    SHARED_SECTION);
     LLVMValueRef record =
         ir_local(c->unit.kernel, LLVMArrayType2(ir_pointer(), 1 + f->grid_constants->len), "");
-    LLVMValueRef start = record;
-    while (LLVMIsAAllocaInst(start))
-        start = LLVMGetNextInstruction(start);
+    LLVMValueRef start = ir_first_after_allocas(c->unit.kernel);
     ir_before(f->builder, start);
     LLVMBuildStore(f->builder, record, record_holder(f));
     LLVMBuildStore(f->builder,
@@ -202,6 +202,7 @@ static LLVMValueRef read_record(const struct finder *f, unsigned index)
 
 static LLVMValueRef size_of_local(const struct finder *f, LLVMValueRef local)
 {
+    g_assert(LLVMIsAConstantInt(LLVMGetOperand(local, 0))); /* or else find_locals() chose the stack */
     return ir_int64((int64_t)(LLVMConstIntGetZExtValue(LLVMGetOperand(local, 0)) *
                               ir_size_of(f->c->unit.module, LLVMGetAllocatedType(local))));
 }
@@ -278,26 +279,32 @@ static LLVMValueRef in_space(const struct finder *f, LLVMValueRef pointer, enum 
     }
 }
 
-void answer_spaces(struct compilation *c)
+static bool is_space_test(LLVMValueRef instruction)
 {
-    answer_traced_spaces(c);
-    g_autoptr(GPtrArray) questions = g_ptr_array_new(), grid_constants = g_ptr_array_new(),
+    return space_tested_by(instruction) != SPACE_UNKNOWN;
+}
+
+void lower_space_tests(struct compilation *c)
+{
+    unit_forbid(&c->unit, is_space_test, "test of an address space");
+    fold_space_tests(c);
+    g_autoptr(GPtrArray) tests = g_ptr_array_new(), grid_constants = g_ptr_array_new(),
                          locals = g_ptr_array_new();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
-            if (space_asked_by(call))
-                g_ptr_array_add(questions, call);
-    if (questions->len == 0)
+            if (is_space_test(call))
+                g_ptr_array_add(tests, call);
+    if (tests->len == 0)
         return;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     struct finder f = {c, builder, grid_constants, locals, false};
     find_locals(&f);
     if (f.uses_stack)
         leave_record(&f);
-    for (unsigned i = 0; i < questions->len; i++) {
-        LLVMValueRef call = questions->pdata[i];
+    for (unsigned i = 0; i < tests->len; i++) {
+        LLVMValueRef call = tests->pdata[i];
         ir_before(builder, call);
-        ir_replace(call, LLVMBuildZExt(builder, in_space(&f, LLVMGetOperand(call, 0), space_asked_by(call)),
+        ir_replace(call, LLVMBuildZExt(builder, in_space(&f, LLVMGetOperand(call, 0), space_tested_by(call)),
                                        ir_int(32), ""));
     }
     unit_optimise(&c->unit, "function(instsimplify,simplifycfg)");

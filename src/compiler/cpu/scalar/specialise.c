@@ -1,8 +1,14 @@
-/* Builds the launch's facts into the kernel, and optimises it while it is still one thread's code.
+/* The pass "specialise" builds the launch's facts into the kernel, and optimises it while it is still one
+ * thread's code. A known side of the block becomes a constant, and bounds the indices. Pointer parameters
+ * become `noalias` if aliases.c proves it safe. For blocks of 64:
+ *
+ *     (blockIdx.x * blockDim.x + threadIdx.x) / 32     =>     (blockIdx.x * 64 + threadIdx.x) >> 5
  *
  * The pipeline is LLVM's usual one less what would hurt the vectoriser: jump threading and partial unrolling
  * multiply divergent paths, widened induction variables halve the lanes in a register, and idiom recognition
- * turns loops into calls. */
+ * turns loops into calls. Small copies and the source's own vectors are taken apart into scalars.
+ *
+ * Needs: calls inlined, and all that fixes a result done: conversions, flushes and fusion. */
 #include "compiler/cpu/scalar/scalar.h"
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -95,6 +101,7 @@ void simplify_and_unroll(struct compilation *c)
 
 void specialise(struct compilation *c)
 {
+    LLVMValueRef kernel = c->unit.kernel;
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             LLVMValueRef known = known_index(&c->facts, primitive_of(instruction));
@@ -104,9 +111,9 @@ void specialise(struct compilation *c)
                 bound_index(&c->facts, instruction);
         }
     if (!threads_communicate(c) && claim_arguments(c))
-        for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++)
-            if (ir_is(LLVMGetParam(c->unit.kernel, i), LLVMPointerTypeKind))
-                ir_add_attribute(c->unit.kernel, i + 1, "noalias", 0);
+        for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+            if (ir_is(LLVMGetParam(kernel, i), LLVMPointerTypeKind))
+                ir_add_attribute(kernel, i + 1, "noalias", 0);
 
     simplify_and_unroll(c);
     expand_small_copies(c);

@@ -1,34 +1,34 @@
-/* Gives shared memory and the image's variables their addresses, so that cached code holds no data of its
- * own. Shared variables lie one after another, each on a cache line, and dynamic shared memory follows them.
- */
+/* The pass "variables" gives shared memory and the image's variables their addresses, so that cached code
+ * holds no data of its own. Shared variables lie one after another, each on a cache line, and dynamic shared
+ * memory follows them.
+ *
+ *     __shared__ char flag;                    shared()
+ *     __shared__ int tile[4];           =>     shared() + 64
+ *     extern __shared__ int dynamic[];         shared() + 1024
+ *     __device__ int total;                    variable(0)
+ *
+ * With the layout known, it also lowers __isShared and the conversions between generic and shared addresses.
+ *
+ * Needs: optimised code, as LLVM no longer sees distinct objects afterwards. No later pass may add a shared
+ * variable. */
 #include "compiler/cpu/scalar/scalar.h"
-
-#include <string.h>
 
 struct placement {
     struct compilation *c;
     GHashTable *offsets;
 };
 
-static bool in_section(LLVMValueRef global, const char *section)
-{
-    return g_strcmp0(LLVMGetSection(global), section) == 0;
-}
-
 static void lay_out_shared_memory(struct placement *p)
 {
     struct compilation *c = p->c;
     for (int dynamic = 0; dynamic < 2; dynamic++)
         EACH_GLOBAL (global, c->unit.module) {
-            uint64_t size = in_section(global, SHARED_SECTION)
-                                ? ir_size_of(c->unit.module, LLVMGlobalGetValueType(global))
-                                : 0;
-            if (!in_section(global, SHARED_SECTION) || (size == 0) != dynamic)
+            if (!ir_in_section(global, SHARED_SECTION) || (ir_variable_size(global) == 0) != dynamic)
                 continue;
             uint64_t alignment = dynamic ? ABI_SCRATCH_ALIGNMENT : MAX(CACHE_LINE, LLVMGetAlignment(global));
             c->shared_bytes = ir_round_up(c->shared_bytes, alignment);
             g_hash_table_insert(p->offsets, global, ir_int64((int64_t)c->shared_bytes));
-            c->shared_bytes += size;
+            c->shared_bytes += ir_variable_size(global);
         }
 }
 
@@ -40,7 +40,7 @@ static LLVMValueRef shared_memory(LLVMBuilderRef builder)
 static LLVMValueRef make_address(LLVMBuilderRef builder, LLVMValueRef global, void *data)
 {
     struct placement *p = data;
-    if (in_section(global, SHARED_SECTION))
+    if (ir_in_section(global, SHARED_SECTION))
         return ir_offset(builder, shared_memory(builder), g_hash_table_lookup(p->offsets, global));
     unsigned index = 0;
     if (g_ptr_array_find_with_equal_func(p->c->variables, ir_name(global), g_str_equal, &index))
@@ -67,7 +67,7 @@ static LLVMValueRef points_to_shared(struct compilation *c, LLVMBuilderRef build
                          ir_int(32), "");
 }
 
-static LLVMValueRef answer(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
+static LLVMValueRef lower_primitive(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
     switch (primitive_of(call)) {
@@ -79,24 +79,32 @@ static LLVMValueRef answer(struct compilation *c, LLVMBuilderRef builder, LLVMVa
     }
 }
 
+static bool needs_shared_layout(LLVMValueRef instruction)
+{
+    enum primitive primitive = primitive_of(instruction);
+    return primitive == PRIMITIVE_is_shared || primitive == PRIMITIVE_shared_offset ||
+           primitive == PRIMITIVE_shared_address;
+}
+
 void place_variables(struct compilation *c)
 {
+    unit_forbid(&c->unit, needs_shared_layout, "test or conversion of a shared address");
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     struct placement p = {c, offsets};
     lay_out_shared_memory(&p);
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    bool answered = false;
+    bool lowered = false;
     EACH_FUNCTION (function, c->unit.module) {
         ir_replace_globals(function, make_address, &p);
         EACH_INSTRUCTION_OF (call, function) {
-            LLVMValueRef value = answer(c, builder, call);
-            answered |= value != NULL;
+            LLVMValueRef value = lower_primitive(c, builder, call);
+            lowered |= value != NULL;
             if (value)
                 ir_replace(call, value);
         }
     }
     unit_optimise(&c->unit, "function(early-cse),globaldce");
-    if (answered)
+    if (lowered)
         unit_optimise(&c->unit, "function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),"
                                 "instcombine<no-verify-fixpoint>,simplifycfg)");
 }

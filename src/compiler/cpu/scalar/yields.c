@@ -1,21 +1,32 @@
-/* Makes every loop that may wait let the other threads run, which is all that progress needs: the executors
- * run every other thread of the block before one that has yielded goes on, and the runtime other blocks.
+/* The pass "yields" makes every loop that may wait let the other threads run, which is all that progress
+ * needs: the executors run every other thread of the block before one that has yielded goes on, and the
+ * runtime other blocks. polls.c decides which loops those are.
  *
- * A loop that seems to spin yields at each turn. Any other, such as one that probes a hash table, has some
- * turns to itself first, and most never yield at all:
+ * A loop that seems to spin yields at each iteration. Any other, such as one that probes a hash table, has
+ * some iterations to itself first, and most never yield at all:
  *
- *     do body while (again)    becomes    for (n = 0;; yield) do body while (again && ++n < PATIENCE)
+ *     do                           n = 0;
+ *         body;             =>     do
+ *     while (again);                   body;
+ *                                  while (again && (++n < 64 || (yield(), n = 0, true)));
  *
  * A thread that yields also tells the runtime where it waits, and whether it has done any work since, so that
- * a kernel that only waits can be reported. A sleep becomes a wait for the clock. */
+ * a kernel that only waits can be reported. A sleep becomes a wait for the clock.
+ *
+ * Needs: optimised code, with the variables placed, to tell a block's own memory from the rest. */
 #include "compiler/core/source.h"
 #include "compiler/cpu/scalar/polls.h"
 
 #include <stddef.h>
 
-enum { PATIENCE = 64, MAX_SLEEP_NANOSECONDS = 1000000 /* as on a GPU */ };
+enum { ITERATIONS_PER_YIELD = 64, MAX_SLEEP_NANOSECONDS = 1000000 /* as on a GPU */ };
 
 /* Sleeps. */
+
+static bool is_sleep(LLVMValueRef instruction)
+{
+    return primitive_of(instruction) == PRIMITIVE_sleep;
+}
 
 static bool erase_calls(struct compilation *c, bool (*is_needless)(LLVMValueRef call))
 {
@@ -42,7 +53,7 @@ static bool drop_back_offs(struct compilation *c, LLVMBuilderRef builder, LLVMVa
     bool dropped = false;
     EACH_INSTRUCTION_OF (call, function) {
         const struct cfg_block *block = cfg_find(cfg, LLVMGetInstructionParent(call));
-        if (primitive_of(call) != PRIMITIVE_sleep || !block || !block->loop)
+        if (!is_sleep(call) || !block || !block->loop)
             continue;
         struct wait wait = examine_loop(c, cfg, block->loop);
         if (!wait.poll || !wait.is_endless)
@@ -83,7 +94,7 @@ static void lower_sleeps(struct compilation *c, LLVMBuilderRef builder)
         unit_optimise(&c->unit, "function(adce,simplifycfg)");
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)
-            if (primitive_of(call) == PRIMITIVE_sleep)
+            if (is_sleep(call))
                 expand_sleep(builder, call);
 }
 
@@ -155,23 +166,24 @@ static void add_yield(LLVMBuilderRef builder, const struct cycle *cycle)
     if (cycle->is_outermost) /* to come here is to have got somewhere */
         note_work(builder);
     LLVMBasicBlockRef resume = cycle->wait.spins ? cycle->header : block_before(cycle, "resume");
-    LLVMValueRef turns =
-        cycle->wait.spins ? NULL : ir_local(LLVMGetBasicBlockParent(entry), ir_int(32), "turns");
-    if (turns)
-        LLVMBuildStore(builder, ir_int32(0), turns);
+    LLVMValueRef iterations =
+        cycle->wait.spins ? NULL : ir_local(LLVMGetBasicBlockParent(entry), ir_int(32), "iterations");
+    if (iterations)
+        LLVMBuildStore(builder, ir_int32(0), iterations);
     LLVMBuildBr(builder, resume);
 
     LLVMPositionBuilderAtEnd(builder, again);
-    if (turns) {
-        LLVMBasicBlockRef impatient = block_before(cycle, "impatient");
+    if (iterations) {
+        LLVMBasicBlockRef yield = block_before(cycle, "yield");
         LLVMValueRef count =
-            LLVMBuildAdd(builder, LLVMBuildLoad2(builder, ir_int(32), turns, ""), ir_int32(1), "");
-        LLVMBuildStore(builder, count, turns);
-        LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, count, ir_int32(PATIENCE), ""),
-                        cycle->header, impatient);
+            LLVMBuildAdd(builder, LLVMBuildLoad2(builder, ir_int(32), iterations, ""), ir_int32(1), "");
+        LLVMBuildStore(builder, count, iterations);
+        LLVMBuildCondBr(builder,
+                        LLVMBuildICmp(builder, LLVMIntULT, count, ir_int32(ITERATIONS_PER_YIELD), ""),
+                        cycle->header, yield);
         LLVMPositionBuilderAtEnd(builder, resume);
         LLVMBuildBr(builder, cycle->header);
-        LLVMPositionBuilderAtEnd(builder, impatient);
+        LLVMPositionBuilderAtEnd(builder, yield);
     }
     build_yield(builder, cycle);
     LLVMBuildBr(builder, resume);
@@ -182,7 +194,7 @@ static bool is_work(LLVMValueRef instruction)
 {
     return ir_address(instruction) && !LLVMIsALoadInst(instruction) &&
            !is_block_memory(unprobed_address(instruction)) &&
-           (!LLVMGetFirstUse(instruction) || draws_ticket(instruction));
+           (!LLVMGetFirstUse(instruction) || is_counting_atomic(instruction));
 }
 
 static bool is_inside_any(const struct cfg_block *loop, GHashTable *headers)
@@ -245,6 +257,7 @@ static void add_yields_to(struct compilation *c, LLVMBuilderRef builder, LLVMVal
 
 void add_yields(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_sleep, "sleep");
     if (!module_polls(c->unit.module))
         return;
     g_auto(LLVMBuilderRef) builder = ir_builder();

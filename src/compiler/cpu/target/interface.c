@@ -1,4 +1,12 @@
-/* The kernel's side of common/abi.h: how it reads its launch, and the struct that it exports. */
+/* The kernel's side of common/abi.h: how the executors' code reads its launch and calls the runtime, and the
+ * pass "export".
+ *
+ * That pass adds the one symbol that the runtime looks for, a `struct abi_kernel`, and makes the entry points
+ * internal. For the fiber executor:
+ *
+ *     @heddle_kernel = constant { ptr null, ptr @heddle.run_thread, ptr @heddle.name, ... }
+ *
+ * Needs: the code complete, as it estimates the stack from it. */
 #include "compiler/core/source.h"
 #include "compiler/cpu/target/target.h"
 
@@ -76,6 +84,7 @@ LLVMValueRef load_block_side(LLVMBuilderRef builder, LLVMValueRef launch, unsign
 
 static LLVMValueRef load_service(LLVMBuilderRef builder, LLVMValueRef launch, enum primitive primitive)
 {
+    g_assert(service_offsets[primitive] != 0);
     return load_from_table(builder, launch, offsetof(struct abi_launch, services),
                            service_offsets[primitive] - 1);
 }
@@ -115,18 +124,18 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
 void unpack_arguments(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef launch,
                       LLVMValueRef *arguments, unsigned count)
 {
+    LLVMValueRef kernel = c->unit.kernel;
     LLVMValueRef packed =
         ir_load_invariant(builder, ir_pointer(), launch, offsetof(struct abi_launch, arguments));
     for (unsigned i = 0; i < count; i++) {
         uint32_t offset = g_array_index(c->parameter_offsets, uint32_t, i);
-        arguments[i] =
-            is_struct_argument(LLVMGetParam(c->unit.kernel, i))
-                ? ir_offset(builder, packed, ir_int64(offset))
-                : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(c->unit.kernel, i)), packed, offset);
+        arguments[i] = is_struct_argument(LLVMGetParam(kernel, i))
+                           ? ir_offset(builder, packed, ir_int64(offset))
+                           : ir_load_invariant(builder, LLVMTypeOf(LLVMGetParam(kernel, i)), packed, offset);
     }
 }
 
-LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count)
+LLVMValueRef redeclare_function(LLVMValueRef function, LLVMTypeRef *extra, unsigned extra_count)
 {
     unsigned count = LLVMCountParams(function);
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
@@ -136,28 +145,28 @@ LLVMValueRef succeed_function(LLVMValueRef function, LLVMTypeRef *extra, unsigne
         parameters[count + i] = extra[i];
     g_autofree char *name = g_strdup(ir_name(function));
     LLVMSetValueName2(function, "", 0);
-    LLVMValueRef successor = ir_declare(LLVMGetGlobalParent(function), name, LLVMGetReturnType(type),
-                                        parameters, count + extra_count);
-    LLVMSetLinkage(successor, LLVMInternalLinkage);
-    ir_add_attribute(successor, LLVMAttributeFunctionIndex, "nounwind", 0);
-    LLVMAddTargetDependentFunctionAttr(successor, "probe-stack",
+    LLVMValueRef redeclared = ir_declare(LLVMGetGlobalParent(function), name, LLVMGetReturnType(type),
+                                         parameters, count + extra_count);
+    LLVMSetLinkage(redeclared, LLVMInternalLinkage);
+    ir_add_attribute(redeclared, LLVMAttributeFunctionIndex, "nounwind", 0);
+    LLVMAddTargetDependentFunctionAttr(redeclared, "probe-stack",
                                        "inline-asm"); /* never leap over a stack's guard */
     if (ir_get_attribute(function, LLVMAttributeFunctionIndex, "optnone")) {
-        ir_add_attribute(successor, LLVMAttributeFunctionIndex, "noinline", 0);
-        ir_add_attribute(successor, LLVMAttributeFunctionIndex, "optnone", 0);
+        ir_add_attribute(redeclared, LLVMAttributeFunctionIndex, "noinline", 0);
+        ir_add_attribute(redeclared, LLVMAttributeFunctionIndex, "optnone", 0);
     }
-    LLVMSetSubprogram(successor, LLVMGetSubprogram(function));
+    LLVMSetSubprogram(redeclared, LLVMGetSubprogram(function));
     LLVMSetSubprogram(function, NULL);
 
     static const char *const kept[] = {STRUCT_ARGUMENT, "dereferenceable", "readonly", "noalias"};
     for (unsigned i = 0; i < count; i++) {
-        LLVMSetValueName2(LLVMGetParam(successor, i), ir_name(LLVMGetParam(function, i)),
+        LLVMSetValueName2(LLVMGetParam(redeclared, i), ir_name(LLVMGetParam(function, i)),
                           strlen(ir_name(LLVMGetParam(function, i))));
         for (size_t k = 0; k < G_N_ELEMENTS(kept); k++)
             if (ir_get_attribute(function, i + 1, kept[k]))
-                LLVMAddAttributeAtIndex(successor, i + 1, ir_get_attribute(function, i + 1, kept[k]));
+                LLVMAddAttributeAtIndex(redeclared, i + 1, ir_get_attribute(function, i + 1, kept[k]));
     }
-    return successor;
+    return redeclared;
 }
 
 /* An estimate on the safe side: the local arrays, and room to spill a value for every instruction. */

@@ -1,9 +1,15 @@
-/* Cuts very long basic blocks into pieces. Instruction selection and several machine passes take time by the
- * square of a block's length, and a fully unrolled loop can make it tens of thousands of instructions. The
- * pieces fall through to each other, so the cuts cost no instruction. */
+/* The pass "long-blocks" cuts very long basic blocks into parts. Instruction selection and several machine
+ * passes take time by the square of a block's length, and a fully unrolled loop can make it tens of thousands
+ * of instructions.
+ *
+ *     one block of 3500 instructions     =>     three of about 1000 and one of 500
+ *
+ * The parts fall through to each other, so the cuts cost no instruction.
+ *
+ * Needs: no optimisation after it. */
 #include "compiler/cpu/target/target.h"
 
-enum { LONG_BLOCK = 3000, PIECE = 1000 };
+enum { LONG_BLOCK = 3000, PART = 1000 };
 
 /* LLVM joins a block to its only predecessor again, unless its address has been taken. */
 static void cut(LLVMValueRef function, LLVMBasicBlockRef block)
@@ -13,11 +19,11 @@ static void cut(LLVMValueRef function, LLVMBasicBlockRef block)
     EACH_INSTRUCTION (instruction, block) {
         if (LLVMIsAPHINode(instruction) || LLVMIsAAllocaInst(instruction))
             length = 0;
-        if (++length <= PIECE)
+        if (++length <= PART)
             continue;
-        LLVMBasicBlockRef piece = ir_split_before(instruction);
+        LLVMBasicBlockRef part = ir_split_before(instruction);
         if (!is_first)
-            LLVMBlockAddress(function, piece);
+            LLVMBlockAddress(function, part);
         length = 0;
         is_first = false;
     }

@@ -1,6 +1,13 @@
-/* Sends the maths functions that the device library leaves to SLEEF to the right ones of its many entry
- * points. Only the deterministic variants will do: in the others, a lane's result depends on its neighbours.
- */
+/* The pass "maths" sends the maths functions that the device library leaves to SLEEF to the right ones of its
+ * many entry points, a register at a time. Only the deterministic variants will do: in the others, a lane's
+ * result depends on its neighbours.
+ *
+ *     __heddle_sleef_atan, on 16 doubles     =>     two calls of Sleef_finz_atand8_u10avx512f
+ *     __heddle_sleef_atan, on one, for SSE2  =>     Sleef_cinz_atand1_u10purec
+ *
+ * It also expands the reciprocal square root, from the processor's estimate where that is good enough.
+ *
+ * Needs: the executor's passes done, so that each call has its final width. */
 #include "compiler/cpu/target/target.h"
 
 #include <string.h>
@@ -21,8 +28,7 @@ static const struct sleef_function *find_function(LLVMValueRef call)
 {
     /* The vectoriser's declarations add a suffix after a dot. */
     const char *name = ir_name(ir_callee(call)) + strlen(SLEEF_PREFIX);
-    size_t length =
-        strcspn(name, ".") - (LLVMGetTypeKind(ir_element_type(LLVMTypeOf(call))) == LLVMFloatTypeKind);
+    size_t length = strcspn(name, ".") - ir_element_is(call, LLVMFloatTypeKind);
     for (size_t i = 0; i < G_N_ELEMENTS(sleef_functions); i++)
         if (strlen(sleef_functions[i].name) == length && strncmp(sleef_functions[i].name, name, length) == 0)
             return &sleef_functions[i];
@@ -86,6 +92,7 @@ static LLVMValueRef reciprocal_root(struct compilation *c, LLVMBuilderRef builde
 
 void lower_maths(struct compilation *c)
 {
+    unit_forbid(&c->unit, is_maths_call, "maths function without an entry point");
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (call, function)

@@ -1,13 +1,16 @@
-/* Makes a kernel fault where it follows an ordinary host pointer, as it would on a card.
+/* The pass "host-pointers" makes a kernel fault where it follows an ordinary host pointer, as it would on a
+ * card.
  *
- * The launch says which of the arguments' pointers are strays. A correct kernel may still be given one: it
- * may never follow it, or may add an offset that leads back into an allocation. So each access through such
- * a pointer asks the runtime first, if it lands near enough to be in no allocation:
+ * The launch says which of the arguments' pointers the device cannot reach. A correct kernel may still be
+ * given one: it may never follow it, or may add an offset that leads back into an allocation. So each access
+ * through such a pointer asks the runtime first, if it lands near enough to be in no allocation:
  *
- *     x = p[i]    becomes    if (|&p[i] - p| < ABI_STRAY_REACH) check_address(&p[i]); x = p[i]
+ *     x = p[i]     =>     if (|&p[i] - p| < ABI_STRAY_REACH) check_address(&p[i]); x = p[i]
  *
  * The runtime cannot tell which words of a struct are pointers, so the pass also lists those that are
- * followed. Needs: optimised code, in which an address can be traced to the arguments. */
+ * followed.
+ *
+ * Needs: optimised code, in which an address can be traced to the arguments. */
 #include "compiler/core/source.h"
 #include "compiler/cpu/scalar/scalar.h"
 
@@ -60,24 +63,19 @@ static void guard(const struct compilation *c, LLVMValueRef access, LLVMValueRef
                   struct origin origin)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMBasicBlockRef before = ir_split_before(access), after = LLVMGetInstructionParent(access);
-    LLVMBasicBlockRef near = LLVMInsertBasicBlockInContext(ir_context(), after, "near");
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
     ir_before(builder, access);
-    LLVMPositionBuilderAtEnd(builder, before);
     address = LLVMBuildPointerCast(builder, address, ir_pointer(), "");
     LLVMValueRef distance = LLVMBuildSub(
         builder, LLVMBuildPtrToInt(builder, address, ir_int(64), ""),
         LLVMBuildPtrToInt(builder, build_origin(c, builder, origin), ir_int(64), ""), "distance");
     LLVMValueRef shifted = LLVMBuildAdd(builder, distance, ir_int64(ABI_STRAY_REACH), "");
-    LLVMBuildCondBr(builder,
-                    LLVMBuildICmp(builder, LLVMIntULT, shifted, ir_int64(INT64_C(2) * ABI_STRAY_REACH), ""),
-                    near, after);
-    LLVMPositionBuilderAtEnd(builder, near);
+    LLVMValueRef is_near =
+        LLVMBuildICmp(builder, LLVMIntULT, shifted, ir_int64(INT64_C(2) * ABI_STRAY_REACH), "");
+    ir_insert_if_then(builder, is_near, access, "near");
     g_autofree char *text = describe(c, access, origin);
     primitive_call(builder, PRIMITIVE_check_address, ir_void(),
                    VALUES(address, LLVMBuildGlobalString(builder, text, "heddle.access")));
-    LLVMBuildBr(builder, after);
+    LLVMBuildBr(builder, LLVMGetInstructionParent(access));
 }
 
 static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueRef address)
@@ -94,7 +92,7 @@ static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueR
     }
 }
 
-void guard_strays(struct compilation *c)
+void guard_host_pointers(struct compilation *c)
 {
     g_autoptr(GPtrArray) accesses = g_ptr_array_new();
     EACH_INSTRUCTION_OF (access, c->unit.kernel)
