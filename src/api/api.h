@@ -16,6 +16,7 @@ struct caller {
     bool per_thread; /* stream 0 is the thread's own */
     const char *spelling;
     struct work *draft; /* if set, a copy or a fill is described here and not done */
+    bool is_driver;
 };
 
 extern _Thread_local struct caller caller;

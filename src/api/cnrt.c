@@ -283,12 +283,12 @@ static enum status create_notifier(cnrtNotifier_t *notifier, unsigned flags)
 
 #define CHECK_PLAIN device_open
 #define CHECK_DEVICE contexts_check_or_start
-#define CALL(kind, name, parameters, arguments)                          \
-    EXPORT cnrtRet_t cnrt##name parameters                               \
-    {                                                                    \
-        caller = (struct caller){IMAGE_BANG, false, "cnrt" #name, NULL}; \
-        enum status checked = CHECK_##kind();                            \
-        return finish(checked ? checked : DO_##name);                    \
+#define CALL(kind, name, parameters, arguments)                                 \
+    EXPORT cnrtRet_t cnrt##name parameters                                      \
+    {                                                                           \
+        caller = (struct caller){IMAGE_BANG, false, "cnrt" #name, NULL, false}; \
+        enum status checked = CHECK_##kind();                                   \
+        return finish(checked ? checked : DO_##name);                           \
     }
 #include <neuware/tables/cnrt_calls.def>
 

@@ -2,19 +2,17 @@
 
 #include "api/arrays.h"
 #include "api/driver/driver.h"
+#include "common/log.h"
+#include "runtime/peers.h"
 
 #include <stdatomic.h>
 
 enum { MAX_DEPTH = 64 };
 
-/* None is ever freed, as the stack of another thread may still hold it. */
 struct CUctx_st {
-    struct handle handle;
-    CUcontext next_unused;
-    atomic_bool is_created, is_active;
-    unsigned flags;
+    atomic_bool is_active;
+    atomic_bool runtime_has_one; /* of the references */
     int references;              /* to a primary one */
-    atomic_bool runtime_has_one; /* of them */
 };
 
 /* Programs push one context again and again, and never pop it. */
@@ -24,10 +22,7 @@ struct level {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for starting and ending them */
-static struct CUctx_st primaries[MAX_DEVICES];
-static struct handles created = HANDLES_INITIALIZER;
-static CUcontext unused;
-static unsigned created_counts[MAX_DEVICES];
+static struct CUctx_st contexts[MAX_CONTEXTS];           /* by number, so the primary ones come first */
 static _Thread_local struct level stack[MAX_DEPTH];
 static _Thread_local unsigned depth;
 
@@ -36,32 +31,38 @@ CUcontext contexts_current(void)
     return depth > 0 ? stack[depth - 1].context : NULL;
 }
 
+static int number_of(CUcontext context)
+{
+    return (int)(context - contexts);
+}
+
+static bool is_created(CUcontext context)
+{
+    return number_of(context) >= MAX_DEVICES;
+}
+
 bool contexts_is_created(void)
 {
-    return depth > 0 && contexts_current()->is_created;
+    return depth > 0 && is_created(contexts_current());
 }
 
-CUcontext contexts_owner(int device, const void *context)
+CUcontext contexts_handle(int number)
 {
-    return context ? (CUcontext)context : &primaries[device];
+    return &contexts[number];
 }
 
-int contexts_device(CUcontext context)
+int contexts_number(CUcontext context)
 {
-    for (int device = 0; device < device_count(); device++)
-        if (context == &primaries[device])
-            return device;
-    return handles_contain(&created, context) ? context->handle.device : -1;
+    size_t offset = (uintptr_t)context - (uintptr_t)contexts;
+    if (offset >= sizeof contexts || offset % sizeof *contexts != 0)
+        return -1;
+    bool exists = is_created(context) ? context->is_active : number_of(context) < device_count();
+    return exists ? number_of(context) : -1;
 }
 
 static void enter(CUcontext context)
 {
-    if (!context)
-        device_enter(device_current(), NULL);
-    else if (context->is_created)
-        device_enter(context->handle.device, context);
-    else
-        device_enter((int)(context - primaries), NULL);
+    context_select(context ? number_of(context) : device_current());
 }
 
 static enum status push(CUcontext context)
@@ -94,9 +95,9 @@ static void start_for_runtime(CUcontext primary)
 
 enum status contexts_use_primary(int device)
 {
-    start_for_runtime(&primaries[device]);
+    start_for_runtime(&contexts[device]);
     pop();
-    return push(&primaries[device]);
+    return push(&contexts[device]);
 }
 
 enum status contexts_check(void)
@@ -112,33 +113,39 @@ enum status contexts_check_or_start(void)
     CUcontext context = contexts_current();
     if (!context)
         return contexts_use_primary(device_current());
-    if (!context->is_created)
+    if (!is_created(context))
         start_for_runtime(context);
     return context->is_active ? STATUS_OK : STATUS_DeviceUninitialized;
 }
 
-/* A fault in its work is not for this to report. The device's last context takes all that they shared. */
-static void end(CUcontext context)
+/* Host functions may need the lock, so the waiting is done without it. */
+enum status contexts_wait(int device)
 {
-    ON_DEVICE(device_current());
-    enter(context);
-    int device = device_current();
-    context->is_active = false;
-    created_counts[device] -= context->is_created;
-    modules_end_context();
-    if (created_counts[device] > 0 || primaries[device].is_active)
-        device_clear_context();
-    else
-        device_reset();
-    api_forget_references();
-    enter(contexts_current());
+    TRY(device_check_caller());
+    for (int number = device; number < MAX_CONTEXTS; number += MAX_DEVICES) {
+        IN_CONTEXT(number);
+        if (contexts[number].is_active)
+            backend->wait(NULL, BLOCK);
+    }
+    return STATUS_OK;
 }
 
-/* Host functions may need the lock, so the waiting is done without it. */
-static enum status wait_for(int device)
+/* Returns the first such context of a device from this one on, or null. */
+static CUcontext find(int number, bool is_active)
 {
-    ON_DEVICE(device);
-    return backend->wait(NULL, BLOCK) == STATUS_NotPermitted ? STATUS_NotPermitted : STATUS_OK;
+    while (number < MAX_CONTEXTS && contexts[number].is_active != is_active)
+        number += MAX_DEVICES;
+    return number < MAX_CONTEXTS ? &contexts[number] : NULL;
+}
+
+static void end(CUcontext context)
+{
+    IN_CONTEXT(number_of(context));
+    backend->wait(NULL, BLOCK); /* for what another thread has submitted meanwhile */
+    context->is_active = false;
+    modules_end_context();
+    context_end(!find(device_current(), true));
+    api_forget_references();
 }
 
 enum status contexts_retain(CUcontext *context, CUdevice device)
@@ -146,9 +153,9 @@ enum status contexts_retain(CUcontext *context, CUdevice device)
     REQUIRE(context, InvalidValue);
     TRY(api_check_device(device));
     HOLD(&lock);
-    primaries[device].references++;
-    primaries[device].is_active = true;
-    RETURN_THROUGH(context, &primaries[device]);
+    contexts[device].references++;
+    contexts[device].is_active = true;
+    RETURN_THROUGH(context, &contexts[device]);
 }
 
 static enum status drop_reference(CUcontext primary, bool *was_last)
@@ -165,29 +172,29 @@ enum status contexts_release(CUdevice device)
 {
     bool was_last;
     TRY(api_check_device(device));
-    TRY(drop_reference(&primaries[device], &was_last));
+    TRY(drop_reference(&contexts[device], &was_last));
     if (!was_last)
         return STATUS_OK;
-    TRY(wait_for(device));
+    TRY(contexts_wait(device));
     HOLD(&lock);
-    if (primaries[device].references == 0)
-        end(&primaries[device]);
+    if (contexts[device].references == 0)
+        end(&contexts[device]);
     return STATUS_OK;
 }
 
 enum status contexts_reset(CUdevice device)
 {
     TRY(api_check_device(device));
-    TRY(wait_for(device));
+    TRY(contexts_wait(device));
     HOLD(&lock);
-    end(&primaries[device]);
+    end(&contexts[device]);
     return STATUS_OK;
 }
 
 enum status contexts_push(CUcontext context)
 {
     REQUIRE(context, InvalidValue);
-    REQUIRE(contexts_device(context) >= 0, DeviceUninitialized);
+    REQUIRE(contexts_number(context) >= 0, DeviceUninitialized);
     return push(context);
 }
 
@@ -202,7 +209,7 @@ enum status contexts_pop(CUcontext *context)
 
 enum status contexts_set(CUcontext context)
 {
-    REQUIRE(!context || contexts_device(context) >= 0, DeviceUninitialized);
+    REQUIRE(!context || contexts_number(context) >= 0, DeviceUninitialized);
     pop();
     return context ? push(context) : STATUS_OK;
 }
@@ -215,8 +222,24 @@ enum status contexts_check_flags(unsigned flags)
 
 unsigned contexts_flags(void)
 {
-    return contexts_is_created() ? contexts_current()->flags
-                                 : device_setting(SETTING_FLAGS) | CU_CTX_MAP_HOST;
+    return device_setting(SETTING_FLAGS) | (contexts_is_created() ? 0 : CU_CTX_MAP_HOST);
+}
+
+enum status contexts_link(int peer, unsigned flags, bool enable)
+{
+    REQUIRE(flags == 0, InvalidValue);
+    if (context_device(peer) == device_current())
+        return enable ? STATUS_PeerAccessUnsupported : STATUS_PeerAccessNotEnabled;
+    return peers_link(peer, enable);
+}
+
+static enum status begin(CUcontext context, unsigned flags)
+{
+    IN_CONTEXT(number_of(context));
+    TRY(device_check());
+    TRY(context_begin(flags));
+    context->is_active = true;
+    return STATUS_OK;
 }
 
 enum status contexts_create(CUcontext *context, const CUctxCreateParams *options, unsigned flags,
@@ -228,29 +251,25 @@ enum status contexts_create(CUcontext *context, const CUctxCreateParams *options
     REQUIRE(depth < MAX_DEPTH, MemoryAllocation);
     TRY(api_check_device(device));
     HOLD(&lock);
-    unused = unused ? unused : calloc(1, sizeof *unused);
-    CUcontext made = unused;
-    REQUIRE(made, MemoryAllocation);
-    made->handle.device = device;
-    REQUIRE(handles_add(&created, &made->handle), MemoryAllocation);
-    unused = made->next_unused;
-    made->flags = flags;
-    made->is_created = made->is_active = true;
-    created_counts[device]++;
+    CUcontext made = find(MAX_DEVICES + device, false);
+    if (!made) {
+        log_always("%s: a device can have at most %d contexts at a time", caller.spelling,
+                   MAX_CONTEXTS / MAX_DEVICES);
+        return STATUS_MemoryAllocation;
+    }
+    TRY(begin(made, flags));
     return push(*context = made);
 }
 
 enum status contexts_destroy(CUcontext context)
 {
     REQUIRE(context, InvalidValue);
-    REQUIRE(handles_contain(&created, context), DeviceUninitialized);
-    TRY(wait_for(context->handle.device));
+    REQUIRE(contexts_number(context) >= MAX_DEVICES, DeviceUninitialized);
+    TRY(contexts_wait(context_device(number_of(context))));
     HOLD(&lock);
-    REQUIRE(handles_remove(&created, context), DeviceUninitialized);
+    REQUIRE(context->is_active, DeviceUninitialized);
     end(context);
     if (context == contexts_current())
         pop();
-    context->next_unused = unused;
-    unused = context;
     return STATUS_OK;
 }

@@ -1,6 +1,5 @@
 /* Contexts, which the driver API shows and the runtime API uses in silence. Each thread has a stack of them,
- * whose top selects its device and owns what it makes. Those of one device share its variables, pools,
- * default streams, limits and sticky error. */
+ * whose top is the core's current one. */
 #ifndef HEDDLE_API_CONTEXTS_H
 #define HEDDLE_API_CONTEXTS_H
 
@@ -8,9 +7,9 @@
 
 #include <cuda/cuda.h>
 
-CUcontext contexts_current(void);                          /* or null */
-int contexts_device(CUcontext context);                    /* negative if it is none */
-CUcontext contexts_owner(int device, const void *context); /* from the core's name for it */
+CUcontext contexts_current(void);       /* or null */
+int contexts_number(CUcontext context); /* the core's, or negative if it is none */
+CUcontext contexts_handle(int number);
 
 /* How calls begin. The runtime API's fall back on the primary context, and start it if need be. */
 enum status contexts_check(void);
@@ -29,5 +28,8 @@ enum status contexts_pop(CUcontext *context);
 enum status contexts_set(CUcontext context);
 enum status contexts_check_flags(unsigned flags);
 unsigned contexts_flags(void);
+enum status contexts_link(int peer, unsigned flags, bool enable);
+/* Waits for all of them. A fault in their work is not for this to report. */
+enum status contexts_wait(int device);
 
 #endif

@@ -32,17 +32,14 @@ enum status api_SetDevice(int device)
     return contexts_use_primary(device);
 }
 
-static enum status set_flags(unsigned flags)
-{
-    TRY(contexts_check_flags(flags));
-    return device_set(SETTING_FLAGS, flags);
-}
-
 enum status api_InitDevice(int device, unsigned device_flags, unsigned flags)
 {
     TRY(api_check_device(device));
+    if (!(flags & cudaInitDeviceFlagsAreValid))
+        return STATUS_OK;
+    TRY(contexts_check_flags(device_flags));
     ON_DEVICE(device);
-    return flags & cudaInitDeviceFlagsAreValid ? set_flags(device_flags) : STATUS_OK;
+    return device_set(SETTING_FLAGS, device_flags);
 }
 
 enum status api_ChooseDevice(int *device, const struct cudaDeviceProp *wanted)
@@ -138,7 +135,7 @@ enum status api_DeviceGetByPCIBusId(int *device, const char *text)
 enum status api_SetDeviceFlags(unsigned flags)
 {
     REQUIRE(!contexts_is_created(), IncompatibleDriverContext);
-    TRY(set_flags(flags));
+    TRY(api_InitDevice(device_current(), flags, cudaInitDeviceFlagsAreValid));
     return contexts_use_primary(device_current());
 }
 
@@ -223,13 +220,11 @@ enum status api_DeviceEnablePeerAccess(int peer, unsigned flags)
 {
     REQUIRE(flags == 0, InvalidValue);
     TRY(api_check_device(peer));
-    REQUIRE(peer != device_current(), PeerAccessUnsupported);
-    return device_link(peer, true);
+    return contexts_link(peer, flags, true);
 }
 
 enum status api_DeviceDisablePeerAccess(int peer)
 {
     TRY(api_check_device(peer));
-    REQUIRE(peer != device_current(), PeerAccessNotEnabled);
-    return device_link(peer, false);
+    return contexts_link(peer, 0, false);
 }

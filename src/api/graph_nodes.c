@@ -6,6 +6,7 @@
 #include "runtime/graph/blocks.h"
 #include "runtime/graph/memory_nodes.h"
 #include "runtime/launch.h"
+#include "runtime/peers.h"
 #include "runtime/transfer.h"
 
 /* Where a new node goes. */
@@ -30,7 +31,7 @@ static enum status describe_kernel(struct work *work, const struct cudaKernelNod
                           .block = {block.x, block.y, block.z},
                           .shared_bytes = parameters->sharedMemBytes};
     *work =
-        (struct work){WORK_KERNEL, device_current(), .kernel = {function, shape, parameters->kernelParams}};
+        (struct work){WORK_KERNEL, function->context, .kernel = {function, shape, parameters->kernelParams}};
     return launch_check(function, &shape, parameters->kernelParams);
 }
 
@@ -79,13 +80,13 @@ static enum status describe_fill(struct work *work, const struct cudaMemsetParam
 static enum status describe_host(struct work *work, const struct cudaHostNodeParams *parameters)
 {
     REQUIRE(parameters && parameters->fn, InvalidValue);
-    *work = (struct work){WORK_HOST, device_current(), .host = {parameters->fn, parameters->userData}};
+    *work = (struct work){WORK_HOST, context_current(), .host = {parameters->fn, parameters->userData}};
     return STATUS_OK;
 }
 
 static enum status describe_record(struct work *work, cudaEvent_t event)
 {
-    *work = (struct work){WORK_RECORD, device_current(), .event = (struct event *)event};
+    *work = (struct work){WORK_RECORD, context_current(), .event = (struct event *)event};
     return event_is_live(work->event) ? STATUS_OK : STATUS_InvalidValue;
 }
 
@@ -100,7 +101,7 @@ static enum status describe_child(struct work *work, const cudaGraph_t *child, b
 {
     FIND_GRAPH(found, *child);
     REQUIRE(is_moved || !graph_has_blocks(found), NotSupported);
-    *work = (struct work){WORK_CHILD, device_current(), .graphs = (struct graph **)child, .graph_count = 1};
+    *work = (struct work){WORK_CHILD, context_current(), .graphs = (struct graph **)child, .graph_count = 1};
     return STATUS_OK;
 }
 
@@ -234,15 +235,14 @@ enum status api_GraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cud
 }
 
 /* A block is a plain allocation, so other devices reach it as peers. */
-static enum status admit_guests(const struct cudaMemAccessDesc *list, size_t count)
+static enum status admit_guests(int owner, const struct cudaMemAccessDesc *list, size_t count)
 {
     REQUIRE(list || count == 0, InvalidValue);
-    int owner = device_current();
     for (size_t i = 0; i < count; i++) {
         TRY(api_check_device(list[i].location.id));
-        ON_DEVICE(list[i].location.id);
-        if (list[i].flags && !device_reaches(device_current(), owner))
-            TRY(device_link(owner, true));
+        IN_CONTEXT(context_on(list[i].location.id));
+        if (list[i].flags && !peers_reach(context_current(), owner))
+            TRY(peers_link(owner, true));
     }
     return STATUS_OK;
 }
@@ -259,8 +259,8 @@ enum status api_GraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
                 pool->location.type == cudaMemLocationTypeDevice,
             InvalidValue);
     TRY(api_check_device(pool->location.id));
+    TRY(admit_guests(pool->location.id, parameters->accessDescs, parameters->accessDescCount));
     ON_DEVICE(pool->location.id);
-    TRY(admit_guests(parameters->accessDescs, parameters->accessDescCount));
     TRY(graph_add_allocation(AT(place), parameters->bytesize));
     parameters->dptr = ((struct node *)*node)->work.block->start;
     return STATUS_OK;

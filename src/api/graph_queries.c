@@ -94,7 +94,7 @@ enum status api_GraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemA
 {
     FIND_WORK(node, WORK_ALLOCATE);
     struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
-                                    .location = {cudaMemLocationTypeDevice, work->device}};
+                                    .location = {cudaMemLocationTypeDevice, context_device(work->context)}};
     RETURN_THROUGH(parameters, ((struct cudaMemAllocNodeParams){
                                    .poolProps = pool, .bytesize = work->bytes, .dptr = work->block->start}));
 }

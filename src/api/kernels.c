@@ -11,9 +11,13 @@
 static enum status launch_stub(const void *function, const struct shape *shape, void **arguments,
                                cudaStream_t stream)
 {
-    FIND(function);
     struct stream *target;
     TRY(api_find_stream(&target, stream));
+    /* A stream brings its context. Only the driver API lets that be another device's. */
+    REQUIRE(context_device(target->handle.context) == device_current() || caller.is_driver,
+            InvalidResourceHandle);
+    IN_CONTEXT(target->handle.context);
+    FIND(function);
     TRY(api_refresh_references());
     return launch(found, shape, arguments, target);
 }
@@ -80,6 +84,7 @@ enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute at
                     value >= 0,
                 InvalidValue);
     }
+    function_share_attributes(found);
     return STATUS_OK;
 }
 

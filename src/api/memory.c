@@ -59,7 +59,7 @@ enum status api_Free(void *pointer)
     struct allocation known;
     bool is_pooled = memory_find(pointer, &known) && known.pool && !(known.flags & ALLOCATION_OF_GRAPH);
     if (is_pooled && !capture_concerns(stream_legacy())) {
-        ON_DEVICE(known.device);
+        IN_CONTEXT(allocation_context(&known));
         return pool_free(pointer, stream_legacy());
     }
     return memory_free(pointer, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
@@ -167,7 +167,7 @@ enum status api_PointerGetAttributes(struct cudaPointerAttributes *attributes, c
     bool is_known = memory_find(pointer, &known);
     *attributes = (struct cudaPointerAttributes){
         .type = type,
-        .device = is_known ? known.device : cudaInvalidDeviceId,
+        .device = is_known ? context_device(known.context) : cudaInvalidDeviceId,
         .devicePointer = is_known ? (void *)pointer : NULL,
         .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
@@ -187,7 +187,7 @@ enum status api_MallocAsync(void **pointer, size_t bytes, cudaStream_t stream)
     REQUIRE(pointer, InvalidValue);
     struct stream *found;
     TRY(api_find_stream(&found, stream));
-    ON_DEVICE(found->handle.device);
+    IN_CONTEXT(found->handle.context);
     return pool_allocate(pool_current(), pointer, bytes, found);
 }
 

@@ -11,7 +11,7 @@
 struct binding {
     struct binding *next;
     const void *variable;
-    int device;
+    int context;
     bool is_surface;
     struct cudaResourceDesc resource;
     struct textureReference modes; /* that the object was made with */
@@ -70,7 +70,7 @@ static struct binding *find(const void *variable)
 {
     struct binding *binding;
     LL_FOREACH (bindings, binding)
-        if (binding->variable == variable && binding->device == device_current())
+        if (binding->variable == variable && binding->context == context_current())
             break;
     return binding;
 }
@@ -94,7 +94,7 @@ static enum status bind(const void *variable, bool is_surface, struct cudaResour
         LL_PREPEND(bindings, binding);
         ever_bound = true;
     }
-    struct binding wanted = {binding->next, variable, device_current(),
+    struct binding wanted = {binding->next, variable, context_current(),
                              is_surface,    resource, .object = binding->object};
     unsigned long long object;
     TRY(make_object(&wanted, &object));
@@ -114,7 +114,7 @@ enum status api_refresh_references(void)
     HOLD(&lock);
     struct binding *binding;
     LL_FOREACH (bindings, binding)
-        if (binding->object && !binding->is_surface && binding->device == device_current() &&
+        if (binding->object && !binding->is_surface && binding->context == context_current() &&
             is_variable(binding->variable) && has_changed(binding))
             TRY(renew(binding));
     return STATUS_OK;
@@ -125,7 +125,7 @@ void api_forget_references(void)
     HOLD(&lock);
     struct binding *binding;
     LL_FOREACH (bindings, binding)
-        if (binding->device == device_current() &&
+        if (binding->context == context_current() &&
             view_describe(&(struct view){0}, binding->object, binding->is_surface) != STATUS_OK)
             binding->object = 0;
 }

@@ -15,11 +15,11 @@ EXPORT int heddle_launch_routine(void *stream, const struct heddle_routine *rout
     struct stream *found;
     TRY(enter(&found, stream, routine->name));
     REQUIRE(backend->run, NotSupported);
-    ON_DEVICE(found->handle.device);
+    IN_CONTEXT(found->handle.context);
     if (routine->units == 0)
         return STATUS_OK;
     if (capture_concerns(found))
-        return capture_add(found, &(struct work){WORK_ROUTINE, device_current(), .routine = *routine});
+        return capture_add(found, &(struct work){WORK_ROUTINE, context_current(), .routine = *routine});
     return backend->run(found->queue, routine);
 }
 
@@ -34,6 +34,12 @@ EXPORT bool heddle_device_is_cpu(void)
 {
     contexts_check_or_start();
     return device_open() == STATUS_OK && !backend->native_stream;
+}
+
+EXPORT void heddle_wait_for_device(int device)
+{
+    if (device_open() == STATUS_OK)
+        contexts_wait(device);
 }
 
 EXPORT int heddle_native_stream(void *stream, void **native)

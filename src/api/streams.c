@@ -73,7 +73,7 @@ static enum status capture_event(enum work_kind kind, cudaEvent_t event, struct 
 {
     REQUIRE(event_is_live((struct event *)event), InvalidResourceHandle);
     REQUIRE(capture_concerns(stream), IllegalState);
-    return capture_add(stream, &(struct work){kind, stream->handle.device, .event = (struct event *)event});
+    return capture_add(stream, &(struct work){kind, stream->handle.context, .event = (struct event *)event});
 }
 
 enum status api_StreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
@@ -106,7 +106,7 @@ enum status api_StreamGetDevice(cudaStream_t stream, int *device)
     FIND(stream);
     if (capture_concerns(found) && found->kind != QUEUE_LEGACY)
         return capture_refuse(found);
-    RETURN_THROUGH(device, found->handle.device);
+    RETURN_THROUGH(device, context_device(found->handle.context));
 }
 
 enum status api_DeviceGetStreamPriorityRange(int *least, int *greatest)
@@ -131,13 +131,13 @@ static enum status add_callback(struct callback callback)
 {
     FIND(callback.stream);
     if (capture_concerns(found)) {
-        struct work work = {WORK_HOST, found->handle.device, .host = {callback.plain, callback.data}};
+        struct work work = {WORK_HOST, found->handle.context, .host = {callback.plain, callback.data}};
         return callback.plain ? capture_add(found, &work) : capture_refuse(found);
     }
     struct callback *kept = malloc(sizeof *kept);
     REQUIRE(kept, MemoryAllocation);
     *kept = callback;
-    ON_DEVICE(found->handle.device);
+    IN_CONTEXT(found->handle.context);
     enum status status = backend->call(found->queue, run_callback, kept);
     if (status)
         free(kept);

@@ -91,8 +91,8 @@ static bool is_out_of_reach(const struct region *region)
     bool is_devices = region->kind == REGION_DEVICE || region->kind == REGION_HEAP ||
                       (region->kind == REGION_VARIABLE && !region->is_guarded);
     struct allocation memory = {
-        .kind = MEMORY_DEVICE, .pool = (struct pool *)region->pool, .device = region->device};
-    return is_devices && !allocation_is_reachable(&memory, device_current());
+        .kind = MEMORY_DEVICE, .pool = (struct pool *)region->pool, .context = region->context};
+    return is_devices && !allocation_is_reachable(&memory);
 }
 
 SELDOM static void report_foreign(const struct touch *touch, const struct region *region)
@@ -101,7 +101,8 @@ SELDOM static void report_foreign(const struct touch *touch, const struct region
     if (!finding)
         return;
     finding_say(finding, "%s on device %d goes to %s on device %d, to which it has no access",
-                describe(touch).text, device_current(), region_describe(region).text, region->device);
+                describe(touch).text, device_current(), region_describe(region).text,
+                context_device(region->context));
     region_explain(region, finding);
     run_explain_launch(finding);
     finding_help(finding, region->pool

@@ -87,13 +87,13 @@ static void retire(struct region *region)
     region_drop_cells(region);
 }
 
-static void reset(void)
+static void end_context(void)
 {
-    inner->reset();
+    inner->end_context();
     HOLD_BATON;
     struct region *region;
     for (size_t i = 0; (region = region_at(i));) {
-        bool is_ours = region->device == device_current();
+        bool is_ours = region->context == context_current();
         if (is_ours && region->kind == REGION_HEAP)
             retire(region);
         if (is_ours && region->kind == REGION_REGISTERED)
@@ -142,7 +142,7 @@ static enum status load(struct program **program, const struct image *image, voi
     HOLD_BATON;
     for (size_t i = 0; i < image->variable_count; i++) {
         const struct image_variable *variable = &image->variables[i];
-        const struct region *known = region_find(variables[i]); /* a managed one, from another device */
+        const struct region *known = region_find(variables[i]); /* a managed one, from another context */
         if (variable->size == 0 || (known && known->start == variables[i]))
             continue;
         struct region *region = region_add(REGION_VARIABLE, variables[i], variable->size, variables[i]);
@@ -296,9 +296,9 @@ static enum status wait_for_queue(struct queue *queue, enum patience patience)
     HOLD_BATON;
     if (queue && queue->timeline.kind == QUEUE_LEGACY)
         timeline_catch_up(&queue->timeline);
-    host_join(queue ? &queue->timeline.clock : &device_clocks[device_current()]);
+    host_join(queue ? &queue->timeline.clock : &context_clocks[context_current()]);
     if (!queue)
-        clock_clear(&device_clocks[device_current()]);
+        clock_clear(&context_clocks[context_current()]);
     return status;
 }
 
@@ -405,7 +405,7 @@ const struct backend *checked_backend(const struct backend *cpu)
     static struct backend checked;
     checked = *(inner = cpu);
     checked.open = open_device;
-    checked.reset = reset;
+    checked.end_context = end_context;
     checked.allocate = allocate;
     checked.release = release;
     checked.load = load;

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 uint32_t epoch = 1;
-struct clock device_clocks[MAX_DEVICES];
-static struct clock legacy_clocks[MAX_DEVICES], blocking_clocks[MAX_DEVICES];
+struct clock context_clocks[MAX_CONTEXTS];
+static struct clock legacy_clocks[MAX_CONTEXTS], blocking_clocks[MAX_CONTEXTS];
 
 static struct span *spans;
 static struct operation **operations; /* from 1 */
@@ -157,16 +157,16 @@ struct operation *host_next_news(void)
 void timeline_open(struct timeline *timeline, enum queue_kind kind)
 {
     static uint32_t count;
-    *timeline = (struct timeline){.index = count++, .kind = kind, .device = device_current()};
+    *timeline = (struct timeline){.index = count++, .kind = kind, .context = context_current()};
 }
 
 void timeline_catch_up(struct timeline *timeline)
 {
     clock_tidy(&timeline->clock);
-    clock_join(&device_clocks[timeline->device], &timeline->clock);
+    clock_join(&context_clocks[timeline->context], &timeline->clock);
     if (timeline->kind == QUEUE_INDEPENDENT)
         return;
-    struct clock *legacy = &legacy_clocks[timeline->device], *blocking = &blocking_clocks[timeline->device];
+    struct clock *legacy = &legacy_clocks[timeline->context], *blocking = &blocking_clocks[timeline->context];
     bool is_legacy = timeline->kind == QUEUE_LEGACY;
     clock_join(&timeline->clock, is_legacy ? blocking : legacy);
     clock_tidy(&timeline->clock);

@@ -21,7 +21,7 @@ struct clock {
 struct timeline {
     uint32_t index;
     enum queue_kind kind;
-    int device;
+    int context;
     struct clock clock;
     struct operation *last;
 };
@@ -71,8 +71,8 @@ void timeline_catch_up(struct timeline *timeline);
 void clock_join(struct clock *into, const struct clock *other);
 void clock_clear(struct clock *clock);
 bool operation_follows(const struct operation *operation, const struct operation *earlier);
-/* Each device's operations so far, with all that they follow. */
-extern struct clock device_clocks[MAX_DEVICES];
+/* Each context's operations so far, with all that they follow. */
+extern struct clock context_clocks[MAX_CONTEXTS];
 
 /* The host's threads count as one. */
 bool host_has_awaited(const struct operation *operation);

@@ -56,7 +56,7 @@ struct region *region_add(enum region_kind kind, char *start, size_t bytes, char
 {
     struct region *region = or_give_up(malloc(sizeof *region));
     *region = (struct region){
-        .start = start, .bytes = bytes, .shift = storage - start, .kind = kind, .device = device_current()};
+        .start = start, .bytes = bytes, .shift = storage - start, .kind = kind, .context = context_current()};
     if (region_count == region_capacity) {
         region_capacity = 2 * region_capacity + 1;
         regions = or_give_up(reallocarray(regions, region_capacity, sizeof *regions));

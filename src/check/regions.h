@@ -54,7 +54,7 @@ struct region {
     uint8_t *states;  /* of its words */
     uint32_t *taints; /* in shared memory, of undefined words that a computation stored; or null */
     enum region_kind kind;
-    int device;
+    int context;
     const struct pool *pool; /* that it came from, or null */
     bool is_freed;
     bool is_guarded;                /* the host may use it, but only when the device does not */

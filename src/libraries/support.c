@@ -8,15 +8,6 @@ int device_workers(void)
     return workers;
 }
 
-void wait_for_device(int device)
-{
-    int current;
-    if (cudaGetDevice(&current) || cudaSetDevice(device))
-        return;
-    cudaDeviceSynchronize();
-    cudaSetDevice(current);
-}
-
 bool give_version_part(int *value, libraryPropertyType property, int major, int minor, int patch)
 {
     REQUIRE(value && property <= PATCH_LEVEL, false);

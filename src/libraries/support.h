@@ -34,8 +34,6 @@
 
 /* How many units of a routine the current device can run at once, or 0 if there is no device. */
 int device_workers(void);
-/* For the work that may still use what is about to be freed. */
-void wait_for_device(int device);
 /* Returns false for an unknown property, or if there is no place for it. */
 bool give_version_part(int *value, libraryPropertyType property, int major, int minor, int patch);
 

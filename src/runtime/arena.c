@@ -17,6 +17,7 @@ struct span {
     char *start;
     size_t bytes;
     enum memory_kind kind;
+    bool is_reusable;            /* not if it is managed, or goes with a context that the program created */
     struct span *lower, *higher; /* in its chunk */
     bool is_free;
     struct horizon freed_at;  /* zeros if it is idle */
@@ -83,7 +84,7 @@ static bool is_whole(const struct span *span)
 static void file(struct span *span)
 {
     span->is_free = true;
-    if (span->kind == MEMORY_DEVICE)
+    if (span->is_reusable)
         tsearch(span, &span->arena->free_spans, compare);
     if (span->freed) {
         DL_APPEND(pending, span);
@@ -217,33 +218,35 @@ char *arena_take_pending(struct arena *arena, size_t bytes, const struct stream 
 {
     struct span *span;
     DL_FOREACH (pending, span)
-        if (span->arena == arena && span->kind == MEMORY_DEVICE && span->bytes >= bytes && suits(span, bytes))
+        if (span->arena == arena && span->is_reusable && span->bytes >= bytes && suits(span, bytes))
             return backend->follow_marker(stream->queue, span->freed) ? NULL : take(span, bytes);
     return NULL;
 }
 
-static struct span *add_chunk(struct arena *arena, char *start, size_t bytes, enum memory_kind kind)
+static struct span *add_chunk(struct arena *arena, const struct allocation *memory)
 {
+    bool is_reusable = memory->kind == MEMORY_DEVICE && memory->context == context_device(memory->context);
     struct span *span = malloc(sizeof *span);
     if (span)
-        *span = (struct span){.arena = arena, .start = start, .bytes = bytes, .kind = kind};
+        *span = (struct span){arena, memory->start, memory->bytes, memory->kind, .is_reusable = is_reusable};
     if (!span || !hand_out(span)) {
         free(span);
         return NULL;
     }
-    arena->reserved += bytes;
+    arena->reserved += memory->bytes;
     return span;
 }
 
 bool arena_adopt(struct arena *arena, const struct allocation *allocation)
 {
-    return add_chunk(arena, allocation->start, allocation->bytes, allocation->kind);
+    return add_chunk(arena, allocation);
 }
 
 static char *take_from_new_chunk(struct arena *arena, size_t bytes, size_t chunk_bytes)
 {
     char *memory = backend->allocate(MEMORY_DEVICE, chunk_bytes);
-    struct span *span = memory ? add_chunk(arena, memory, chunk_bytes, MEMORY_DEVICE) : NULL;
+    struct allocation chunk = {memory, chunk_bytes, MEMORY_DEVICE, .context = context_current()};
+    struct span *span = memory ? add_chunk(arena, &chunk) : NULL;
     if (span)
         split(span, bytes);
     else if (memory)

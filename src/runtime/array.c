@@ -29,7 +29,7 @@ static void lay_out(struct mipmap *mipmap, struct array_shape shape, char *start
     mipmap->bytes = 0;
     for (unsigned i = 0; i < mipmap->count; i++) {
         struct array *level = &mipmap->levels[i];
-        *level = (struct array){.handle.device = device_current(), .shape = shape, .owner = mipmap};
+        *level = (struct array){.handle.context = context_current(), .shape = shape, .owner = mipmap};
         size_t row = shape.size[0] * texel_bytes(shape.format);
         level->box = (struct box){start ? start + mipmap->bytes : NULL, row, row * array_side(level, 1)};
         mipmap->bytes += roundup(level->box.slice_pitch * array_side(level, 2), LEVEL_ALIGNMENT);
@@ -50,8 +50,9 @@ static char *reserve(size_t bytes, struct texel_format format)
     return NULL;
 }
 
-static void discard(struct mipmap *mipmap)
+static void discard(void *member)
 {
+    struct mipmap *mipmap = member;
     char *start = mipmap->levels->box.start;
     for (unsigned i = 0; i < mipmap->count; i++)
         handles_remove(&arrays, &mipmap->levels[i]);
@@ -86,7 +87,7 @@ static enum status create(struct mipmap **mipmap, const struct array_shape *shap
 {
     struct mipmap *made = calloc(1, sizeof *made + count * sizeof *made->levels);
     REQUIRE(made, MemoryAllocation);
-    made->handle.device = device_current();
+    made->handle.context = context_current();
     made->is_plain = is_plain;
     made->count = count;
     enum status status = fill_in(made, shape);
@@ -113,7 +114,7 @@ enum status array_create(struct array **array, const struct array_shape *shape)
 enum status mipmap_destroy(struct mipmap *mipmap)
 {
     REQUIRE(mipmap_exists(mipmap), InvalidResourceHandle);
-    ON_DEVICE(mipmap->handle.device);
+    IN_CONTEXT(mipmap->handle.context);
     TRY(device_synchronise());
     REQUIRE(handles_remove(&mipmaps, mipmap), InvalidResourceHandle);
     discard(mipmap);
@@ -150,6 +151,5 @@ const struct array *array_find(const void *address)
 
 void arrays_reset(void)
 {
-    for (struct mipmap *mipmap; (mipmap = handles_take(&mipmaps, device_current()));)
-        discard(mipmap);
+    handles_reset(&mipmaps, discard);
 }

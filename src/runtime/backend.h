@@ -1,6 +1,6 @@
 /* What the core asks of the hardware. The core checks every argument and handle first. Any thread may call
- * any hook, which works on that thread's current device unless a queue or a marker names another. Only `load`
- * and `unload` are called under a lock, that of the modules. */
+ * any hook, which works in that thread's current context unless a queue or a marker names another. Only
+ * `load` and `unload` are called under a lock, that of the modules. */
 #ifndef HEDDLE_BACKEND_H
 #define HEDDLE_BACKEND_H
 
@@ -18,7 +18,13 @@ struct recording; /* work that can be submitted again and again */
 struct mipmap;
 struct view;
 
-enum { MAX_DEVICES = 16, THE_HOST = -1 };
+enum { MAX_DEVICES = 16, MAX_CONTEXTS = 128 * MAX_DEVICES, THE_HOST = -1 };
+
+/* Contexts go by numbers, which tell their devices. A primary one has its device's own. */
+static inline int context_device(int context)
+{
+    return context & (MAX_DEVICES - 1);
+}
 
 struct hardware {
     char name[256];
@@ -89,7 +95,9 @@ struct footprint {
 struct backend {
     /* Describes each device, in an array of MAX_DEVICES that is all zeros. */
     enum status (*open)(struct hardware *about);
-    /* Forgets a fault and empties the kernels' heap. No work is pending, and all else has been released. */
+    /* The first empties the kernels' heap. If the context was its device's last, the second follows, and
+     * forgets a fault. No work is pending, and all else has been released. */
+    void (*end_context)(void);
     void (*reset)(void);
 
     /* Memory is aligned to 256 bytes. `allocate` returns NULL if there is too little. */
@@ -108,7 +116,8 @@ struct backend {
                           const struct shape *shape, void *const *arguments);
     enum status (*transfer)(struct queue *queue, const struct transfer *transfer);
     enum status (*call)(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
-    /* Waits for one queue, or for all if it is null. Whatever waits returns a kernel's fault, if any. */
+    /* Waits for one queue, or for all of the context's if it is null. Whatever waits returns a kernel's
+     * fault, if any. */
     enum status (*wait)(struct queue *queue, enum patience patience);
 
     struct marker *(*create_marker)(void);
@@ -133,11 +142,12 @@ struct backend {
     struct queue *(*create_urgent_queue)(enum queue_kind kind, int priority);
     enum status (*prioritise)(struct queue *queue, int priority);
     bool (*is_calling)(void); /* whether this thread is in a host function */
-    /* The work that the device has been given so far, as a number that rises, and whether it is done. */
+    /* The work that the context has been given so far, as a number that rises, and whether it is done. */
     uint64_t (*submitted)(void);
     bool (*has_done)(uint64_t submitted);
+    enum status (*begin_context)(unsigned flags); /* other than a primary one */
     enum status (*apply)(int setting, size_t value);
-    enum status (*link)(int peer, bool enable); /* lets kernels reach the peer's memory */
+    enum status (*link)(int peer, bool enable); /* lets kernels reach that context's memory */
     enum status (*pin)(void *memory, size_t bytes, unsigned flags);
     void (*unpin)(void *memory);
     enum status (*prefetch)(struct queue *queue, const void *memory, size_t bytes, int device_or_host);

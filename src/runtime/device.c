@@ -8,6 +8,7 @@
 #include "runtime/memory.h"
 #include "runtime/module.h"
 #include "runtime/observer.h"
+#include "runtime/peers.h"
 #include "runtime/pool.h"
 #include "runtime/support.h"
 #include "runtime/view.h"
@@ -20,15 +21,11 @@ const struct observer *observer;
 
 static struct hardware hardware[MAX_DEVICES];
 static _Atomic enum status sticky[MAX_DEVICES];
-static atomic_size_t settings[MAX_DEVICES][SETTINGS];
-static atomic_uint peers[MAX_DEVICES]; /* a bit for each device whose memory its kernels may use */
-static atomic_bool is_fixed[MAX_DEVICES][SETTINGS];
+static atomic_size_t settings[MAX_CONTEXTS][SETTINGS];
+static atomic_bool is_fixed[MAX_CONTEXTS][SETTINGS];
+static atomic_bool has_begun[MAX_CONTEXTS];
 static int count;
-static _Thread_local int current;
-static _Thread_local struct entered {
-    int device;
-    const void *context;
-} entered;
+static _Thread_local int current; /* context */
 static bool launches_block;
 static _Atomic enum status opening = STATUS_NotReady;
 
@@ -119,7 +116,7 @@ enum status device_open(void)
 enum status device_check(void)
 {
     TRY(device_open());
-    return sticky[current];
+    return sticky[device_current()];
 }
 
 bool device_was_opened(void)
@@ -139,36 +136,35 @@ int device_count(void)
 
 int device_current(void)
 {
+    return context_device(current);
+}
+
+int context_current(void)
+{
     return current;
 }
 
-int device_select(int device)
+int context_select(int context)
 {
     int previous = current;
-    current = device;
+    current = context;
     return previous;
 }
 
-const void *device_context(void)
+int context_on(int device)
 {
-    return entered.device == current ? entered.context : NULL;
-}
-
-void device_enter(int device, const void *context)
-{
-    current = device;
-    entered = (struct entered){device, context};
+    return device == device_current() ? current : device;
 }
 
 const struct hardware *device_hardware(void)
 {
-    return &hardware[current];
+    return &hardware[device_current()];
 }
 
 int64_t device_attribute(int number, int64_t nominal)
 {
     int value;
-    return backend->attribute && backend->attribute(current, number, &value) ? value : nominal;
+    return backend->attribute && backend->attribute(device_current(), number, &value) ? value : nominal;
 }
 
 #define MUSA_LIMITS(major_, minor_, warp)  \
@@ -203,8 +199,8 @@ const struct limits *device_limits(enum image_dialect dialect)
     };
     static const struct limits mp_21 = MUSA_LIMITS(2, 1, 128), mp_22 = MUSA_LIMITS(2, 2, 128),
                                mp_31 = MUSA_LIMITS(3, 1, ABI_WARP_SIZE);
-    if (hardware[current].limits)
-        return hardware[current].limits;
+    if (hardware[device_current()].limits)
+        return hardware[device_current()].limits;
     if (dialect != IMAGE_MUSA)
         return &cuda;
     unsigned architecture = modules_architecture(IMAGE_MUSA);
@@ -231,21 +227,6 @@ void device_fix(enum setting setting)
         is_fixed[current][setting] = true;
 }
 
-bool device_reaches(int device, int peer)
-{
-    return device == peer || peers[device] >> peer & 1;
-}
-
-enum status device_link(int peer, bool enable)
-{
-    if (device_reaches(current, peer) == enable)
-        return enable ? STATUS_PeerAccessAlreadyEnabled : STATUS_PeerAccessNotEnabled;
-    if (backend->link)
-        TRY(backend->link(peer, enable));
-    peers[current] ^= 1U << peer;
-    return STATUS_OK;
-}
-
 bool device_launches_block(void)
 {
     return launches_block;
@@ -254,7 +235,7 @@ bool device_launches_block(void)
 enum status device_notice(enum status status)
 {
     if (status != STATUS_OK && status != STATUS_NotReady && status != STATUS_NotPermitted)
-        sticky[current] = status;
+        sticky[device_current()] = status;
     return status;
 }
 
@@ -267,34 +248,39 @@ enum status device_synchronise(void)
     return STATUS_OK;
 }
 
-enum status device_clear_context(void)
+enum status context_begin(unsigned flags)
 {
-    REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
-    executables_reset();
-    events_reset();
-    streams_reset();
-    views_reset();
-    arrays_reset();
-    memory_reset(false);
+    TRY(streams_open());
+    if (backend->begin_context)
+        TRY(backend->begin_context(flags));
+    restore_settings();
+    settings[current][SETTING_FLAGS] = flags;
+    has_begun[current] = true;
     return STATUS_OK;
 }
 
-enum status device_reset(void)
+void context_end(bool is_last)
 {
-    REQUIRE(backend->wait(NULL, BLOCK) != STATUS_NotPermitted, NotPermitted);
-    blocks_reset();
+    blocks_reset(is_last);
     executables_reset();
     events_reset();
     streams_reset();
-    pools_reset();
+    pools_reset(is_last);
     modules_reset();
     views_reset();
     arrays_reset();
-    memory_reset(true);
-    backend->reset();
+    memory_reset(is_last);
+    peers_reset();
+    backend->end_context();
     restore_settings();
-    for (int device = 0; device < count; device++)
-        peers[device] &= device == current ? 0 : ~(1U << current);
-    sticky[current] = STATUS_OK;
-    return STATUS_OK;
+    has_begun[current] = false;
+    if (is_last) {
+        backend->reset();
+        sticky[device_current()] = STATUS_OK;
+    }
+}
+
+bool context_exists(int context)
+{
+    return context == context_device(context) || has_begun[context];
 }

@@ -1,5 +1,8 @@
 /* The devices. They share one back end, which the first call that needs it chooses. Whatever names no device
- * works on the thread's current one. */
+ * works on that of the thread's current context.
+ *
+ * As on a card, a context has its own variables, default streams, settings and peers, and owns what is made
+ * in it. Those of one device reach each other's memory, and share its pools and its sticky error. */
 #ifndef HEDDLE_DEVICE_H
 #define HEDDLE_DEVICE_H
 
@@ -13,7 +16,7 @@ struct limits {
     int processor_threads, processor_blocks, processor_shared_bytes;
 };
 
-/* What a program may set, until the next reset. The first seven are in the vendors' order. */
+/* What a program may set, until its context ends. The first seven are in the vendors' order. */
 enum setting {
     SETTING_STACK_BYTES,
     SETTING_PRINT_BYTES,
@@ -39,21 +42,19 @@ enum status device_check_caller(void);
 
 int device_count(void);
 int device_current(void);
-int device_select(int device); /* returns the one that was current */
+int context_current(void);
+int context_select(int context); /* returns the one that was current */
+int context_on(int device);      /* the current one if it is that device's, or else the primary one */
 
-static inline void device_select_again(const int *device)
+static inline void context_select_again(const int *context)
 {
-    device_select(*device);
+    context_select(*context);
 }
 
-/* Makes a device current until the end of the enclosing block. */
-#define ON_DEVICE(device) \
-    __attribute__((cleanup(device_select_again), unused)) int was_current = device_select(device)
-
-/* What a thread makes belongs to its context: the one that it entered on the current device, or else that
- * device's primary one, which is null here. */
-const void *device_context(void);
-void device_enter(int device, const void *context);
+/* These make a context, or a device's primary one, current until the end of the enclosing block. */
+#define IN_CONTEXT(context) \
+    __attribute__((cleanup(context_select_again), unused)) int was_current = context_select(context)
+#define ON_DEVICE(device) IN_CONTEXT(device)
 
 const struct hardware *device_hardware(void);
 int64_t device_attribute(int number, int64_t nominal); /* the hardware's own answer, if it has one */
@@ -63,18 +64,16 @@ enum status device_set(enum setting setting, size_t value);
 void device_fix(enum setting setting); /* a kernel has come to depend on it */
 bool device_launches_block(void);
 
-/* Peer access goes one way, and ends when either device is reset. */
-enum status device_link(int peer, bool enable);
-bool device_reaches(int device, int peer);
-
 /* Passes on what a wait returned. A fault sticks from here on, not from when it happened, so the call that
  * first reports it does not depend on timing. */
 enum status device_notice(enum status status);
 
-enum status device_synchronise(void);
-/* Both wait, and release what the thread's context owns. The second is for a device that has no other, and
- * also ends what contexts share: variables, pools, settings and the sticky error. */
-enum status device_clear_context(void);
-enum status device_reset(void);
+enum status device_synchronise(void); /* waits for the context's work */
+
+/* Both concern the current context. A primary one needs no beginning, and can be used again after its end.
+ * No work is pending on the device when one ends, and the last takes with it what they shared. */
+enum status context_begin(unsigned flags);
+void context_end(bool is_last);
+bool context_exists(int context);
 
 #endif

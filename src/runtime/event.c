@@ -18,8 +18,9 @@ struct event {
 
 static struct handles events = HANDLES_INITIALIZER;
 
-static void discard(struct event *event)
+static void discard(void *member)
 {
+    struct event *event = member;
     if (event->marker)
         backend->destroy_marker(event->marker);
     nodes_clear(&event->point.frontier);
@@ -31,8 +32,8 @@ enum status event_create(struct event **event, bool timed)
     TRY(device_check_caller());
     struct event *made = malloc(sizeof *made);
     REQUIRE(made, MemoryAllocation);
-    *made =
-        (struct event){.handle.device = device_current(), .marker = backend->create_marker(), .timed = timed};
+    *made = (struct event){
+        .handle.context = context_current(), .marker = backend->create_marker(), .timed = timed};
     if (!made->marker || !handles_add(&events, &made->handle)) {
         discard(made);
         return STATUS_MemoryAllocation;
@@ -57,7 +58,7 @@ enum status event_destroy(struct event *event)
 enum status event_record(struct event *event, struct stream *stream)
 {
     REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    REQUIRE(event->handle.device == stream->handle.device, InvalidResourceHandle);
+    REQUIRE(event->handle.context == stream->handle.context, InvalidResourceHandle);
     if (capture_concerns(stream))
         return capture_mark(stream, &event->point);
     struct horizon horizon = arenas_horizon(stream);
@@ -81,7 +82,7 @@ enum status event_follow(struct event *event, struct stream *stream)
 
 static enum status reach(struct event *event, enum patience patience)
 {
-    ON_DEVICE(event->handle.device);
+    IN_CONTEXT(event->handle.context);
     return device_notice(backend->wait_for_marker(event->marker, patience));
 }
 
@@ -103,7 +104,7 @@ static bool has_time(const struct event *event)
 
 enum status event_seconds_between(double *seconds, struct event *start, struct event *end)
 {
-    REQUIRE(has_time(start) && has_time(end) && start->handle.device == end->handle.device,
+    REQUIRE(has_time(start) && has_time(end) && start->handle.context == end->handle.context,
             InvalidResourceHandle);
     REQUIRE(!start->point.capture && !end->point.capture, CapturedEvent);
     TRY(reach(start, POLL));
@@ -114,6 +115,5 @@ enum status event_seconds_between(double *seconds, struct event *start, struct e
 
 void events_reset(void)
 {
-    for (struct event *event; (event = handles_take(&events, device_current()));)
-        discard(event);
+    handles_reset(&events, discard);
 }

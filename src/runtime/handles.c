@@ -9,11 +9,6 @@ static struct handle *find(const struct handles *set, const void *address)
     return handle;
 }
 
-static const void *context_on(int device)
-{
-    return device == device_current() ? device_context() : NULL;
-}
-
 static struct handle *take(struct handles *set, struct handle *handle)
 {
     if (handle)
@@ -25,7 +20,6 @@ bool handles_add(struct handles *set, struct handle *handle)
 {
     HOLD(&set->lock);
     handle->self = handle;
-    handle->context = context_on(handle->device);
     HASH_ADD_PTR(set->table, self, handle);
     return handle->hh.tbl;
 }
@@ -42,11 +36,30 @@ bool handles_remove(struct handles *set, const void *address)
     return take(set, find(set, address));
 }
 
-void *handles_take(struct handles *set, int device)
+/* Returns a list, which is linked by `hh.next`. */
+static struct handle *take_owned(struct handles *set)
 {
     HOLD(&set->lock);
-    struct handle *handle = set->table;
-    while (handle && (handle->device != device || handle->context != context_on(device)))
-        handle = handle->hh.next;
-    return take(set, handle);
+    struct handle *taken = NULL, *handle, *next;
+    HASH_ITER (hh, set->table, handle, next)
+        if (handle->context == context_current()) {
+            take(set, handle)->hh.next = taken;
+            taken = handle;
+        }
+    return taken;
+}
+
+void handles_reset(struct handles *set, void (*discard)(void *member))
+{
+    for (struct handle *handle = take_owned(set), *next; handle; handle = next) {
+        next = handle->hh.next;
+        discard(handle);
+    }
+}
+
+void handles_visit(struct handles *set, void (*visit)(void *member))
+{
+    HOLD(&set->lock);
+    for (struct handle *handle = set->table; handle; handle = handle->hh.next)
+        visit(handle);
 }

@@ -7,8 +7,7 @@
 /* The first member of an object whose address programs hold. */
 struct handle {
     const void *self;
-    int device;
-    const void *context; /* that owns it */
+    int context; /* that owns it */
     UT_hash_handle hh;
 };
 
@@ -22,7 +21,9 @@ struct handles {
 bool handles_add(struct handles *set, struct handle *handle);
 bool handles_contain(struct handles *set, const void *address);
 bool handles_remove(struct handles *set, const void *address);
-/* Removes and returns any member that the thread's context on that device owns, or returns NULL. */
-void *handles_take(struct handles *set, int device);
+/* Removes the members that the current context owns, and then passes each to `discard`. */
+void handles_reset(struct handles *set, void (*discard)(void *member));
+/* The set is locked meanwhile. */
+void handles_visit(struct handles *set, void (*visit)(void *member));
 
 #endif

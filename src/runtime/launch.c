@@ -150,8 +150,10 @@ static enum status submit(const struct function *function, const struct shape *s
 enum status launch_again(const struct function *function, const struct shape *shape, void *const *arguments,
                          struct queue *queue)
 {
-    if (!function->program) /* the device has been reset since */
+    if (!function->program) { /* its context has ended since */
+        REQUIRE(context_exists(function->context), ContextIsDestroyed);
         TRY(module_find_function(&(struct function *){0}, function->stub));
+    }
     OBSERVE(configure);
     OBSERVE(launch, function, shape);
     return submit(function, shape, arguments, queue);
@@ -160,7 +162,7 @@ enum status launch_again(const struct function *function, const struct shape *sh
 static enum status capture(const struct function *function, const struct shape *shape, void *const *arguments,
                            struct stream *stream)
 {
-    struct work work = {WORK_KERNEL, device_current(), .kernel = {function, *shape, (void **)arguments}};
+    struct work work = {WORK_KERNEL, function->context, .kernel = {function, *shape, (void **)arguments}};
     enum status status = launch_check(function, shape, arguments);
     return status ? capture_fail(stream, status) : capture_add(stream, &work);
 }
@@ -169,7 +171,7 @@ enum status launch(struct function *function, const struct shape *shape, void *c
                    struct stream *stream)
 {
     OBSERVE(launch, function, shape);
-    REQUIRE(stream->handle.device == device_current(), InvalidResourceHandle);
+    REQUIRE(stream->handle.context == function->context, InvalidResourceHandle);
     if (capture_concerns(stream))
         return capture(function, shape, arguments, stream);
     TRY(launch_check(function, shape, arguments));

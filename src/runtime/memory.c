@@ -5,6 +5,7 @@
 #include "runtime/device.h"
 #include "runtime/graph/blocks.h"
 #include "runtime/observer.h"
+#include "runtime/peers.h"
 #include "runtime/pool.h"
 #include "runtime/support.h"
 
@@ -44,8 +45,7 @@ enum status memory_track(const struct allocation *allocation)
     struct allocation *record = malloc(sizeof *record);
     REQUIRE(record, MemoryAllocation);
     *record = *allocation;
-    record->device = device_current();
-    record->context = device_context();
+    record->context = context_current();
     HOLD(&lock);
     struct allocation **node = tsearch(record, &tree, compare);
     if (!node || *node != record) {
@@ -94,13 +94,23 @@ bool allocation_is_managed(const struct allocation *allocation)
            (allocation->kind == MEMORY_VARIABLE && allocation->flags == IMAGE_MANAGED);
 }
 
-bool allocation_is_reachable(const struct allocation *allocation, int device)
+bool allocation_is_reachable(const struct allocation *allocation)
 {
     if (allocation->pool)
-        return pool_admits(allocation->pool, device);
+        return pool_admits(allocation->pool, device_current());
     bool is_private = allocation->kind == MEMORY_DEVICE ||
                       (allocation->kind == MEMORY_VARIABLE && !allocation_is_managed(allocation));
-    return !is_private || device_reaches(device, allocation->device);
+    return !is_private || peers_reach(context_current(), allocation->context);
+}
+
+static bool is_of_device(const struct allocation *allocation)
+{
+    return allocation->pool || allocation->flags & ALLOCATION_OF_GRAPH;
+}
+
+int allocation_context(const struct allocation *allocation)
+{
+    return is_of_device(allocation) ? context_on(context_device(allocation->context)) : allocation->context;
 }
 
 enum status memory_allocate(void **memory, enum memory_kind kind, size_t bytes, unsigned flags)
@@ -149,7 +159,7 @@ enum status memory_free(void *memory, unsigned kinds)
     OBSERVE(free, memory, kinds);
     struct allocation allocation;
     REQUIRE(memory_find(memory, &allocation), InvalidValue);
-    ON_DEVICE(allocation.device);
+    IN_CONTEXT(allocation_context(&allocation));
     TRY(device_synchronise());
     enum status outcome;
     if (allocation.flags & ALLOCATION_OF_GRAPH && block_take_back(memory, &outcome))
@@ -172,17 +182,18 @@ struct census {
     size_t largest; /* of those that stay */
 };
 
-static bool is_of_context(const struct allocation *record)
+static bool is_doomed(const struct allocation *record, bool whole_device)
 {
-    bool is_shared = record->pool || record->kind == MEMORY_VARIABLE || record->flags & ALLOCATION_OF_GRAPH;
-    return !is_shared && record->context == device_context();
+    if (is_of_device(record))
+        return whole_device && context_device(record->context) == device_current();
+    return record->kind != MEMORY_VARIABLE && record->context == context_current();
 }
 
 static void note_if_current(const void *node, VISIT visit, void *data)
 {
     const struct allocation *record = *(struct allocation *const *)node;
     struct census *census = data;
-    if (record->device != device_current() || !(census->whole_device || is_of_context(record))) {
+    if (!is_doomed(record, census->whole_device)) {
         census->largest = MAX(census->largest, record->bytes);
     } else if (visit == postorder || visit == leaf) {
         struct doomed *doomed = malloc(sizeof *doomed);

@@ -10,10 +10,9 @@ struct allocation {
     enum memory_kind kind;
     unsigned flags;              /* the program's, or the enum image_space of a variable */
     struct pool *pool;           /* that owns it, or null */
-    int device;                  /* that was current when it was tracked */
+    int context;                 /* that was current when it was tracked */
     const struct mipmap *mipmap; /* whose range it is, or null */
     unsigned number;             /* among those of its kind, from 1 */
-    const void *context;         /* that was current too */
 };
 
 enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */
@@ -33,11 +32,13 @@ bool memory_untrack(const void *start, unsigned kinds, struct allocation *remove
 bool memory_find(const void *address, struct allocation *found);
 bool allocation_holds(const struct allocation *allocation, const void *address, size_t bytes);
 bool allocation_is_managed(const struct allocation *allocation);
-bool allocation_is_reachable(const struct allocation *allocation, int device); /* by its kernels */
+bool allocation_is_reachable(const struct allocation *allocation); /* by the current context's kernels */
+/* That whose work is waited for. Memory of a pool or a graph is the device's, and in no context. */
+int allocation_context(const struct allocation *allocation);
 
 /* The size of the largest range since the last reset. */
 size_t memory_largest(void);
-/* Releases what the thread's context owns, or all that the device has. */
+/* Releases what the current context owns, or all that the device has, but for variables. */
 void memory_reset(bool whole_device);
 
 #endif

@@ -8,14 +8,24 @@
 #include <dlfcn.h>
 #include <link.h>
 
+/* A module in one context. It stays when that ends, as graphs may point to its functions. */
+struct instance {
+    struct instance *next;
+    int context;
+    struct program *program; /* or null */
+    void **variables;
+    struct function functions[]; /* one for each kernel, filled in on first use */
+};
+
 struct module {
     struct image image;
     struct module *prev, *next;
     atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
-    void **variables; /* a row for each device */
-    struct program *programs[MAX_DEVICES];
+    void **shadows; /* of its managed variables, and null for the others */
+    struct instance *instances;
+    bool is_bound;            /* to its only instance */
     size_t next_variable;     /* the one that is likely to be registered next */
     _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
 };
@@ -28,8 +38,8 @@ struct symbol {
     struct module *module;
     const char *name;
     bool is_function;
-    const struct image_variable *variable;  /* or null */
-    struct function functions[MAX_DEVICES]; /* filled in on first use */
+    const struct image_variable *variable; /* or null */
+    const struct image_kernel *kernel;     /* found on first use */
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -41,9 +51,17 @@ static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
 
-static void **variables_on(const struct module *module, int device)
+static struct instance *instance_here(const struct module *module)
 {
-    return module->variables + device * module->image.variable_count;
+    struct instance *instance;
+    LL_SEARCH_SCALAR(module->instances, instance, context, context_current());
+    return instance;
+}
+
+static struct instance *loaded_here(const struct module *module)
+{
+    struct instance *instance = instance_here(module);
+    return instance && instance->program ? instance : NULL;
 }
 
 struct module *module_add(const void *bytes)
@@ -51,10 +69,9 @@ struct module *module_add(const void *bytes)
     struct module *module = calloc(1, sizeof *module);
     if (module) {
         module->problem = image_open(&module->image, bytes, SIZE_MAX);
-        module->variables =
-            calloc(module->problem ? 1 : module->image.variable_count * MAX_DEVICES + 1, sizeof(void *));
+        module->shadows = calloc(module->problem ? 1 : module->image.variable_count + 1, sizeof(void *));
     }
-    if (!module || !module->variables) {
+    if (!module || !module->shadows) {
         lost_some = true;
         free(module);
         return NULL;
@@ -113,17 +130,17 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
     add_symbol((struct symbol){.host = shadow, .module = module, .name = name, .variable = variable});
     if (!variable || variable->space != IMAGE_MANAGED)
         return;
-    for (int device = 0; device < MAX_DEVICES; device++)
-        variables_on(module, device)[variable - module->image.variables] = shadow;
+    module->shadows[variable - module->image.variables] = shadow;
     if (variable->data != IMAGE_ZERO_FILLED)
         memcpy(shadow, module->image.data + variable->data, variable->size);
 }
 
-static void untrack_variables(const struct module *module, int device)
+static void untrack_variables(const struct module *module, const struct instance *instance, bool managed_too)
 {
     struct allocation removed;
     for (size_t i = 0; i < module->image.variable_count; i++)
-        memory_untrack(variables_on(module, device)[i], MEMORY_KIND(VARIABLE), &removed);
+        if (managed_too || !module->shadows[i])
+            memory_untrack(instance->variables[i], MEMORY_KIND(VARIABLE), &removed);
 }
 
 static bool is_in_executable(const void *address)
@@ -133,10 +150,10 @@ static bool is_in_executable(const void *address)
     return dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name == '\0';
 }
 
-static bool is_loaded_anywhere(const struct module *module)
+static bool is_loaded(const struct module *module, const struct instance *apart_from)
 {
-    for (int device = 0; device < MAX_DEVICES; device++)
-        if (module->programs[device])
+    for (const struct instance *instance = module->instances; instance; instance = instance->next)
+        if (instance != apart_from && instance->program)
             return true;
     return false;
 }
@@ -148,7 +165,11 @@ static void release(struct module *module)
     struct symbol *symbol, *next;
     LL_FOREACH_SAFE (module->symbols, symbol, next)
         free(symbol);
-    free(module->variables);
+    for (struct instance *instance = module->instances, *after; instance; instance = after) {
+        after = instance->next;
+        free(instance);
+    }
+    free(module->shadows);
     free(module);
 }
 
@@ -179,7 +200,7 @@ static void retire(struct module *module)
 }
 
 /* This runs at dlclose and during exit, when kernels may be running, and must not wait for them. So a module
- * that was loaded stays until its devices are next known to be idle. The executable's own stay usable too,
+ * that was loaded stays until its contexts are next known to be idle. The executable's own stay usable too,
  * for its destructors and its other threads. */
 void module_remove(struct module *module)
 {
@@ -187,38 +208,42 @@ void module_remove(struct module *module)
         return;
     HOLD(&lock);
     DL_DELETE(modules, module);
-    for (int device = 0; device < MAX_DEVICES; device++)
-        if (module->programs[device])
-            untrack_variables(module, device);
+    for (const struct instance *instance = module->instances; instance; instance = instance->next)
+        if (instance->program)
+            untrack_variables(module, instance, true);
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
-    if (is_loaded_anywhere(module))
+    if (is_loaded(module, NULL))
         retire(module);
     else
         release(module);
 }
 
-static void drop_program(struct module *module, int device)
+static void drop_program(const struct module *module, struct instance *instance)
 {
-    backend->unload(module->programs[device]);
-    module->programs[device] = NULL;
-    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-        symbol->functions[device].program = NULL;
+    backend->unload(instance->program);
+    instance->program = NULL;
+    for (size_t i = 0; i < module->image.kernel_count; i++)
+        instance->functions[i].program = NULL;
 }
 
-static void unload(struct module *module, int device)
+static void unload(const struct module *module)
 {
-    untrack_variables(module, device);
-    drop_program(module, device);
+    struct instance *instance = loaded_here(module);
+    if (!instance)
+        return;
+    untrack_variables(module, instance, !is_loaded(module, instance));
+    drop_program(module, instance);
 }
 
 /* The addresses of its managed variables may be another library's by now, so nothing is untracked. */
 static void unload_retired(struct module *module)
 {
-    if (!module->programs[device_current()])
+    struct instance *instance = loaded_here(module);
+    if (!instance)
         return;
-    drop_program(module, device_current());
-    if (is_loaded_anywhere(module))
+    drop_program(module, instance);
+    if (is_loaded(module, NULL))
         return;
     DL_DELETE(retired, module);
     retired_count--;
@@ -237,7 +262,7 @@ static void unload_unused(uint64_t last_removal)
 static bool has_retired_managed_variable(void)
 {
     for (const struct module *module = retired; module; module = module->next)
-        for (size_t i = 0; module->programs[device_current()] && i < module->image.variable_count; i++)
+        for (size_t i = 0; loaded_here(module) && i < module->image.variable_count; i++)
             if (module->image.variables[i].space == IMAGE_MANAGED)
                 return true;
     return false;
@@ -256,30 +281,82 @@ static void unload_before_loading(void)
         unload_unused(last_removal);
 }
 
-static enum status load(struct module *module)
+static struct instance *add_instance(struct module *module)
 {
-    struct program **program = &module->programs[device_current()];
-    if (*program)
+    const struct image *image = &module->image;
+    struct instance *instance = calloc(1, sizeof *instance + image->kernel_count * sizeof(struct function) +
+                                              image->variable_count * sizeof(void *));
+    if (instance) {
+        instance->context = context_current();
+        instance->variables = (void **)(instance->functions + image->kernel_count);
+        LL_PREPEND(module->instances, instance);
+    }
+    return instance;
+}
+
+static bool is_on_device_of(const struct instance *instance, int context)
+{
+    return instance->program && context_device(instance->context) == context_device(context);
+}
+
+static void copy_attributes(struct function *to, const struct function *from)
+{
+    to->dynamic_shared_limit = from->dynamic_shared_limit;
+    to->carveout = from->carveout;
+}
+
+static void inherit_attributes(const struct module *module, struct instance *heir)
+{
+    static const struct function unset = {.dynamic_shared_limit = -1, .carveout = -1};
+    const struct instance *other = module->instances;
+    while (other && !is_on_device_of(other, heir->context))
+        other = other->next;
+    for (size_t i = 0; i < module->image.kernel_count; i++)
+        copy_attributes(&heir->functions[i], other ? &other->functions[i] : &unset);
+}
+
+void function_share_attributes(const struct function *function)
+{
+    const struct module *module = (const struct module *)function->image;
+    HOLD(&lock);
+    for (struct instance *instance = module->instances; instance; instance = instance->next)
+        if (is_on_device_of(instance, function->context))
+            copy_attributes(&instance->functions[function->kernel - module->image.kernels], function);
+}
+
+static enum status track_variables(const struct module *module, const struct instance *instance)
+{
+    for (size_t i = 0; i < module->image.variable_count; i++) {
+        const struct image_variable *variable = &module->image.variables[i];
+        struct allocation allocation = {.start = instance->variables[i],
+                                        .bytes = variable->size,
+                                        .kind = MEMORY_VARIABLE,
+                                        .flags = variable->space};
+        REQUIRE(variable->size == 0 || memory_track(&allocation) != STATUS_MemoryAllocation,
+                MemoryAllocation);
+    }
+    return STATUS_OK;
+}
+
+static enum status load(struct instance **loaded, struct module *module)
+{
+    struct instance *instance = *loaded = module->is_bound ? module->instances : instance_here(module);
+    if (instance && instance->program)
         return STATUS_OK;
     if (module->problem) {
         log_always("cannot use this program's device code: %s", module->problem);
         return STATUS_InvalidKernelImage;
     }
+    instance = *loaded = instance ? instance : add_instance(module);
+    REQUIRE(instance, MemoryAllocation);
     unload_before_loading();
-    void **variables = variables_on(module, device_current());
-    TRY(backend->load(program, &module->image, variables));
-    for (size_t i = 0; i < module->image.variable_count; i++) {
-        const struct image_variable *variable = &module->image.variables[i];
-        struct allocation allocation = {.start = variables[i],
-                                        .bytes = variable->size,
-                                        .kind = MEMORY_VARIABLE,
-                                        .flags = variable->space};
-        if (variable->size > 0 && memory_track(&allocation) == STATUS_MemoryAllocation) {
-            unload(module, device_current());
-            return STATUS_MemoryAllocation;
-        }
-    }
-    return STATUS_OK;
+    inherit_attributes(module, instance);
+    memcpy(instance->variables, module->shadows, module->image.variable_count * sizeof(void *));
+    TRY(backend->load(&instance->program, &module->image, instance->variables));
+    enum status status = track_variables(module, instance);
+    if (status)
+        unload(module);
+    return status;
 }
 
 static struct symbol *find(const void *host, bool is_function)
@@ -296,15 +373,17 @@ enum status module_find_function(struct function **function, const void *stub)
     struct symbol *symbol = find(stub, true);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidResourceHandle);
-    struct function *found = &symbol->functions[device_current()];
-    if (!found->program) {
-        struct module *module = symbol->module;
-        TRY(load(module));
-        const struct image_kernel *kernel = image_find_kernel(&module->image, symbol->name);
-        REQUIRE(kernel, InvalidDeviceFunction);
+    const struct image *image = &symbol->module->image;
+    struct instance *instance;
+    TRY(load(&instance, symbol->module));
+    if (!symbol->kernel)
+        symbol->kernel = image_find_kernel(image, symbol->name);
+    REQUIRE(symbol->kernel, InvalidDeviceFunction);
+    struct function *found = &instance->functions[symbol->kernel - image->kernels];
+    if (!found->program)
         *found = (struct function){
-            symbol->name, &module->image, kernel, module->programs[device_current()], -1, -1, stub};
-    }
+            symbol->name,    image, symbol->kernel,   instance->program, found->dynamic_shared_limit,
+            found->carveout, stub,  instance->context};
     *function = found;
     return STATUS_OK;
 }
@@ -316,10 +395,11 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidSymbol);
     struct module *module = symbol->module;
-    TRY(load(module));
+    struct instance *instance;
+    TRY(load(&instance, module));
     const struct image_variable *variable = symbol->variable;
     REQUIRE(variable, InvalidSymbol);
-    *address = variables_on(module, device_current())[variable - module->image.variables];
+    *address = instance->variables[variable - module->image.variables];
     *bytes = variable->size;
     return STATUS_OK;
 }
@@ -341,22 +421,15 @@ bool modules_have_ptx(void)
 enum status module_load(struct module *module)
 {
     HOLD(&lock);
-    return load(module);
-}
-
-bool module_is_loaded(const struct module *module)
-{
-    HOLD(&lock);
-    return module->programs[device_current()] != NULL;
+    module->is_bound = true;
+    return load(&(struct instance *){0}, module);
 }
 
 void module_discard(struct module *module)
 {
-    for (int device = 0; module && device < device_count(); device++) {
-        ON_DEVICE(device);
+    if (module) {
         HOLD(&lock);
-        if (module->programs[device])
-            unload(module, device);
+        unload(module);
     }
     module_remove(module);
 }
@@ -381,6 +454,5 @@ void modules_reset(void)
     DL_FOREACH_SAFE (retired, module, next)
         unload_retired(module);
     for (module = modules; module; module = module->next)
-        if (module->programs[device_current()])
-            unload(module, device_current());
+        unload(module);
 }

@@ -1,5 +1,5 @@
 /* Modules: the images that a program's constructors register, with the host's stand-ins for their kernels and
- * variables. Registering is cheap and needs no device; a module is loaded when it is first used. */
+ * variables. Registering is cheap and needs no device; a context loads a module when it first uses it. */
 #ifndef HEDDLE_MODULE_H
 #define HEDDLE_MODULE_H
 
@@ -18,6 +18,7 @@ struct function {
     atomic_int dynamic_shared_limit; /* negative until the program sets it */
     atomic_int carveout;
     const void *stub;
+    int context;
 };
 
 /* The bytes and the names must stay until the module is removed. What goes wrong here is reported on use. */
@@ -26,12 +27,13 @@ void module_add_function(struct module *module, const void *stub, const char *na
 void module_add_variable(struct module *module, void *shadow, const char *name);
 void module_remove(struct module *module);
 
-/* For a module that the program loads itself. The first two concern the current device. */
+/* For a module that the program loads itself, which belongs to the current context and to no other. */
 enum status module_load(struct module *module);
-bool module_is_loaded(const struct module *module);
 void module_discard(struct module *module); /* none of its work is pending */
 
 enum status module_find_function(struct function **function, const void *stub);
+/* After a change of its attributes, which all contexts of a device have in common. */
+void function_share_attributes(const struct function *function);
 /* A graph's hold on a kernel, which keeps it loaded after its library has been closed. */
 void function_retain(const struct function *function);
 void function_release(const struct function *function);
@@ -40,7 +42,7 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
 /* The highest architecture that a module of this dialect was built for, or 0. */
 unsigned modules_architecture(enum image_dialect dialect);
 bool modules_have_ptx(void); /* all of them */
-/* Unloads from the current device what was removed before a wait for it began. */
+/* Unloads from the current context what was removed before a wait for it began. */
 uint64_t modules_removals(void);
 void modules_settle(uint64_t last_removal);
 void modules_reset(void);

@@ -5,6 +5,7 @@
 #include "runtime/graph/blocks.h"
 #include "runtime/graph/capture.h"
 #include "runtime/observer.h"
+#include "runtime/peers.h"
 
 #include <stdatomic.h>
 
@@ -155,9 +156,9 @@ enum status pool_set_access(struct pool *pool, int device, bool is_open)
     REQUIRE(is_live(pool), InvalidValue);
     if (device == pool->device)
         return is_open ? STATUS_OK : STATUS_InvalidDevice;
-    if (is_open && backend->link && !device_reaches(device, pool->device)) {
-        ON_DEVICE(device); /* on a card, blocks are plain allocations */
-        TRY(device_link(pool->device, true));
+    if (is_open && backend->link && !peers_reach(context_on(device), pool->device)) {
+        IN_CONTEXT(context_on(device)); /* on a card, blocks are plain allocations of the primary context */
+        TRY(peers_link(pool->device, true));
     }
     pool->guests = (pool->guests & ~(1U << device)) | (unsigned)is_open << device;
     return STATUS_OK;
@@ -207,7 +208,7 @@ static char *obtain(struct pool *pool, size_t bytes, const struct stream *stream
 
 static struct marker *mark(const struct stream *stream)
 {
-    ON_DEVICE(stream->handle.device);
+    IN_CONTEXT(stream->handle.context);
     struct marker *marker = backend->create_marker();
     if (!marker || backend->place_marker(stream->queue, marker) == STATUS_OK)
         return marker;
@@ -224,7 +225,7 @@ static enum status try_to_allocate(struct pool *pool, void **memory, size_t byte
     REQUIRE(!pool->most_bytes || bytes <= pool->most_bytes - pool->figures[POOL_USED], MemoryAllocation);
     ON_DEVICE(pool->device);
     struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, .pool = pool,
-                               .device = pool->device};
+                               .context = pool->device};
     *memory = block.start;
     REQUIRE(block.start && memory_track(&block) == STATUS_OK, MemoryAllocation);
     pool->figures[POOL_USED] += bytes;
@@ -252,7 +253,7 @@ enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct
     TRY(capture_check_unsafe_call());
     enum status status = try_to_allocate(pool, memory, bytes, stream);
     if (status == STATUS_MemoryAllocation && !*memory && arenas_have_pending()) {
-        ON_DEVICE(stream->handle.device);
+        IN_CONTEXT(stream->handle.context);
         TRY(device_synchronise());
         status = try_to_allocate(pool, memory, bytes, stream);
     }
@@ -271,7 +272,7 @@ static enum status shelve(void *memory, struct marker *freed, struct horizon bef
     if (block.pool) {
         block.pool->figures[POOL_USED] -= block.bytes;
     } else {
-        ON_DEVICE(block.device);
+        ON_DEVICE(context_device(block.context));
         REQUIRE(arena_adopt(&find_default()->arena, &block), MemoryAllocation);
         note_peaks(find_default());
     }
@@ -362,15 +363,23 @@ bool pools_make_room(void)
     return release_all_empty();
 }
 
-void pools_reset(void)
+static void drop_thresholds(void)
 {
-    HOLD(&lock);
     struct pool *pool, *next;
     find_default()->figures[POOL_THRESHOLD] = 0;
     HASH_ITER (hh, created, pool, next)
         if (pool->device == device_current())
             pool->figures[POOL_THRESHOLD] = 0;
+}
+
+/* The markers of the context's frees must go before it does, and so must memory that came from it. */
+void pools_reset(bool whole_device)
+{
+    HOLD(&lock);
+    if (whole_device) {
+        drop_thresholds();
+        chosen[device_current()] = NULL;
+    }
     release_all_empty();
     release_surplus();
-    chosen[device_current()] = NULL;
 }

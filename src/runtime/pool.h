@@ -47,6 +47,6 @@ void pools_follow(struct stream *stream, struct horizon horizon);
 void pools_settle(void);
 /* Trims the device's pools as far as they go, and returns whether that freed anything. */
 bool pools_make_room(void);
-void pools_reset(void);
+void pools_reset(bool whole_device);
 
 #endif

@@ -6,10 +6,10 @@
 
 #include <stdatomic.h>
 
-/* Default streams are not in the set: no program holds their addresses, and they survive a reset. */
+/* Default streams are not in the set: no program holds their addresses, and they outlive their context. */
 static struct handles created = HANDLES_INITIALIZER;
-static struct stream *legacy[MAX_DEVICES];
-static pthread_key_t thread_streams[MAX_DEVICES];
+static struct stream *legacy[MAX_CONTEXTS];
+static pthread_key_t thread_streams;
 
 static struct queue *make_queue(enum queue_kind kind, int priority)
 {
@@ -26,7 +26,7 @@ static enum status make(struct stream **made, enum queue_kind kind, int priority
         free(stream);
         return STATUS_MemoryAllocation;
     }
-    *stream = (struct stream){.handle.device = device_current(),
+    *stream = (struct stream){.handle.context = context_current(),
                               .queue = queue,
                               .kind = kind,
                               .tuning = DEFAULT_TUNING,
@@ -43,16 +43,24 @@ static void discard(void *stream)
     free(stream);
 }
 
+static void discard_those_of_thread(void *list)
+{
+    struct stream *stream, *next;
+    LL_FOREACH_SAFE ((struct stream *)list, stream, next)
+        discard(stream);
+}
+
 enum status streams_open(void)
 {
-    REQUIRE(pthread_key_create(&thread_streams[device_current()], discard) == 0, InitializationError);
-    return make(&legacy[device_current()], QUEUE_LEGACY, 0);
+    int context = context_current();
+    if (context == 0) /* which is the first to be opened */
+        REQUIRE(pthread_key_create(&thread_streams, discard_those_of_thread) == 0, InitializationError);
+    return legacy[context] ? STATUS_OK : make(&legacy[context], QUEUE_LEGACY, 0);
 }
 
 void streams_reset(void)
 {
-    for (struct stream *stream; (stream = handles_take(&created, device_current()));)
-        discard(stream);
+    handles_reset(&created, discard);
 }
 
 enum status stream_create(struct stream **stream, enum queue_kind kind, int priority)
@@ -82,11 +90,13 @@ enum status stream_find(struct stream **stream, void *handle)
 
 enum status stream_of_thread(struct stream **stream)
 {
-    *stream = pthread_getspecific(thread_streams[device_current()]);
+    struct stream *list = pthread_getspecific(thread_streams);
+    LL_SEARCH_SCALAR(list, *stream, handle.context, context_current());
     if (*stream)
         return STATUS_OK;
     TRY(make(stream, QUEUE_BLOCKING, 0));
-    if (pthread_setspecific(thread_streams[device_current()], *stream) == 0)
+    (*stream)->next = list;
+    if (pthread_setspecific(thread_streams, *stream) == 0)
         return STATUS_OK;
     discard(*stream);
     return STATUS_MemoryAllocation;
@@ -94,7 +104,7 @@ enum status stream_of_thread(struct stream **stream)
 
 struct stream *stream_legacy(void)
 {
-    return legacy[device_current()];
+    return legacy[context_current()];
 }
 
 enum status stream_tune(struct stream *stream, struct tuning tuning)
@@ -108,7 +118,7 @@ enum status stream_tune(struct stream *stream, struct tuning tuning)
 
 enum status stream_follow(struct stream *stream, struct stream *other)
 {
-    ON_DEVICE(other->handle.device);
+    IN_CONTEXT(other->handle.context);
     struct marker *marker = backend->create_marker();
     REQUIRE(marker, MemoryAllocation);
     enum status status = backend->place_marker(other->queue, marker);
@@ -121,7 +131,7 @@ enum status stream_wait(struct stream *stream, enum patience patience)
 {
     if (capture_concerns(stream))
         return capture_refuse(stream);
-    ON_DEVICE(stream->handle.device);
+    IN_CONTEXT(stream->handle.context);
     TRY(device_notice(backend->wait(stream->queue, patience)));
     pools_settle();
     return STATUS_OK;

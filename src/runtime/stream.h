@@ -1,4 +1,5 @@
-/* Streams: the ones that programs create, the legacy default stream, and each thread's default stream. */
+/* Streams: the ones that programs create, and each context's default ones: the legacy stream, and one for
+ * each thread. */
 #ifndef HEDDLE_STREAM_H
 #define HEDDLE_STREAM_H
 
@@ -39,6 +40,7 @@ struct stream {
     struct tuning tuning;
     uint64_t id;             /* never used again */
     struct strand *strand;   /* its part in a capture, or null */
+    struct stream *next;     /* among its thread's default streams */
     struct horizon followed; /* of the last event that it waited for; the pools' lock guards it */
 };
 

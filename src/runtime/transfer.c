@@ -27,7 +27,7 @@ static enum place place_of(const struct allocation *allocation)
 }
 
 static enum status locate(const struct transfer *transfer, const struct box *box, bool on_device,
-                          enum place *place, unsigned *owners)
+                          enum place *place, int *owner)
 {
     size_t bytes;
     REQUIRE(box->start && measure(transfer, box, &bytes), InvalidValue);
@@ -38,7 +38,8 @@ static enum status locate(const struct transfer *transfer, const struct box *box
     }
     REQUIRE(allocation_holds(&allocation, box->start, bytes), InvalidValue);
     *place = place_of(&allocation);
-    *owners |= (unsigned)(*place == DEVICE_ONLY) << allocation.device;
+    if (*place == DEVICE_ONLY)
+        *owner = allocation_context(&allocation);
     return STATUS_OK;
 }
 
@@ -58,11 +59,13 @@ static enum transfer_return choose_return(enum place to, enum place from, unsign
                                                                               : RETURN_WHEN_DONE;
 }
 
-/* A call that names no stream is ordered with the legacy stream of each device whose memory it uses. */
-static enum status order_with(unsigned devices, struct stream *stream, bool is_before)
+/* A call that names no stream is ordered with the legacy stream of each context whose memory it uses. */
+static enum status order_with(const int owners[2], struct stream *stream, bool is_before)
 {
-    for (; devices; devices &= devices - 1) {
-        ON_DEVICE(__builtin_ctz(devices));
+    for (int i = 0; i < 2; i++) {
+        if (owners[i] == stream->handle.context)
+            continue;
+        IN_CONTEXT(owners[i]);
         TRY(is_before ? stream_follow(stream, stream_legacy()) : stream_follow(stream_legacy(), stream));
     }
     return STATUS_OK;
@@ -73,13 +76,13 @@ static bool is_empty(const struct transfer *transfer)
     return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
 }
 
-static enum status check(struct transfer *transfer, unsigned flags, unsigned *owners)
+static enum status check(struct transfer *transfer, unsigned flags, int owners[2])
 {
     OBSERVE(transfer, transfer, flags);
     enum place to, from = DEVICE_ONLY;
-    TRY(locate(transfer, &transfer->to, flags & TRANSFER_TO_DEVICE, &to, owners));
+    TRY(locate(transfer, &transfer->to, flags & TRANSFER_TO_DEVICE, &to, &owners[0]));
     if (!(flags & TRANSFER_FILL))
-        TRY(locate(transfer, &transfer->from, flags & TRANSFER_FROM_DEVICE, &from, owners));
+        TRY(locate(transfer, &transfer->from, flags & TRANSFER_FROM_DEVICE, &from, &owners[1]));
     transfer->returns = choose_return(to, from, flags);
     return STATUS_OK;
 }
@@ -88,9 +91,9 @@ static enum status check(struct transfer *transfer, unsigned flags, unsigned *ow
 enum status transfer_describe(struct work *work, struct transfer transfer, unsigned flags)
 {
     REQUIRE(!is_empty(&transfer), InvalidValue);
-    TRY(check(&transfer, flags, &(unsigned){0}));
+    TRY(check(&transfer, flags, (int[2]){0}));
     transfer.returns = RETURN_AT_ONCE;
-    *work = (struct work){flags & TRANSFER_FILL ? WORK_FILL : WORK_COPY, device_current(),
+    *work = (struct work){flags & TRANSFER_FILL ? WORK_FILL : WORK_COPY, context_current(),
                           .transfer = transfer, .transfer_flags = flags};
     return STATUS_OK;
 }
@@ -99,7 +102,7 @@ static enum status capture(struct transfer transfer, unsigned flags, struct stre
 {
     if (!(flags & (TRANSFER_ASYNCHRONOUS | TRANSFER_FILL)))
         return capture_refuse(stream);
-    ON_DEVICE(stream->handle.device);
+    IN_CONTEXT(stream->handle.context);
     struct work work;
     TRY(transfer_describe(&work, transfer, flags));
     return capture_add(stream, &work);
@@ -111,16 +114,17 @@ enum status transfer_submit(struct transfer transfer, unsigned flags, struct str
         return STATUS_OK;
     if (capture_concerns(stream))
         return capture(transfer, flags, stream);
-    unsigned owners = 0;
-    TRY(check(&transfer, flags, &owners));
+    int owners[2] = {stream->handle.context, stream->handle.context};
+    TRY(check(&transfer, flags, owners));
     log_print(LOG_MEMORY, "%s %zu bytes at %p", flags & TRANSFER_FILL ? "fill" : "copy to",
               transfer.width * transfer.height * transfer.depth, (void *)transfer.to.start);
-    ON_DEVICE(stream->handle.device);
-    unsigned others = flags & TRANSFER_ASYNCHRONOUS ? 0 : owners & ~(1U << device_current());
-    TRY(order_with(others, stream, true));
+    IN_CONTEXT(stream->handle.context);
+    if (flags & TRANSFER_ASYNCHRONOUS)
+        owners[0] = owners[1] = stream->handle.context;
+    TRY(order_with(owners, stream, true));
     enum status status = backend->transfer(stream->queue, &transfer);
     if (!status)
-        return order_with(others, stream, false);
+        return order_with(owners, stream, false);
     return status == STATUS_MemoryAllocation || status == STATUS_InvalidValue ? status
                                                                               : device_notice(status);
 }

@@ -6,9 +6,9 @@
 
 #include <stdatomic.h>
 
-/* A back end's objects are small numbers, so each device and each kind has a table of its own. */
-static struct view *tables[MAX_DEVICES][2];
-static struct view *retired[MAX_DEVICES];
+/* A back end's objects are small numbers, so each context and each kind has a table of its own. */
+static struct view *tables[MAX_CONTEXTS][2];
+static struct view *retired[MAX_CONTEXTS];
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static atomic_uint ever_set, ever_clear;
 
@@ -124,7 +124,7 @@ static enum status describe_for_cpu(struct view *view)
 
 static struct view **table_of(bool is_surface)
 {
-    return &tables[backend->create_view ? device_current() : 0][is_surface];
+    return &tables[backend->create_view ? context_current() : 0][is_surface];
 }
 
 static struct view *find(unsigned long long object, bool is_surface)
@@ -147,7 +147,7 @@ enum status view_create(unsigned long long *object, const struct view *wanted)
     struct view *view = malloc(sizeof *view);
     REQUIRE(view, MemoryAllocation);
     *view = *wanted;
-    view->handle = (struct handle){.device = device_current(), .context = device_context()};
+    view->handle = (struct handle){.context = context_current()};
     enum status status = backend->create_view ? backend->create_view(view) : describe_for_cpu(view);
     if (status) {
         free(view);
@@ -165,7 +165,7 @@ enum status view_create(unsigned long long *object, const struct view *wanted)
 
 static void discard_unused(void)
 {
-    struct view **list = &retired[device_current()];
+    struct view **list = &retired[context_current()];
     while (*list && backend->has_done((*list)->last_use)) {
         struct view *view = *list;
         DL_DELETE(*list, view);
@@ -182,7 +182,7 @@ static void forget(struct view *view)
         discard(view);
     } else {
         view->last_use = backend->submitted();
-        DL_APPEND(retired[device_current()], view);
+        DL_APPEND(retired[context_current()], view);
     }
 }
 
@@ -192,7 +192,7 @@ void view_destroy(unsigned long long object, bool is_surface)
     struct view *view = find(object, is_surface);
     if (!view)
         return;
-    ON_DEVICE(view->handle.device);
+    IN_CONTEXT(view->handle.context);
     forget(view);
     discard_unused();
 }
@@ -218,7 +218,7 @@ void views_reset(void)
     for (int is_surface = 0; is_surface < 2; is_surface++) {
         struct view *view, *next;
         HASH_ITER (handle.hh, *table_of(is_surface), view, next)
-            if (view->handle.device == device_current() && view->handle.context == device_context())
+            if (view->handle.context == context_current())
                 forget(view);
     }
     discard_unused();

@@ -36,6 +36,9 @@ struct heddle_patch {
  */
 void *heddle_reach(struct heddle_patch patch);
 
+/* For the work, in any context, that may still use what is about to be freed. */
+void heddle_wait_for_device(int device);
+
 bool heddle_device_is_cpu(void);
 /* Gives the CUstream behind a stream of a GPU, and makes its context current; `native` may be null. During
  * a capture it is a stream that the driver is capturing, until the program next uses its own. */

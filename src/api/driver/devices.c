@@ -47,7 +47,7 @@ enum status devices_set_flags(CUdevice device, unsigned flags)
 
 enum status devices_link(CUcontext peer, unsigned flags, bool enable)
 {
-    int device = contexts_device(peer);
-    REQUIRE(device >= 0, DeviceUninitialized);
-    return enable ? api_DeviceEnablePeerAccess(device, flags) : api_DeviceDisablePeerAccess(device);
+    int number = contexts_number(peer);
+    REQUIRE(number >= 0, DeviceUninitialized);
+    return contexts_link(number, flags, enable);
 }

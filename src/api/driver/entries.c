@@ -71,7 +71,7 @@ static enum status check_then(enum status (*check)(void))
     return check();
 }
 
-/* A stream that was created knows its device, so a thread needs no context to use it. */
+/* A stream that was created knows its context, so a thread needs none to use it. */
 static enum status check_stream(CUstream stream)
 {
     TRY(check_open());
@@ -79,14 +79,14 @@ static enum status check_stream(CUstream stream)
         return contexts_check();
     struct stream *found;
     TRY(stream_find(&found, stream));
-    device_select(found->handle.device);
+    context_select(found->handle.context);
     return device_check();
 }
 
 #define ENTRY(symbol, dialect, per_thread, spelling, check, parameters, ...) \
     EXPORT CUresult symbol parameters                                        \
     {                                                                        \
-        caller = (struct caller){dialect, per_thread, spelling, NULL};       \
+        caller = (struct caller){dialect, per_thread, spelling, NULL, true}; \
         enum status checked = check;                                         \
         return finish(checked ? checked : (__VA_ARGS__));                    \
     }

@@ -48,8 +48,9 @@ static enum status register_symbols(CUmodule module)
 }
 
 /* An observer goes on using the names. */
-static void discard(CUmodule module)
+static void discard(void *member)
 {
+    CUmodule module = member;
     module_discard(module->module);
     if (observer)
         return;
@@ -70,7 +71,7 @@ static enum status adopt(CUmodule *module, void *bytes)
         free(bytes);
         return STATUS_MemoryAllocation;
     }
-    made->handle.device = device_current();
+    made->handle.context = context_current();
     made->bytes = bytes;
     made->image = image;
     enum status status = register_symbols(made);
@@ -101,22 +102,11 @@ enum status modules_load_file(CUmodule *module, const char *path)
     return adopt(module, image);
 }
 
-/* Returns the first fault, once all its work is done. */
-static enum status wait_for(CUmodule module)
-{
-    enum status status = STATUS_OK;
-    for (int device = 0; device < device_count(); device++) {
-        ON_DEVICE(device);
-        enum status outcome = module_is_loaded(module->module) ? device_synchronise() : STATUS_OK;
-        status = status ? status : outcome;
-    }
-    return status;
-}
-
 enum status modules_unload(CUmodule module)
 {
     REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
-    TRY(wait_for(module));
+    IN_CONTEXT(module->handle.context);
+    TRY(device_synchronise());
     REQUIRE(handles_remove(&loaded, module), InvalidResourceHandle);
     discard(module);
     return STATUS_OK;
@@ -124,10 +114,7 @@ enum status modules_unload(CUmodule module)
 
 void modules_end_context(void)
 {
-    for (CUmodule module; (module = handles_take(&loaded, device_current()));) {
-        wait_for(module);
-        discard(module);
-    }
+    handles_reset(&loaded, discard);
 }
 
 enum status modules_function(CUfunction *function, CUmodule module, const char *name)

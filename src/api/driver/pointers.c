@@ -15,8 +15,8 @@ enum status pointers_allocate_rows(CUdeviceptr *address, size_t *pitch, size_t w
 enum status pointers_copy_between(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                                   CUcontext from_context, size_t bytes)
 {
-    REQUIRE((!to_context || contexts_device(to_context) >= 0) &&
-                (!from_context || contexts_device(from_context) >= 0),
+    REQUIRE((!to_context || contexts_number(to_context) >= 0) &&
+                (!from_context || contexts_number(from_context) >= 0),
             DeviceUninitialized);
     return api_Memcpy((void *)to, (void *)from, bytes, cudaMemcpyDeviceToDevice);
 }
@@ -40,7 +40,7 @@ enum status pointers_attribute(void *value, CUpointer_attribute attribute, CUdev
     TRY(api_PointerGetAttributes(&about, (void *)address));
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-        RETURN_THROUGH((CUcontext *)value, known.pool ? NULL : contexts_owner(known.device, known.context));
+        RETURN_THROUGH((CUcontext *)value, known.pool ? NULL : contexts_handle(known.context));
     case CU_POINTER_ATTRIBUTE_MAPPED: RETURN_THROUGH((unsigned *)value, true);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         RETURN_THROUGH((unsigned *)value,

@@ -62,7 +62,7 @@ EXPORT cufftResult cufftDestroy(cufftHandle plan)
     if (entry->is_on_gpu)
         return VENDOR(cufftDestroy, entry->vendor);
     if (entry->plan.request.rank > 0)
-        wait_for_device(entry->device);
+        heddle_wait_for_device(entry->device);
     plan_clear(&entry->plan);
     return CUFFT_SUCCESS;
 }

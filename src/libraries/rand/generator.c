@@ -97,7 +97,7 @@ EXPORT curandStatus_t curandDestroyGenerator(curandGenerator_t generator)
     AUTO_FREE curandGenerator_t freed = generator;
     ENTER(curandDestroyGenerator);
     if (!generator->next.is_for_host)
-        wait_for_device(generator->device);
+        heddle_wait_for_device(generator->device);
     return CURAND_STATUS_SUCCESS;
 }
 

@@ -78,12 +78,6 @@ static enum status link_attribute(int *value, int number, int device, int peer)
     return STATUS_OK;
 }
 
-static void reset(void)
-{
-    runner_clear_fault();
-    services_reset();
-}
-
 static struct queue *create_queue(enum queue_kind kind)
 {
     HOLD(&scheduler_lock);
@@ -161,7 +155,8 @@ static bool has_done(uint64_t ticket)
 
 const struct backend cpu_backend = {
     .open = open_cpu,
-    .reset = reset,
+    .end_context = services_reset,
+    .reset = runner_clear_fault,
     .allocate = allocator_take,
     .release = allocator_give,
     .available = allocator_available,

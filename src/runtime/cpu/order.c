@@ -11,7 +11,7 @@ struct line {
 
 size_t busy_queues;
 static struct queue *unused_queues;
-static struct line lines[MAX_DEVICES][QUEUE_INDEPENDENT + 1];
+static struct line lines[MAX_CONTEXTS][QUEUE_INDEPENDENT + 1];
 static struct heap_node *released; /* a list of waiters */
 static uint64_t last_ticket;
 
@@ -22,7 +22,7 @@ struct queue *order_create_queue(enum queue_kind kind)
         return NULL;
     if (unused_queues)
         unused_queues = queue->next;
-    *queue = (struct queue){.kind = kind, .device = device_current()};
+    *queue = (struct queue){.kind = kind, .context = context_current()};
     return queue;
 }
 
@@ -35,7 +35,7 @@ void order_destroy_queue(struct queue *queue)
 
 static struct line *line_of(const struct queue *queue)
 {
-    return &lines[queue->device][queue->kind];
+    return &lines[queue->context][queue->kind];
 }
 
 uint64_t order_take_ticket(void)
@@ -104,15 +104,15 @@ void order_remove_first(struct queue *queue)
         LL_PREPEND(unused_queues, queue);
 }
 
-struct task *order_oldest(int device, enum queue_kind kind)
+struct task *order_oldest(int context, enum queue_kind kind)
 {
-    return lines[device][kind].tasks;
+    return lines[context][kind].tasks;
 }
 
 /* Returns the waiters of a queue or a line that holds the scope up, or null if it is done. */
 static inline struct heap_node **find_obstacle(struct scope scope)
 {
-    struct line *own = lines[scope.device];
+    struct line *own = lines[scope.context];
     if (scope.queue && holds_up(scope.queue->first, scope.ticket))
         return &scope.queue->waiters;
     if (scope.kind != QUEUE_INDEPENDENT && holds_up(own[QUEUE_LEGACY].tasks, scope.ticket))
@@ -150,8 +150,8 @@ void order_wake(void)
 
 struct scope scope_ahead(const struct queue *queue)
 {
-    return queue ? (struct scope){(struct queue *)queue, queue->kind, queue->device, last_ticket}
-                 : (struct scope){NULL, QUEUE_LEGACY, device_current(), last_ticket};
+    return queue ? (struct scope){(struct queue *)queue, queue->kind, queue->context, last_ticket}
+                 : (struct scope){NULL, QUEUE_LEGACY, context_current(), last_ticket};
 }
 
 struct scope scope_submitted(const struct queue *queue)
@@ -163,7 +163,7 @@ struct scope scope_submitted(const struct queue *queue)
 
 struct scope scope_through(const struct task *task)
 {
-    return (struct scope){task->queue, task->queue->kind, task->queue->device, task->ticket};
+    return (struct scope){task->queue, task->queue->kind, task->queue->context, task->ticket};
 }
 
 bool scope_covers(struct scope scope, const struct task *task)
@@ -172,7 +172,7 @@ bool scope_covers(struct scope scope, const struct task *task)
     bool ordered = !scope.queue || scope.queue == task->queue ||
                    (scope.kind == QUEUE_LEGACY && kind == QUEUE_BLOCKING) ||
                    (scope.kind == QUEUE_BLOCKING && kind == QUEUE_LEGACY);
-    return ordered && task->queue->device == scope.device && task->ticket <= scope.ticket;
+    return ordered && task->queue->context == scope.context && task->ticket <= scope.ticket;
 }
 
 bool scope_is_done(struct scope scope)

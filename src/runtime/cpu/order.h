@@ -3,7 +3,7 @@
  * Every task takes a ticket from one counter. So the rules of the legacy stream need no edges between tasks:
  * a task may run when no queue that is ordered with its own still holds an earlier ticket.
  *
- * Nothing here searches the queues, of which there may be many thousands. A device keeps its tasks in a line
+ * Nothing here searches the queues, of which there may be many thousands. A context keeps its tasks in a line
  * for each kind of queue, oldest first, and whoever has to wait is woken when a line or a queue has got past
  * the ticket in question. */
 #ifndef HEDDLE_ORDER_H
@@ -14,13 +14,13 @@
 
 #include <stdatomic.h>
 
-/* The work up to `ticket` in a queue and in those ordered with it, or in all of a device's queues if it is
+/* The work up to `ticket` in a queue and in those ordered with it, or in all of a context's queues if it is
  * null. A scope may outlive its queue: queues are used again but never freed, and whatever one holds then has
  * a later ticket. */
 struct scope {
     struct queue *queue;
     enum queue_kind kind;
-    int device;
+    int context;
     uint64_t ticket;
 };
 
@@ -65,7 +65,7 @@ struct queue {
     struct heap_node *waiters;
     size_t length;
     enum queue_kind kind;
-    int device;
+    int context;
     bool destroyed;
     bool is_ready;     /* its waiter's node is in the scheduler's heap */
     bool is_recording; /* it only collects its tasks */
@@ -81,8 +81,8 @@ void order_append(struct queue *queue, struct task *task);
 void order_insert(struct task *earlier, struct task *task); /* right behind it, and with its ticket */
 void order_remove_first(struct queue *queue);
 uint64_t order_take_ticket(void);
-/* The oldest task in the device's queues of this kind, or null. */
-struct task *order_oldest(int device, enum queue_kind kind);
+/* The oldest task in the context's queues of this kind, or null. */
+struct task *order_oldest(int context, enum queue_kind kind);
 
 /* Each returns false if there is nothing to wait for. Otherwise the waiter is woken when a part of that is
  * done, and must then ask again. The second is for the first task of a queue. */

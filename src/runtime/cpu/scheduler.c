@@ -122,7 +122,7 @@ static struct task *find_awaited_task(const struct scope *awaited)
     for (int kind = 0; !suits_host(task, awaited, TASK_HOST_CODE | TASK_LOOPS); kind++) {
         if (kind > QUEUE_INDEPENDENT)
             return NULL;
-        task = order_oldest(awaited->device, kind);
+        task = order_oldest(awaited->context, kind);
     }
     return task;
 }
@@ -234,7 +234,7 @@ static void seat_together(const struct task *task)
 
 static void take_part(struct task *task)
 {
-    ON_DEVICE(task->queue->device);
+    IN_CONTEXT(task->queue->context);
     OBSERVE(begin_task, task->note);
     if (task->flags & TASK_TOGETHER && task->threads == 0)
         seat_together(task);

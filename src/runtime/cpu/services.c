@@ -19,23 +19,23 @@ struct chunk {
     UT_hash_handle hh;
     void *address; /* of `memory` */
     size_t bytes;
-    int device;
+    int context;
     alignas(16) char memory[];
 };
 
 static pthread_mutex_t heap_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct chunk *chunks;
-static size_t heap_bytes[MAX_DEVICES];
+static size_t heap_bytes[MAX_CONTEXTS];
 
 static void *allocate(uint64_t bytes)
 {
     USE_LIBRARY;
     HOLD(&heap_lock);
-    size_t limit = device_setting(SETTING_HEAP_BYTES), *used = &heap_bytes[device_current()];
+    size_t limit = device_setting(SETTING_HEAP_BYTES), *used = &heap_bytes[context_current()];
     struct chunk *chunk = bytes <= limit - MIN(*used, limit) ? malloc(sizeof *chunk + bytes) : NULL;
     if (!chunk)
         return NULL;
-    *chunk = (struct chunk){.address = chunk->memory, .bytes = bytes, .device = device_current()};
+    *chunk = (struct chunk){.address = chunk->memory, .bytes = bytes, .context = context_current()};
     HASH_ADD_PTR(chunks, address, chunk);
     if (!chunk->hh.tbl) {
         free(chunk);
@@ -48,7 +48,7 @@ static void *allocate(uint64_t bytes)
 static void discard(struct chunk *chunk)
 {
     HASH_DEL(chunks, chunk); // NOLINT(clang-analyzer-core.NullDereference): it is in the table
-    heap_bytes[chunk->device] -= chunk->bytes;
+    heap_bytes[chunk->context] -= chunk->bytes;
     free(chunk);
 }
 
@@ -90,7 +90,7 @@ void services_reset(void)
     HOLD(&heap_lock);
     struct chunk *chunk, *next;
     HASH_ITER (hh, chunks, chunk, next)
-        if (chunk->device == device_current())
+        if (chunk->context == context_current())
             discard(chunk);
 }
 

@@ -10,8 +10,8 @@
 bool is_stray(const void *address, const struct allocation *allocation)
 {
     if (allocation)
-        return allocation->device != device_current() &&
-               !allocation_is_reachable(allocation, device_current());
+        return context_device(allocation->context) != device_current() &&
+               !allocation_is_reachable(allocation);
     return !device_hardware()->shares_host_memory && !protection_is_near(address) &&
            !services_heap_holds(address);
 }
@@ -25,7 +25,7 @@ void strays_check(const void *address, const char *access)
         return;
     if (is_known)
         log_always("%s to the memory of device %d, but device %d has no peer access to that", access,
-                   allocation.device, device_current());
+                   context_device(allocation.context), device_current());
     else
         log_always("%s to %p, which is not device memory. Pass memory from cudaMalloc, cudaMallocManaged or "
                    "cudaMallocHost",

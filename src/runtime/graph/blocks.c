@@ -111,7 +111,7 @@ static void give_up(void *memory)
     struct allocation allocation;
     if (!memory_untrack(memory, MEMORY_KIND(DEVICE), &allocation))
         return;
-    ON_DEVICE(allocation.device);
+    IN_CONTEXT(allocation.context);
     backend->release(allocation.kind, memory, allocation.bytes);
 }
 
@@ -145,6 +145,7 @@ static bool enter(struct block *block)
 
 static enum status create(struct block **block, const struct graph *graph, size_t bytes, bool is_condition)
 {
+    ON_DEVICE(device_current()); /* it may outlive the current context */
     blocks_settle();
     struct block *made = malloc(sizeof *made);
     REQUIRE(made, MemoryAllocation);
@@ -384,16 +385,17 @@ void blocks_forget_peak(void)
 }
 
 /* The reset itself releases the memory. */
-void blocks_reset(void)
+void blocks_reset(bool whole_device)
 {
     HOLD(&lock);
     struct block *block, *next;
     HASH_ITER (hh, blocks, block, next)
-        if (block->device == device_current()) {
+        if (whole_device && block->device == device_current()) {
             block->is_in_use = false;
             detach(block);
-        } else if (block->fence && block->fence->device == device_current()) {
+        } else if (block->fence && block->fence->context == context_current()) {
             fence_assign(&block->fence, NULL);
         }
-    blocks_forget_peak();
+    if (whole_device)
+        blocks_forget_peak();
 }

@@ -64,6 +64,6 @@ void blocks_trim(void);
 size_t blocks_bytes(void);
 size_t blocks_peak_bytes(void);
 void blocks_forget_peak(void);
-void blocks_reset(void);
+void blocks_reset(bool whole_device);
 
 #endif

@@ -34,10 +34,10 @@ static enum status invalidate(struct capture *capture, enum status why)
     return why;
 }
 
-static bool has_stream(const struct capture *capture, int device, bool must_block)
+static bool has_stream(const struct capture *capture, int context, bool must_block)
 {
     for (const struct strand *strand = capture->strands; strand; strand = strand->next)
-        if (strand->stream && strand->stream->handle.device == device &&
+        if (strand->stream && strand->stream->handle.context == context &&
             (!must_block || strand->stream->kind == QUEUE_BLOCKING))
             return true;
     return false;
@@ -45,7 +45,7 @@ static bool has_stream(const struct capture *capture, int device, bool must_bloc
 
 static bool is_ordered_with(const struct capture *capture, const struct stream *stream)
 {
-    return stream->kind == QUEUE_LEGACY && has_stream(capture, stream->handle.device, true);
+    return stream->kind == QUEUE_LEGACY && has_stream(capture, stream->handle.context, true);
 }
 
 static bool is_ordered_with_any(const struct stream *stream)
@@ -127,7 +127,7 @@ enum status capture_add(struct stream *stream, const struct work *work)
 enum status capture_allocate(struct stream *stream, void **memory, size_t bytes)
 {
     ENTER(stream);
-    ON_DEVICE(stream->handle.device);
+    IN_CONTEXT(stream->handle.context);
     struct node *node;
     nodes_drop_repeats(&strand->frontier);
     TRY(graph_add_allocation(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
@@ -161,7 +161,7 @@ enum status capture_lend_queue(struct stream *stream, struct queue **queue)
     struct strand *strand = stream->strand;
     if (!strand || !strand->lent) {
         TRY(enter(&strand, stream));
-        ON_DEVICE(stream->handle.device);
+        IN_CONTEXT(stream->handle.context);
         TRY(backend->begin_recording(&strand->lent));
     }
     *queue = strand->lent;
@@ -361,9 +361,9 @@ static bool forbids_unsafe_calls(const struct capture *capture)
     return capture->mode == CAPTURE_GLOBAL && thread_mode == CAPTURE_GLOBAL;
 }
 
-static bool uses_device(const struct capture *capture)
+static bool uses_context(const struct capture *capture)
 {
-    return has_stream(capture, device_current(), false);
+    return has_stream(capture, context_current(), false);
 }
 
 static enum status invalidate_those_that(bool (*objects)(const struct capture *capture))
@@ -385,7 +385,7 @@ enum status capture_check_unsafe_call(void)
 
 enum status capture_check_device_wait(void)
 {
-    return invalidate_those_that(uses_device);
+    return invalidate_those_that(uses_context);
 }
 
 enum capture_mode capture_exchange_mode(enum capture_mode mode)

@@ -7,7 +7,7 @@
 #include "runtime/memory.h"
 
 struct executable {
-    struct handle handle; /* its device is the plan's */
+    struct handle handle; /* its context is the plan's */
     pthread_mutex_t lock;
     struct graph *graph;
     uint64_t flags;
@@ -57,8 +57,9 @@ static void drop_plan(struct executable *executable)
         backend->destroy_marker(executable->finished);
 }
 
-static void discard(struct executable *executable)
+static void discard(void *member)
 {
+    struct executable *executable = member;
     if (executable->graph) {
         set_claimed(executable->graph, false);
         graph_destroy(executable->graph, executable->finished);
@@ -80,14 +81,14 @@ static enum status make_plan(struct executable *executable)
     drop_plan(executable);
     executable->plan = plan;
     executable->finished = finished;
-    executable->handle.device = device_current();
+    executable->handle.context = context_current();
     executable->is_recorded = false;
     return STATUS_OK;
 }
 
 static enum status prepare(struct executable *executable)
 {
-    if (!executable->plan || executable->handle.device != device_current())
+    if (!executable->plan || executable->handle.context != context_current())
         TRY(make_plan(executable));
     if (executable->is_recorded && memory_largest() <= executable->largest)
         return STATUS_OK;
@@ -141,7 +142,7 @@ static enum status enter(struct executable *executable, struct stream *stream)
 enum status executable_launch(struct executable *executable, struct stream *stream)
 {
     HOLD(&executable->lock);
-    ON_DEVICE(stream->handle.device);
+    IN_CONTEXT(stream->handle.context);
     TRY(enter(executable, stream));
     enum status status = plan_launch(executable->plan, stream, executable->flags & EXECUTABLE_FREES_FIRST);
     if (backend->place_marker(stream->queue, executable->finished))
@@ -154,8 +155,8 @@ enum status executable_launch(struct executable *executable, struct stream *stre
 enum status executable_upload(struct executable *executable, struct stream *stream)
 {
     HOLD(&executable->lock);
-    ON_DEVICE(stream->handle.device);
-    return executable->handle.device == device_current() ? prepare(executable) : STATUS_OK;
+    IN_CONTEXT(stream->handle.context);
+    return executable->handle.context == context_current() ? prepare(executable) : STATUS_OK;
 }
 
 static struct mismatch compare_graphs(const struct graph *ours, const struct graph *theirs);
@@ -164,7 +165,8 @@ static struct mismatch compare_work(const struct work *ours, const struct work *
 {
     if (ours->kind != theirs->kind)
         return (struct mismatch){MISMATCH_KIND, node, NULL};
-    if (ours->graph_count != theirs->graph_count || (work_is_plain(ours) && ours->device != theirs->device) ||
+    if (ours->graph_count != theirs->graph_count ||
+        (work_is_plain(ours) && ours->context != theirs->context) ||
         (ours->kind == WORK_CHOICE && ours->choice != theirs->choice))
         return (struct mismatch){MISMATCH_PARAMETERS, node, NULL};
     struct mismatch mismatch = {0};
@@ -276,8 +278,19 @@ enum status executable_get_enabled(struct executable *executable, const struct n
     return STATUS_OK;
 }
 
+/* Its queues and recordings end with the context, and the next launch makes them again. */
+static void leave_context(void *member)
+{
+    struct executable *executable = member;
+    HOLD(&executable->lock);
+    if (executable->plan && plan_uses_context(executable->plan)) {
+        plan_destroy(executable->plan);
+        executable->plan = NULL;
+    }
+}
+
 void executables_reset(void)
 {
-    for (struct executable *executable; (executable = handles_take(&executables, device_current()));)
-        discard(executable);
+    handles_reset(&executables, discard);
+    handles_visit(&executables, leave_context);
 }

@@ -4,14 +4,14 @@
 
 enum status fence_create(struct fence **fence, const struct stream *stream)
 {
-    ON_DEVICE(stream->handle.device);
+    IN_CONTEXT(stream->handle.context);
     struct fence *made = malloc(sizeof *made);
     struct marker *marker = made ? backend->create_marker() : NULL;
     if (!marker) {
         free(made);
         return STATUS_MemoryAllocation;
     }
-    *made = (struct fence){marker, stream->id, device_current(), .references = 1};
+    *made = (struct fence){marker, stream->id, context_current(), .references = 1};
     *fence = made;
     return STATUS_OK;
 }
@@ -19,7 +19,7 @@ enum status fence_create(struct fence **fence, const struct stream *stream)
 /* Work that is done needs no marker. */
 void fence_place(struct fence *fence, struct stream *stream)
 {
-    ON_DEVICE(fence->device);
+    IN_CONTEXT(fence->context);
     if (backend->place_marker(stream->queue, fence->marker))
         backend->wait(stream->queue, BLOCK);
     fence->is_placed = true;
@@ -42,6 +42,6 @@ bool fence_is_passed(const struct fence *fence)
 {
     if (!fence)
         return true;
-    ON_DEVICE(fence->device);
+    IN_CONTEXT(fence->context);
     return fence->is_placed && backend->wait_for_marker(fence->marker, POLL) != STATUS_NotReady;
 }

@@ -9,7 +9,7 @@
 struct fence {
     struct marker *marker;
     uint64_t stream; /* an id */
-    int device;
+    int context;
     atomic_bool is_placed;
     atomic_size_t references;
 };

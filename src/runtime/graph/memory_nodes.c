@@ -86,7 +86,7 @@ enum status graph_add_allocation(struct node **node, struct graph *graph, struct
 {
     struct block *block;
     TRY(obtain(&block, graph, dependencies, count, bytes));
-    struct work work = {.kind = WORK_ALLOCATE, .device = block->device, .block = block, .bytes = bytes};
+    struct work work = {.kind = WORK_ALLOCATE, .context = block->device, .block = block, .bytes = bytes};
     enum status status = graph_add(node, graph, dependencies, count, &work);
     if (!status) {
         block->freer = 0;
@@ -102,7 +102,7 @@ enum status graph_add_free(struct node **node, struct graph *graph, struct node 
     struct block *block = block_find(memory);
     REQUIRE(block && !block->is_condition && !block->freer, InvalidValue);
     TRY(graph_add(node, graph, dependencies, count,
-                  &(struct work){.kind = WORK_FREE, .device = block->device, .block = block}));
+                  &(struct work){.kind = WORK_FREE, .context = block->device, .block = block}));
     graph->has_memory_nodes = true;
     if (block->graph == graph->id)
         block->freer = (*node)->id;

@@ -32,7 +32,7 @@ struct step {
 
 struct lane {
     struct queue *queue;
-    int device;
+    int context;
     size_t last; /* step */
 };
 
@@ -43,7 +43,7 @@ struct plan {
     size_t fork; /* the step that follows the latest break */
     struct lane lanes[LANES_EACH * MAX_DEVICES];
     unsigned lane_count;
-    bool has_blocks, has_several_devices;
+    bool has_blocks, has_several_contexts;
 };
 
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost);
@@ -71,7 +71,7 @@ static enum status wait_for(struct plan *plan, size_t earlier)
     struct step *step = &plan->steps[plan->step_count - 1], *other = &plan->steps[earlier];
     if (other->lane == step->lane)
         return STATUS_OK;
-    ON_DEVICE(plan->lanes[other->lane].device);
+    IN_CONTEXT(plan->lanes[other->lane].context);
     if (!other->marker)
         other->marker = backend->create_marker();
     REQUIRE(other->marker && make_room(&plan->waits, plan->wait_count, sizeof *plan->waits),
@@ -96,21 +96,23 @@ static enum status join_lanes(struct plan *plan)
     return STATUS_OK;
 }
 
-/* One of the device's that is idle, or else a new one, or else the one that has been left alone longest. */
-static enum status find_lane(unsigned *lane, struct plan *plan, int device)
+/* One of the context's that is idle, or else a new one, or else the one that has been left alone longest. */
+static enum status find_lane(unsigned *lane, struct plan *plan, int context)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < plan->lane_count; i++)
-        if (plan->lanes[i].device == device &&
+        if (plan->lanes[i].context == context &&
             (count++ == 0 || plan->lanes[i].last < plan->lanes[*lane].last))
             *lane = i;
     if (count == LANES_EACH || (count > 0 && plan->lanes[*lane].last <= plan->fork))
         return STATUS_OK;
-    ON_DEVICE(device);
+    REQUIRE(context_exists(context), ContextIsDestroyed);
+    REQUIRE(plan->lane_count < COUNT_OF(plan->lanes), MemoryAllocation);
+    IN_CONTEXT(context);
     struct queue *queue = backend->create_queue(QUEUE_INDEPENDENT);
     REQUIRE(queue, MemoryAllocation);
-    plan->has_several_devices |= device != plan->lanes[0].device;
-    plan->lanes[ *lane = plan->lane_count++] = (struct lane){queue, device, 0};
+    plan->has_several_contexts |= context != plan->lanes[0].context;
+    plan->lanes[ *lane = plan->lane_count++] = (struct lane){queue, context, 0};
     return STATUS_OK;
 }
 
@@ -122,16 +124,16 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
     AUTO_FREE size_t *earlier = calloc(count, sizeof *earlier);
     REQUIRE(earlier, MemoryAllocation);
     unsigned lane = plan->lane_count;
-    int device = role == ROLE_PLAIN ? node->work.device : plan->lanes[0].device;
-    bool needs_device = role == ROLE_PLAIN || role == ROLE_BREAK;
+    int context = role == ROLE_PLAIN ? node->work.context : plan->lanes[0].context;
+    bool needs_context = role == ROLE_PLAIN || role == ROLE_BREAK;
     for (size_t i = count; i-- > 0;) {
         earlier[i] = MAX(after->count ? after->items[i]->scratch : entry, plan->fork);
         const struct lane *its = &plan->lanes[plan->steps[earlier[i]].lane];
-        if (its->last == earlier[i] && (!needs_device || its->device == device))
+        if (its->last == earlier[i] && (!needs_context || its->context == context))
             lane = MIN(lane, its - plan->lanes);
     }
     if (lane == plan->lane_count)
-        TRY(find_lane(&lane, plan, device));
+        TRY(find_lane(&lane, plan, context));
     TRY(append(plan, role, node, lane));
     for (size_t i = 0; i < count; i++)
         TRY(wait_for(plan, earlier[i]));
@@ -214,7 +216,7 @@ static enum status create(struct plan **plan, const struct graph *graph, bool is
 {
     struct plan *made = *plan = calloc(1, sizeof *made);
     REQUIRE(made, MemoryAllocation);
-    made->lanes[made->lane_count++].device = device_current();
+    made->lanes[made->lane_count++].context = context_current();
     if (is_outermost)
         TRY(add_resets(made, graph));
     TRY(fork_lanes(made));
@@ -257,6 +259,18 @@ void plan_destroy(struct plan *plan)
     free(plan);
 }
 
+bool plan_uses_context(const struct plan *plan)
+{
+    for (unsigned i = 0; i < plan->lane_count; i++)
+        if (plan->lanes[i].context == context_current())
+            return true;
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        for (struct plan **body = step->bodies; body && *body; body++)
+            if (plan_uses_context(*body))
+                return true;
+    return false;
+}
+
 static enum status submit_waits(const struct plan *plan, const struct step *step, struct queue *queue)
 {
     for (size_t i = 0; i < step->wait_count; i++)
@@ -286,7 +300,7 @@ static enum status submit_to_recording(const struct plan *plan, size_t first, si
 static enum status record_body(const struct choice *choice, unsigned body, struct queue *queue)
 {
     const struct plan *plan = ((const struct step *)choice->data)->bodies[body];
-    REQUIRE(!plan->has_several_devices, StreamCaptureUnsupported);
+    REQUIRE(!plan->has_several_contexts, StreamCaptureUnsupported);
     return submit_to_recording(plan, 0, plan->step_count, queue);
 }
 
@@ -335,7 +349,7 @@ static enum status record(const struct plan *plan, size_t first, size_t end)
         return STATUS_OK;
     if (is_choice(step))
         drop_recording(step);
-    ON_DEVICE(plan->lanes[step->lane].device);
+    IN_CONTEXT(plan->lanes[step->lane].context);
     struct queue *queue;
     TRY(backend->begin_recording(&queue));
     enum status submitted = submit_to_recording(plan, first, end, queue);
@@ -354,7 +368,7 @@ static bool is_recorded_with_previous(const struct plan *plan, const struct step
 {
     if (step->role == ROLE_BREAK || step[-1].role == ROLE_BREAK)
         return false;
-    return (backend->records_branches && !plan->has_several_devices) ||
+    return (backend->records_branches && !plan->has_several_contexts) ||
            (step->lane == step[-1].lane && step->wait_count == 0 && !step[-1].marker);
 }
 
@@ -409,9 +423,9 @@ static enum status choose(const struct step *step, struct stream *stream)
     return STATUS_OK;
 }
 
-static enum status submit_break(const struct step *step, struct queue *queue, int device)
+static enum status submit_break(const struct step *step, struct queue *queue, int context)
 {
-    struct stream lane = {.handle.device = device, .queue = queue, .kind = QUEUE_INDEPENDENT};
+    struct stream lane = {.handle.context = context, .queue = queue, .kind = QUEUE_INDEPENDENT};
     return is_choice(step) ? choose(step, &lane) : work_submit_special(&step->node->work, &lane);
 }
 
@@ -424,7 +438,7 @@ static enum status submit(const struct plan *plan, struct stream *stream)
             TRY(backend->replay(queue, step->recording));
             step = &plan->steps[step->end - 1];
         } else {
-            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, stream->handle.device)
+            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, stream->handle.context)
                                          : submit_work(step, queue));
         }
         TRY(submit_marker(step, queue));

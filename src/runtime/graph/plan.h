@@ -9,6 +9,7 @@ struct plan;
 /* For streams of the current device. The graph must keep its shape for as long as the plan exists. */
 enum status plan_create(struct plan **plan, const struct graph *graph);
 void plan_destroy(struct plan *plan);
+bool plan_uses_context(const struct plan *plan); /* the current one */
 
 /* Lets the back end record the nodes' work as it is now. Without this, each is submitted alone. */
 enum status plan_record(struct plan *plan);

@@ -91,7 +91,7 @@ bool work_is_plain(const struct work *work)
 
 enum status work_submit_plain(const struct work *work, struct queue *queue)
 {
-    ON_DEVICE(work->device);
+    IN_CONTEXT(work->context);
     if (work->kind == WORK_ROUTINE)
         return backend->run(queue, &work->routine);
     if (work->kind == WORK_KERNEL)

@@ -30,7 +30,7 @@ struct foreign {
 /* A description borrows what it points to. A copy owns it. */
 struct work {
     enum work_kind kind;
-    int device;
+    int context;
     union {
         struct {
             const struct function *function;

@@ -41,7 +41,7 @@ static struct card_format format_of(struct texel_format format)
 
 enum status card_create_array(struct mipmap *mipmap)
 {
-    TRY(card_enter(device_current()));
+    TRY(card_enter(context_current()));
     const struct array_shape *s = &mipmap->levels->shape;
     struct card_array_shape shape = {{s->size[0], s->size[1], s->size[2]}, format_of(s->format), s->flags};
     if (mipmap->is_plain) {
@@ -57,7 +57,7 @@ enum status card_create_array(struct mipmap *mipmap)
 
 void card_destroy_array(struct mipmap *mipmap)
 {
-    if (!card_enter(device_current()))
+    if (!card_enter(context_current()))
         (mipmap->is_plain ? driver.ArrayDestroy : driver.MipmappedArrayDestroy)(mipmap->native);
 }
 
@@ -102,7 +102,7 @@ static struct card_sampling sampling_of(const struct cudaTextureDesc *how)
 
 enum status card_create_view(struct view *view)
 {
-    TRY(card_enter(device_current()));
+    TRY(card_enter(context_current()));
     struct card_resource resource = resource_of(view);
     struct card_sampling sampling = sampling_of(&view->sampling);
     return view->is_surface ? driver.SurfObjectCreate(&view->handle.self, &resource)
@@ -111,6 +111,6 @@ enum status card_create_view(struct view *view)
 
 void card_destroy_view(unsigned long long object, bool is_surface)
 {
-    if (!card_enter(device_current()))
+    if (!card_enter(context_current()))
         (is_surface ? driver.SurfObjectDestroy : driver.TexObjectDestroy)(object);
 }

@@ -16,6 +16,7 @@ static void reset(void)
 
 const struct backend nvidia_backend = {
     .open = cards_open,
+    .end_context = card_end_context,
     .reset = reset,
     .allocate = storage_allocate,
     .release = storage_release,
@@ -40,6 +41,7 @@ const struct backend nvidia_backend = {
     .create_urgent_queue = queue_create_urgent,
     .prioritise = queue_prioritise,
     .is_calling = queue_is_calling,
+    .begin_context = card_begin_context,
     .apply = card_apply,
     .link_attribute = card_link_attribute,
     .link = card_link,

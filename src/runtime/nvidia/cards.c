@@ -13,14 +13,15 @@ enum attribute {
 #undef ATTRIBUTE
 };
 
-enum { TURING = 75 };
+enum { TURING = 75, SCHEDULING_FLAGS = 7 };
 
 static struct card {
     int handle;
-    struct context *_Atomic context;
-    atomic_uint resets;
     struct limits limits;
 } cards[MAX_DEVICES];
+
+static struct context *_Atomic contexts[MAX_CONTEXTS];
+static atomic_uint resets[MAX_CONTEXTS];
 
 static int count;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -127,24 +128,25 @@ bool card_attribute(int device, int number, int *value)
     }
 }
 
-static enum status find_context(struct context **context, struct card *card)
+static enum status find_context(struct context **context, int number)
 {
-    *context = card->context;
+    *context = contexts[number];
     if (*context)
         return STATUS_OK;
+    REQUIRE(number == context_device(number), ContextIsDestroyed);
     HOLD(&lock);
-    *context = card->context;
+    *context = contexts[number];
     if (!*context)
-        TRY(driver.DevicePrimaryCtxRetain(context, card->handle));
-    card->context = *context;
+        TRY(driver.DevicePrimaryCtxRetain(context, card_handle(number)));
+    contexts[number] = *context;
     return STATUS_OK;
 }
 
-enum status card_enter(int device)
+enum status card_enter(int context)
 {
-    struct context *context;
-    TRY(find_context(&context, &cards[device]));
-    return driver.CtxSetCurrent(context);
+    struct context *found;
+    TRY(find_context(&found, context));
+    return driver.CtxSetCurrent(found);
 }
 
 int card_handle(int device)
@@ -152,26 +154,43 @@ int card_handle(int device)
     return cards[device].handle;
 }
 
-unsigned card_resets(int device)
+unsigned card_resets(int context)
 {
-    return cards[device].resets;
+    return resets[context];
+}
+
+enum status card_begin_context(unsigned flags)
+{
+    struct context *made;
+    TRY(driver.CtxCreate(&made, flags & SCHEDULING_FLAGS, card_handle(device_current())));
+    contexts[context_current()] = made;
+    return driver.CtxPopCurrent(&made);
+}
+
+/* A primary one holds the memory of the device's pools and graphs, so it lasts until the reset. */
+void card_end_context(void)
+{
+    int context = context_current();
+    if (context == device_current())
+        return;
+    driver.CtxDestroy(atomic_exchange(&contexts[context], NULL));
+    resets[context]++;
 }
 
 void card_reset(void)
 {
-    struct card *card = &cards[device_current()];
+    int device = device_current();
     HOLD(&lock);
-    driver.DevicePrimaryCtxReset(card->handle);
-    card->context = NULL;
-    card->resets++;
+    driver.DevicePrimaryCtxReset(card_handle(device));
+    contexts[device] = NULL;
+    resets[device]++;
 }
 
 enum status card_apply(int setting, size_t value)
 {
-    enum { SCHEDULING_FLAGS = 7 };
     if (setting == SETTING_FLAGS)
         return driver.DevicePrimaryCtxSetFlags(card_handle(device_current()), value & SCHEDULING_FLAGS);
-    TRY(card_enter(device_current()));
+    TRY(card_enter(context_current()));
     return setting == SETTING_CACHE_PREFERENCE ? driver.CtxSetCacheConfig((int)value)
                                                : driver.CtxSetLimit(setting, value);
 }
@@ -184,7 +203,7 @@ enum status card_link_attribute(int *value, int number, int device, int peer)
 enum status card_link(int peer, bool enable)
 {
     struct context *other;
-    TRY(find_context(&other, &cards[peer]));
-    TRY(card_enter(device_current()));
+    TRY(find_context(&other, peer));
+    TRY(card_enter(context_current()));
     return enable ? driver.CtxEnablePeerAccess(other, 0) : driver.CtxDisablePeerAccess(other);
 }

@@ -63,8 +63,8 @@ static const char relay_text[] = ".version 8.0\n"
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct relay {
     struct card_function *function;
-    unsigned resets; /* of the device, when it was loaded */
-} relays[MAX_DEVICES];
+    unsigned resets; /* of the context, when it was loaded */
+} relays[MAX_CONTEXTS];
 
 static enum status judge(enum status answer)
 {
@@ -88,12 +88,12 @@ static enum status find_relay(struct card_function **function)
 {
     HOLD(&lock);
     REQUIRE(calls.capture_into || find_calls(), StreamCaptureUnsupported);
-    struct relay *relay = &relays[device_current()];
-    if (!relay->function || relay->resets != card_resets(device_current())) {
+    struct relay *relay = &relays[context_current()];
+    if (!relay->function || relay->resets != card_resets(context_current())) {
         struct card_module *module;
         ASK(driver.ModuleLoadDataEx(&module, relay_text, 0, NULL, NULL));
         ASK(driver.ModuleGetFunction(&relay->function, module, "relay"));
-        relay->resets = card_resets(device_current());
+        relay->resets = card_resets(context_current());
     }
     *function = relay->function;
     return STATUS_OK;

@@ -23,6 +23,7 @@ struct entry {
 struct program {
     const struct image *image;
     struct card_module *module;
+    int context;
     void **variables;
     struct entry entries[]; /* one for each kernel */
 };
@@ -104,7 +105,7 @@ static enum status relocate(const struct program *program, const struct image_re
 
 static enum status prepare(struct program *program)
 {
-    TRY(card_enter(device_current()));
+    TRY(card_enter(program->context));
     TRY(compile(program));
     for (size_t i = 0; i < program->image->variable_count; i++)
         TRY(place_variable(program, i));
@@ -119,6 +120,7 @@ enum status code_load(struct program **program, const struct image *image, void 
     struct program *made = calloc(1, sizeof *made + image->kernel_count * sizeof *made->entries);
     REQUIRE(made, MemoryAllocation);
     made->image = image;
+    made->context = context_current();
     made->variables = variables;
     enum status status = prepare(made);
     if (status)
@@ -135,7 +137,7 @@ void code_unload(struct program *program)
             managed_withdraw(program->variables[i]);
         else
             program->variables[i] = NULL;
-    if (program->module && !card_enter(device_current()))
+    if (program->module && !card_enter(program->context))
         driver.ModuleUnload(program->module);
     free(program);
 }
@@ -163,7 +165,7 @@ static enum status look_up(struct entry *entry, const struct program *program,
     AUTO_FREE char *spelled = image_ptx_name(name);
     REQUIRE(spelled, MemoryAllocation);
     struct card_function *function;
-    TRY(card_enter(device_current()));
+    TRY(card_enter(program->context));
     TRY(driver.ModuleGetFunction(&function, program->module, spelled));
     entry->twin = find_twin(program, spelled);
     entry->function = function;
@@ -255,7 +257,7 @@ enum status code_occupancy(int *blocks, struct program *program, const struct im
                            int threads, size_t shared_bytes)
 {
     struct card_function *function;
-    TRY(card_enter(device_current()));
+    TRY(card_enter(program->context));
     TRY(find(&function, program, kernel, shared_bytes));
     return driver.OccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
 }

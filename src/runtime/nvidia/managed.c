@@ -1,5 +1,5 @@
 /* The driver pins memory once for all cards, but in the name of one context, and the pin ends with that
- * context. So when a card gives up a variable that it pinned, another that uses it must pin it again. */
+ * context. So when one gives up a variable that it pinned, another that uses it must pin it again. */
 #include "runtime/nvidia/managed.h"
 
 #include "runtime/device.h"
@@ -7,13 +7,20 @@
 #include "runtime/nvidia/storage.h"
 #include "runtime/support.h"
 
+/* A context that uses a variable, and the place where its kernels look for the address. */
+struct user {
+    struct user *next;
+    int context;
+    void *holder;
+};
+
 struct shared {
     UT_hash_handle hh;
     void *variable;
     size_t bytes;
     bool is_pinned;
     int pinner;
-    void *holders[MAX_DEVICES]; /* null for a card that does not use it */
+    struct user *users;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,62 +33,60 @@ static struct shared *find(void *variable)
     return shared;
 }
 
-static bool is_used(const struct shared *shared)
+static enum status map(struct shared *shared, const struct user *user)
 {
-    for (int device = 0; device < device_count(); device++)
-        if (shared->holders[device])
-            return true;
-    return false;
-}
-
-static enum status map(struct shared *shared, int device)
-{
-    ON_DEVICE(device);
-    TRY(card_enter(device));
+    IN_CONTEXT(user->context);
+    TRY(card_enter(user->context));
     if (!shared->is_pinned) {
         TRY(storage_pin(shared->variable, shared->bytes, 0));
         shared->is_pinned = true;
-        shared->pinner = device;
+        shared->pinner = user->context;
     }
     void *mapped;
     TRY(driver.MemHostGetDevicePointer(&mapped, shared->variable, 0));
-    TRY(driver.MemcpyHtoD(shared->holders[device], &mapped, sizeof mapped));
+    TRY(driver.MemcpyHtoD(user->holder, &mapped, sizeof mapped));
     return driver.StreamSynchronize(NULL);
 }
 
 /* It fails while a context with a fault holds the old pin, and is tried again after the reset. */
 static void map_again(struct shared *shared)
 {
-    for (int device = 0; device < device_count(); device++)
-        if (shared->holders[device])
-            map(shared, device);
+    for (const struct user *user = shared->users; user; user = user->next)
+        map(shared, user);
 }
 
 static void unpin(struct shared *shared)
 {
-    for (int device = 0; device < device_count(); device++)
-        if (shared->holders[device] && !card_enter(device))
+    for (const struct user *user = shared->users; user; user = user->next)
+        if (!card_enter(user->context))
             driver.CtxSynchronize();
     storage_unpin(shared->variable);
     shared->is_pinned = false;
+}
+
+static struct shared *add(void *variable, size_t bytes)
+{
+    struct shared *shared = malloc(sizeof *shared);
+    if (!shared)
+        return NULL;
+    *shared = (struct shared){.variable = variable, .bytes = bytes};
+    HASH_ADD_PTR(table, variable, shared);
+    if (shared->hh.tbl)
+        return shared;
+    free(shared);
+    return NULL;
 }
 
 enum status managed_share(void *variable, size_t bytes, void *holder)
 {
     HOLD(&lock);
     struct shared *shared = find(variable);
-    if (!shared) {
-        shared = malloc(sizeof *shared);
-        REQUIRE(shared, MemoryAllocation);
-        *shared = (struct shared){.variable = variable, .bytes = bytes};
-        HASH_ADD_PTR(table, variable, shared);
-        if (!shared->hh.tbl) {
-            free(shared);
-            return STATUS_MemoryAllocation;
-        }
-    }
-    shared->holders[device_current()] = holder;
-    return map(shared, device_current());
+    shared = shared ? shared : add(variable, bytes);
+    struct user *user = shared ? malloc(sizeof *user) : NULL;
+    REQUIRE(user, MemoryAllocation);
+    *user = (struct user){shared->users, context_current(), holder};
+    shared->users = user;
+    return map(shared, user);
 }
 
 void managed_withdraw(void *variable)
@@ -90,12 +95,16 @@ void managed_withdraw(void *variable)
     struct shared *shared = find(variable);
     if (!shared)
         return;
-    shared->holders[device_current()] = NULL;
-    if (shared->is_pinned && shared->pinner == device_current()) {
+    struct user *user;
+    LL_SEARCH_SCALAR(shared->users, user, context, context_current());
+    if (user)
+        LL_DELETE(shared->users, user);
+    free(user);
+    if (shared->is_pinned && shared->pinner == context_current()) {
         unpin(shared);
         map_again(shared);
     }
-    if (!is_used(shared)) {
+    if (!shared->users) {
         HASH_DEL(table, shared);
         free(shared);
     }

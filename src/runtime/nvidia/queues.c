@@ -7,8 +7,8 @@
 
 struct queue {
     enum queue_kind kind;
-    int device, priority;
-    unsigned resets;            /* of the device, when the stream was made */
+    int context, priority;
+    unsigned resets;            /* of the context, when the stream was made */
     struct card_stream *stream; /* null for the legacy queue */
 };
 
@@ -21,21 +21,21 @@ static _Thread_local bool is_calling;
 
 static enum status make_stream(struct queue *queue)
 {
-    TRY(card_enter(queue->device));
+    TRY(card_enter(queue->context));
     TRY(driver.StreamCreateWithPriority(&queue->stream, queue->kind == QUEUE_INDEPENDENT, queue->priority));
-    queue->resets = card_resets(queue->device);
+    queue->resets = card_resets(queue->context);
     return STATUS_OK;
 }
 
-/* A thread's default queue outlives a reset, and its stream does not. */
+/* A thread's default queue outlives its context, and its stream does not. */
 static bool is_stale(const struct queue *queue)
 {
-    return queue->stream && queue->resets != card_resets(queue->device);
+    return queue->stream && queue->resets != card_resets(queue->context);
 }
 
 enum status queue_enter(struct card_stream **stream, struct queue *queue)
 {
-    TRY(is_stale(queue) ? make_stream(queue) : card_enter(queue->device));
+    TRY(is_stale(queue) ? make_stream(queue) : card_enter(queue->context));
     *stream = queue->stream;
     return STATUS_OK;
 }
@@ -55,7 +55,7 @@ struct queue *queue_create_urgent(enum queue_kind kind, int priority)
     struct queue *queue = malloc(sizeof *queue);
     if (!queue)
         return NULL;
-    *queue = (struct queue){.kind = kind, .device = device_current(), .priority = priority};
+    *queue = (struct queue){.kind = kind, .context = context_current(), .priority = priority};
     if (kind == QUEUE_LEGACY || !make_stream(queue))
         return queue;
     free(queue);
@@ -112,7 +112,7 @@ enum status queue_call(struct queue *queue, void (*function)(void *data, enum st
 enum status queue_wait(struct queue *queue, enum patience patience)
 {
     if (!queue) {
-        TRY(card_enter(device_current()));
+        TRY(card_enter(context_current()));
         return graphs_wait_for_context();
     }
     ENTER(queue);
@@ -122,7 +122,7 @@ enum status queue_wait(struct queue *queue, enum patience patience)
 struct marker *queue_create_marker(void)
 {
     struct marker *marker = NULL;
-    return card_enter(device_current()) || driver.EventCreate(&marker, 0) ? NULL : marker;
+    return card_enter(context_current()) || driver.EventCreate(&marker, 0) ? NULL : marker;
 }
 
 void queue_destroy_marker(struct marker *marker)

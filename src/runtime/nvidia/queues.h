@@ -4,7 +4,7 @@
 
 #include "runtime/nvidia/driver.h"
 
-/* Enters the queue's device, and gives its stream. */
+/* Enters the queue's context, and gives its stream. */
 enum status queue_enter(struct card_stream **stream, struct queue *queue);
 
 /* The back end's hooks. */

@@ -11,7 +11,7 @@ enum { ATTACH_GLOBALLY = 1, PORTABLE_AND_MAPPED = 3, AN_ARRAY = 3, ANY_MEMORY_TY
 void *storage_allocate(enum memory_kind kind, size_t bytes)
 {
     void *memory = NULL;
-    if (card_enter(device_current()))
+    if (card_enter(context_current()))
         return NULL;
     enum status status = kind == MEMORY_PINNED    ? driver.MemHostAlloc(&memory, bytes, PORTABLE_AND_MAPPED)
                          : kind == MEMORY_MANAGED ? driver.MemAllocManaged(&memory, bytes, ATTACH_GLOBALLY)
@@ -22,25 +22,25 @@ void *storage_allocate(enum memory_kind kind, size_t bytes)
 void storage_release(enum memory_kind kind, void *memory, size_t bytes)
 {
     (void)bytes;
-    if (!card_enter(device_current()))
+    if (!card_enter(context_current()))
         (kind == MEMORY_PINNED ? driver.MemFreeHost : driver.MemFree)(memory);
 }
 
 size_t storage_available(void)
 {
     size_t available = 0, total = 0;
-    return card_enter(device_current()) || driver.MemGetInfo(&available, &total) ? 0 : available;
+    return card_enter(context_current()) || driver.MemGetInfo(&available, &total) ? 0 : available;
 }
 
 enum status storage_pin(void *memory, size_t bytes, unsigned flags)
 {
-    TRY(card_enter(device_current()));
+    TRY(card_enter(context_current()));
     return driver.MemHostRegister(memory, bytes, flags | PORTABLE_AND_MAPPED);
 }
 
 void storage_unpin(void *memory)
 {
-    if (!card_enter(device_current()))
+    if (!card_enter(context_current()))
         driver.MemHostUnregister(memory);
 }
 
@@ -58,7 +58,7 @@ enum status storage_prefetch(struct queue *queue, const void *memory, size_t byt
 
 enum status storage_advise(const void *memory, size_t bytes, int advice, int device)
 {
-    TRY(card_enter(device_current()));
+    TRY(card_enter(context_current()));
     return driver.MemAdvise(memory, bytes, advice, place_of(device));
 }
 

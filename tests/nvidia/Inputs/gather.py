@@ -33,6 +33,7 @@ SELF_CHECKING = [
     ("refusals", "runtime/refusals.cu", []),
     ("returns", "runtime/returns.cu", []),
     ("rounding", "device/rounding.cu", MPFR),
+    ("separation", "modules/separation.cu", ["-lcuda", "-lcurand"]),
     ("textures", "device/textures.cu", []),
     ("warp_turing", "device/warp.cu", []),
     ("warp_ampere", "device/warp.cu", ["-arch=sm_80"]),
