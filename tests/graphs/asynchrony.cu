@@ -1,8 +1,10 @@
-// On the CPU, launching and destroying a graph wait for nothing, and a node waits only for its own dependencies.
+// Launching a graph waits for nothing, and a node waits only for its own dependencies. A card also waits to destroy
+// an executable whose loop is running, and to load a kernel beside one, so main() launches each first.
 // RUN: %nvcc %s -o %t && timeout 60 %t | FileCheck %s
 // RUN: env HEDDLE_THREADS=1 timeout 60 %t | FileCheck %s
 #include "../runtime/Inputs/check.h"
 
+#include <cstring>
 #include <thread>
 
 __global__ void go_on_until(cudaGraphConditionalHandle handle, volatile int *stop, int *turns)
@@ -38,7 +40,9 @@ __global__ void await(volatile int *flag)
 }
 
 static cudaStream_t stream, side;
+static cudaGraphExec_t executable;
 static int *words;
+static bool is_cpu;
 
 template <class F> static void capture_into(cudaGraph_t graph, F work)
 {
@@ -47,13 +51,20 @@ template <class F> static void capture_into(cudaGraph_t graph, F work)
     OK(cudaStreamEndCapture(stream, &graph));
 }
 
-static void launch_and_destroy(cudaGraph_t graph)
+static void launch(cudaGraph_t graph)
 {
-    cudaGraphExec_t executable;
     OK(cudaGraphInstantiate(&executable, graph));
     OK(cudaGraphLaunch(executable, stream));
-    OK(cudaGraphExecDestroy(executable));
     OK(cudaGraphDestroy(graph));
+    if (is_cpu)
+        OK(cudaGraphExecDestroy(executable));
+}
+
+static void wait_for_graph()
+{
+    OK(cudaStreamSynchronize(stream));
+    if (!is_cpu)
+        OK(cudaGraphExecDestroy(executable));
 }
 
 template <class F> static void launch_loop(F body)
@@ -68,7 +79,7 @@ template <class F> static void launch_loop(F body)
     OK(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &loop));
     capture_into(*loop.conditional.phGraph_out, [&] { body(loop.conditional.handle); });
     words[0] = words[1] = words[2] = 0;
-    launch_and_destroy(graph);
+    launch(graph);
 }
 
 // What follows the launch in its stream sees the last turn.
@@ -83,7 +94,7 @@ static void check_loop(bool is_ended_by_kernel)
         store<<<1, 1, 0, side>>>(words, 1);
     else
         *(volatile int *)words = 1;
-    OK(cudaStreamSynchronize(stream));
+    wait_for_graph();
     EQUAL(words[2], words[1]);
 }
 
@@ -93,24 +104,27 @@ static void check_output()
         say<<<2, 1, 0, stream>>>(words);
         count_to<<<1, 1, 0, stream>>>(handle, words, 2);
     });
-    OK(cudaStreamSynchronize(stream));
+    wait_for_graph();
     // CHECK: turn 0, block 0
     // CHECK-NEXT: turn 0, block 1
     // CHECK-NEXT: turn 1, block 0
     // CHECK-NEXT: turn 1, block 1
 }
 
-static void check_host_node_beside_kernel()
+static void check_host_node_beside_kernel(bool is_in_child)
 {
-    cudaGraph_t graph;
+    cudaGraph_t graph, child;
     cudaGraphNode_t node;
     cudaHostNodeParams host = {[](void *) { *(volatile int *)words = 1; }, nullptr};
     OK(cudaGraphCreate(&graph, 0));
     capture_into(graph, [] { await<<<1, 1, 0, stream>>>(words); });
-    OK(cudaGraphAddHostNode(&node, graph, nullptr, 0, &host));
+    OK(cudaGraphCreate(&child, 0));
+    OK(cudaGraphAddHostNode(&node, is_in_child ? child : graph, nullptr, 0, &host));
+    OK(cudaGraphAddChildGraphNode(&node, graph, nullptr, 0, child));
+    OK(cudaGraphDestroy(child));
     *words = 0;
-    launch_and_destroy(graph);
-    OK(cudaStreamSynchronize(stream));
+    launch(graph);
+    wait_for_graph();
 }
 
 int main()
@@ -118,9 +132,16 @@ int main()
     OK(cudaStreamCreate(&stream));
     OK(cudaStreamCreate(&side));
     OK(cudaMallocHost(&words, 3 * sizeof *words));
+    cudaDeviceProp about;
+    OK(cudaGetDeviceProperties(&about, 0));
+    is_cpu = strstr(about.name, "CPU");
+    store<<<1, 1>>>(words, 0);
+    copy<<<1, 1>>>(words + 1, words);
+    OK(cudaDeviceSynchronize());
     check_loop(false);
     check_loop(true);
     check_output();
-    check_host_node_beside_kernel();
+    check_host_node_beside_kernel(false);
+    check_host_node_beside_kernel(true);
     return finish();
 }

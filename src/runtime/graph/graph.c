@@ -334,3 +334,27 @@ enum status graph_sort(struct nodes *sorted, const struct graph *graph)
     }
     return sorted->count == graph->nodes.count ? STATUS_OK : STATUS_InvalidValue;
 }
+
+/* A node follows from all earlier ones if each of those has an edge that does not pass it. */
+static bool is_bypassed(const struct nodes *sorted, bool (*is_such)(const struct node *node), bool backwards)
+{
+    size_t last = sorted->count - 1, furthest = 0;
+    for (size_t i = 0; i < sorted->count; i++) {
+        const struct node *node = sorted->items[backwards ? last - i : i];
+        if (furthest > i && is_such(node))
+            return true;
+        const struct nodes *next = backwards ? &node->dependencies : &node->dependents;
+        size_t nearest = SIZE_MAX;
+        for (size_t j = 0; j < next->count; j++)
+            nearest = MIN(nearest, backwards ? last - next->items[j]->scratch : next->items[j]->scratch);
+        furthest = MAX(furthest, nearest);
+    }
+    return false;
+}
+
+bool nodes_have_on_branch(const struct nodes *sorted, bool (*is_such)(const struct node *node))
+{
+    for (size_t i = 0; i < sorted->count; i++)
+        sorted->items[i]->scratch = i;
+    return is_bypassed(sorted, is_such, false) || is_bypassed(sorted, is_such, true);
+}

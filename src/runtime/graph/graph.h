@@ -70,5 +70,7 @@ enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct nod
                                  size_t count);
 /* Puts each node after its dependencies, and keeps chains together. It fails if there is a cycle. */
 enum status graph_sort(struct nodes *sorted, const struct graph *graph);
+/* Whether such a node has another beside it, which comes neither before it nor after. */
+bool nodes_have_on_branch(const struct nodes *sorted, bool (*is_such)(const struct node *node));
 
 #endif

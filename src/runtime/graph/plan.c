@@ -2,9 +2,9 @@
  * others are queues of the plan's own. A step continues the lane of one of its dependencies if it can.
  *
  * Host functions, events and choices are breaks, and what lies between two is plain work, which a back end
- * can record chain by chain. For one that records all branches together, the lanes join before a break and
- * fork after it. A choice has a recording of its own. If it cannot have one, the launching thread waits for
- * its word and makes it. */
+ * can record chain by chain. One that can record all branches together does so, and the lanes join before a
+ * break and fork after it; but not if a break has work beside it, which may be waiting for it. A choice has a
+ * recording of its own. If it cannot have one, the launching thread waits for its word and makes it. */
 #include "runtime/graph/plan.h"
 
 #include "common/log.h"
@@ -43,7 +43,7 @@ struct plan {
     size_t fork; /* the step that follows the latest break */
     struct lane lanes[LANES_EACH * MAX_DEVICES];
     unsigned lane_count;
-    bool has_blocks, has_several_contexts;
+    bool has_blocks, has_several_contexts, joins_at_breaks;
 };
 
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost);
@@ -142,7 +142,7 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
 
 static enum status add_break(struct plan *plan, const struct node *node, size_t entry)
 {
-    if (backend->records_branches) {
+    if (plan->joins_at_breaks) {
         TRY(join_lanes(plan));
         TRY(append(plan, ROLE_BREAK, node, 0));
     } else {
@@ -153,7 +153,7 @@ static enum status add_break(struct plan *plan, const struct node *node, size_t 
     REQUIRE(step->bodies, MemoryAllocation);
     for (unsigned i = 0; i < node->work.graph_count; i++)
         TRY(create(&step->bodies[i], node->work.graphs[i], false));
-    return backend->records_branches ? fork_lanes(plan) : STATUS_OK;
+    return plan->joins_at_breaks ? fork_lanes(plan) : STATUS_OK;
 }
 
 static enum status add_graph(struct plan *plan, const struct graph *graph, size_t entry);
@@ -171,6 +171,12 @@ static enum status add_child(struct plan *plan, const struct node *node, size_t 
     return add_step(plan, ROLE_ORDER, node, &leaves, entry);
 }
 
+static bool is_break(const struct work *work)
+{
+    return work->kind == WORK_HOST || work->kind == WORK_WAIT || work->kind == WORK_RECORD ||
+           work->kind == WORK_CHOICE || work->kind == WORK_FOREIGN;
+}
+
 static enum status add_node(struct plan *plan, const struct node *node, size_t entry)
 {
     switch (node->work.kind) {
@@ -181,8 +187,8 @@ static enum status add_node(struct plan *plan, const struct node *node, size_t e
         plan->has_blocks = true;
         return add_step(plan, ROLE_MEMORY, node, &node->dependencies, entry);
     default:
-        return work_is_plain(&node->work) ? add_step(plan, ROLE_PLAIN, node, &node->dependencies, entry)
-                                          : add_break(plan, node, entry);
+        return is_break(&node->work) ? add_break(plan, node, entry)
+                                     : add_step(plan, ROLE_PLAIN, node, &node->dependencies, entry);
     }
 }
 
@@ -212,11 +218,35 @@ static enum status add_resets(struct plan *plan, const struct graph *graph)
     return STATUS_OK;
 }
 
+static bool holds_break(const struct node *node)
+{
+    if (node->work.kind != WORK_CHILD)
+        return is_break(&node->work);
+    const struct nodes *inner = &node->work.graphs[0]->nodes;
+    for (size_t i = 0; i < inner->count; i++)
+        if (holds_break(inner->items[i]))
+            return true;
+    return false;
+}
+
+static enum status check_joins(struct plan *plan, const struct graph *graph)
+{
+    __attribute__((cleanup(nodes_clear))) struct nodes sorted = {0};
+    TRY(graph_sort(&sorted, graph));
+    plan->joins_at_breaks = !nodes_have_on_branch(&sorted, holds_break);
+    for (size_t i = 0; plan->joins_at_breaks && i < sorted.count; i++)
+        if (sorted.items[i]->work.kind == WORK_CHILD)
+            TRY(check_joins(plan, sorted.items[i]->work.graphs[0]));
+    return STATUS_OK;
+}
+
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost)
 {
     struct plan *made = *plan = calloc(1, sizeof *made);
     REQUIRE(made, MemoryAllocation);
     made->lanes[made->lane_count++].context = context_current();
+    if (backend->records_branches)
+        TRY(check_joins(made, graph));
     if (is_outermost)
         TRY(add_resets(made, graph));
     TRY(fork_lanes(made));
@@ -368,7 +398,7 @@ static bool is_recorded_with_previous(const struct plan *plan, const struct step
 {
     if (step->role == ROLE_BREAK || step[-1].role == ROLE_BREAK)
         return false;
-    return (backend->records_branches && !plan->has_several_contexts) ||
+    return (plan->joins_at_breaks && !plan->has_several_contexts) ||
            (step->lane == step[-1].lane && step->wait_count == 0 && !step[-1].marker);
 }
 
