@@ -69,6 +69,14 @@ enum argument_kind {
     ARGUMENT_BITS, /* a matrix of them */
 };
 
+/* Whether cuBLAS leaves out a product whose alpha is 0, or works it out and so lets its NaN through. */
+enum zero_alpha {
+    ZERO_SKIPS,
+    ZERO_SKIPS_FROM_HOST, /* if the scalars are there */
+    ZERO_SKIPS_IF_IDLE,   /* and if beta is 1 too */
+    ZERO_MULTIPLIES,
+};
+
 /* It points into its call. */
 struct argument {
     enum argument_kind kind;
@@ -79,6 +87,7 @@ struct argument {
     long long stride;
     struct extent rows, columns;
     bool is_written;
+    enum zero_alpha at_zero; /* only for alpha */
 };
 
 struct form {

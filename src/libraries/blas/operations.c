@@ -59,9 +59,15 @@
 #define OUT(argument) written(argument, true)
 #define OUT_IF(condition, argument) written(argument, condition)
 
+#define AT_ZERO(rule, alpha) ruled(alpha, rule)
+#define ALWAYS(alpha) AT_ZERO(ZERO_MULTIPLIES, alpha)
+#define UNLESS_IDLE(alpha) AT_ZERO(ZERO_SKIPS_IF_IDLE, alpha)
+#define IF_ON_DEVICE(condition, alpha) AT_ZERO((condition) ? ZERO_SKIPS_FROM_HOST : ZERO_SKIPS, alpha)
+#define IS_REAL (type_real(call->type) == call->type)
+
 #define X_INTO_Y VECTOR(x, N), BETA, OUT(VECTOR(y, N))
-#define PRODUCT                                                                              \
-    TRANS(transa), TRANS(transb), SIZE(m), SIZE(n), SIZE(k), ALPHA, TURNED(a, transa, M, K), \
+#define PRODUCT(alpha)                                                                       \
+    TRANS(transa), TRANS(transb), SIZE(m), SIZE(n), SIZE(k), alpha, TURNED(a, transa, M, K), \
         TURNED(b, transb, K, N)
 #define SYMMETRIC "NTT"
 #define RANK_K(letters) UPLO, OPTION(transa, letters), SIZE(n), SIZE(k)
@@ -71,6 +77,12 @@ static struct argument written(struct argument argument, bool is_written)
 {
     argument.is_written = is_written;
     return argument;
+}
+
+static struct argument ruled(struct argument alpha, enum zero_alpha rule)
+{
+    alpha.at_zero = rule;
+    return alpha;
 }
 
 #define OPERATION(name, its_symbols, how, axes, ...)                  \

@@ -2,6 +2,7 @@
  * its operands are brought into reach, and those of narrow types are widened. */
 #include "libraries/blas/call.h"
 #include "libraries/blas/types.h"
+#include "libraries/blas/zero_alpha.h"
 
 enum { PART_ALIGNMENT = 16 };
 
@@ -137,7 +138,7 @@ bool call_run(const void *arguments, uint64_t unit)
     for (size_t i = 0; fits && form.arguments[i].kind; i++)
         if (is_narrow(&call, &form.arguments[i]))
             fits = widen(&stand_ins[i], &form.arguments[i], call.type);
-    fits = fits && call.operation->run(&call, &form);
+    fits = fits && zero_alpha_run(&call, &form);
     for (size_t i = 0; form.arguments[i].kind; i++) {
         if (fits && stand_ins[i].copy && form.arguments[i].is_written)
             narrow(&stand_ins[i], &form.arguments[i], call.type);
