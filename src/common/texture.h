@@ -22,6 +22,7 @@ enum texture_trait {
     TEXTURE_WRAPS = 1 << 12, /* these three are for x, and are shifted by the axis; with none, it clamps */
     TEXTURE_MIRRORS = 1 << 15,
     TEXTURE_HAS_BORDER = 1 << 18,
+    TEXTURE_ANISOTROPIC = 1 << 21,
 };
 
 struct texture {
@@ -33,6 +34,7 @@ struct texture {
     unsigned fetchable; /* texels, by their number; only linear memory has any */
     unsigned border[4];
     float level_bias, least_level, greatest_level;
+    float most_samples;                   /* along a footprint that is longer than it is wide */
     int level_starts[TEXTURE_MAX_LEVELS]; /* in texels */
 };
 

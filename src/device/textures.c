@@ -337,13 +337,42 @@ HELPER void measure_step(float *slope, struct picture p, int shape, const float 
     slope[axis] *= (float)p.size[axis];
 }
 
-/* By the longest of a pixel's sides and diagonals. */
-HELPER float level_for(const float *a, const float *b)
+/* The longest of a pixel's sides and diagonals, in texels, and how much of each side it is made of. */
+struct footprint {
+    float length, across, down;
+};
+
+HELPER struct footprint measure_line(const float *a, const float *b, float across, float down, float scale)
 {
-    float side = __builtin_fmaxf(estimate_length(a[0], a[1], a[2]), estimate_length(b[0], b[1], b[2]));
-    float diagonal = __builtin_fmaxf(estimate_length(a[0] + b[0], a[1] + b[1], a[2] + b[2]),
-                                     estimate_length(a[0] - b[0], a[1] - b[1], a[2] - b[2]));
-    return __heddle_log2f(__builtin_fmaxf(side, diagonal * (11.0F / 16))) + 0.5F / WHOLE;
+    float length = estimate_length(across * a[0] + down * b[0], across * a[1] + down * b[1],
+                                   across * a[2] + down * b[2]);
+    return (struct footprint){scale * length, scale * across, scale * down};
+}
+
+HELPER struct footprint longer(struct footprint a, struct footprint b)
+{
+    return __builtin_fmaxf(a.length, b.length) == a.length ? a : b;
+}
+
+HELPER struct footprint measure_footprint(const float *a, const float *b)
+{
+    struct footprint across = {estimate_length(a[0], a[1], a[2]), 1, 0};
+    struct footprint down = {estimate_length(b[0], b[1], b[2]), 0, 1};
+    return longer(longer(across, down),
+                  longer(measure_line(a, b, 1, 1, 11.0F / 16), measure_line(a, b, 1, -1, 11.0F / 16)));
+}
+
+HELPER float level_for(float texels)
+{
+    return __heddle_log2f(texels) + 0.5F / WHOLE;
+}
+
+/* How many times as long as it is wide the footprint counts. It is at least a texel wide. */
+HELPER float find_ratio(const float *a, const float *b, float length, float most)
+{
+    float area =
+        estimate_length(a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]);
+    return clamp_real(length / __builtin_fmaxf(area / length, 1), 1, most);
 }
 
 /* The primitives */
@@ -379,6 +408,23 @@ __heddle_four_words __heddle_sample(unsigned long long object, int shape, float 
     return __heddle_sample_level(object, shape, x, y, z, layer, -TEXTURE_MAX_LEVELS);
 }
 
+/* An even number of samples, spread along `line`, from the level that suits the footprint's width. */
+HELPER __heddle_four_words sample_along(unsigned long long object, int shape, const float *at, int layer,
+                                        const float *line, float ratio, float level)
+{
+    int count = 2 * (int)__builtin_ceilf(ratio / 2);
+    struct texel sum = {0};
+#pragma nounroll
+    for (int n = 0; n < count; n++) {
+        float t = ((float)n + 0.5F) / (float)count - 0.5F;
+        __heddle_four_words one = __heddle_sample_level(
+            object, shape, at[0] + t * line[0], at[1] + t * line[1], at[2] + t * line[2], layer, level);
+        EACH(i, 4)
+        sum.at[i].real += (union channel){one[i]}.real / (float)count;
+    }
+    return words_of(sum);
+}
+
 __heddle_four_words __heddle_sample_slopes(unsigned long long object, int shape, float x, float y, float z,
                                            int layer, float xx, float xy, float xz, float yx, float yy,
                                            float yz)
@@ -387,7 +433,17 @@ __heddle_four_words __heddle_sample_slopes(unsigned long long object, int shape,
     float at[] = {x, y, z}, across[] = {xx, xy, xz}, down[] = {yx, yy, yz};
     measure_step(across, p, shape, at);
     measure_step(down, p, shape, at);
-    return __heddle_sample_level(object, shape, x, y, z, layer, level_for(across, down));
+    struct footprint f = measure_footprint(across, down);
+    if (!(p.traits & TEXTURE_ANISOTROPIC))
+        return __heddle_sample_level(object, shape, x, y, z, layer, level_for(f.length));
+    float ratio = find_ratio(across, down, f.length, p.texture->most_samples), width = f.length / ratio;
+    /* The samples close up as the footprint gets square, and are never further apart than the last level's
+     * texels. */
+    float reach = (ratio < 2 ? 2 - 2 / ratio : 1) *
+                  __builtin_fminf(__heddle_exp2f(p.texture->greatest_level) / width, 1);
+    float line[] = {reach * (f.across * xx + f.down * yx), reach * (f.across * xy + f.down * yy),
+                    reach * (f.across * xz + f.down * yz)};
+    return sample_along(object, shape, at, layer, line, ratio, level_for(width));
 }
 
 /* The corners come anticlockwise from the lower left. */

@@ -101,6 +101,7 @@ static uint32_t border_of(float colour, unsigned traits, int bits)
 
 static enum status describe_for_cpu(struct view *view)
 {
+    enum { MOST_SAMPLES = 16 };
     const struct cudaTextureDesc *how = &view->sampling;
     if (how->seamlessCubemap && how->filterMode) {
         log_always("filtering across the seams of a cubemap is not supported on the CPU");
@@ -112,6 +113,9 @@ static enum status describe_for_cpu(struct view *view)
         texture->start = (char *)observer->resolve(texture->start);
     texture->traits = format_traits(view->format, how) |
                       sampling_traits(how, view->resource.resType == cudaResourceTypeMipmappedArray);
+    texture->most_samples = (float)(MIN(how->maxAnisotropy, MOST_SAMPLES) & ~1U);
+    if (texture->most_samples > 0 && texture->traits & (TEXTURE_FLOATS | TEXTURE_FRACTIONS))
+        texture->traits |= TEXTURE_ANISOTROPIC;
     for (int i = 0; i < view->format.channels; i++)
         texture->border[i] = border_of(how->borderColor[i], texture->traits, 8 * view->format.channel_bytes);
     view->handle.self = texture;

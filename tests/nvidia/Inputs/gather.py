@@ -20,6 +20,8 @@ MPFR = ["-O1", "-l:libmpfr.a", "-l:libgmp.a"]
 # Programs that check themselves: a name, the source, and flags.
 SELF_CHECKING = [
     ("accuracy", "device/accuracy.cu", MPFR),
+    ("anisotropy", "device/anisotropy.cu", []),
+    ("asynchrony", "graphs/asynchrony.cu", []),
     ("atomics", "device/atomics.cu", []),
     ("children", "grids/children.cu", ["-rdc=true"]),
     ("contexts", "modules/contexts.cpp", []),
