@@ -76,6 +76,8 @@ enum { __heddle_poisson_is_normal = 4000 };
 /* Takes the outcomes' probabilities from one uniform number, from the likeliest outwards. */
 static __HEDDLE_ANYWHERE unsigned __heddle_poisson(double uniform, double lambda)
 {
+    if (uniform >= 1) /* by rounding, which happens far more often than the end of the tail should */
+        uniform = 1 - 1.0 / (1 << 26);
     if (lambda > (double)__heddle_poisson_is_normal) {
         double tail = __heddle_normal_quantile(fmax(fmin(uniform, 1 - uniform), CURAND_2POW53_INV_DOUBLE));
         return (unsigned)(lambda + sqrt(lambda) * (uniform > 0.5 ? -tail : tail) + 0.5);
