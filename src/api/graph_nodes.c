@@ -86,8 +86,10 @@ static enum status describe_host(struct work *work, const struct cudaHostNodePar
 
 static enum status describe_record(struct work *work, cudaEvent_t event)
 {
-    *work = (struct work){WORK_RECORD, context_current(), .event = (struct event *)event};
-    return event_is_live(work->event) ? STATUS_OK : STATUS_InvalidValue;
+    struct event *found = (struct event *)event;
+    REQUIRE(event_is_live(found), InvalidValue);
+    *work = (struct work){WORK_RECORD, event_context(found), .event = found};
+    return STATUS_OK;
 }
 
 static enum status describe_wait(struct work *work, cudaEvent_t event)

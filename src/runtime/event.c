@@ -47,6 +47,11 @@ bool event_is_live(const struct event *event)
     return handles_contain(&events, event);
 }
 
+int event_context(const struct event *event)
+{
+    return event->handle.context;
+}
+
 enum status event_destroy(struct event *event)
 {
     TRY(device_check_caller());

@@ -9,6 +9,7 @@ struct event;
 /* Each function but the first two checks that it was given a live event. */
 enum status event_create(struct event **event, bool timed);
 bool event_is_live(const struct event *event);
+int event_context(const struct event *event);
 enum status event_destroy(struct event *event);
 enum status event_record(struct event *event, struct stream *stream);
 /* Makes the stream's later work wait for the event's latest record. */

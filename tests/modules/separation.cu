@@ -150,11 +150,12 @@ static void check_pools_and_graphs()
         OK(cudaStreamBeginCapture(other.stream, cudaStreamCaptureModeGlobal));
         increment<<<1, 1, 0, other.stream>>>();
         store<<<1, 1, 0, other.stream>>>(pooled, 3);
+        OK(cudaEventRecordWithFlags(other.event, other.stream, cudaEventRecordExternal));
         OK(cudaStreamEndCapture(other.stream, &graph));
         OK(cudaGraphInstantiate(&executable, graph));
         kept.use();
         OK(cudaGraphLaunch(executable, kept.stream));
-        OK(cudaStreamSynchronize(kept.stream));
+        OK(cudaEventSynchronize(other.event));
         EQUAL(variable_in(kept), 5);
         EQUAL(variable_in(other), 6);
     }

@@ -11,6 +11,7 @@ struct strand {
     struct stream *stream; /* null once it has been destroyed */
     struct nodes frontier; /* with repeats, which are dropped only when it is used */
     struct queue *lent;
+    int context;
 };
 
 struct capture {
@@ -84,7 +85,7 @@ static enum status take_back_queue(struct strand *strand)
         return STATUS_OK;
     strand->lent = NULL;
     TRY(backend->end_recording(queue, &recording));
-    struct work work = {.kind = WORK_FOREIGN, .foreign = malloc(sizeof *work.foreign)};
+    struct work work = {WORK_FOREIGN, strand->context, .foreign = malloc(sizeof *work.foreign)};
     if (!work.foreign) {
         backend->discard(recording);
         return STATUS_MemoryAllocation;
@@ -185,7 +186,7 @@ static enum status join(struct capture *capture, struct stream *stream, struct n
     if (!stream->strand) {
         struct strand *strand = malloc(sizeof *strand);
         REQUIRE(strand, MemoryAllocation);
-        *strand = (struct strand){.capture = capture, .stream = stream};
+        *strand = (struct strand){.capture = capture, .stream = stream, .context = stream->handle.context};
         DL_APPEND(capture->strands, strand);
         stream->strand = strand;
     }

@@ -289,8 +289,9 @@ struct node *graph_find_clone(const struct graph *clone, const struct node *node
 bool graph_has_blocks(const struct graph *graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        enum work_kind kind = graph->nodes.items[i]->work.kind;
-        if (kind >= WORK_ALLOCATE && kind <= WORK_CHOICE)
+        const struct work *work = &graph->nodes.items[i]->work;
+        if (work->kind == WORK_CHILD ? graph_has_blocks(work->graphs[0])
+                                     : work->kind >= WORK_ALLOCATE && work->kind <= WORK_CHOICE)
             return true;
     }
     return false;

@@ -61,7 +61,7 @@ enum status node_unlink(struct node *from, struct node *to);
 
 /* The node that was cloned from `node`, at any depth, or NULL. */
 struct node *graph_find_clone(const struct graph *clone, const struct node *node);
-/* Whether it has memory nodes or choices, whose addresses tie it to one executable at a time. */
+/* Whether it has memory nodes or choices at any depth, whose addresses tie it to one executable at a time. */
 bool graph_has_blocks(const struct graph *graph);
 /* A number that no node's `walk` has yet. */
 uint64_t graph_begin_walk(void);

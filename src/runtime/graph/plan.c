@@ -116,6 +116,17 @@ static enum status find_lane(unsigned *lane, struct plan *plan, int context)
     return STATUS_OK;
 }
 
+/* Host functions, waits and choices can be in any. */
+static bool has_own_context(const struct work *work)
+{
+    return work_is_plain(work) || work->kind == WORK_RECORD || work->kind == WORK_FOREIGN;
+}
+
+static int context_for(const struct plan *plan, const struct node *node)
+{
+    return has_own_context(&node->work) ? node->work.context : plan->lanes[0].context;
+}
+
 /* The step comes after the last steps of these nodes, and after `entry` if there are none. */
 static enum status add_step(struct plan *plan, enum role role, const struct node *node,
                             const struct nodes *after, size_t entry)
@@ -124,7 +135,7 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
     AUTO_FREE size_t *earlier = calloc(count, sizeof *earlier);
     REQUIRE(earlier, MemoryAllocation);
     unsigned lane = plan->lane_count;
-    int context = role == ROLE_PLAIN ? node->work.context : plan->lanes[0].context;
+    int context = context_for(plan, node);
     bool needs_context = role == ROLE_PLAIN || role == ROLE_BREAK;
     for (size_t i = count; i-- > 0;) {
         earlier[i] = MAX(after->count ? after->items[i]->scratch : entry, plan->fork);
@@ -142,7 +153,8 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
 
 static enum status add_break(struct plan *plan, const struct node *node, size_t entry)
 {
-    if (plan->joins_at_breaks) {
+    bool joins = plan->joins_at_breaks && context_for(plan, node) == plan->lanes[0].context;
+    if (joins) {
         TRY(join_lanes(plan));
         TRY(append(plan, ROLE_BREAK, node, 0));
     } else {
@@ -153,7 +165,7 @@ static enum status add_break(struct plan *plan, const struct node *node, size_t 
     REQUIRE(step->bodies, MemoryAllocation);
     for (unsigned i = 0; i < node->work.graph_count; i++)
         TRY(create(&step->bodies[i], node->work.graphs[i], false));
-    return plan->joins_at_breaks ? fork_lanes(plan) : STATUS_OK;
+    return joins ? fork_lanes(plan) : STATUS_OK;
 }
 
 static enum status add_graph(struct plan *plan, const struct graph *graph, size_t entry);
@@ -468,7 +480,7 @@ static enum status submit(const struct plan *plan, struct stream *stream)
             TRY(backend->replay(queue, step->recording));
             step = &plan->steps[step->end - 1];
         } else {
-            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, stream->handle.context)
+            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, plan->lanes[step->lane].context)
                                          : submit_work(step, queue));
         }
         TRY(submit_marker(step, queue));
