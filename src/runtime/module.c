@@ -25,6 +25,7 @@ struct module {
     struct symbol *symbols;
     void **shadows; /* of its managed variables, and null for the others */
     struct instance *instances;
+    bool has_managed;
     bool is_bound;            /* to its only instance */
     size_t next_variable;     /* the one that is likely to be registered next */
     _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
@@ -47,6 +48,7 @@ static struct module *modules;
 static struct module *retired; /* removed, but still loaded; each has a copy of its image's variables */
 static atomic_size_t retired_count;
 static _Atomic uint64_t removals;
+static atomic_bool is_exiting;
 static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
@@ -130,6 +132,7 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
     add_symbol((struct symbol){.host = shadow, .module = module, .name = name, .variable = variable});
     if (!variable || variable->space != IMAGE_MANAGED)
         return;
+    module->has_managed = true;
     module->shadows[variable - module->image.variables] = shadow;
     if (variable->data != IMAGE_ZERO_FILLED)
         memcpy(shadow, module->image.data + variable->data, variable->size);
@@ -199,13 +202,30 @@ static void retire(struct module *module)
     retired_count++;
 }
 
-/* This runs at dlclose and during exit, when kernels may be running, and must not wait for them. So a module
+static void note_exit(void)
+{
+    is_exiting = true;
+}
+
+/* Managed variables lie in the library, so dlclose cannot leave them to running kernels. */
+static void wait_for_users(const struct module *module)
+{
+    for (const struct instance *instance = module->instances; instance; instance = instance->next) {
+        IN_CONTEXT(instance->context);
+        if (instance->program && device_open() == STATUS_OK)
+            backend->wait(NULL, BLOCK);
+    }
+}
+
+/* This runs at dlclose and during exit, when kernels may be running, and seldom waits for them. So a module
  * that was loaded stays until its contexts are next known to be idle. The executable's own stay usable too,
  * for its destructors and its other threads. */
 void module_remove(struct module *module)
 {
     if (!module || is_in_executable(module->image.header))
         return;
+    if (module->has_managed && !is_exiting)
+        wait_for_users(module);
     HOLD(&lock);
     DL_DELETE(modules, module);
     for (const struct instance *instance = module->instances; instance; instance = instance->next)
@@ -262,9 +282,8 @@ static void unload_unused(uint64_t last_removal)
 static bool has_retired_managed_variable(void)
 {
     for (const struct module *module = retired; module; module = module->next)
-        for (size_t i = 0; loaded_here(module) && i < module->image.variable_count; i++)
-            if (module->image.variables[i].space == IMAGE_MANAGED)
-                return true;
+        if (module->has_managed && loaded_here(module))
+            return true;
     return false;
 }
 
@@ -286,6 +305,9 @@ static struct instance *add_instance(struct module *module)
     const struct image *image = &module->image;
     struct instance *instance = calloc(1, sizeof *instance + image->kernel_count * sizeof(struct function) +
                                               image->variable_count * sizeof(void *));
+    /* At exit, this runs before the handler that removes the module, which was registered earlier. */
+    if (module->has_managed && !module->instances && !module->is_bound)
+        atexit(note_exit);
     if (instance) {
         instance->context = context_current();
         instance->variables = (void **)(instance->functions + image->kernel_count);

@@ -2,12 +2,23 @@
 // TSan keeps a library's exit handlers after dlclose, and then calls them.
 // UNSUPPORTED: thread-sanitizer
 // RUN: %nvcc %s -o %t -ldl && %nvcc -DPLUGIN -shared -Xcompiler -fPIC %s -o %t.so
-// RUN: env HEDDLE_THREADS=3 timeout 60 %t %t.so | FileCheck %s
+// RUN: %nvcc -DPLUGIN -DMANAGED -shared -Xcompiler -fPIC %s -o %t.managed.so
+// RUN: env HEDDLE_THREADS=3 timeout 60 %t %t.so %t.managed.so | FileCheck %s
 // CHECK: leaving with a kernel running
 // CHECK-NEXT: a destructor's kernel gave 6
 #include "Inputs/check.h"
 
-#ifdef PLUGIN
+#ifdef MANAGED
+__managed__ int calls = 5;
+__global__ void count(int *out)
+{
+    bool is_endless = *out < 0;
+    for (long long start = clock64(); is_endless || clock64() - start < 20000000;)
+        *(volatile int *)out = 0;
+    *out = ++calls;
+}
+extern "C" void run(int *out, cudaStream_t stream) { count<<<1, 1, 0, stream>>>(out); }
+#elif defined(PLUGIN)
 __device__ int calls = 5;
 __device__ char table[16 << 20];
 __global__ void count(int *out) { *out = ++calls + table[*out & 1]++; }
@@ -83,6 +94,25 @@ static void plugin(const char *path, int *out)
     }
 }
 
+// A managed variable lies in the library, so closing that waits for its kernels, and exiting does not.
+static void plugin_with_managed(const char *path, int *out)
+{
+    for (int round = 0; round < 3; round++) {
+        use_plugin(path, out, 0);
+        EQUAL(*out, 6);
+    }
+}
+
+static void leave_plugin_running(const char *path)
+{
+    int *endless;
+    cudaStream_t stream;
+    OK(cudaMallocHost(&endless, sizeof *endless));
+    OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    *endless = -1;
+    ((void (*)(int *, cudaStream_t))dlsym(dlopen(path, RTLD_NOW), "run"))(endless, stream);
+}
+
 // An executable graph keeps the kernels that it has recorded.
 static void plugin_in_graph(const char *path, int *out)
 {
@@ -134,7 +164,8 @@ int main(int, char **argv)
 {
     int *cell;
     OK(cudaMallocManaged(&cell, sizeof *cell));
-    footprint(), plugin(argv[1], cell), plugin_in_graph(argv[1], cell), child();
+    footprint(), plugin(argv[1], cell), plugin_in_graph(argv[1], cell), plugin_with_managed(argv[2], cell), child();
+    leave_plugin_running(argv[2]);
     *cell = 0;
     forever<<<8, 32>>>(cell);
     puts("leaving with a kernel running");
