@@ -370,8 +370,7 @@ HELPER float level_for(float texels)
 /* How many times as long as it is wide the footprint counts. It is at least a texel wide. */
 HELPER float find_ratio(const float *a, const float *b, float length, float most)
 {
-    float area =
-        estimate_length(a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]);
+    float area = __builtin_fabsf(a[0] * b[1] - a[1] * b[0]);
     return clamp_real(length / __builtin_fmaxf(area / length, 1), 1, most);
 }
 
@@ -434,7 +433,7 @@ __heddle_four_words __heddle_sample_slopes(unsigned long long object, int shape,
     measure_step(across, p, shape, at);
     measure_step(down, p, shape, at);
     struct footprint f = measure_footprint(across, down);
-    if (!(p.traits & TEXTURE_ANISOTROPIC))
+    if (!(p.traits & TEXTURE_ANISOTROPIC) || shape == __heddle_3D) /* as on a card */
         return __heddle_sample_level(object, shape, x, y, z, layer, level_for(f.length));
     float ratio = find_ratio(across, down, f.length, p.texture->most_samples), width = f.length / ratio;
     /* The samples close up as the footprint gets square, and are never further apart than the last level's
