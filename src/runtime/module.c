@@ -2,20 +2,11 @@
 
 #include "common/log.h"
 #include "runtime/device.h"
-#include "runtime/memory.h"
+#include "runtime/instance.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
 #include <link.h>
-
-/* A module in one context. It stays when that ends, as graphs may point to its functions. */
-struct instance {
-    struct instance *next;
-    int context;
-    struct program *program; /* or null */
-    void **variables;
-    struct function functions[]; /* one for each kernel, filled in on first use */
-};
 
 struct module {
     struct image image;
@@ -23,7 +14,6 @@ struct module {
     atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
-    void **shadows; /* of its managed variables, and null for the others */
     struct instance *instances;
     bool has_managed;
     bool is_bound;            /* to its only instance */
@@ -40,12 +30,12 @@ struct symbol {
     const char *name;
     bool is_function;
     const struct image_variable *variable; /* or null */
-    const struct image_kernel *kernel;     /* found on first use */
+    size_t kernel;                         /* its number, where it was last found */
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct module *modules;
-static struct module *retired; /* removed, but still loaded; each has a copy of its image's variables */
+static struct module *retired; /* removed, but still loaded */
 static atomic_size_t retired_count;
 static _Atomic uint64_t removals;
 static atomic_bool is_exiting;
@@ -53,31 +43,20 @@ static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
 
-static struct instance *instance_here(const struct module *module)
-{
-    struct instance *instance;
-    LL_SEARCH_SCALAR(module->instances, instance, context, context_current());
-    return instance;
-}
-
 static struct instance *loaded_here(const struct module *module)
 {
-    struct instance *instance = instance_here(module);
+    struct instance *instance = instances_find(module->instances);
     return instance && instance->program ? instance : NULL;
 }
 
 struct module *module_add(const void *bytes)
 {
     struct module *module = calloc(1, sizeof *module);
-    if (module) {
-        module->problem = image_open(&module->image, bytes, SIZE_MAX);
-        module->shadows = calloc(module->problem ? 1 : module->image.variable_count + 1, sizeof(void *));
-    }
-    if (!module || !module->shadows) {
+    if (!module) {
         lost_some = true;
-        free(module);
         return NULL;
     }
+    module->problem = image_open(&module->image, bytes, SIZE_MAX);
     module->references = 1;
     HOLD(&lock);
     DL_APPEND(modules, module);
@@ -133,17 +112,8 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
     if (!variable || variable->space != IMAGE_MANAGED)
         return;
     module->has_managed = true;
-    module->shadows[variable - module->image.variables] = shadow;
     if (variable->data != IMAGE_ZERO_FILLED)
         memcpy(shadow, module->image.data + variable->data, variable->size);
-}
-
-static void untrack_variables(const struct module *module, const struct instance *instance, bool managed_too)
-{
-    struct allocation removed;
-    for (size_t i = 0; i < module->image.variable_count; i++)
-        if (managed_too || !module->shadows[i])
-            memory_untrack(instance->variables[i], MEMORY_KIND(VARIABLE), &removed);
 }
 
 static bool is_in_executable(const void *address)
@@ -153,14 +123,6 @@ static bool is_in_executable(const void *address)
     return dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name == '\0';
 }
 
-static bool is_loaded(const struct module *module, const struct instance *apart_from)
-{
-    for (const struct instance *instance = module->instances; instance; instance = instance->next)
-        if (instance != apart_from && instance->program)
-            return true;
-    return false;
-}
-
 static void release(struct module *module)
 {
     if (--module->references > 0)
@@ -168,35 +130,38 @@ static void release(struct module *module)
     struct symbol *symbol, *next;
     LL_FOREACH_SAFE (module->symbols, symbol, next)
         free(symbol);
-    for (struct instance *instance = module->instances, *after; instance; instance = after) {
-        after = instance->next;
+    struct instance *instance, *after;
+    LL_FOREACH_SAFE (module->instances, instance, after)
         free(instance);
-    }
-    free(module->shadows);
     free(module);
+}
+
+static const struct instance *instance_of(const struct function *function)
+{
+    return (const struct instance *)function->image;
+}
+
+void function_share_attributes(const struct function *function)
+{
+    HOLD(&lock);
+    instances_share_attributes(instance_of(function)->module->instances, function);
 }
 
 void function_retain(const struct function *function)
 {
-    ((struct module *)function->image)->references++;
+    instance_of(function)->module->references++;
 }
 
 void function_release(const struct function *function)
 {
-    struct module *module = (struct module *)function->image;
+    struct module *module = instance_of(function)->module;
     if (module->removal)
         module->removal = ++removals;
     release(module);
 }
 
-/* The image goes with its library, and unloading reads the table of variables. */
 static void retire(struct module *module)
 {
-    size_t bytes = module->image.variable_count * sizeof *module->image.variables;
-    void *copy = malloc(bytes + 1);
-    if (!copy)
-        return;
-    module->image.variables = bytes ? memcpy(copy, module->image.variables, bytes) : copy;
     module->removal = ++removals;
     DL_APPEND(retired, module);
     retired_count++;
@@ -230,21 +195,13 @@ void module_remove(struct module *module)
     DL_DELETE(modules, module);
     for (const struct instance *instance = module->instances; instance; instance = instance->next)
         if (instance->program)
-            untrack_variables(module, instance, true);
+            instance_untrack(instance, true);
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
-    if (is_loaded(module, NULL))
+    if (instances_are_loaded(module->instances, NULL))
         retire(module);
     else
         release(module);
-}
-
-static void drop_program(const struct module *module, struct instance *instance)
-{
-    backend->unload(instance->program);
-    instance->program = NULL;
-    for (size_t i = 0; i < module->image.kernel_count; i++)
-        instance->functions[i].program = NULL;
 }
 
 static void unload(const struct module *module)
@@ -252,8 +209,8 @@ static void unload(const struct module *module)
     struct instance *instance = loaded_here(module);
     if (!instance)
         return;
-    untrack_variables(module, instance, !is_loaded(module, instance));
-    drop_program(module, instance);
+    instance_untrack(instance, !instances_are_loaded(module->instances, instance));
+    instance_unload(instance);
 }
 
 /* The addresses of its managed variables may be another library's by now, so nothing is untracked. */
@@ -262,12 +219,11 @@ static void unload_retired(struct module *module)
     struct instance *instance = loaded_here(module);
     if (!instance)
         return;
-    drop_program(module, instance);
-    if (is_loaded(module, NULL))
+    instance_unload(instance);
+    if (instances_are_loaded(module->instances, NULL))
         return;
     DL_DELETE(retired, module);
     retired_count--;
-    free((void *)module->image.variables);
     release(module);
 }
 
@@ -300,85 +256,48 @@ static void unload_before_loading(void)
         unload_unused(last_removal);
 }
 
-static struct instance *add_instance(struct module *module)
+/* The instance's record of the variable, or null. */
+static const struct image_variable *variable_in(const struct instance *instance, const struct symbol *symbol)
 {
-    const struct image *image = &module->image;
-    struct instance *instance = calloc(1, sizeof *instance + image->kernel_count * sizeof(struct function) +
-                                              image->variable_count * sizeof(void *));
-    /* At exit, this runs before the handler that removes the module, which was registered earlier. */
-    if (module->has_managed && !module->instances && !module->is_bound)
-        atexit(note_exit);
-    if (instance) {
-        instance->context = context_current();
-        instance->variables = (void **)(instance->functions + image->kernel_count);
-        LL_PREPEND(module->instances, instance);
-    }
-    return instance;
+    const struct image *own = &symbol->module->image;
+    return symbol->variable ? instance->image.variables + (symbol->variable - own->variables) : NULL;
 }
 
-static bool is_on_device_of(const struct instance *instance, int context)
+static enum status add_instance(struct instance **added, struct module *module)
 {
-    return instance->program && context_device(instance->context) == context_device(context);
-}
-
-static void copy_attributes(struct function *to, const struct function *from)
-{
-    to->dynamic_shared_limit = from->dynamic_shared_limit;
-    to->carveout = from->carveout;
-}
-
-static void inherit_attributes(const struct module *module, struct instance *heir)
-{
-    static const struct function unset = {.dynamic_shared_limit = -1, .carveout = -1};
-    const struct instance *other = module->instances;
-    while (other && !is_on_device_of(other, heir->context))
-        other = other->next;
-    for (size_t i = 0; i < module->image.kernel_count; i++)
-        copy_attributes(&heir->functions[i], other ? &other->functions[i] : &unset);
-}
-
-void function_share_attributes(const struct function *function)
-{
-    const struct module *module = (const struct module *)function->image;
-    HOLD(&lock);
-    for (struct instance *instance = module->instances; instance; instance = instance->next)
-        if (is_on_device_of(instance, function->context))
-            copy_attributes(&instance->functions[function->kernel - module->image.kernels], function);
-}
-
-static enum status track_variables(const struct module *module, const struct instance *instance)
-{
-    for (size_t i = 0; i < module->image.variable_count; i++) {
-        const struct image_variable *variable = &module->image.variables[i];
-        struct allocation allocation = {.start = instance->variables[i],
-                                        .bytes = variable->size,
-                                        .kind = MEMORY_VARIABLE,
-                                        .flags = variable->space};
-        REQUIRE(variable->size == 0 || memory_track(&allocation) != STATUS_MemoryAllocation,
-                MemoryAllocation);
-    }
-    return STATUS_OK;
-}
-
-static enum status load(struct instance **loaded, struct module *module)
-{
-    struct instance *instance = *loaded = module->is_bound ? module->instances : instance_here(module);
-    if (instance && instance->program)
-        return STATUS_OK;
     if (module->problem) {
         log_always("cannot use this program's device code: %s", module->problem);
         return STATUS_InvalidKernelImage;
     }
-    instance = *loaded = instance ? instance : add_instance(module);
-    REQUIRE(instance, MemoryAllocation);
+    *added = instance_create(module, &module->image);
+    REQUIRE(*added, MemoryAllocation);
+    /* At exit, this runs before the handler that removes the module, which was registered earlier. */
+    if (module->has_managed && !module->instances && !module->is_bound)
+        atexit(note_exit);
+    LL_PREPEND(module->instances, *added);
+    return STATUS_OK;
+}
+
+static void place_managed_variables(struct instance *instance)
+{
+    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next) {
+        bool is_managed = symbol->variable && symbol->variable->space == IMAGE_MANAGED;
+        const struct image_variable *variable = is_managed ? variable_in(instance, symbol) : NULL;
+        if (variable)
+            instance->variables[variable - instance->image.variables] = (void *)symbol->host;
+    }
+}
+
+static enum status load(struct instance **instance, struct module *module)
+{
+    *instance = module->is_bound ? module->instances : instances_find(module->instances);
+    if (!*instance)
+        TRY(add_instance(instance, module));
+    if ((*instance)->program)
+        return STATUS_OK;
+    place_managed_variables(*instance);
     unload_before_loading();
-    inherit_attributes(module, instance);
-    memcpy(instance->variables, module->shadows, module->image.variable_count * sizeof(void *));
-    TRY(backend->load(&instance->program, &module->image, instance->variables));
-    enum status status = track_variables(module, instance);
-    if (status)
-        unload(module);
-    return status;
+    return instance_load(*instance, module->instances);
 }
 
 static struct symbol *find(const void *host, bool is_function)
@@ -388,6 +307,24 @@ static struct symbol *find(const void *host, bool is_function)
     return symbol && symbol->is_function == is_function ? symbol : NULL;
 }
 
+static enum status look_up(struct function **function, struct instance *instance, struct symbol *symbol)
+{
+    const struct image_kernel *kernel = image_find_kernel(&instance->image, symbol->name);
+    REQUIRE(kernel, InvalidDeviceFunction);
+    symbol->kernel = kernel - instance->image.kernels;
+    struct function *found = *function = &instance->functions[symbol->kernel];
+    if (!found->program)
+        *found = (struct function){symbol->name,
+                                   &instance->image,
+                                   kernel,
+                                   instance->program,
+                                   found->dynamic_shared_limit,
+                                   found->carveout,
+                                   symbol->host,
+                                   instance->context};
+    return STATUS_OK;
+}
+
 enum status module_find_function(struct function **function, const void *stub)
 {
     REQUIRE(stub, InvalidDeviceFunction);
@@ -395,19 +332,11 @@ enum status module_find_function(struct function **function, const void *stub)
     struct symbol *symbol = find(stub, true);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidResourceHandle);
-    const struct image *image = &symbol->module->image;
     struct instance *instance;
     TRY(load(&instance, symbol->module));
-    if (!symbol->kernel)
-        symbol->kernel = image_find_kernel(image, symbol->name);
-    REQUIRE(symbol->kernel, InvalidDeviceFunction);
-    struct function *found = &instance->functions[symbol->kernel - image->kernels];
-    if (!found->program)
-        *found = (struct function){
-            symbol->name,    image, symbol->kernel,   instance->program, found->dynamic_shared_limit,
-            found->carveout, stub,  instance->context};
-    *function = found;
-    return STATUS_OK;
+    *function = symbol->kernel < instance->image.kernel_count ? &instance->functions[symbol->kernel] : NULL;
+    bool is_known = *function && (*function)->program && (*function)->stub == stub;
+    return is_known ? STATUS_OK : look_up(function, instance, symbol);
 }
 
 enum status module_find_variable(void **address, size_t *bytes, const void *shadow)
@@ -416,12 +345,11 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     const struct symbol *symbol = find(shadow, false);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidSymbol);
-    struct module *module = symbol->module;
     struct instance *instance;
-    TRY(load(&instance, module));
-    const struct image_variable *variable = symbol->variable;
+    TRY(load(&instance, symbol->module));
+    const struct image_variable *variable = variable_in(instance, symbol);
     REQUIRE(variable, InvalidSymbol);
-    *address = instance->variables[variable - module->image.variables];
+    *address = instance->variables[variable - instance->image.variables];
     *bytes = variable->size;
     return STATUS_OK;
 }
