@@ -122,9 +122,9 @@ enum status contexts_check_or_start(void)
 enum status contexts_wait(int device)
 {
     TRY(device_check_caller());
-    for (int number = device; number < MAX_CONTEXTS; number += MAX_DEVICES) {
-        IN_CONTEXT(number);
-        if (contexts[number].is_active)
+    for (int i = 0; i < CONTEXTS_EACH; i++) {
+        IN_CONTEXT(i * MAX_DEVICES + device);
+        if (contexts[context_current()].is_active)
             backend->wait(NULL, BLOCK);
     }
     return STATUS_OK;
@@ -253,8 +253,7 @@ enum status contexts_create(CUcontext *context, const CUctxCreateParams *options
     HOLD(&lock);
     CUcontext made = find(MAX_DEVICES + device, false);
     if (!made) {
-        log_always("%s: a device can have at most %d contexts at a time", caller.spelling,
-                   MAX_CONTEXTS / MAX_DEVICES);
+        log_always("%s: a device can have at most %d contexts at a time", caller.spelling, CONTEXTS_EACH);
         return STATUS_MemoryAllocation;
     }
     TRY(begin(made, flags));

@@ -18,7 +18,7 @@ struct recording; /* work that can be submitted again and again */
 struct mipmap;
 struct view;
 
-enum { MAX_DEVICES = 16, MAX_CONTEXTS = 128 * MAX_DEVICES, THE_HOST = -1 };
+enum { MAX_DEVICES = 16, CONTEXTS_EACH = 128, MAX_CONTEXTS = CONTEXTS_EACH * MAX_DEVICES, THE_HOST = -1 };
 
 /* Contexts go by numbers, which tell their devices. A primary one has its device's own. */
 static inline int context_device(int context)

@@ -30,7 +30,7 @@ struct symbol {
     const char *name;
     bool is_function;
     const struct image_variable *variable; /* or null */
-    size_t kernel;                         /* its number, where it was last found */
+    struct function *function;             /* that was last found, in any context */
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -260,7 +260,7 @@ static void unload_before_loading(void)
 static const struct image_variable *variable_in(const struct instance *instance, const struct symbol *symbol)
 {
     const struct image *own = &symbol->module->image;
-    return symbol->variable ? instance->image.variables + (symbol->variable - own->variables) : NULL;
+    return symbol->variable ? &instance->image.variables[symbol->variable - own->variables] : NULL;
 }
 
 static enum status add_instance(struct instance **added, struct module *module)
@@ -307,12 +307,23 @@ static struct symbol *find(const void *host, bool is_function)
     return symbol && symbol->is_function == is_function ? symbol : NULL;
 }
 
-static enum status look_up(struct function **function, struct instance *instance, struct symbol *symbol)
+/* Its number is most likely the same in every context. */
+static const struct image_kernel *kernel_in(const struct instance *instance, const struct symbol *symbol)
 {
-    const struct image_kernel *kernel = image_find_kernel(&instance->image, symbol->name);
+    const struct function *last = symbol->function;
+    size_t number = last ? (size_t)(last->kernel - last->image->kernels) : SIZE_MAX;
+    if (number < instance->image.kernel_count && instance->functions[number].stub == symbol->host)
+        return &instance->image.kernels[number];
+    return image_find_kernel(&instance->image, symbol->name);
+}
+
+static enum status look_up(struct symbol *symbol)
+{
+    struct instance *instance;
+    TRY(load(&instance, symbol->module));
+    const struct image_kernel *kernel = kernel_in(instance, symbol);
     REQUIRE(kernel, InvalidDeviceFunction);
-    symbol->kernel = kernel - instance->image.kernels;
-    struct function *found = *function = &instance->functions[symbol->kernel];
+    struct function *found = symbol->function = &instance->functions[kernel - instance->image.kernels];
     if (!found->program)
         *found = (struct function){symbol->name,
                                    &instance->image,
@@ -332,11 +343,11 @@ enum status module_find_function(struct function **function, const void *stub)
     struct symbol *symbol = find(stub, true);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidResourceHandle);
-    struct instance *instance;
-    TRY(load(&instance, symbol->module));
-    *function = symbol->kernel < instance->image.kernel_count ? &instance->functions[symbol->kernel] : NULL;
-    bool is_known = *function && (*function)->program && (*function)->stub == stub;
-    return is_known ? STATUS_OK : look_up(function, instance, symbol);
+    const struct function *last = symbol->function;
+    if (!last || !last->program || last->context != context_current())
+        TRY(look_up(symbol));
+    *function = symbol->function;
+    return STATUS_OK;
 }
 
 enum status module_find_variable(void **address, size_t *bytes, const void *shadow)

@@ -60,7 +60,7 @@ static void refile(struct block *block)
 {
     struct block_list *list = block->list;
     if (list) {
-        DL_DELETE(list->first, block);
+        DL_DELETE(list->first, block); // NOLINT(clang-analyzer-core.NullDereference): it is in the list
         list->count--;
         list->bytes -= block->bytes;
     }
