@@ -1,6 +1,7 @@
 /* Inlines every call, as the vectoriser works on one function. Recursion cannot be inlined, and a call tree
  * that would grow without bound should not be; such kernels keep their calls and run on fibers. */
 #include "compiler/cpu/compilation.h"
+#include "compiler/puns.h"
 
 enum { MAX_INLINED_INSTRUCTIONS = 1000000 };
 
@@ -50,6 +51,9 @@ void inline_calls(struct compilation *c)
 {
     choose_inlined_calls(c);
     /* Nothing is merged yet: a product that may be fused must not become one with its twin that may not. */
-    compilation_optimise(c, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
-                            "function(sroa,simplifycfg),globaldce");
+    widen_punned_locals(c->module);
+    compilation_optimise(
+        c, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,globaldce");
+    widen_punned_locals(c->module);
+    compilation_optimise(c, "function(sroa,simplifycfg),globaldce");
 }

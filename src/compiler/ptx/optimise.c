@@ -4,6 +4,7 @@
  * only on a kernel's parameters, and there only if the kernel never writes through it or never synchronises.
  */
 #include "compiler/ptx/translation.h"
+#include "compiler/puns.h"
 
 #include <llvm-c/Support.h>
 #include <string.h>
@@ -48,7 +49,9 @@ void ptx_optimise(struct translation *t)
         suspend_promises(function);
         encourage_inlining(function);
     }
-    translation_optimise(t, "always-inline,cgscc(function(sroa,early-cse),function-attrs)");
+    translation_optimise(t, "always-inline,function(mem2reg)");
+    widen_punned_locals(t->module);
+    translation_optimise(t, "cgscc(function(sroa,early-cse),function-attrs)");
     EACH_FUNCTION (function, t->module)
         if (translation_is_kernel(function))
             restore_promises(function);
