@@ -56,4 +56,7 @@ void packing_kernels(struct packing *packing);
 /* Whether the source said __constant__. Clang puts variables that are only const in the same space. */
 bool packing_is_declared_constant(LLVMValueRef global);
 
+/* Whether this is a string whose address a kernel may leave in memory. */
+bool packing_is_escaping_literal(LLVMValueRef global);
+
 #endif

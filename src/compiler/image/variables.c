@@ -1,6 +1,7 @@
 /* Fills the table of variables, with their initial bytes and relocations.
  *
- * The table holds every global that the host or a kernel may write. Read-only data stays in the compiled
+ * The table holds every global that the host or a kernel may write, and the strings that a kernel may hand
+ * to the host. Other read-only data stays in the compiled
  * kernel, unless a pointer ties it to something in the table: the address of one must then be known to the
  * other. */
 #include "compiler/image/packing.h"
@@ -211,7 +212,8 @@ void packing_variables(struct packing *packing)
     g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
     struct table table = {packing, LLVMGetModuleDataLayout(packing->module), globals, indices};
     for (LLVMValueRef g = LLVMGetFirstGlobal(packing->module); g; g = LLVMGetNextGlobal(g))
-        if (!LLVMIsGlobalConstant(g) || LLVMIsExternallyInitialized(g))
+        if (!LLVMIsGlobalConstant(g) || LLVMIsExternallyInitialized(g) ||
+            (packing->header.dialect != IMAGE_BANG && packing_is_escaping_literal(g)))
             add_with_neighbours(&table, g);
     for (uint32_t i = 0; i < globals->len; i++)
         add_record(&table, i);
