@@ -286,6 +286,9 @@ Words *command_for_prelude(const struct job *job, enum side side)
         words_add(command, "--cuda-host-only", "-gline-tables-only"); /* for the checker; -g overrides it */
         if (wraps_on_host(job))
             words_add(command, "-fwrapv");
+        /* As gcc does. Clang's default fuses the products that it folds, even for a processor without FMA. */
+        if (job_is(job, IMAGE_CUDA))
+            words_add(command, "-ffp-contract=fast-honor-pragmas");
     }
     words_append(command, host_compiler_flags(job));
     add_host_flags(job, side, command);
