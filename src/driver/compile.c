@@ -32,6 +32,7 @@ struct unit {
     const char *source, *output, *target;
     struct precompiled headers[SIDES];
     bool headers_renewed;
+    bool includes_more; /* see cooperative_groups.h */
     char *rules[SIDES]; /* for make */
     GPtrArray *diagnostics;
     struct rewriter *rewriter;
@@ -73,6 +74,8 @@ static void add_source(const struct unit *unit, Words *command, const char *outp
     command_add_user_flags(unit->job, command);
     words_append(command, unit->lambdas);
     rewriter_add_flags(unit->rewriter, command);
+    if (unit->includes_more)
+        words_add(command, "-D__HEDDLE_INDIRECT_INCLUDES");
     words_add(command, "-Xclang", "-header-include-file", "-Xclang", unit->header_list);
     if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
         words_add(command, "-fcolor-diagnostics");
@@ -203,16 +206,21 @@ static Words *list_own_files(const struct unit *unit)
     return files;
 }
 
-static bool may_lay_out_differently(const struct unit *unit)
+static bool own_files_mention(const struct unit *unit, const char *pattern)
 {
     g_autoptr(Words) files = list_own_files(unit);
-    g_autoptr(GRegex) sign = g_regex_new("_ARCH__|NV_IS_(HOST|DEVICE)|long\\s+double", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) sign = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     for (const char *const *file = words_list(files); *file; file++) {
         g_autofree char *text = NULL;
         if (g_file_get_contents(*file, &text, NULL, NULL) && g_regex_match(sign, text, 0, NULL))
             return true;
     }
     return false;
+}
+
+static bool may_lay_out_differently(const struct unit *unit)
+{
+    return own_files_mention(unit, "_ARCH__|NV_IS_(HOST|DEVICE)|long\\s+double");
 }
 
 /* An object does not tell how the host lays out each kernel's parameters, so the host pass is run again, for
@@ -299,6 +307,18 @@ static bool drop_stale_headers(struct unit *unit, const char *message)
     return true;
 }
 
+static bool include_more(struct unit *unit, const char *message)
+{
+    const char *lacks_name =
+        "undeclared identifier|unknown type name|no (member|type|template) named .* namespace|"
+        "undefined template|incomplete type|expected namespace name";
+    if (unit->includes_more || !job_is(unit->job, IMAGE_CUDA) ||
+        !g_regex_match_simple(lacks_name, message, G_REGEX_RAW, 0))
+        return false;
+    unit->includes_more = own_files_mention(unit, "cooperative_groups");
+    return unit->includes_more;
+}
+
 static bool rewrite(struct unit *unit)
 {
     g_autoptr(Words) files = list_own_files(unit);
@@ -315,7 +335,8 @@ static bool remedy(struct unit *unit)
         const struct diagnostic *diagnostic = unit->diagnostics->pdata[i];
         if (diagnostic->is_error) {
             const char *message = diagnostic_remark(diagnostic, 0)->message;
-            changed |= drop_unknown_flag(unit->job, message) || drop_stale_headers(unit, message);
+            changed |= drop_unknown_flag(unit->job, message) || drop_stale_headers(unit, message) ||
+                       include_more(unit, message);
         }
     }
     return changed || rewrite(unit);

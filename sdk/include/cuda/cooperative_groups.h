@@ -5,6 +5,34 @@
 #ifdef __HEDDLE__
 #include <heddle/groups/tile.h>
 
+/* NVIDIA's header brings these along, through libcu++. They take several times as long to compile as a small
+ * program, so the driver asks for them only once a source has failed for want of a name. */
+#ifdef __HEDDLE_INDIRECT_INCLUDES
+#include "cuda_bf16.h"
+
+#include <cassert>
+#include <cctype>
+#include <cerrno>
+#include <cfloat>
+#include <climits>
+#include <cstddef>
+#include <ctime>
+#include <iterator>
+#include <pthread.h>
+#include <stdexcept>
+#include <stdint.h>
+#include <string>
+#include <typeinfo>
+#include <unistd.h>
+#if __cplusplus >= 201103L
+#include <chrono>
+#include <cstdint>
+#endif
+#if __cplusplus >= 201703L && __has_include(<cuda/atomic>)
+#include <cuda/atomic>
+#endif
+#endif
+
 namespace cooperative_groups
 {
 

@@ -5,6 +5,16 @@
 
 #include "vector_types.h"
 
+/* Programs rely on these to come with this header. */
+#ifdef __cplusplus
+#include "cuda_runtime_api.h"
+#include "vector_functions.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+#endif
+
 #define __HEDDLE_ONE __half
 #define __HEDDLE_TWO __half2
 #define __HEDDLE_ONE_RAW __half_raw

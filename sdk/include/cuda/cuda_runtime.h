@@ -6,6 +6,11 @@
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
 #include "library_types.h"
+#include "vector_functions.h"
+
+#if defined(__cplusplus) && !defined(__HEDDLE__)
+#include <utility> /* programs rely on it to come with this header */
+#endif
 
 #ifdef __cplusplus
 #include "cuda_runtime_overloads.h"

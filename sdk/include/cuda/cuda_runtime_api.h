@@ -2,6 +2,7 @@
 #ifndef __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_API_H__
 
+#include "builtin_types.h"
 #include "channel_descriptor.h"
 #include "cudart_version.h"
 #include "driver_types.h"

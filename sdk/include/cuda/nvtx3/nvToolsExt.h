@@ -5,6 +5,19 @@
 
 #include <heddle/annotations.h>
 
+/* Programs rely on these to come with this header, as for the `sleep` that they time. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/types.h>
+#include <unistd.h>
+#include <wchar.h>
+
 #define NVTX_VERSION 3
 #define NVTX_API
 #define NVTX_INLINE_STATIC static __inline__
