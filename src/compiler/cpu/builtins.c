@@ -51,6 +51,11 @@ static LLVMValueRef count_at_barrier(struct compilation *c, LLVMBuilderRef build
     return count;
 }
 
+void build_trap(LLVMBuilderRef builder)
+{
+    primitive_call(builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_TRAP)));
+}
+
 static void expand_call(struct compilation *c, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
@@ -60,7 +65,7 @@ static void expand_call(struct compilation *c, LLVMBuilderRef builder, LLVMValue
         LLVMValueRef format = LLVMGetOperand(call, 0), arguments = LLVMGetOperand(call, 1);
         ir_replace(call, primitive_call(builder, PRIMITIVE_print, ir_int(32), VALUES(format, arguments)));
     } else if (ir_calls(call, "llvm.trap") || ir_calls(call, "llvm.debugtrap")) {
-        primitive_call(builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_TRAP)));
+        build_trap(builder);
         LLVMInstructionEraseFromParent(call);
     }
 }

@@ -137,6 +137,7 @@ void export_kernel(struct compilation *c);
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
 void link_bitcode(struct compilation *c, const char *name); /* what the kernel needs of a library of ours */
+void build_trap(LLVMBuilderRef builder);
 void choose_inlined_calls(struct compilation *c);
 void simplify_and_unroll(struct compilation *c);
 void count_by_lane(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef running);

@@ -1,6 +1,7 @@
 /* Inlines every call, as the vectoriser works on one function. Recursion cannot be inlined, and a call tree
  * that would grow without bound should not be; such kernels keep their calls and run on fibers. */
 #include "compiler/cpu/compilation.h"
+#include "compiler/nulls.h"
 #include "compiler/puns.h"
 
 enum { MAX_INLINED_INSTRUCTIONS = 1000000 };
@@ -47,13 +48,20 @@ void choose_inlined_calls(struct compilation *c)
     measure(c, callees, c->kernel);
 }
 
+static void promote_locals(struct compilation *c)
+{
+    widen_punned_locals(c->module);
+    compilation_optimise(c, "function(sroa)");
+    trap_null_stores(c->module, build_trap);
+}
+
 void inline_calls(struct compilation *c)
 {
     choose_inlined_calls(c);
     /* Nothing is merged yet: a product that may be fused must not become one with its twin that may not. */
-    widen_punned_locals(c->module);
+    promote_locals(c);
     compilation_optimise(
-        c, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,globaldce");
-    widen_punned_locals(c->module);
-    compilation_optimise(c, "function(sroa,simplifycfg),globaldce");
+        c, "function(lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,globaldce");
+    promote_locals(c);
+    compilation_optimise(c, "function(simplifycfg),globaldce");
 }

@@ -3,6 +3,7 @@
  * LLVM takes that to mean that no other thread writes, and would move loads across a barrier. So it stays
  * only on a kernel's parameters, and there only if the kernel never writes through it or never synchronises.
  */
+#include "compiler/nulls.h"
 #include "compiler/ptx/translation.h"
 #include "compiler/puns.h"
 
@@ -38,6 +39,11 @@ static void encourage_inlining(LLVMValueRef function)
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "inlinehint", 0);
 }
 
+static void build_gpu_trap(LLVMBuilderRef builder)
+{
+    ir_intrinsic(builder, "llvm.trap", NULL, 0, NULL, 0);
+}
+
 static void tune(const char *const *words, int count)
 {
     LLVMParseCommandLineOptions(count, words, NULL);
@@ -51,6 +57,7 @@ void ptx_optimise(struct translation *t)
     }
     translation_optimise(t, "always-inline,function(mem2reg)");
     widen_punned_locals(t->module);
+    trap_null_stores(t->module, build_gpu_trap);
     translation_optimise(t, "cgscc(function(sroa,early-cse),function-attrs)");
     EACH_FUNCTION (function, t->module)
         if (translation_is_kernel(function))
