@@ -28,7 +28,7 @@ static char *find_archive(const struct job *job, const char *library)
 }
 
 /* A shared library has had a device link of its own. */
-static Words *list_files(const struct job *job)
+Words *link_list_files(const struct job *job)
 {
     Words *files = words_new();
     EACH_INPUT (input, job) {
@@ -60,7 +60,7 @@ static void find_names(const char *path, Words *names)
 Words *device_link_names(const struct job *job)
 {
     Words *names = words_new();
-    g_autoptr(Words) files = list_files(job);
+    g_autoptr(Words) files = link_list_files(job);
     for (const char *const *file = words_list(files); *file; file++)
         find_names(*file, names);
     return names;
@@ -69,7 +69,7 @@ Words *device_link_names(const struct job *job)
 static bool link_images(const struct job *job, const char *image)
 {
     g_autofree char *compiler = process_home("heddle-compile");
-    g_autoptr(Words) files = list_files(job);
+    g_autoptr(Words) files = link_list_files(job);
     g_autoptr(Words) command = words_new();
     words_add(command, compiler, "link", "-o", image);
     words_append(command, files);

@@ -2,6 +2,7 @@
 
 #include "common/home.h"
 #include "driver/commands.h"
+#include "driver/outdated.h"
 #include "driver/process.h"
 
 #include <glib/gstdio.h>
@@ -16,6 +17,10 @@ static void add_inputs(const struct job *job, Words *command, enum input_kind ki
 /* Objects come first, so that a library may be named before the source that needs it. */
 bool link_program(const struct job *job, const char *output)
 {
+    g_autoptr(Words) files = link_list_files(job);
+    for (const char *const *file = words_list(files); *file; file++)
+        outdated_refuse(*file);
+
     g_autoptr(Words) command = command_for_host_compiler(job);
     g_autoptr(Words) names = job->no_device_link ? words_new() : device_link_names(job);
     bool is_partial = g_strv_contains(words_list(job->host_flags), "-r");

@@ -7,7 +7,10 @@
 bool link_program(const struct job *job, const char *output);
 bool link_archive(const struct job *job, const char *output);
 
-/* device_link.c. The names that the job's objects and archives expect a device link to define. */
+/* device_link.c. The job's objects and archives. */
+Words *link_list_files(const struct job *job);
+
+/* The names that they expect a device link to define. */
 Words *device_link_names(const struct job *job);
 
 /* Writes the object that defines them, which is empty if there are none. */

@@ -9,11 +9,21 @@
 // CHECK-SAME: rebuild it
 // RUN: not ./program stub 2>&1 | FileCheck %s --check-prefix=STUB
 // STUB: heddle: this program, or a library that it loads, was built with an earlier Heddle
+//
+// An object of that release is refused when it is linked again.
+// RUN: gcc -DOBJECT -c %s -o old.o && ar rc libold.a old.o
+// RUN: not %nvcc old.o 2>&1 | grep "'old.o' was built with an earlier Heddle.* calls cudaGetDeviceProperties"
+// RUN: not %nvcc -L. -lold 2>&1 | grep "libold.a' was built with an earlier Heddle"
+// RUN: %nvcc -x c %s -L%home/cuda/lib64 -lcudart_static -o new
 #include <dlfcn.h>
 #include <stdio.h>
 
 int cudaGetDeviceCount(int *count);
 int cudaGetDeviceProperties(void *properties, int device);
+
+#ifdef OBJECT
+const char __heddle_runtime_path[] = ""; // NOLINT(misc-use-internal-linkage): as its prelude had it
+#endif
 
 #ifdef LIBRARY
 int cudaGetDeviceCount(int *count)

@@ -16,6 +16,8 @@
 #ifdef __HEDDLE_RUNTIME_PATH
 extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_runtime_path[] =
     __HEDDLE_RUNTIME_PATH;
+/* Tells the driver which layouts of the API's structures the object has. */
+extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_layouts_2 = 0;
 #endif
 
 /* Under NVIDIA's nvcc, sources see the version of the host's gcc. glibc would then use types and attributes
