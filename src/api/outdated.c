@@ -28,19 +28,7 @@ __attribute__((noreturn)) static void stop(const char *user)
 #define OUTDATED_IN_DRIVER(name) \
     OUTDATED_AS(cudaDriver_##name, "cu" #name) OUTDATED_AS(musaDriver_##name, "mu" #name)
 
-OUTDATED(GetDeviceProperties)
-OUTDATED(FuncGetAttributes)
-OUTDATED(PointerGetAttributes)
-OUTDATED(MemPoolCreate)
-OUTDATED(CreateTextureObject)
-OUTDATED(CreateSurfaceObject)
-OUTDATED(GetTextureObjectResourceDesc)
-OUTDATED(GetSurfaceObjectResourceDesc)
-OUTDATED(GraphAddNode)
-OUTDATED(GraphAddMemAllocNode)
-OUTDATED(GraphMemAllocNodeGetParams)
-OUTDATED_IN_DRIVER(TexObjectCreate)
-OUTDATED_IN_DRIVER(SurfObjectCreate)
+#include "common/outdated.def"
 OUTDATED_AS(musaCompiler_GetErrorString, "mtrtcGetErrorString")
 
 /* The static stub uses dlsym, which gives the latest version. But it looks up every name that its own release
