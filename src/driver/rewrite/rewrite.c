@@ -54,7 +54,7 @@ static const struct {
     {"call to __(host|device)__ function from|^reference to __(?:host|device)__ function",
      cure_defaulted_space},
     {"call to __(host|device)__ function from", cure_unevaluated_call},
-    {"call to __(?:host|device)__ function from", cure_unused_call},
+    {"call to __(?:host|device)__ function from|^(?:use of overloaded|call to) .* is ambiguous", cure_unused_call},
     {"^__(?:host|device)__ .*function .* cannot overload __(?:host|device)__", cure_redeclared_space},
     {"^out-of-line definition of .* does not match any declaration", cure_member_space},
     {"^undefined device function '(?:[^(]*[: ])?(\\w+)", cure_unmarked_definition},
