@@ -27,9 +27,10 @@ static void check_object(const char *path, const char *object, size_t size)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
         if (has_name(object, size, calls[i]))
-            fail("'%s' was built with an earlier Heddle, whose structures had other layouts, and it calls %s; "
-                 "rebuild it from its sources",
-                 path, calls[i]);
+            fail(
+                "'%s' was built with an earlier Heddle, whose structures had other layouts, and it calls %s; "
+                "rebuild it from its sources",
+                path, calls[i]);
 }
 
 static void check_members(const char *path, const char *next, const char *end)

@@ -66,7 +66,7 @@ static bool is_plain(const struct source *source, int first, int last)
     for (int i = first; i <= last; i++)
         if (source_token(source, i)->directive != source_token(source, first)->directive)
             return false;
-    return last != NO_TOKEN;
+    return source_token(source, last)->kind != TOKEN_NONE;
 }
 
 /* Those from `first` up to `end`. Several ranges may have one end, and each needs its own bracket there. */

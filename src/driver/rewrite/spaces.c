@@ -162,7 +162,8 @@ void cure_unevaluated_call(const struct fault *fault)
 }
 
 /* Each of nvcc's passes checks only the calls of the functions that it emits. The other pass may see other
- * spaces, as where a macro tests __CUDA_ARCH__. Without the overload of the other side, the rest may be ambiguous. */
+ * spaces, as where a macro tests __CUDA_ARCH__. Without the overload of the other side, the rest may be
+ * ambiguous. */
 void cure_unused_call(const struct fault *fault)
 {
     fault_add_flag(fault, "-fgpu-defer-diag");

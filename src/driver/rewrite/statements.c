@@ -126,8 +126,8 @@ void cure_text_operand(const struct fault *fault)
     int colon = source_is(source, close, ")") ? syntax_seek(source, open + 1, ":") : NO_TOKEN;
     if (!source_is(source, fault->token, "\"C\"") || !source_is(source, colon, ":"))
         return;
-    for (int i = colon; (i = syntax_seek(source, i, "(")) != NO_TOKEN && i < fault->token; number++)
-        i = syntax_partner(source, i) + 1;
+    for (int i = colon; source_is(source, i = syntax_seek(source, i, "("), "(") && i < fault->token; number++)
+        i = syntax_step(source, syntax_partner(source, i), 1);
     int last = syntax_partner(source, fault->token + 1);
     g_autofree char *value = syntax_spell(source, fault->token + 1, last);
     for (int i = open + 1; i < colon; i++)

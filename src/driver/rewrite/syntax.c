@@ -177,8 +177,12 @@ int syntax_seek(const struct source *source, int index, const char *characters)
 int syntax_body(const struct source *source, int index)
 {
     int end = syntax_end(source, index);
-    while (source_is(source, end, "{") && is_one_of(source, syntax_partner(source, end) + 1, ",{"))
-        end = syntax_end(source, syntax_partner(source, end) + 1);
+    while (source_is(source, end, "{")) {
+        int next = syntax_step(source, syntax_partner(source, end), 1);
+        if (!is_one_of(source, next, ",{"))
+            break;
+        end = syntax_end(source, next);
+    }
     return end;
 }
 

@@ -32,6 +32,24 @@ void cure_early_check(const struct fault *fault)
     fault_add_flag(fault, "-Wno-delayed-template-parsing-in-cxx20");
 }
 
+/* The last token of the statement that starts at `first`. */
+static int statement_end(const struct source *source, int first)
+{
+    int open = first + 1 + source_is(source, first + 1, "constexpr");
+    if (source_is(source, first, "{"))
+        return syntax_partner(source, first);
+    if (source_is(source, first, "do"))
+        return syntax_seek(source,
+                           syntax_step(source, statement_end(source, syntax_step(source, first, 1)), 1), ";");
+    if (!g_strv_contains(LIST("if", "for", "while", "switch"), source_token(source, first)->text) ||
+        !source_is(source, open, "("))
+        return syntax_seek(source, first, ";");
+    int end = statement_end(source, syntax_step(source, syntax_partner(source, open), 1));
+    int next = syntax_step(source, end, 1);
+    bool has_else = source_is(source, first, "if") && source_is(source, next, "else");
+    return has_else ? statement_end(source, syntax_step(source, next, 1)) : end;
+}
+
 /* The last token that can see what is declared at `name`. */
 static int scope_end(const struct source *source, int name)
 {
@@ -39,12 +57,12 @@ static int scope_end(const struct source *source, int name)
     bool is_template_parameter = name < syntax_specifiers(source, name);
     if (!is_template_parameter && !source_is(source, close, ")"))
         return close;
-    for (int end = is_template_parameter ? name : close;;) {
-        end = syntax_body(source, end + 1);
-        end = source_is(source, end, "{") ? syntax_partner(source, end) : end;
-        if (end == NO_TOKEN || !source_is(source, end + 1, "else"))
-            return end;
-    }
+    int head = syntax_partner(source, close) - 1;
+    if (!is_template_parameter &&
+        g_strv_contains(LIST("if", "for", "while", "switch"), source_token(source, head)->text))
+        return statement_end(source, head);
+    int end = syntax_body(source, is_template_parameter ? name : close);
+    return source_is(source, end, "{") ? syntax_partner(source, end) : end;
 }
 
 static bool is_used(const struct source *source, int first, int last, const char *name)
@@ -119,7 +137,7 @@ static void move_defaults(struct source *source, int open, struct source *earlie
         place = parameter_end(earlier, place + 1);
         if (end == NO_TOKEN || place == NO_TOKEN)
             return;
-        if (equals < end && earlier_equals >= place) {
+        if (source_is(source, equals, "=") && equals < end && earlier_equals >= place) {
             g_autofree char *value = syntax_spell(source, equals, end - 1),
                             *spaced = g_strconcat(" ", value, NULL);
             source_insert(earlier, place, spaced);
