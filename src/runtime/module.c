@@ -310,9 +310,9 @@ static enum status add_instance(struct module *module)
     *made =
         (struct instance){image, module, NULL, target ? target->architecture : image.header->architecture};
     /* The image goes with its library, and unloading reads the table of variables. */
+    made->image.variables = (const struct image_variable *)(made->variables + count);
     if (count > 0)
-        made->image.variables =
-            memcpy(made->variables + count, image.variables, count * sizeof *image.variables);
+        memcpy(made->variables + count, image.variables, count * sizeof *image.variables);
     module->instances[device_current()] = made;
     return STATUS_OK;
 }

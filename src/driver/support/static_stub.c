@@ -17,7 +17,7 @@
 /* Any object that the driver compiled from a device source defines it. */
 extern const char __heddle_runtime_path[] __attribute__((weak));
 /* Or the driver would take this for such an object, of an earlier release. */
-__attribute__((weak, visibility("hidden"))) const char __heddle_layouts_2 = 0;
+__attribute__((used)) static const char __heddle_layouts_2;
 
 __attribute__((noreturn)) static void give_up(void)
 {
