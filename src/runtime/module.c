@@ -286,13 +286,16 @@ static const struct image_target *choose_target(const struct image *image)
     return NULL;
 }
 
-/* The instance's record of the variable, or null. */
-static const struct image_variable *variable_in(const struct instance *instance, const struct symbol *symbol)
+/* Whether the instance has the variable, and where in its table. */
+static bool find_slot(size_t *slot, const struct instance *instance, const struct symbol *symbol)
 {
-    const struct image *own = &symbol->module->image;
-    if (instance->image.header != own->header)
-        return image_find_variable(&instance->image, symbol->name);
-    return symbol->variable ? instance->image.variables + (symbol->variable - own->variables) : NULL;
+    bool is_own = instance->image.header == symbol->module->image.header;
+    const struct image *image = is_own ? &symbol->module->image : &instance->image;
+    const struct image_variable *variable =
+        is_own ? symbol->variable : image_find_variable(image, symbol->name);
+    if (variable)
+        *slot = variable - image->variables;
+    return variable != NULL;
 }
 
 static enum status add_instance(struct module *module)
@@ -319,12 +322,11 @@ static enum status add_instance(struct module *module)
 
 static void place_managed_variables(struct instance *instance)
 {
-    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next) {
-        bool is_managed = symbol->variable && symbol->variable->space == IMAGE_MANAGED;
-        const struct image_variable *variable = is_managed ? variable_in(instance, symbol) : NULL;
-        if (variable)
-            instance->variables[variable - instance->image.variables] = (void *)symbol->host;
-    }
+    size_t slot;
+    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next)
+        if (symbol->variable && symbol->variable->space == IMAGE_MANAGED &&
+            find_slot(&slot, instance, symbol))
+            instance->variables[slot] = (void *)symbol->host;
 }
 
 static enum status load(struct module *module)
@@ -388,10 +390,10 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     struct module *module = symbol->module;
     TRY(load(module));
     const struct instance *instance = module->instances[device_current()];
-    const struct image_variable *variable = variable_in(instance, symbol);
-    REQUIRE(variable, InvalidSymbol);
-    *address = instance->variables[variable - instance->image.variables];
-    *bytes = variable->size;
+    size_t slot;
+    REQUIRE(find_slot(&slot, instance, symbol), InvalidSymbol);
+    *address = instance->variables[slot];
+    *bytes = instance->image.variables[slot].size;
     return STATUS_OK;
 }
 

@@ -60,8 +60,7 @@ static const struct {
     {"^out-of-line definition of .* does not match any declaration", cure_member_space},
     {"^undefined device function '(?:[^(]*[: ])?(\\w+)", cure_unmarked_definition},
     {"^reference to __(host|device)__ .* in __host__ __device__ function", cure_wrong_side_call},
-    {"^reference to __host__ (?:function|variable) '(\\w*).* in __host__ __device__ function",
-     cure_reached_host_call},
+    {"^reference to __host__ function '(\\w*).* in __host__ __device__ function", cure_reached_host_call},
     {"^reference to __host__ function '(\\w+)' in __(?:global|device)__ function", cure_maths_argument},
     {"^reference to __device__ function '(\\w+).* in __host__ function", cure_device_address},
 };
