@@ -7,7 +7,7 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sa
 FUZZERS := $(FUZZ_TARGETS:%=$(FUZZ)/%)
 
 fuzzed = $(patsubst %.c,$(FUZZ)/obj/%.o,$(wildcard $1))
-FUZZED_DRIVER := $(call fuzzed,$(patsubst %,src/driver/%.c,job process words) src/common/home.c src/common/log.c)
+FUZZED_DRIVER := $(call fuzzed,$(patsubst %,src/driver/%.c,job process words) $(patsubst %,src/common/%.c,home log image*))
 $(FUZZ)/flags: $(FUZZED_DRIVER) $(call fuzzed,src/driver/options.c)
 $(FUZZ)/flags: FUZZ_LIBS = -Wl,--wrap=fail,--wrap=g_file_get_contents
 $(FUZZ)/rewriting: $(FUZZED_DRIVER) $(call fuzzed,src/driver/rewrite/*.c src/driver/diagnostics.c)

@@ -86,7 +86,7 @@ int syntax_seek(const struct source *source, int index, const char *characters);
 /* As syntax_end, but past the braces among a constructor's initialisers. */
 int syntax_body(const struct source *source, int index);
 
-/* The tokens as one line, for the caller to free. */
+/* The tokens, for the caller to free. Only a literal can hold the end of a line. */
 char *syntax_spell(const struct source *source, int first, int last);
 
 bool syntax_in_template(const struct source *source, int index);

@@ -130,6 +130,8 @@ void cure_text_operand(const struct fault *fault)
         i = syntax_step(source, syntax_partner(source, i), 1);
     int last = syntax_partner(source, fault->token + 1);
     g_autofree char *value = syntax_spell(source, fault->token + 1, last);
+    if (!source_is(source, last, ")") || strchr(value, '\n'))
+        return;
     for (int i = open + 1; i < colon; i++)
         if (*source_token(source, i)->text == '"')
             splice_operand(source, i, number, value);

@@ -3,6 +3,8 @@
  * leaves most checks until it is instantiated. */
 #include "driver/rewrite/cures.h"
 
+#include <string.h>
+
 /* tile.get<4>(). The error points at the name, or at the start of what qualifies it. */
 void cure_missing_template(const struct fault *fault)
 {
@@ -140,6 +142,8 @@ static void move_defaults(struct source *source, int open, struct source *earlie
         if (source_is(source, equals, "=") && equals < end && earlier_equals >= place) {
             g_autofree char *value = syntax_spell(source, equals, end - 1),
                             *spaced = g_strconcat(" ", value, NULL);
+            if (strchr(value, '\n'))
+                return;
             source_insert(earlier, place, spaced);
             source_erase(source, equals, end - 1);
         }

@@ -1,4 +1,5 @@
 /* An input is an image, or one as text. Whatever passes the check can be read from end to end. */
+#include "common/image_targets.h"
 #include "common/image_text.h"
 #include "fuzzer.h"
 
@@ -60,6 +61,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         last_read = image_is_intact(&image);
         read_records(&image);
         check_text(&image);
+        struct image inner;
+        for (size_t i = 0; i < image.target_count; i++)
+            if (!image_open_target(&inner, &image, &image.targets[i]))
+                read_records(&inner);
     }
     return 0;
 }
