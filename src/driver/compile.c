@@ -159,6 +159,7 @@ static bool run_passes(struct unit *unit, struct alternatives *others)
         find_lambdas(unit, device);
         sound = unit_run_device_pass(unit, device, image, device_log);
     }
+    bool device_is_sound = sound;
     if (sound && !job->dry_run)
         alternatives_add(others, unit, image);
     if (sound && job->goal == GOAL_PTX && !job->dry_run)
@@ -167,12 +168,14 @@ static bool run_passes(struct unit *unit, struct alternatives *others)
         send_image(image, image_pipe);
     if (sound && job->goal <= GOAL_ASSEMBLY)
         sound = check_parameters(unit, others, host, device_log);
-    sound &= process_wait(host_pass);
+    bool host_is_sound = process_wait(host_pass);
 
     g_ptr_array_set_size(unit->diagnostics, 0);
     diagnostics_read(unit->diagnostics, device_log);
     diagnostics_read(unit->diagnostics, host_log);
-    return sound;
+    for (unsigned i = 0; i < unit->diagnostics->len; i++)
+        ((struct diagnostic *)unit->diagnostics->pdata[i])->spares_device = device_is_sound && !host_is_sound;
+    return sound && host_is_sound;
 }
 
 static bool compile_device_source(struct job *job, const char *source, const char *output, const char *target)

@@ -23,7 +23,7 @@ static void clear_remark(void *remark)
 static struct diagnostic *new_diagnostic(bool is_error)
 {
     struct diagnostic diagnostic = {is_error, g_array_new(false, false, sizeof(struct remark)),
-                                    g_string_new(NULL)};
+                                    g_string_new(NULL), false};
     g_array_set_clear_func(diagnostic.remarks, clear_remark);
     return g_memdup2(&diagnostic, sizeof diagnostic);
 }

@@ -16,6 +16,7 @@ struct diagnostic {
     GArray
         *remarks;  /* struct remark: the error or warning, then its notes. None in text of any other kind. */
     GString *text; /* as it was printed */
+    bool spares_device; /* it is the host pass's, and the device pass succeeded */
 };
 
 GPtrArray *diagnostics_new(void);

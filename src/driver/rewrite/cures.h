@@ -18,6 +18,7 @@ struct fault {
     Words *definitions;    /* lines that it reads before the source */
     bool is_macro_use;     /* the fault is within the macro that `token` expands */
     bool in_instantiation; /* of a template */
+    bool spares_device;    /* only the host pass has errors */
 };
 
 void fault_add_flag(const struct fault *fault, const char *flag);
@@ -82,6 +83,7 @@ void cure_specialised_space(const struct fault *fault);
 void cure_defaulted_space(const struct fault *fault);
 void cure_unevaluated_call(const struct fault *fault);
 void cure_unused_call(const struct fault *fault);
+void cure_device_body(const struct fault *fault);
 void cure_device_address(const struct fault *fault);
 
 #endif

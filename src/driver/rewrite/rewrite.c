@@ -50,6 +50,7 @@ static const struct {
     {"^default arguments cannot be added to an out-of-line", cure_late_member_default},
     {"^redefinition of default argument", cure_repeated_default},
     {"^invalid input constraint 'C'", cure_text_operand},
+    {"^in instantiation of", cure_device_body},
     {"target attributes do not match", cure_specialised_space},
     {"call to __(host|device)__ function from|^reference to __(?:host|device)__ function",
      cure_defaulted_space},
@@ -143,6 +144,7 @@ static void apply(const struct rewriter *rewriter, const struct diagnostic *erro
                           .sources = rewriter->sources,
                           .flags = rewriter->flags,
                           .definitions = rewriter->definitions,
+                          .spares_device = error->spares_device,
                           .in_instantiation = find_note(error, "^in instantiation of")};
     const struct remark *other =
         matched ? diagnostic_remark(error, matched)

@@ -169,6 +169,28 @@ void cure_unused_call(const struct fault *fault)
     fault_add_flag(fault, "-fgpu-defer-diag");
 }
 
+static void discard_on_host(const struct fault *fault, struct source *source, int index)
+{
+    int open = source ? syntax_function_body(source, index) : NO_TOKEN;
+    if (open == NO_TOKEN || syntax_partner(source, open) == NO_TOKEN || has(source, open, "auto") ||
+        has(source, open, "constexpr") || source_is(source, open + 1, "__HEDDLE_IF_ON_DEVICE") ||
+        syntax_body(source, open) != open ||
+        !(spaces_says(fault, source, open, "__global__") || is_only_for_device(fault, source, open)))
+        return;
+    source_append(source, open, "__HEDDLE_IF_ON_DEVICE {");
+    source_insert(source, syntax_partner(source, open), "} else __builtin_unreachable(); ");
+}
+
+/* nvcc's host pass does not instantiate the body of a device template, which may use overloads that are
+ * declared only under __CUDA_ARCH__. Nor does C++ instantiate a branch that is discarded. */
+void cure_device_body(const struct fault *fault)
+{
+    if (!fault->spares_device)
+        return;
+    discard_on_host(fault, fault->source, fault->token);
+    discard_on_host(fault, fault->other_source, fault->other_token);
+}
+
 /* The host may take a device function's address, to compare it, though nothing can call through it. */
 void cure_device_address(const struct fault *fault)
 {

@@ -40,9 +40,11 @@ extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_layou
 #if defined __CUDA_ARCH__ || defined __MUSA_ARCH__ || defined __BANG_ARCH__
 #define __HEDDLE_LAZY_ON_DEVICE inline
 #define __HEDDLE_LAZY_ON_HOST
+#define __HEDDLE_IF_ON_DEVICE if constexpr (true)
 #else
 #define __HEDDLE_LAZY_ON_DEVICE
 #define __HEDDLE_LAZY_ON_HOST inline
+#define __HEDDLE_IF_ON_DEVICE if constexpr (false)
 #endif
 
 /* No template, as clang cannot tell that its constructor is empty once it delays the parsing of templates. */
