@@ -57,12 +57,15 @@ struct precompiled precompiled_start(const struct job *job, const Words *command
     return header;
 }
 
+/* Clang reads on past the last block, and fails over one in some hundreds of the checksums that the cache
+ * adds. A word of zeros stops it first. */
 static bool keep(const struct precompiled *header)
 {
-    int file = open(header->partial, O_RDONLY | O_CLOEXEC);
+    int file = open(header->partial, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return false;
-    bool kept = cached_keep(file, header->path, FOLDER_BYTES);
+    bool kept = ftruncate(file, lseek(file, 0, SEEK_END) + 4) == 0 && lseek(file, 0, SEEK_SET) == 0 &&
+                cached_keep(file, header->path, FOLDER_BYTES);
     close(file);
     return kept;
 }
