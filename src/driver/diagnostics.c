@@ -23,7 +23,7 @@ static void clear_remark(void *remark)
 static struct diagnostic *new_diagnostic(bool is_error)
 {
     struct diagnostic diagnostic = {is_error, g_array_new(false, false, sizeof(struct remark)),
-                                    g_string_new(NULL)};
+                                    g_string_new(NULL), false};
     g_array_set_clear_func(diagnostic.remarks, clear_remark);
     return g_memdup2(&diagnostic, sizeof diagnostic);
 }
@@ -147,4 +147,12 @@ void diagnostics_print(const GPtrArray *diagnostics)
     }
     for (unsigned i = 0; i < hints->len; i++)
         fprintf(stderr, "%s: note: %s\n", g_get_prgname(), (const char *)hints->pdata[i]);
+}
+
+const struct remark *diagnostics_first_error(const GPtrArray *diagnostics)
+{
+    for (unsigned i = 0; i < diagnostics->len; i++)
+        if (((const struct diagnostic *)diagnostics->pdata[i])->is_error)
+            return diagnostic_remark(diagnostics->pdata[i], 0);
+    return NULL;
 }

@@ -16,6 +16,7 @@ struct diagnostic {
     GArray
         *remarks;  /* struct remark: the error or warning, then its notes. None in text of any other kind. */
     GString *text; /* as it was printed */
+    bool spares_device; /* it is the host pass's, and the device pass succeeded */
 };
 
 GPtrArray *diagnostics_new(void);
@@ -23,6 +24,7 @@ GPtrArray *diagnostics_new(void);
 /* Adds those in the file `log` that are not in the list yet. */
 void diagnostics_read(GPtrArray *diagnostics, const char *log);
 void diagnostics_print(const GPtrArray *diagnostics);
+const struct remark *diagnostics_first_error(const GPtrArray *diagnostics); /* or NULL */
 
 static inline const struct remark *diagnostic_remark(const struct diagnostic *diagnostic, unsigned index)
 {

@@ -10,6 +10,7 @@ struct instance {
     struct module *module;
     struct instance *next; /* of the same module */
     int context;
+    unsigned architecture;   /* whose code it has; other devices may take another's */
     struct program *program; /* while it is loaded */
     void **variables;
     struct function functions[]; /* one for each kernel, filled in on first use */

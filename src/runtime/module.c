@@ -1,5 +1,6 @@
 #include "runtime/module.h"
 
+#include "common/image_targets.h"
 #include "common/log.h"
 #include "runtime/device.h"
 #include "runtime/instance.h"
@@ -141,6 +142,11 @@ static const struct instance *instance_of(const struct function *function)
     return (const struct instance *)function->image;
 }
 
+unsigned function_architecture(const struct function *function)
+{
+    return instance_of(function)->architecture;
+}
+
 void function_share_attributes(const struct function *function)
 {
     HOLD(&lock);
@@ -256,21 +262,52 @@ static void unload_before_loading(void)
         unload_unused(last_removal);
 }
 
-/* The instance's record of the variable, or null. */
-static const struct image_variable *variable_in(const struct instance *instance, const struct symbol *symbol)
+/* One file's lack counts for all, as a library such as CUB asks one kernel what all were compiled for. */
+static bool is_left_out(const struct image_target *target)
 {
-    const struct image *own = &symbol->module->image;
-    return symbol->variable ? &instance->image.variables[symbol->variable - own->variables] : NULL;
+    for (const struct module *module = modules; module; module = module->next)
+        for (size_t i = 0; !module->problem && i < module->image.target_count; i++)
+            if (module->image.targets[i].code == IMAGE_NO_CODE &&
+                image_target_rank(&module->image.targets[i]) == image_target_rank(target))
+                return true;
+    return false;
+}
+
+/* Null for the image's own. */
+static const struct image_target *choose_target(const struct image *image)
+{
+    const struct limits *card = device_hardware()->limits;
+    for (size_t i = image->target_count; card && i-- > 0;)
+        if (image_target_suits(&image->targets[i], 10 * card->major + card->minor) &&
+            !is_left_out(&image->targets[i]))
+            return &image->targets[i];
+    return NULL;
+}
+
+/* Whether the instance has the variable, and where in its table. */
+static bool find_slot(size_t *slot, const struct instance *instance, const struct symbol *symbol)
+{
+    bool is_own = instance->image.header == symbol->module->image.header;
+    const struct image *image = is_own ? &symbol->module->image : &instance->image;
+    const struct image_variable *variable =
+        is_own ? symbol->variable : image_find_variable(image, symbol->name);
+    if (variable)
+        *slot = variable - image->variables;
+    return variable != NULL;
 }
 
 static enum status add_instance(struct instance **added, struct module *module)
 {
-    if (module->problem) {
-        log_always("cannot use this program's device code: %s", module->problem);
+    const struct image_target *target = module->problem ? NULL : choose_target(&module->image);
+    struct image image = module->image;
+    const char *problem = target ? image_open_target(&image, &module->image, target) : module->problem;
+    if (problem) {
+        log_always("cannot use this program's device code: %s", problem);
         return STATUS_InvalidKernelImage;
     }
-    *added = instance_create(module, &module->image);
+    *added = instance_create(module, &image);
     REQUIRE(*added, MemoryAllocation);
+    (*added)->architecture = target ? target->architecture : image.header->architecture;
     /* At exit, this runs before the handler that removes the module, which was registered earlier. */
     if (module->has_managed && !module->instances && !module->is_bound)
         atexit(note_exit);
@@ -280,12 +317,11 @@ static enum status add_instance(struct instance **added, struct module *module)
 
 static void place_managed_variables(struct instance *instance)
 {
-    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next) {
-        bool is_managed = symbol->variable && symbol->variable->space == IMAGE_MANAGED;
-        const struct image_variable *variable = is_managed ? variable_in(instance, symbol) : NULL;
-        if (variable)
-            instance->variables[variable - instance->image.variables] = (void *)symbol->host;
-    }
+    size_t slot;
+    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next)
+        if (symbol->variable && symbol->variable->space == IMAGE_MANAGED &&
+            find_slot(&slot, instance, symbol))
+            instance->variables[slot] = (void *)symbol->host;
 }
 
 static enum status load(struct instance **instance, struct module *module)
@@ -358,10 +394,10 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     REQUIRE(symbol, InvalidSymbol);
     struct instance *instance;
     TRY(load(&instance, symbol->module));
-    const struct image_variable *variable = variable_in(instance, symbol);
-    REQUIRE(variable, InvalidSymbol);
-    *address = instance->variables[variable - instance->image.variables];
-    *bytes = variable->size;
+    size_t slot;
+    REQUIRE(find_slot(&slot, instance, symbol), InvalidSymbol);
+    *address = instance->variables[slot];
+    *bytes = instance->image.variables[slot].size;
     return STATUS_OK;
 }
 

@@ -32,6 +32,7 @@ enum status module_load(struct module *module);
 void module_discard(struct module *module); /* none of its work is pending */
 
 enum status module_find_function(struct function **function, const void *stub);
+unsigned function_architecture(const struct function *function); /* of those named, the device's choice */
 /* After a change of its attributes, which all contexts of a device have in common. */
 void function_share_attributes(const struct function *function);
 /* A graph's hold on a kernel, which keeps it loaded after its library has been closed. */
