@@ -3,20 +3,11 @@
 #include "common/image_targets.h"
 #include "common/log.h"
 #include "runtime/device.h"
-#include "runtime/memory.h"
+#include "runtime/instance.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
 #include <link.h>
-
-/* A module on one device, which may take the code for another architecture than the others do. */
-struct instance {
-    struct image image;
-    struct module *module;
-    struct program *program; /* while it is loaded */
-    unsigned architecture;
-    void *variables[];
-};
 
 struct module {
     struct image image;
@@ -24,8 +15,10 @@ struct module {
     atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
-    struct instance *instances[MAX_DEVICES]; /* each from its first use */
-    size_t next_variable;                    /* the one that is likely to be registered next */
+    struct instance *instances;
+    bool has_managed;
+    bool is_bound;            /* to its only instance */
+    size_t next_variable;     /* the one that is likely to be registered next */
     _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
 };
 
@@ -37,8 +30,8 @@ struct symbol {
     struct module *module;
     const char *name;
     bool is_function;
-    const struct image_variable *variable;  /* or null */
-    struct function functions[MAX_DEVICES]; /* filled in on first use */
+    const struct image_variable *variable; /* or null */
+    struct function *function;             /* that was last found, in any context */
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -46,14 +39,14 @@ static struct module *modules;
 static struct module *retired; /* removed, but still loaded */
 static atomic_size_t retired_count;
 static _Atomic uint64_t removals;
+static atomic_bool is_exiting;
 static atomic_bool lost_some; /* for want of memory */
 static struct symbol *symbols;
 static atomic_uint architectures[IMAGE_BANG + 1];
 
-/* Null unless it is loaded there. */
-static struct instance *loaded_on(const struct module *module, int device)
+static struct instance *loaded_here(const struct module *module)
 {
-    struct instance *instance = module->instances[device];
+    struct instance *instance = instances_find(module->instances);
     return instance && instance->program ? instance : NULL;
 }
 
@@ -117,15 +110,11 @@ void module_add_variable(struct module *module, void *shadow, const char *name)
         return;
     const struct image_variable *variable = match_variable(module, name);
     add_symbol((struct symbol){.host = shadow, .module = module, .name = name, .variable = variable});
-    if (variable && variable->space == IMAGE_MANAGED && variable->data != IMAGE_ZERO_FILLED)
+    if (!variable || variable->space != IMAGE_MANAGED)
+        return;
+    module->has_managed = true;
+    if (variable->data != IMAGE_ZERO_FILLED)
         memcpy(shadow, module->image.data + variable->data, variable->size);
-}
-
-static void untrack_variables(const struct instance *instance)
-{
-    struct allocation removed;
-    for (size_t i = 0; i < instance->image.variable_count; i++)
-        memory_untrack(instance->variables[i], MEMORY_KIND(VARIABLE), &removed);
 }
 
 static bool is_in_executable(const void *address)
@@ -135,14 +124,6 @@ static bool is_in_executable(const void *address)
     return dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name == '\0';
 }
 
-static bool is_loaded_anywhere(const struct module *module)
-{
-    for (int device = 0; device < MAX_DEVICES; device++)
-        if (loaded_on(module, device))
-            return true;
-    return false;
-}
-
 static void release(struct module *module)
 {
     if (--module->references > 0)
@@ -150,8 +131,9 @@ static void release(struct module *module)
     struct symbol *symbol, *next;
     LL_FOREACH_SAFE (module->symbols, symbol, next)
         free(symbol);
-    for (int device = 0; device < MAX_DEVICES; device++)
-        free(module->instances[device]);
+    struct instance *instance, *after;
+    LL_FOREACH_SAFE (module->instances, instance, after)
+        free(instance);
     free(module);
 }
 
@@ -163,6 +145,12 @@ static const struct instance *instance_of(const struct function *function)
 unsigned function_architecture(const struct function *function)
 {
     return instance_of(function)->architecture;
+}
+
+void function_share_attributes(const struct function *function)
+{
+    HOLD(&lock);
+    instances_share_attributes(instance_of(function)->module->instances, function);
 }
 
 void function_retain(const struct function *function)
@@ -185,47 +173,60 @@ static void retire(struct module *module)
     retired_count++;
 }
 
-/* This runs at dlclose and during exit, when kernels may be running, and must not wait for them. So a module
- * that was loaded stays until its devices are next known to be idle. The executable's own stay usable too,
+static void note_exit(void)
+{
+    is_exiting = true;
+}
+
+/* Managed variables lie in the library, so dlclose cannot leave them to running kernels. */
+static void wait_for_users(const struct module *module)
+{
+    for (const struct instance *instance = module->instances; instance; instance = instance->next) {
+        IN_CONTEXT(instance->context);
+        if (instance->program && device_open() == STATUS_OK)
+            backend->wait(NULL, BLOCK);
+    }
+}
+
+/* This runs at dlclose and during exit, when kernels may be running, and seldom waits for them. So a module
+ * that was loaded stays until its contexts are next known to be idle. The executable's own stay usable too,
  * for its destructors and its other threads. */
 void module_remove(struct module *module)
 {
     if (!module || is_in_executable(module->image.header))
         return;
+    if (module->has_managed && !is_exiting)
+        wait_for_users(module);
     HOLD(&lock);
     DL_DELETE(modules, module);
-    for (int device = 0; device < MAX_DEVICES; device++)
-        if (loaded_on(module, device))
-            untrack_variables(module->instances[device]);
+    for (const struct instance *instance = module->instances; instance; instance = instance->next)
+        if (instance->program)
+            instance_untrack(instance, true);
     for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         HASH_DEL(symbols, symbol); // NOLINT(clang-analyzer-core.NullDereference): each is in the table
-    if (is_loaded_anywhere(module))
+    if (instances_are_loaded(module->instances, NULL))
         retire(module);
     else
         release(module);
 }
 
-static void drop_program(struct module *module, int device)
+static void unload(const struct module *module)
 {
-    backend->unload(module->instances[device]->program);
-    module->instances[device]->program = NULL;
-    for (struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-        symbol->functions[device].program = NULL;
-}
-
-static void unload(struct module *module, int device)
-{
-    untrack_variables(module->instances[device]);
-    drop_program(module, device);
+    struct instance *instance = loaded_here(module);
+    if (!instance)
+        return;
+    instance_untrack(instance, !instances_are_loaded(module->instances, instance));
+    instance_unload(instance);
 }
 
 /* The addresses of its managed variables may be another library's by now, so nothing is untracked. */
 static void unload_retired(struct module *module)
 {
-    if (!loaded_on(module, device_current()))
+    struct instance *instance = loaded_here(module);
+    if (!instance)
         return;
-    drop_program(module, device_current());
-    if (is_loaded_anywhere(module))
+    instance_unload(instance);
+    if (instances_are_loaded(module->instances, NULL))
         return;
     DL_DELETE(retired, module);
     retired_count--;
@@ -242,12 +243,9 @@ static void unload_unused(uint64_t last_removal)
 
 static bool has_retired_managed_variable(void)
 {
-    for (const struct module *module = retired; module; module = module->next) {
-        const struct instance *instance = loaded_on(module, device_current());
-        for (size_t i = 0; instance && i < instance->image.variable_count; i++)
-            if (instance->image.variables[i].space == IMAGE_MANAGED)
-                return true;
-    }
+    for (const struct module *module = retired; module; module = module->next)
+        if (module->has_managed && loaded_here(module))
+            return true;
     return false;
 }
 
@@ -286,16 +284,19 @@ static const struct image_target *choose_target(const struct image *image)
     return NULL;
 }
 
-/* The instance's record of the variable, or null. */
-static const struct image_variable *variable_in(const struct instance *instance, const struct symbol *symbol)
+/* Whether the instance has the variable, and where in its table. */
+static bool find_slot(size_t *slot, const struct instance *instance, const struct symbol *symbol)
 {
-    const struct image *own = &symbol->module->image;
-    if (instance->image.header != own->header)
-        return image_find_variable(&instance->image, symbol->name);
-    return symbol->variable ? instance->image.variables + (symbol->variable - own->variables) : NULL;
+    bool is_own = instance->image.header == symbol->module->image.header;
+    const struct image *image = is_own ? &symbol->module->image : &instance->image;
+    const struct image_variable *variable =
+        is_own ? symbol->variable : image_find_variable(image, symbol->name);
+    if (variable)
+        *slot = variable - image->variables;
+    return variable != NULL;
 }
 
-static enum status add_instance(struct module *module)
+static enum status add_instance(struct instance **added, struct module *module)
 {
     const struct image_target *target = module->problem ? NULL : choose_target(&module->image);
     struct image image = module->image;
@@ -304,52 +305,35 @@ static enum status add_instance(struct module *module)
         log_always("cannot use this program's device code: %s", problem);
         return STATUS_InvalidKernelImage;
     }
-    size_t count = image.variable_count;
-    struct instance *made = calloc(1, sizeof *made + count * (sizeof(void *) + sizeof *image.variables));
-    REQUIRE(made, MemoryAllocation);
-    *made =
-        (struct instance){image, module, NULL, target ? target->architecture : image.header->architecture};
-    /* The image goes with its library, and unloading reads the table of variables. */
-    if (count > 0)
-        made->image.variables =
-            memcpy(made->variables + count, image.variables, count * sizeof *image.variables);
-    module->instances[device_current()] = made;
+    *added = instance_create(module, &image);
+    REQUIRE(*added, MemoryAllocation);
+    (*added)->architecture = target ? target->architecture : image.header->architecture;
+    /* At exit, this runs before the handler that removes the module, which was registered earlier. */
+    if (module->has_managed && !module->instances && !module->is_bound)
+        atexit(note_exit);
+    LL_PREPEND(module->instances, *added);
     return STATUS_OK;
 }
 
 static void place_managed_variables(struct instance *instance)
 {
-    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next) {
-        bool is_managed = symbol->variable && symbol->variable->space == IMAGE_MANAGED;
-        const struct image_variable *variable = is_managed ? variable_in(instance, symbol) : NULL;
-        if (variable)
-            instance->variables[variable - instance->image.variables] = (void *)symbol->host;
-    }
+    size_t slot;
+    for (const struct symbol *symbol = instance->module->symbols; symbol; symbol = symbol->next)
+        if (symbol->variable && symbol->variable->space == IMAGE_MANAGED &&
+            find_slot(&slot, instance, symbol))
+            instance->variables[slot] = (void *)symbol->host;
 }
 
-static enum status load(struct module *module)
+static enum status load(struct instance **instance, struct module *module)
 {
-    if (loaded_on(module, device_current()))
+    *instance = module->is_bound ? module->instances : instances_find(module->instances);
+    if (!*instance)
+        TRY(add_instance(instance, module));
+    if ((*instance)->program)
         return STATUS_OK;
-    if (!module->instances[device_current()])
-        TRY(add_instance(module));
-    struct instance *instance = module->instances[device_current()];
-    place_managed_variables(instance);
+    place_managed_variables(*instance);
     unload_before_loading();
-    void **variables = instance->variables;
-    TRY(backend->load(&instance->program, &instance->image, variables));
-    for (size_t i = 0; i < instance->image.variable_count; i++) {
-        const struct image_variable *variable = &instance->image.variables[i];
-        struct allocation allocation = {.start = variables[i],
-                                        .bytes = variable->size,
-                                        .kind = MEMORY_VARIABLE,
-                                        .flags = variable->space};
-        if (variable->size > 0 && memory_track(&allocation) == STATUS_MemoryAllocation) {
-            unload(module, device_current());
-            return STATUS_MemoryAllocation;
-        }
-    }
-    return STATUS_OK;
+    return instance_load(*instance, module->instances);
 }
 
 static struct symbol *find(const void *host, bool is_function)
@@ -359,6 +343,35 @@ static struct symbol *find(const void *host, bool is_function)
     return symbol && symbol->is_function == is_function ? symbol : NULL;
 }
 
+/* Its number is most likely the same in every context. */
+static const struct image_kernel *kernel_in(const struct instance *instance, const struct symbol *symbol)
+{
+    const struct function *last = symbol->function;
+    size_t number = last ? (size_t)(last->kernel - last->image->kernels) : SIZE_MAX;
+    if (number < instance->image.kernel_count && instance->functions[number].stub == symbol->host)
+        return &instance->image.kernels[number];
+    return image_find_kernel(&instance->image, symbol->name);
+}
+
+static enum status look_up(struct symbol *symbol)
+{
+    struct instance *instance;
+    TRY(load(&instance, symbol->module));
+    const struct image_kernel *kernel = kernel_in(instance, symbol);
+    REQUIRE(kernel, InvalidDeviceFunction);
+    struct function *found = symbol->function = &instance->functions[kernel - instance->image.kernels];
+    if (!found->program)
+        *found = (struct function){symbol->name,
+                                   &instance->image,
+                                   kernel,
+                                   instance->program,
+                                   found->dynamic_shared_limit,
+                                   found->carveout,
+                                   symbol->host,
+                                   instance->context};
+    return STATUS_OK;
+}
+
 enum status module_find_function(struct function **function, const void *stub)
 {
     REQUIRE(stub, InvalidDeviceFunction);
@@ -366,16 +379,10 @@ enum status module_find_function(struct function **function, const void *stub)
     struct symbol *symbol = find(stub, true);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidResourceHandle);
-    struct function *found = &symbol->functions[device_current()];
-    if (!found->program) {
-        struct module *module = symbol->module;
-        TRY(load(module));
-        const struct instance *instance = module->instances[device_current()];
-        const struct image_kernel *kernel = image_find_kernel(&instance->image, symbol->name);
-        REQUIRE(kernel, InvalidDeviceFunction);
-        *found = (struct function){symbol->name, &instance->image, kernel, instance->program, -1, -1, stub};
-    }
-    *function = found;
+    const struct function *last = symbol->function;
+    if (!last || !last->program || last->context != context_current())
+        TRY(look_up(symbol));
+    *function = symbol->function;
     return STATUS_OK;
 }
 
@@ -385,13 +392,12 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
     const struct symbol *symbol = find(shadow, false);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
     REQUIRE(symbol, InvalidSymbol);
-    struct module *module = symbol->module;
-    TRY(load(module));
-    const struct instance *instance = module->instances[device_current()];
-    const struct image_variable *variable = variable_in(instance, symbol);
-    REQUIRE(variable, InvalidSymbol);
-    *address = instance->variables[variable - instance->image.variables];
-    *bytes = variable->size;
+    struct instance *instance;
+    TRY(load(&instance, symbol->module));
+    size_t slot;
+    REQUIRE(find_slot(&slot, instance, symbol), InvalidSymbol);
+    *address = instance->variables[slot];
+    *bytes = instance->image.variables[slot].size;
     return STATUS_OK;
 }
 
@@ -412,22 +418,15 @@ bool modules_have_ptx(void)
 enum status module_load(struct module *module)
 {
     HOLD(&lock);
-    return load(module);
-}
-
-bool module_is_loaded(const struct module *module)
-{
-    HOLD(&lock);
-    return loaded_on(module, device_current()) != NULL;
+    module->is_bound = true;
+    return load(&(struct instance *){0}, module);
 }
 
 void module_discard(struct module *module)
 {
-    for (int device = 0; module && device < device_count(); device++) {
-        ON_DEVICE(device);
+    if (module) {
         HOLD(&lock);
-        if (loaded_on(module, device))
-            unload(module, device);
+        unload(module);
     }
     module_remove(module);
 }
@@ -452,6 +451,5 @@ void modules_reset(void)
     DL_FOREACH_SAFE (retired, module, next)
         unload_retired(module);
     for (module = modules; module; module = module->next)
-        if (loaded_on(module, device_current()))
-            unload(module, device_current());
+        unload(module);
 }

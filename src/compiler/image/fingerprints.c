@@ -41,6 +41,7 @@ struct symbol {
 
 struct fingerprinter {
     struct listing listing;
+    GHashTable *variables;     /* the names in the image's table */
     GHashTable *symbols;       /* by their definitions */
     GPtrArray *address_taken;  /* definitions */
     XXH128_hash_t environment; /* what concerns every kernel */
@@ -108,13 +109,15 @@ static bool calls_indirectly(LLVMValueRef function)
     return false;
 }
 
-/* The name of a private variable means nothing: it is a string, or the initial value of a local array. */
+/* A private variable is a string, or the initial value of a local array. Its name means nothing, unless it
+ * gives its place in the table of variables. */
 static void add_symbol(struct fingerprinter *f, LLVMValueRef global)
 {
     const struct definition *definition = g_hash_table_lookup(f->listing.by_symbol, global);
     struct symbol symbol = hash_symbol(&f->listing, definition);
     bool is_function = LLVMIsAFunction(global);
-    if (is_function || LLVMGetLinkage(global) != LLVMPrivateLinkage)
+    if (is_function || LLVMGetLinkage(global) != LLVMPrivateLinkage ||
+        g_hash_table_contains(f->variables, ir_name(global)))
         symbol.code = XXH3_128bits_withSeed(&symbol.code, sizeof symbol.code,
                                             XXH3_64bits(definition->name, strlen(definition->name)));
     symbol.calls_indirectly = is_function && calls_indirectly(global);
@@ -124,7 +127,7 @@ static void add_symbol(struct fingerprinter *f, LLVMValueRef global)
 }
 
 /* Code finds a variable by its place in the table, and may ask of any address which variable holds it. */
-static XXH128_hash_t hash_environment(const struct packing *packing, const struct listing *listing)
+static XXH128_hash_t hash_environment(struct fingerprinter *f, const struct packing *packing)
 {
     struct hashes hashes;
     begin_hashes(&hashes);
@@ -134,12 +137,13 @@ static XXH128_hash_t hash_environment(const struct packing *packing, const struc
     for (const struct image_variable *v = (void *)table->data; (guint8 *)v < table->data + table->len; v++) {
         const char *name = (const char *)packing->sections[IMAGE_STRINGS]->data + v->name;
         XXH3_128bits_update(&hashes.code, name, strlen(name) + 1);
+        g_hash_table_add(f->variables, (char *)name);
         HASH(&hashes.code, v->space);
         HASH(&hashes.code, v->size);
     }
-    const struct definition *flags = g_hash_table_lookup(listing->by_name, "!llvm.module.flags");
+    const struct definition *flags = g_hash_table_lookup(f->listing.by_name, "!llvm.module.flags");
     if (flags) {
-        struct symbol symbol = hash_symbol(listing, flags);
+        struct symbol symbol = hash_symbol(&f->listing, flags);
         HASH(&hashes.code, symbol.code);
         g_ptr_array_unref(symbol.uses);
     }
@@ -201,9 +205,10 @@ void packing_fingerprints(struct packing *packing)
     if (is_for_debugger(module))
         return;
     g_autoptr(GHashTable) symbols = g_hash_table_new_full(NULL, NULL, NULL, free_symbol);
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) address_taken = g_ptr_array_new();
-    struct fingerprinter f = {listing_new(module), symbols, address_taken, {0}};
-    f.environment = hash_environment(packing, &f.listing);
+    struct fingerprinter f = {listing_new(module), variables, symbols, address_taken, {0}};
+    f.environment = hash_environment(&f, packing);
     EACH_GLOBAL (global, module)
         add_symbol(&f, global);
     EACH_ALIAS (alias, module)

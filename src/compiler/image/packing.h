@@ -42,4 +42,7 @@ void packing_on_chip(struct packing *packing);
 void packing_kernels(struct packing *packing);
 void packing_fingerprints(struct packing *packing);
 
+/* Whether this is a string whose address a kernel may leave in memory. */
+bool packing_is_escaping_literal(LLVMValueRef global);
+
 #endif

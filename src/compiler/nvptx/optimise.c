@@ -38,13 +38,21 @@ static void encourage_inlining(LLVMValueRef function)
         ir_add_attribute(function, LLVMAttributeFunctionIndex, "inlinehint", 0);
 }
 
+static void build_gpu_trap(LLVMBuilderRef builder)
+{
+    ir_intrinsic(builder, "llvm.trap", NULL, 0, NULL, 0);
+}
+
 void nvptx_optimise(struct translation *t)
 {
     EACH_FUNCTION (function, t->unit.module) {
         suspend_restrict(function);
         encourage_inlining(function);
     }
-    unit_optimise(&t->unit, "always-inline,cgscc(function(sroa,early-cse),function-attrs)");
+    unit_optimise(&t->unit, "always-inline,function(mem2reg)");
+    widen_punned_locals(t->unit.module);
+    trap_null_stores(t->unit.module, build_gpu_trap);
+    unit_optimise(&t->unit, "cgscc(function(sroa,early-cse),function-attrs)");
     EACH_FUNCTION (function, t->unit.module)
         if (defines_kernel(function))
             restore_restrict(function);

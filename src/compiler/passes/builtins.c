@@ -60,6 +60,11 @@ static bool is_counting_barrier(LLVMValueRef instruction)
     return primitive_of(instruction) == PRIMITIVE_barrier_count;
 }
 
+void build_trap(LLVMBuilderRef builder)
+{
+    primitive_call(builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_TRAP)));
+}
+
 static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef call)
 {
     ir_before(builder, call);
@@ -69,7 +74,7 @@ static void expand_call(struct unit *unit, LLVMBuilderRef builder, LLVMValueRef 
         LLVMValueRef format = LLVMGetOperand(call, 0), arguments = LLVMGetOperand(call, 1);
         ir_replace(call, primitive_call(builder, PRIMITIVE_print, ir_int(32), VALUES(format, arguments)));
     } else if (ir_calls(call, "llvm.trap") || ir_calls(call, "llvm.debugtrap")) {
-        primitive_call(builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_TRAP)));
+        build_trap(builder);
         LLVMInstructionEraseFromParent(call);
     }
 }

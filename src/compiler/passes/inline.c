@@ -54,10 +54,20 @@ void choose_inlined_calls(struct unit *unit)
     measure(unit, callees, unit->kernel);
 }
 
+static void promote_locals(struct unit *unit)
+{
+    widen_punned_locals(unit->module);
+    unit_optimise(unit, "function(sroa)");
+    trap_null_stores(unit->module, build_trap);
+}
+
 void inline_calls(struct unit *unit)
 {
     choose_inlined_calls(unit);
     /* No CSE yet: a product that may be fused must not be merged with an equal one that may not. */
-    unit_optimise(unit, "function(sroa,lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,"
-                        "function(sroa,simplifycfg),globaldce");
+    promote_locals(unit);
+    unit_optimise(unit,
+                  "function(lower-expect,lower-constant-intrinsics,simplifycfg),always-inline,globaldce");
+    promote_locals(unit);
+    unit_optimise(unit, "function(simplifycfg),globaldce");
 }

@@ -26,6 +26,9 @@ void contract_multiply_adds(struct unit *unit, bool has_fma);
 /* Parts of those, and of other passes. */
 void choose_inlined_calls(struct unit *unit);                        /* marks them always-inline */
 void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call); /* of memcpy or memset */
+void widen_punned_locals(LLVMModuleRef module);
+void trap_null_stores(LLVMModuleRef module, void (*trap)(LLVMBuilderRef builder));
+void build_trap(LLVMBuilderRef builder); /* as a primitive */
 
 /* Tells of each asm statement that translate_inline_ptx() would refuse, and changes nothing. `suits_gpu` if
  * the problem is an instruction that only a GPU has. */

@@ -50,17 +50,18 @@ static const struct {
     {"^default arguments cannot be added to an out-of-line", cure_late_member_default},
     {"^redefinition of default argument", cure_repeated_default},
     {"^invalid input constraint 'C'", cure_text_operand},
+    {"^in instantiation of", cure_device_body},
     {"target attributes do not match", cure_specialised_space},
     {"call to __(host|device)__ function from|^reference to __(?:host|device)__ function",
      cure_defaulted_space},
     {"call to __(host|device)__ function from", cure_unevaluated_call},
-    {"call to __(?:host|device)__ function from", cure_unused_call},
+    {"call to __(?:host|device)__ function from|^(?:use of overloaded|call to) .* is ambiguous",
+     cure_unused_call},
     {"^__(?:host|device)__ .*function .* cannot overload __(?:host|device)__", cure_redeclared_space},
     {"^out-of-line definition of .* does not match any declaration", cure_member_space},
     {"^undefined device function '(?:[^(]*[: ])?(\\w+)", cure_unmarked_definition},
     {"^reference to __(host|device)__ .* in __host__ __device__ function", cure_wrong_side_call},
-    {"^reference to __host__ (?:function|variable) '(\\w*).* in __host__ __device__ function",
-     cure_reached_host_call},
+    {"^reference to __host__ function '(\\w*).* in __host__ __device__ function", cure_reached_host_call},
     {"^reference to __host__ function '(\\w+)' in __(?:global|device)__ function", cure_maths_argument},
     {"^reference to __device__ function '(\\w+).* in __host__ function", cure_device_address},
 };
@@ -143,6 +144,7 @@ static void apply(const struct rewriter *rewriter, const struct diagnostic *erro
                           .sources = rewriter->sources,
                           .flags = rewriter->flags,
                           .definitions = rewriter->definitions,
+                          .spares_device = error->spares_device,
                           .in_instantiation = find_note(error, "^in instantiation of")};
     const struct remark *other =
         matched ? diagnostic_remark(error, matched)

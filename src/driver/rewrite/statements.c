@@ -126,10 +126,12 @@ void cure_text_operand(const struct fault *fault)
     int colon = source_is(source, close, ")") ? syntax_seek(source, open + 1, ":") : NO_TOKEN;
     if (!source_is(source, fault->token, "\"C\"") || !source_is(source, colon, ":"))
         return;
-    for (int i = colon; (i = syntax_seek(source, i, "(")) != NO_TOKEN && i < fault->token; number++)
-        i = syntax_partner(source, i) + 1;
+    for (int i = colon; source_is(source, i = syntax_seek(source, i, "("), "(") && i < fault->token; number++)
+        i = syntax_step(source, syntax_partner(source, i), 1);
     int last = syntax_partner(source, fault->token + 1);
     g_autofree char *value = syntax_spell(source, fault->token + 1, last);
+    if (!source_is(source, last, ")") || strchr(value, '\n'))
+        return;
     for (int i = open + 1; i < colon; i++)
         if (*source_token(source, i)->text == '"')
             splice_operand(source, i, number, value);

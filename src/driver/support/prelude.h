@@ -16,6 +16,8 @@
 #ifdef __HEDDLE_RUNTIME_PATH
 extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_runtime_path[] =
     __HEDDLE_RUNTIME_PATH;
+/* Tells the driver which layouts of the API's structures the object has. */
+extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_layouts_2 = 0;
 #endif
 
 /* Under NVIDIA's nvcc, sources see the version of the host's gcc. glibc would then use types and attributes
@@ -38,9 +40,11 @@ extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_runti
 #if defined __CUDA_ARCH__ || defined __MUSA_ARCH__ || defined __BANG_ARCH__
 #define __HEDDLE_LAZY_ON_DEVICE inline
 #define __HEDDLE_LAZY_ON_HOST
+#define __HEDDLE_IF_ON_DEVICE if constexpr (true)
 #else
 #define __HEDDLE_LAZY_ON_DEVICE
 #define __HEDDLE_LAZY_ON_HOST inline
+#define __HEDDLE_IF_ON_DEVICE if constexpr (false)
 #endif
 
 /* No template, as clang cannot tell that its constructor is empty once it delays the parsing of templates. */

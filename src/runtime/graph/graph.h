@@ -61,7 +61,7 @@ enum status node_unlink(struct node *from, struct node *to);
 
 /* The node that was cloned from `node`, at any depth, or NULL. */
 struct node *graph_find_clone(const struct graph *clone, const struct node *node);
-/* Whether it has memory nodes or choices, whose addresses tie it to one executable at a time. */
+/* Whether it has memory nodes or choices at any depth, whose addresses tie it to one executable at a time. */
 bool graph_has_blocks(const struct graph *graph);
 /* A number that no node's `walk` has yet. */
 uint64_t graph_begin_walk(void);
@@ -70,5 +70,7 @@ enum status nodes_with_ancestors(struct nodes *found, uint64_t *walk, struct nod
                                  size_t count);
 /* Puts each node after its dependencies, and keeps chains together. It fails if there is a cycle. */
 enum status graph_sort(struct nodes *sorted, const struct graph *graph);
+/* Whether such a node has another beside it, which comes neither before it nor after. */
+bool nodes_have_on_branch(const struct nodes *sorted, bool (*is_such)(const struct node *node));
 
 #endif

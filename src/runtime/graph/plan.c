@@ -2,9 +2,9 @@
  * others are queues of the plan's own. A step continues the lane of one of its dependencies if it can.
  *
  * Host functions, events and choices are breaks, and what lies between two is plain work, which a back end
- * can record chain by chain. For one that records all branches together, the lanes join before a break and
- * fork after it. A choice has a recording of its own. If it cannot have one, the launching thread waits for
- * its word and makes it. */
+ * can record chain by chain. One that can record all branches together does so, and the lanes join before a
+ * break and fork after it; but not if a break has work beside it, which may be waiting for it. A choice has a
+ * recording of its own. If it cannot have one, the launching thread waits for its word and makes it. */
 #include "runtime/graph/plan.h"
 
 #include "common/log.h"
@@ -32,7 +32,7 @@ struct step {
 
 struct lane {
     struct queue *queue;
-    int device;
+    int context;
     size_t last; /* step */
 };
 
@@ -43,7 +43,7 @@ struct plan {
     size_t fork; /* the step that follows the latest break */
     struct lane lanes[LANES_EACH * MAX_DEVICES];
     unsigned lane_count;
-    bool has_blocks, has_several_devices;
+    bool has_blocks, has_several_contexts, joins_at_breaks;
 };
 
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost);
@@ -71,7 +71,7 @@ static enum status wait_for(struct plan *plan, size_t earlier)
     struct step *step = &plan->steps[plan->step_count - 1], *other = &plan->steps[earlier];
     if (other->lane == step->lane)
         return STATUS_OK;
-    ON_DEVICE(plan->lanes[other->lane].device);
+    IN_CONTEXT(plan->lanes[other->lane].context);
     if (!other->marker)
         other->marker = backend->create_marker();
     REQUIRE(other->marker && make_room(&plan->waits, plan->wait_count, sizeof *plan->waits),
@@ -96,22 +96,35 @@ static enum status join_lanes(struct plan *plan)
     return STATUS_OK;
 }
 
-/* One of the device's that is idle, or else a new one, or else the one that has been left alone longest. */
-static enum status find_lane(unsigned *lane, struct plan *plan, int device)
+/* One of the context's that is idle, or else a new one, or else the one that has been left alone longest. */
+static enum status find_lane(unsigned *lane, struct plan *plan, int context)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < plan->lane_count; i++)
-        if (plan->lanes[i].device == device &&
+        if (plan->lanes[i].context == context &&
             (count++ == 0 || plan->lanes[i].last < plan->lanes[*lane].last))
             *lane = i;
     if (count == LANES_EACH || (count > 0 && plan->lanes[*lane].last <= plan->fork))
         return STATUS_OK;
-    ON_DEVICE(device);
+    REQUIRE(context_exists(context), ContextIsDestroyed);
+    REQUIRE(plan->lane_count < COUNT_OF(plan->lanes), MemoryAllocation);
+    IN_CONTEXT(context);
     struct queue *queue = backend->create_queue(QUEUE_INDEPENDENT);
     REQUIRE(queue, MemoryAllocation);
-    plan->has_several_devices |= device != plan->lanes[0].device;
-    plan->lanes[ *lane = plan->lane_count++] = (struct lane){queue, device, 0};
+    plan->has_several_contexts |= context != plan->lanes[0].context;
+    plan->lanes[ *lane = plan->lane_count++] = (struct lane){queue, context, 0};
     return STATUS_OK;
+}
+
+/* Host functions, waits and choices can be in any. */
+static bool has_own_context(const struct work *work)
+{
+    return work_is_plain(work) || work->kind == WORK_RECORD || work->kind == WORK_FOREIGN;
+}
+
+static int context_for(const struct plan *plan, const struct node *node)
+{
+    return has_own_context(&node->work) ? node->work.context : plan->lanes[0].context;
 }
 
 /* The step comes after the last steps of these nodes, and after `entry` if there are none. */
@@ -122,16 +135,16 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
     AUTO_FREE size_t *earlier = calloc(count, sizeof *earlier);
     REQUIRE(earlier, MemoryAllocation);
     unsigned lane = plan->lane_count;
-    int device = role == ROLE_PLAIN ? node->work.device : plan->lanes[0].device;
-    bool needs_device = role == ROLE_PLAIN || role == ROLE_BREAK;
+    int context = context_for(plan, node);
+    bool needs_context = role == ROLE_PLAIN || role == ROLE_BREAK;
     for (size_t i = count; i-- > 0;) {
         earlier[i] = MAX(after->count ? after->items[i]->scratch : entry, plan->fork);
         const struct lane *its = &plan->lanes[plan->steps[earlier[i]].lane];
-        if (its->last == earlier[i] && (!needs_device || its->device == device))
+        if (its->last == earlier[i] && (!needs_context || its->context == context))
             lane = MIN(lane, its - plan->lanes);
     }
     if (lane == plan->lane_count)
-        TRY(find_lane(&lane, plan, device));
+        TRY(find_lane(&lane, plan, context));
     TRY(append(plan, role, node, lane));
     for (size_t i = 0; i < count; i++)
         TRY(wait_for(plan, earlier[i]));
@@ -140,7 +153,8 @@ static enum status add_step(struct plan *plan, enum role role, const struct node
 
 static enum status add_break(struct plan *plan, const struct node *node, size_t entry)
 {
-    if (backend->records_branches) {
+    bool joins = plan->joins_at_breaks && context_for(plan, node) == plan->lanes[0].context;
+    if (joins) {
         TRY(join_lanes(plan));
         TRY(append(plan, ROLE_BREAK, node, 0));
     } else {
@@ -151,7 +165,7 @@ static enum status add_break(struct plan *plan, const struct node *node, size_t 
     REQUIRE(step->bodies, MemoryAllocation);
     for (unsigned i = 0; i < node->work.graph_count; i++)
         TRY(create(&step->bodies[i], node->work.graphs[i], false));
-    return backend->records_branches ? fork_lanes(plan) : STATUS_OK;
+    return joins ? fork_lanes(plan) : STATUS_OK;
 }
 
 static enum status add_graph(struct plan *plan, const struct graph *graph, size_t entry);
@@ -169,6 +183,12 @@ static enum status add_child(struct plan *plan, const struct node *node, size_t 
     return add_step(plan, ROLE_ORDER, node, &leaves, entry);
 }
 
+static bool is_break(const struct work *work)
+{
+    return work->kind == WORK_HOST || work->kind == WORK_WAIT || work->kind == WORK_RECORD ||
+           work->kind == WORK_CHOICE || work->kind == WORK_FOREIGN;
+}
+
 static enum status add_node(struct plan *plan, const struct node *node, size_t entry)
 {
     switch (node->work.kind) {
@@ -179,8 +199,8 @@ static enum status add_node(struct plan *plan, const struct node *node, size_t e
         plan->has_blocks = true;
         return add_step(plan, ROLE_MEMORY, node, &node->dependencies, entry);
     default:
-        return work_is_plain(&node->work) ? add_step(plan, ROLE_PLAIN, node, &node->dependencies, entry)
-                                          : add_break(plan, node, entry);
+        return is_break(&node->work) ? add_break(plan, node, entry)
+                                     : add_step(plan, ROLE_PLAIN, node, &node->dependencies, entry);
     }
 }
 
@@ -210,11 +230,35 @@ static enum status add_resets(struct plan *plan, const struct graph *graph)
     return STATUS_OK;
 }
 
+static bool holds_break(const struct node *node)
+{
+    if (node->work.kind != WORK_CHILD)
+        return is_break(&node->work);
+    const struct nodes *inner = &node->work.graphs[0]->nodes;
+    for (size_t i = 0; i < inner->count; i++)
+        if (holds_break(inner->items[i]))
+            return true;
+    return false;
+}
+
+static enum status check_joins(struct plan *plan, const struct graph *graph)
+{
+    __attribute__((cleanup(nodes_clear))) struct nodes sorted = {0};
+    TRY(graph_sort(&sorted, graph));
+    plan->joins_at_breaks = !nodes_have_on_branch(&sorted, holds_break);
+    for (size_t i = 0; plan->joins_at_breaks && i < sorted.count; i++)
+        if (sorted.items[i]->work.kind == WORK_CHILD)
+            TRY(check_joins(plan, sorted.items[i]->work.graphs[0]));
+    return STATUS_OK;
+}
+
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost)
 {
     struct plan *made = *plan = calloc(1, sizeof *made);
     REQUIRE(made, MemoryAllocation);
-    made->lanes[made->lane_count++].device = device_current();
+    made->lanes[made->lane_count++].context = context_current();
+    if (backend->records_branches)
+        TRY(check_joins(made, graph));
     if (is_outermost)
         TRY(add_resets(made, graph));
     TRY(fork_lanes(made));
@@ -257,6 +301,18 @@ void plan_destroy(struct plan *plan)
     free(plan);
 }
 
+bool plan_uses_context(const struct plan *plan)
+{
+    for (unsigned i = 0; i < plan->lane_count; i++)
+        if (plan->lanes[i].context == context_current())
+            return true;
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        for (struct plan **body = step->bodies; body && *body; body++)
+            if (plan_uses_context(*body))
+                return true;
+    return false;
+}
+
 static enum status submit_waits(const struct plan *plan, const struct step *step, struct queue *queue)
 {
     for (size_t i = 0; i < step->wait_count; i++)
@@ -286,7 +342,7 @@ static enum status submit_to_recording(const struct plan *plan, size_t first, si
 static enum status record_body(const struct choice *choice, unsigned body, struct queue *queue)
 {
     const struct plan *plan = ((const struct step *)choice->data)->bodies[body];
-    REQUIRE(!plan->has_several_devices, StreamCaptureUnsupported);
+    REQUIRE(!plan->has_several_contexts, StreamCaptureUnsupported);
     return submit_to_recording(plan, 0, plan->step_count, queue);
 }
 
@@ -335,7 +391,7 @@ static enum status record(const struct plan *plan, size_t first, size_t end)
         return STATUS_OK;
     if (is_choice(step))
         drop_recording(step);
-    ON_DEVICE(plan->lanes[step->lane].device);
+    IN_CONTEXT(plan->lanes[step->lane].context);
     struct queue *queue;
     TRY(backend->begin_recording(&queue));
     enum status submitted = submit_to_recording(plan, first, end, queue);
@@ -354,7 +410,7 @@ static bool is_recorded_with_previous(const struct plan *plan, const struct step
 {
     if (step->role == ROLE_BREAK || step[-1].role == ROLE_BREAK)
         return false;
-    return (backend->records_branches && !plan->has_several_devices) ||
+    return (plan->joins_at_breaks && !plan->has_several_contexts) ||
            (step->lane == step[-1].lane && step->wait_count == 0 && !step[-1].marker);
 }
 
@@ -409,9 +465,9 @@ static enum status choose(const struct step *step, struct stream *stream)
     return STATUS_OK;
 }
 
-static enum status submit_break(const struct step *step, struct queue *queue, int device)
+static enum status submit_break(const struct step *step, struct queue *queue, int context)
 {
-    struct stream lane = {.handle.device = device, .queue = queue, .kind = QUEUE_INDEPENDENT};
+    struct stream lane = {.handle.context = context, .queue = queue, .kind = QUEUE_INDEPENDENT};
     return is_choice(step) ? choose(step, &lane) : work_submit_special(&step->node->work, &lane);
 }
 
@@ -424,7 +480,7 @@ static enum status submit(const struct plan *plan, struct stream *stream)
             TRY(backend->replay(queue, step->recording));
             step = &plan->steps[step->end - 1];
         } else {
-            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, stream->handle.device)
+            TRY(step->role == ROLE_BREAK ? submit_break(step, queue, plan->lanes[step->lane].context)
                                          : submit_work(step, queue));
         }
         TRY(submit_marker(step, queue));

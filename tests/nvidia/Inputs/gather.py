@@ -20,6 +20,8 @@ MPFR = ["-O1", "-l:libmpfr.a", "-l:libgmp.a"]
 # Programs that check themselves: a name, the source, and flags.
 SELF_CHECKING = [
     ("accuracy", "device/accuracy.cu", MPFR),
+    ("anisotropy", "device/anisotropy.cu", []),
+    ("asynchrony", "graphs/asynchrony.cu", []),
     ("atomics", "device/atomics.cu", []),
     ("children", "grids/children.cu", ["-rdc=true"]),
     ("contexts", "modules/contexts.cpp", []),
@@ -33,6 +35,7 @@ SELF_CHECKING = [
     ("refusals", "runtime/refusals.cu", []),
     ("returns", "runtime/returns.cu", []),
     ("rounding", "device/rounding.cu", MPFR),
+    ("separation", "modules/separation.cu", ["-lcuda", "-lcurand"]),
     ("textures", "device/textures.cu", []),
     ("warp_turing", "device/warp.cu", []),
     ("warp_ampere", "device/warp.cu", ["-arch=sm_80"]),
