@@ -82,6 +82,7 @@ static void compile(struct alternatives *alternatives, const struct unit *unit, 
     job.alternative = target;
     struct unit own = unit_open(&job, unit->source, NULL, unit->target);
     rewriter_follow(own.rewriter, unit->rewriter);
+    own.includes_more = unit->includes_more;
     words_append(own.lambdas, unit->lambdas);
     g_autofree char *path = scratch_path("image"), *image = NULL;
     bool sound = attempt(&own, path);

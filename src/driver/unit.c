@@ -56,6 +56,8 @@ void unit_add_source(const struct unit *unit, Words *command, const char *output
     command_add_user_flags(unit->job, command);
     words_append(command, unit->lambdas);
     rewriter_add_flags(unit->rewriter, command);
+    if (unit->includes_more)
+        words_add(command, "-D__HEDDLE_INDIRECT_INCLUDES");
     words_add(command, "-Xclang", "-header-include-file", "-Xclang", unit->header_list);
     if (isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
         words_add(command, "-fcolor-diagnostics");
@@ -207,6 +209,18 @@ static bool drop_stale_headers(struct unit *unit, const char *message)
     return true;
 }
 
+static bool include_more(struct unit *unit, const char *message)
+{
+    const char *lacks_name =
+        "undeclared identifier|unknown type name|no (member|type|template) named .* namespace|"
+        "undefined template|incomplete type|expected namespace name";
+    if (unit->includes_more || !job_is(unit->job, IMAGE_CUDA) ||
+        !g_regex_match_simple(lacks_name, message, G_REGEX_RAW, 0))
+        return false;
+    unit->includes_more = unit_mentions(unit, "cooperative_groups");
+    return unit->includes_more;
+}
+
 static bool rewrite(struct unit *unit)
 {
     g_autoptr(Words) files = list_own_files(unit);
@@ -232,7 +246,8 @@ bool unit_remedy(struct unit *unit)
         const struct diagnostic *diagnostic = unit->diagnostics->pdata[i];
         if (diagnostic->is_error) {
             const char *message = diagnostic_remark(diagnostic, 0)->message;
-            changed |= drop_unknown_flag(unit->job, message) || drop_stale_headers(unit, message);
+            changed |= drop_unknown_flag(unit->job, message) || drop_stale_headers(unit, message) ||
+                       include_more(unit, message);
         }
     }
     return changed || rewrite(unit);

@@ -10,6 +10,7 @@ struct unit {
     const char *source, *output, *target;
     struct precompiled headers[SIDES];
     bool headers_renewed;
+    bool includes_more; /* see cooperative_groups.h */
     Words *rules; /* the files that hold each pass's rule for make; the first ones are those of the sides */
     GPtrArray *diagnostics;
     struct rewriter *rewriter;
