@@ -146,6 +146,7 @@ enum abi_flag {
     ABI_MEMORY_CORE = 1 << 9,     /* it has SRAM or reads coreId; no other kernel runs on memory cores */
     ABI_SHARES_SRAM = 1 << 10,
     ABI_REPORTS_LINES = 1 << 11, /* its report names places in the source */
+    ABI_USES_SHARED = 1 << 12,   /* it has a __shared__ variable */
 };
 
 /* Scratch memory holds shared memory and what the kernel keeps across barriers. It belongs to one worker,
@@ -161,11 +162,14 @@ struct abi_kernel {
     const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t lines;                  /* of the fingerprint of the source that its messages refer to */
     uint64_t scratch_bytes;
-    uint64_t stack_bytes; /* that one call needs, recursion aside */
-    uint32_t batch;       /* how many blocks have shared memory at once */
-    uint32_t run_length;  /* the least count at which run_blocks is at its best */
+    uint64_t stack_bytes;   /* that one call needs, recursion aside */
+    uint32_t shared_offset; /* within scratch memory. The blocks of a batch have theirs one after another */
+    uint32_t static_shared_bytes; /* of one block; its dynamic shared memory follows */
+    uint32_t shared_slack; /* a card may have so many bytes of the block's own behind the last of those */
+    uint32_t batch;               /* how many blocks have shared memory at once */
+    uint32_t run_length;          /* the least count at which run_blocks is at its best */
     uint32_t executor;
-    uint32_t flags;
+    uint64_t flags;
 };
 
 static inline uint64_t abi_scratch_bytes(const struct abi_kernel *kernel, uint32_t dynamic_shared_bytes)

@@ -15,6 +15,11 @@ bool is_declared_constant(LLVMValueRef global)
     return found;
 }
 
+bool is_indirect_call(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && !ir_callee(instruction) && !assembly_of(instruction);
+}
+
 bool is_callee(LLVMUseRef use)
 {
     LLVMValueRef user = LLVMGetUser(use);

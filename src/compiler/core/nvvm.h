@@ -25,11 +25,7 @@ static inline LLVMValueRef assembly_of(LLVMValueRef instruction)
     return LLVMIsACallInst(instruction) ? LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)) : NULL;
 }
 
-static inline bool is_indirect_call(LLVMValueRef instruction)
-{
-    return LLVMIsACallInst(instruction) && !ir_callee(instruction) && !assembly_of(instruction);
-}
-
+bool is_indirect_call(LLVMValueRef instruction);
 bool is_callee(LLVMUseRef use); /* of a call, and not just an argument */
 bool has_address_taken(LLVMValueRef function);
 

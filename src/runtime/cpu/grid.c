@@ -1,5 +1,6 @@
 #include "runtime/cpu/grid.h"
 
+#include "runtime/cpu/canary.h"
 #include "runtime/cpu/cores.h"
 #include "runtime/cpu/facts.h"
 #include "runtime/cpu/fibers.h"
@@ -46,6 +47,7 @@ static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, u
     const struct abi_kernel *code = run->code;
     void *scratch = run->runner->scratch.start + SCRATCH_MARGIN;
     uint32_t step = code->executor == ABI_VECTOR && !(code->flags & ABI_YIELDS) ? count : 1;
+    const void *canary = canary_set(code, &run->grid->launch, scratch, step);
     for (uint32_t done = 0; done < count; done += step) {
         struct abi_progress progress = {.block = {x + done, y, z}};
         struct abi_thread thread = first_thread(&run->grid->launch, scratch, &progress);
@@ -56,6 +58,7 @@ static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, u
         else
             loop_over_threads(code, &thread);
     }
+    canary_check(canary, code, &run->grid->launch);
 }
 
 static void run_rows(void *data)
@@ -129,7 +132,8 @@ static enum status equip(struct runner *runner, void *data)
 {
     const struct run *run = data;
     const struct grid *grid = run->grid;
-    size_t scratch_bytes = abi_scratch_bytes(run->code, grid->launch.dynamic_shared_bytes);
+    size_t scratch_bytes =
+        abi_scratch_bytes(run->code, grid->launch.dynamic_shared_bytes) + canary_reach(run->code);
     REQUIRE(runner && pages_reserve(&runner->scratch, scratch_bytes + 2 * SCRATCH_MARGIN, SMALL_PAGES),
             LaunchOutOfResources);
     if (run->code->executor == ABI_FIBERS)

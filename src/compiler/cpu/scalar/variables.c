@@ -28,8 +28,12 @@ static void lay_out_shared_memory(struct placement *p)
             uint64_t alignment = dynamic ? ABI_SCRATCH_ALIGNMENT : MAX(CACHE_LINE, LLVMGetAlignment(global));
             c->shared_bytes = ir_round_up(c->shared_bytes, alignment);
             g_hash_table_insert(p->offsets, global, ir_int64((int64_t)c->shared_bytes));
+            c->result.flags |= ABI_USES_SHARED;
+            c->result.shared_slack = c->shared_bytes; /* a card may put the earlier ones last */
             c->shared_bytes += ir_variable_size(global);
         }
+    if (c->declared_shared_bytes > c->shared_bytes) /* and keep those that were optimised away */
+        c->result.shared_slack += c->declared_shared_bytes - c->shared_bytes;
 }
 
 static LLVMValueRef shared_memory(LLVMBuilderRef builder)

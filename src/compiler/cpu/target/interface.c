@@ -241,10 +241,13 @@ void export_kernel(struct compilation *c)
         ir_int64((int64_t)k->lines),
         ir_int64((int64_t)k->scratch_bytes),
         ir_int64((int64_t)stack_bytes(c)),
+        ir_int32(k->shared_offset),
+        ir_int32((int64_t)c->shared_bytes),
+        ir_int32(k->shared_slack),
         ir_int32(k->batch),
         ir_int32(k->run_length),
         ir_int32(k->executor),
-        ir_int32(k->flags),
+        ir_int64((int64_t)k->flags),
     };
     LLVMValueRef kernel = LLVMConstStructInContext(ir_context(), fields, G_N_ELEMENTS(fields), false);
     g_assert(ir_size_of(c->unit.module, LLVMTypeOf(kernel)) == sizeof *k);

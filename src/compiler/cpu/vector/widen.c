@@ -86,6 +86,7 @@ static void add_entry(struct compilation *c, uint64_t local_bytes)
     unpack_arguments(c, builder, extra[LAUNCH], arguments, own);
     ir_call(builder, c->unit.kernel, arguments, own + EXTRA_PARAMETERS);
     LLVMBuildRetVoid(builder);
+    c->result.shared_offset = shared_at;
     c->result.scratch_bytes = shared_at + (c->result.batch * (c->shared_bytes + PADDING)) + PADDING;
 }
 

@@ -1,0 +1,38 @@
+#include "runtime/cpu/canary.h"
+
+#include "common/log.h"
+#include "runtime/cpu/runner.h"
+#include "runtime/support.h"
+
+#include <string.h>
+
+enum { GRANULE = 128, BYTES = 64 };
+
+static const char pattern[BYTES + 1] = "Nothing but an overrun of a block's shared memory may land here.";
+
+size_t canary_reach(const struct abi_kernel *code)
+{
+    return code->shared_slack + GRANULE + BYTES;
+}
+
+const void *canary_set(const struct abi_kernel *code, const struct abi_launch *launch, char *scratch,
+                       uint32_t blocks)
+{
+    if (!(code->flags & ABI_USES_SHARED))
+        return NULL;
+    size_t bytes = (size_t)code->static_shared_bytes + launch->dynamic_shared_bytes;
+    char *last = scratch + code->shared_offset + (MIN(blocks, code->batch) - 1) * roundup(bytes, ABI_SCRATCH_ALIGNMENT);
+    return memcpy(last + roundup(bytes + code->shared_slack, GRANULE), pattern, BYTES);
+}
+
+void canary_check(const void *canary, const struct abi_kernel *code, const struct abi_launch *launch)
+{
+    if (!canary || memcmp(canary, pattern, BYTES) == 0)
+        return;
+    USE_LIBRARY; /* at whose end the fault takes effect */
+    if (runner_set_fault(STATUS_IllegalAddress))
+        log_always(
+            "%s writes past the end of its shared memory. Its launch gave it %u bytes of dynamic shared "
+            "memory, as the third number in <<<>>>; `heddle check` shows the line",
+            code->name, launch->dynamic_shared_bytes);
+}
