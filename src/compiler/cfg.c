@@ -2,6 +2,9 @@
  * cycle with several entries is no loop here. */
 #include "compiler/cfg.h"
 
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
 static void free_block(void *data)
 {
     struct cfg_block *block = data;
@@ -157,5 +160,23 @@ void cfg_find_ancestors(const struct cfg_block *target, bool round_loops, GHashT
         const struct cfg_block *from = target->predecessors->pdata[i];
         if (round_loops || from->number < target->number)
             cfg_find_ancestors(from, round_loops, found);
+    }
+}
+
+void cfg_ask_to_unroll(const struct cfg_block *header, unsigned times)
+{
+    const char *key = times > 1 ? "llvm.loop.unroll.count" : "llvm.loop.unroll.disable";
+    LLVMMetadataRef wish[] = {LLVMMDStringInContext2(ir_context(), key, strlen(key)),
+                              LLVMValueAsMetadata(ir_int32(times))};
+    LLVMMetadataRef self = LLVMTemporaryMDNode(ir_context(), NULL, 0);
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(
+        ir_context(), (LLVMMetadataRef[]){self, LLVMMDNodeInContext2(ir_context(), wish, times > 1 ? 2 : 1)},
+        2);
+    LLVMMetadataReplaceAllUsesWith(self, loop);
+    for (unsigned i = 0; i < header->predecessors->len; i++) {
+        const struct cfg_block *latch = header->predecessors->pdata[i];
+        if (cfg_in_loop(latch, header))
+            ir_set_metadata(LLVMGetBasicBlockTerminator(latch->llvm), "llvm.loop",
+                            LLVMMetadataAsValue(ir_context(), loop));
     }
 }

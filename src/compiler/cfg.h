@@ -35,6 +35,9 @@ bool cfg_loop_defines(const struct cfg *cfg, const struct cfg_block *header, LLV
  * loop. Adds to `found`, and does not search past what is there already. */
 void cfg_find_ancestors(const struct cfg_block *target, bool round_loops, GHashTable *found);
 
+/* Overrules the source's pragma. Once means that the loop stays as it is. */
+void cfg_ask_to_unroll(const struct cfg_block *header, unsigned times);
+
 #define EACH_INSTRUCTION_IN_LOOP(instruction, cfg, header)              \
     for (unsigned n_ = (header)->number; n_ < (cfg)->blocks->len; n_++) \
         if (cfg_in_loop(cfg_at(cfg, n_), header))                       \

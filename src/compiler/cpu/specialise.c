@@ -8,7 +8,7 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define UNROLL "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>"
 
-enum { MAX_EXPANDED_BYTES = 256 };
+enum { MAX_EXPANDED_BYTES = 256, MAX_UNROLLED_BARRIERS = 100 };
 
 static LLVMValueRef known_index(const struct abi_facts *facts, enum primitive primitive)
 {
@@ -93,6 +93,38 @@ void simplify_and_unroll(struct compilation *c)
            "," UNROLL ",sroa," COMBINE ",simplifycfg," UNROLL ",sroa)");
 }
 
+static unsigned count_barriers_once_unrolled(const struct compilation *c)
+{
+    struct compilation trial = *c;
+    trial.module = LLVMCloneModule(c->module);
+    trial.kernel = LLVMGetNamedFunction(trial.module, ir_name(c->kernel));
+    simplify_and_unroll(&trial);
+    unsigned count = 0;
+    EACH_INSTRUCTION_OF (instruction, trial.kernel)
+        count += primitive_kind(instruction) == KIND_BLOCK;
+    LLVMDisposeModule(trial.module);
+    return count;
+}
+
+/* To LLVM a barrier is one cheap call, but each will be a loop over gangs, or a state of a machine. A scan of
+ * the block, in a loop over a thread's items, would make hundreds, and take a minute to compile. Then only
+ * the innermost loops with barriers are unrolled, as it is their counters that decide the threads' addresses.
+ */
+static void restrain_unrolling(struct compilation *c)
+{
+    g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
+    g_autoptr(GPtrArray) outer_loops = g_ptr_array_new();
+    EACH_INSTRUCTION_OF (call, c->kernel) {
+        struct cfg_block *block =
+            primitive_kind(call) == KIND_BLOCK ? cfg_find(cfg, LLVMGetInstructionParent(call)) : NULL;
+        for (struct cfg_block *loop = block ? block->loop : NULL; loop && loop->outer; loop = loop->outer)
+            g_ptr_array_add(outer_loops, loop->outer);
+    }
+    if (outer_loops->len > 0 && count_barriers_once_unrolled(c) > MAX_UNROLLED_BARRIERS)
+        for (unsigned i = 0; i < outer_loops->len; i++)
+            cfg_ask_to_unroll(outer_loops->pdata[i], 1);
+}
+
 void specialise(struct compilation *c)
 {
     EACH_FUNCTION (function, c->module)
@@ -108,6 +140,7 @@ void specialise(struct compilation *c)
             if (ir_is(LLVMGetParam(c->kernel, i), LLVMPointerTypeKind))
                 ir_add_attribute(c->kernel, i + 1, "noalias", 0);
 
+    restrain_unrolling(c);
     simplify_and_unroll(c);
     expand_small_copies(c);
     compilation_optimise(c, "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE

@@ -10,9 +10,6 @@
 #include "compiler/floats.h"
 #include "compiler/vector/vectoriser.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
-
 enum {
     MAX_PIECES_IN_LOOPS = 8,
     MAX_PIECES_APART = 4, /* in straight code, and in loops that threads leave at different times */
@@ -160,28 +157,11 @@ static struct trial try(const struct compilation *c, struct gang_request request
     return t;
 }
 
-static void ask_to_unroll(const struct cfg_block *header)
-{
-    static const char key[] = "llvm.loop.unroll.count";
-    LLVMMetadataRef count[] = {LLVMMDStringInContext2(ir_context(), key, strlen(key)),
-                               LLVMValueAsMetadata(ir_int32(WALKING_UNROLL))};
-    LLVMMetadataRef self = LLVMTemporaryMDNode(ir_context(), NULL, 0);
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(
-        ir_context(), (LLVMMetadataRef[]){self, LLVMMDNodeInContext2(ir_context(), count, 2)}, 2);
-    LLVMMetadataReplaceAllUsesWith(self, loop);
-    for (unsigned i = 0; i < header->predecessors->len; i++) {
-        const struct cfg_block *latch = header->predecessors->pdata[i];
-        if (cfg_in_loop(latch, header))
-            ir_set_metadata(LLVMGetBasicBlockTerminator(latch->llvm), "llvm.loop",
-                            LLVMMetadataAsValue(ir_context(), loop));
-    }
-}
-
 static void unroll(struct compilation *c, const GPtrArray *headers)
 {
     g_autoptr(Cfg) cfg = cfg_new(c->kernel, NULL);
     for (unsigned i = 0; i < headers->len; i++)
-        ask_to_unroll(cfg_find(cfg, headers->pdata[i]));
+        cfg_ask_to_unroll(cfg_find(cfg, headers->pdata[i]), WALKING_UNROLL);
     compilation_optimise(
         c, "function(loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg)");
     prepare_for_gangs(c);
