@@ -251,8 +251,9 @@ static bool uses_gcc_openmp(const struct job *job)
 }
 
 /* Under NVIDIA's nvcc, gcc compiles the host code, and programs come to rely on the overflows that it happens
- * to wrap. Clang exploits others. Wrapping would hide them all from a user who is looking for them. */
-static bool wraps_on_host(const struct job *job)
+ * to wrap. Clang exploits others, and drops a store through a null pointer where gcc's code crashes. Taming
+ * it would hide such faults from a user who is looking for them. */
+static bool tames_host(const struct job *job)
 {
     return job_is(job, IMAGE_CUDA) && !job_has_host_flag(job, "-fsanitize");
 }
@@ -284,8 +285,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
         g_autofree char *runtime = process_home("libheddle.so.1");
         add_string_macro(command, "__HEDDLE_RUNTIME_PATH", runtime);
         words_add(command, "--cuda-host-only", "-gline-tables-only"); /* for the checker; -g overrides it */
-        if (wraps_on_host(job))
-            words_add(command, "-fwrapv");
+        if (tames_host(job))
+            words_add(command, "-fwrapv", "-fno-delete-null-pointer-checks");
     }
     words_append(command, host_compiler_flags(job));
     add_host_flags(job, side, command);
