@@ -2,6 +2,8 @@
 #ifndef __DRIVER_TYPES_H__
 #define __DRIVER_TYPES_H__
 
+#include "device_types.h"
+
 #include <heddle/qualifiers.h>
 #include <heddle/vector_types.h>
 #include <limits.h>

@@ -241,13 +241,13 @@ __HEDDLE_DEVICE void __make_finite(__half &x)
 }
 
 /* d = a * b + c */
-template <int m, int n, int k, class D, class T, class LayoutA, class LayoutB, class C>
-__HEDDLE_DEVICE void mma_sync(fragment<accumulator, m, n, k, D> &d,
+template <int m, int n, int k, class Sum, class T, class LayoutA, class LayoutB, class C>
+__HEDDLE_DEVICE void mma_sync(fragment<accumulator, m, n, k, Sum> &d,
                               const fragment<matrix_a, m, n, k, T, LayoutA> &a,
                               const fragment<matrix_b, m, n, k, T, LayoutB> &b,
                               const fragment<accumulator, m, n, k, C> &c, bool saturate = false)
 {
-    const int of_t = __element<T>::code, of_c = __element<C>::code, of_d = __element<D>::code,
+    const int of_t = __element<T>::code, of_c = __element<C>::code, of_d = __element<Sum>::code,
               widest = __element<T>::sum;
     static_assert((of_c == widest || of_c == of_t) && (of_d == widest || of_d == of_t),
                   "products of this type cannot be summed in that one");

@@ -65,6 +65,7 @@
 #endif
 #ifdef __NVCC__
 #include <heddle/device/ordered_atomics.h>
+#include <heddle/device/plain_names.h>
 #endif
 #ifdef __MUSACC__
 #include <heddle/device/musa.h>
