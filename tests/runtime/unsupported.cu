@@ -1,8 +1,9 @@
 // What is not supported says so: at build time by name, or when called, once.
 // RUN: not %nvcc -DGRAPHICS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=BUILD
 // RUN: %nvcc %s -o %t && %t 2>&1 | FileCheck %s
-// BUILD: 'cudaGraphicsMapResources' is unavailable: Heddle does not support graphics interoperation
+// BUILD: 'cudaGraphicsGLRegisterBuffer' is unavailable: Heddle does not support graphics interoperation
 // CHECK: heddle: cudaIpcGetMemHandle is not supported
+// CHECK-NEXT: heddle: cudaGraphicsUnmapResources is not supported
 // CHECK-NOT: {{.}}
 
 // The library needs nothing but libc, and exports only the vendors' names and its own.
@@ -13,11 +14,13 @@
 int main()
 {
 #ifdef GRAPHICS
-    cudaGraphicsMapResources(0, 0, 0);
+    cudaGraphicsGLRegisterBuffer(0, 0, 0);
 #endif
     cudaIpcMemHandle_t handle;
     for (int i = 0; i < 2; i++)
         FAILS(cudaIpcGetMemHandle(&handle, &handle), NotSupported);
+    cudaGraphicsResource_t resource = nullptr;
+    FAILS(cudaGraphicsUnmapResources(1, &resource), NotSupported);
     FAILS(cudaGetLastError(), NotSupported);
     return finish();
 }

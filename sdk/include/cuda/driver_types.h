@@ -406,6 +406,20 @@ enum cudaSharedMemConfig {
 
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
 
+enum cudaGraphicsMapFlags {
+    cudaGraphicsMapFlagsNone,
+    cudaGraphicsMapFlagsReadOnly,
+    cudaGraphicsMapFlagsWriteDiscard
+};
+
+enum cudaGraphicsRegisterFlags {
+    cudaGraphicsRegisterFlagsNone = 0,
+    cudaGraphicsRegisterFlagsReadOnly = 1,
+    cudaGraphicsRegisterFlagsWriteDiscard = 2,
+    cudaGraphicsRegisterFlagsSurfaceLoadStore = 4,
+    cudaGraphicsRegisterFlagsTextureGather = 8
+};
+
 #include "graph_types.h"
 #include "launch_attributes.h"
 
