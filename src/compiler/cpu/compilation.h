@@ -83,6 +83,7 @@ void specialise_textures(struct compilation *c);
 void reserve_tiles(struct compilation *c);
 void fuse_multiply_adds(struct compilation *c);
 void specialise(struct compilation *c);
+void drop_duplicates(struct compilation *c);
 void guard_strays(struct compilation *c);
 void place_variables(struct compilation *c);
 void guard_arithmetic(struct compilation *c);

@@ -41,6 +41,7 @@ static const struct pass {
     {"fuse", SHARED, fuse_multiply_adds},
     {"unoptimised", SHARED, forbid_optimisation},
     {"specialise", SHARED, specialise},
+    {"duplicates", SHARED, drop_duplicates},
     {"spaces", SHARED, answer_spaces},
     {"strays", SHARED, guard_strays},
     {"shared-atomics", SHARED, separate_shared_atomics},
