@@ -264,6 +264,7 @@ Words *command_for_prelude(const struct job *job, enum side side)
         [IMAGE_CUDA] = add_cuda_macros, [IMAGE_MUSA] = add_musa_macros, [IMAGE_BANG] = add_bang_macros};
     Words *command = words_new();
     words_add(command, process_clang(), "--driver-mode=g++", "-isystem", job->include_folder);
+    words_format(command, "-isystem%s/heddle/wrappers", job->include_folder);
     words_add_list(command, cuda_mode);
     words_format(command, "--cuda-gpu-arch=sm_%d", nearest_known(command_architecture(job)));
     words_format(command, "-std=%s", cxx_standard(job));

@@ -49,11 +49,15 @@ static __HEDDLE_DEVICE long long abs(long long x)
     return llabs(x);
 }
 
-/* What glibc's assert() calls. Under NDEBUG libcu++ declares it for both sides; the condition keeps ours
- * apart. */
-static __HEDDLE_DEVICE __attribute__((__noreturn__)) void
-__assert_fail(const char *expression, const char *file, unsigned line, const char *function)
-    __attribute__((__enable_if__(true, "")))
+/* What glibc's assert() calls. Its own is declared for both sides: see wrappers/assert.h. Ours overloads
+ * that, and is the better match only in the device's pass. */
+#if defined __CUDA_ARCH__ || defined __MUSA_ARCH__ || defined __BANG_ARCH__
+static __attribute__((__enable_if__(true, "")))
+#else
+__HEDDLE_YIELDING
+#endif
+__HEDDLE_DEVICE __attribute__((__noreturn__)) void __assert_fail(const char *expression, const char *file,
+                                                                 unsigned line, const char *function)
 {
     __heddle_fail_assertion(expression, file, line, function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,
                             threadIdx.y, threadIdx.z);
