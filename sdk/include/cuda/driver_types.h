@@ -2,6 +2,8 @@
 #ifndef __DRIVER_TYPES_H__
 #define __DRIVER_TYPES_H__
 
+#include "device_types.h"
+
 #include <heddle/qualifiers.h>
 #include <heddle/vector_types.h>
 #include <limits.h>
@@ -403,6 +405,20 @@ enum cudaSharedMemConfig {
 /* Types that no call of ours uses. With these a program gets as far as the message of the call it lacks. */
 
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
+
+enum cudaGraphicsMapFlags {
+    cudaGraphicsMapFlagsNone,
+    cudaGraphicsMapFlagsReadOnly,
+    cudaGraphicsMapFlagsWriteDiscard
+};
+
+enum cudaGraphicsRegisterFlags {
+    cudaGraphicsRegisterFlagsNone = 0,
+    cudaGraphicsRegisterFlagsReadOnly = 1,
+    cudaGraphicsRegisterFlagsWriteDiscard = 2,
+    cudaGraphicsRegisterFlagsSurfaceLoadStore = 4,
+    cudaGraphicsRegisterFlagsTextureGather = 8
+};
 
 #include "graph_types.h"
 #include "launch_attributes.h"
