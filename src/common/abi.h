@@ -166,8 +166,8 @@ struct abi_kernel {
     uint32_t shared_offset; /* within scratch memory. The blocks of a batch have theirs one after another */
     uint32_t static_shared_bytes; /* of one block; its dynamic shared memory follows */
     uint32_t shared_slack; /* a card may have so many bytes of the block's own behind the last of those */
-    uint32_t batch;               /* how many blocks have shared memory at once */
-    uint32_t run_length;          /* the least count at which run_blocks is at its best */
+    uint32_t batch;        /* how many blocks have shared memory at once */
+    uint32_t run_length;   /* the least count at which run_blocks is at its best */
     uint32_t executor;
     uint64_t flags;
 };

@@ -2,12 +2,12 @@
 ; RUN: rm -rf %t && mkdir %t && cd %t
 ; DEFINE: %{fingerprint} = %python %S/Inputs/fingerprint.py %compile
 ; RUN: %{fingerprint} <%s >original
-; RUN: sed 's/ret i32 7/store i32 0, ptr @.str, !tag !{!"new"} ret i32 8/; s/@0/@.str.9/g' %s | %{fingerprint} | cmp - original
-; RUN: sed 's/add nsw/add nuw/' %s | %{fingerprint} | not cmp -s - original
-; RUN: sed 's/c"ab/c"ac/' %s | %{fingerprint} | not cmp -s - original
-; RUN: sed 's/"flag"="1"/"flag"="2"/' %s | %{fingerprint} | not cmp -s - original
-; RUN: sed 's/{ i8, i32 }/{ i8, i64 }/' %s | %{fingerprint} | not cmp -s - original
-; RUN: sed 's/i32 0, i32 9/i32 0, i32 8/' %s | %{fingerprint} | not cmp -s - original
+; RUN: sed 's/^  ret i32 7/%new = load i32, ptr @.str, !range !{i32 1, i32 2} ret i32 8/; s/@0/@.str.9/g' %s | %{fingerprint} | cmp - original
+; RUN: sed 's/add nsw/add nuw/' %s | %{fingerprint} >changed && not cmp -s changed original
+; RUN: sed 's/c"ab/c"ac/' %s | %{fingerprint} >changed && not cmp -s changed original
+; RUN: sed 's/"flag"="1"/"flag"="2"/' %s | %{fingerprint} >changed && not cmp -s changed original
+; RUN: sed 's/{ i8, i32 }/{ i8, i64 }/' %s | %{fingerprint} >changed && not cmp -s changed original
+; RUN: sed 's/i32 0, i32 9/i32 0, i32 8/' %s | %{fingerprint} >changed && not cmp -s changed original
 ; Covers: fingerprints
 %struct.Pair = type { i8, i32 }
 @.str = private constant [4 x i8] c"new\00"

@@ -62,6 +62,8 @@ static void optimise_thread(struct compilation *c)
     if (c->is_debugged)
         PASS(unit, "optnone", forbid_optimisation(c));
     PASS(unit, "specialise", specialise(c));
+    if (!c->wants_probes && !c->wants_counters && !c->is_debugged && !c->runs_tasks)
+        PASS(unit, "duplicate-threads", drop_duplicate_threads(c));
     PASS(unit, "lower-space-tests", lower_space_tests(c));
     PASS(unit, "host-pointers", guard_host_pointers(c));
     PASS(unit, "shared-atomics", separate_shared_atomics(c));

@@ -21,7 +21,8 @@ const void *canary_set(const struct abi_kernel *code, const struct abi_launch *l
     if (!(code->flags & ABI_USES_SHARED))
         return NULL;
     size_t bytes = (size_t)code->static_shared_bytes + launch->dynamic_shared_bytes;
-    char *last = scratch + code->shared_offset + (MIN(blocks, code->batch) - 1) * roundup(bytes, ABI_SCRATCH_ALIGNMENT);
+    char *last = scratch + code->shared_offset +
+                 (MIN(blocks, code->batch) - 1) * roundup(bytes, ABI_SCRATCH_ALIGNMENT);
     return memcpy(last + roundup(bytes + code->shared_slack, GRANULE), pattern, BYTES);
 }
 
@@ -32,7 +33,7 @@ void canary_check(const void *canary, const struct abi_kernel *code, const struc
     USE_LIBRARY; /* at whose end the fault takes effect */
     if (runner_set_fault(STATUS_IllegalAddress))
         log_always(
-            "%s writes past the end of its shared memory. Its launch gave it %u bytes of dynamic shared "
-            "memory, as the third number in <<<>>>; `heddle check` shows the line",
-            code->name, launch->dynamic_shared_bytes);
+            "%s writes past the end of its shared memory, which is %u static bytes and %u dynamic ones "
+            "(the third number in <<<>>>); `heddle check` shows the line",
+            code->name, code->static_shared_bytes, launch->dynamic_shared_bytes);
 }

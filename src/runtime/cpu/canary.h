@@ -1,8 +1,10 @@
-/* Notices a kernel that writes past its shared memory, as when a launch leaves out the dynamic size, or gives it in
- * elements. A card faults from the end of the block's memory, rounded up to 128 bytes (measured on an H200).
+/* Notices a kernel that writes past its shared memory, as when a launch leaves out the dynamic size, or gives
+ * it in elements. A card faults from the end of the block's memory, rounded up to 128 bytes (measured on an
+ * H200).
  *
- * The canary lies at that place behind the last block of a batch, or further on if a card might have the block's
- * variables in another order. So it misses reads and scattered writes, but never faults where a card would not. */
+ * The canary lies at that place behind the last block of a batch, or further on if a card might have the
+ * block's variables in another order. So it misses reads and scattered writes, but never faults where a card
+ * would not. */
 #ifndef HEDDLE_CANARY_H
 #define HEDDLE_CANARY_H
 

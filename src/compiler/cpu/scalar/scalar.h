@@ -19,6 +19,7 @@ void link_device_library(struct compilation *c);
 void fold_space_tests(struct compilation *c);
 void specialise_textures(struct compilation *c);
 void specialise(struct compilation *c);
+void drop_duplicate_threads(struct compilation *c);
 void lower_space_tests(struct compilation *c);
 void guard_host_pointers(struct compilation *c);
 void separate_shared_atomics(struct compilation *c);
