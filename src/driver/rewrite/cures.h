@@ -82,6 +82,7 @@ void cure_unmarked_definition(const struct fault *fault);
 void cure_specialised_space(const struct fault *fault);
 void cure_defaulted_space(const struct fault *fault);
 void cure_unevaluated_call(const struct fault *fault);
+void cure_unmarked_callee(const struct fault *fault);
 void cure_unused_call(const struct fault *fault);
 void cure_device_body(const struct fault *fault);
 void cure_device_address(const struct fault *fault);

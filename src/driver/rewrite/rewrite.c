@@ -55,6 +55,7 @@ static const struct {
     {"call to __(host|device)__ function from|^reference to __(?:host|device)__ function",
      cure_defaulted_space},
     {"call to __(host|device)__ function from", cure_unevaluated_call},
+    {"call to __host__ function from __(?:device|global)__", cure_unmarked_callee},
     {"call to __(?:host|device)__ function from|^(?:use of overloaded|call to) .* is ambiguous",
      cure_unused_call},
     {"^__(?:host|device)__ .*function .* cannot overload __(?:host|device)__", cure_redeclared_space},
@@ -152,6 +153,10 @@ static void apply(const struct rewriter *rewriter, const struct diagnostic *erro
     if (other)
         fault.other_source = locate(rewriter, other, &fault.other_token);
 
+    if (cure == cure_unmarked_callee) { /* the error itself may lie in a library, which is left alone */
+        cure(&fault);
+        return;
+    }
     for (unsigned i = 0; i == 0 || is_expansion(diagnostic_remark(error, i)); i++) {
         fault.source = locate(rewriter, diagnostic_remark(error, i), &fault.token);
         fault.is_macro_use = is_expansion(diagnostic_remark(error, i + 1));

@@ -169,6 +169,15 @@ void cure_unused_call(const struct fault *fault)
     fault_add_flag(fault, "-fgpu-defer-diag");
 }
 
+/* A macro gives a function its spaces only under __CUDA_ARCH__, and a device template calls it. Deferring
+ * that error is not enough, as it leaves the template invalid for its callers. */
+void cure_unmarked_callee(const struct fault *fault)
+{
+    if (fault->spares_device && fault->in_instantiation && fault->other_source &&
+        !source_is(fault->other_source, fault->other_token, "["))
+        spaces_add(fault->other_source, fault->other_token, "__HEDDLE_BOTH_ON_HOST");
+}
+
 static void discard_on_host(const struct fault *fault, struct source *source, int index)
 {
     int open = source ? syntax_function_body(source, index) : NO_TOKEN;

@@ -41,10 +41,12 @@ extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_layou
 #define __HEDDLE_LAZY_ON_DEVICE inline
 #define __HEDDLE_LAZY_ON_HOST
 #define __HEDDLE_IF_ON_DEVICE if constexpr (true)
+#define __HEDDLE_BOTH_ON_HOST
 #else
 #define __HEDDLE_LAZY_ON_DEVICE
 #define __HEDDLE_LAZY_ON_HOST inline
 #define __HEDDLE_IF_ON_DEVICE if constexpr (false)
+#define __HEDDLE_BOTH_ON_HOST __host__ __device__
 #endif
 
 /* No template, as clang cannot tell that its constructor is empty once it delays the parsing of templates. */
