@@ -117,6 +117,16 @@ static inline bool precedes(const struct trial *trial, struct access earlier)
            is_ordered(trial, earlier);
 }
 
+/* A read and a write on one line are often an update, such as `total += x`, which no barrier cures. */
+static bool may_be_update(struct access access, struct access other)
+{
+    const struct origin *first = origin_of_access(access), *second = origin_of_access(other);
+    if (!first->table || first->table != second->table || first->site == second->site)
+        return false;
+    const struct probe_site *a = &first->table->sites[first->site], *b = &first->table->sites[second->site];
+    return a->file == b->file && a->line == b->line;
+}
+
 static const char *cure_for(const struct trial *trial, struct access earlier)
 {
     const struct span *span = history_span(earlier.epoch);
@@ -129,6 +139,9 @@ static const char *cure_for(const struct trial *trial, struct access earlier)
     if (span->block != trial->team->block)
         return "blocks run in any order: update the value with an atomic operation, or read it in a later kernel; "
                "data passed through a flag or a lock needs __threadfence() before the flag is set";
+    if (may_be_update(trial->access, earlier))
+        return "to update one value from several threads, use an atomic operation such as atomicAdd; "
+               "otherwise put __syncthreads() between the read and the write";
     if (earlier.kind & trial->access.kind & ACCESS_WRITES)
         return "give each thread its own element, use an atomic operation, or put __syncthreads() between the two";
     if (earlier.thread / ABI_WARP_SIZE == trial->access.thread / ABI_WARP_SIZE)
