@@ -1,8 +1,9 @@
 #include "api/contexts.h"
 
 #include "api/arrays.h"
-#include "api/driver/driver.h"
+#include "api/modules.h"
 #include "common/log.h"
+#include "runtime/graph/executable.h"
 #include "runtime/peers.h"
 
 #include <stdatomic.h>
@@ -144,7 +145,9 @@ static void end(CUcontext context)
     backend->wait(NULL, BLOCK); /* for what another thread has submitted meanwhile */
     context->is_active = false;
     modules_end_context();
-    context_end(!find(device_current(), true));
+    bool is_last = !find(device_current(), true);
+    graphs_reset(is_last);
+    context_end(is_last);
     api_forget_references();
 }
 

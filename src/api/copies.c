@@ -1,19 +1,20 @@
 /* Copies and fills, of ranges, planes, volumes and symbols. Each becomes one struct transfer. */
 #include "api/arrays.h"
 #include "runtime/graph/capture.h"
+#include "runtime/graph/dispatch.h"
+#include "runtime/graph/work.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
-#include "runtime/transfer.h"
 
 enum { SYNCHRONOUS = 0, ASYNCHRONOUS = TRANSFER_ASYNCHRONOUS };
 
 static enum status submit(struct transfer transfer, unsigned flags, cudaStream_t stream)
 {
     if (caller.draft)
-        return transfer_describe(caller.draft, transfer, flags);
+        return work_describe_transfer(caller.draft, transfer, flags);
     struct stream *found;
     TRY(api_find_stream(&found, stream));
-    return transfer_submit(transfer, flags, found);
+    return dispatch_transfer(transfer, flags, found);
 }
 
 static enum status copy(struct transfer transfer, enum cudaMemcpyKind kind, unsigned flags,
@@ -64,10 +65,10 @@ enum status api_MemcpyBatchAsync(void *const *to, const void *const *from, const
         /* A pageable source is read at once, so the stream must have got this far. */
         if (attributes[next - 1].srcAccessOrder == cudaMemcpySrcAccessOrderStream &&
             !memory_find(from[i], &(struct allocation){0}))
-            TRY(stream_wait(found, BLOCK));
+            TRY(dispatch_stream_wait(found, BLOCK));
         TRY(api_MemcpyAsync(to[i], from[i], bytes[i], cudaMemcpyDefault, stream));
     }
-    return must_read_now ? stream_wait(found, BLOCK) : STATUS_OK;
+    return must_read_now ? dispatch_stream_wait(found, BLOCK) : STATUS_OK;
 }
 
 enum status api_MemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes,

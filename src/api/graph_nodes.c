@@ -3,8 +3,8 @@
 
 #include "common/log.h"
 #include "runtime/event.h"
-#include "runtime/graph/blocks.h"
 #include "runtime/graph/memory_nodes.h"
+#include "runtime/graph_memory.h"
 #include "runtime/launch.h"
 #include "runtime/peers.h"
 #include "runtime/transfer.h"
@@ -74,7 +74,7 @@ static enum status describe_fill(struct work *work, const struct cudaMemsetParam
     REQUIRE(fill.height <= 1 || (parameters->pitch >= fill.width && parameters->pitch % element == 0),
             InvalidValue);
     transfer_set_pattern(&fill, parameters->value, element);
-    return transfer_describe(work, fill, TRANSFER_FILL | TRANSFER_TO_DEVICE);
+    return work_describe_transfer(work, fill, TRANSFER_FILL | TRANSFER_TO_DEVICE);
 }
 
 static enum status describe_host(struct work *work, const struct cudaHostNodeParams *parameters)

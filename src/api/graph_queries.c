@@ -1,7 +1,7 @@
 /* Reading a node's parameters back. */
 #include "api/graphs.h"
 
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 #include "runtime/transfer.h"
 
 /* Declares `work`, that of a node of this kind. */

@@ -2,10 +2,10 @@
 #include "api/graphs.h"
 
 #include "common/log.h"
-#include "runtime/graph/blocks.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/dot.h"
 #include "runtime/graph/objects.h"
+#include "runtime/graph_memory.h"
 
 enum status api_GraphCreate(cudaGraph_t *graph, unsigned flags)
 {
@@ -157,7 +157,7 @@ enum status api_GraphConditionalHandleCreate(cudaGraphConditionalHandle *handle,
     REQUIRE(handle && flags <= cudaGraphCondAssignDefault, InvalidValue);
     FIND_GRAPH(found, graph);
     void *word;
-    TRY(condition_create(&word, found, flags ? initial : 0));
+    TRY(condition_create(&word, &found->conditions, found->id, flags ? initial : 0));
     RETURN_THROUGH(handle, (uintptr_t)word);
 }
 

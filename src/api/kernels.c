@@ -1,7 +1,7 @@
 /* Launching kernels, and asking about them. */
 #include "api/arrays.h"
 #include "common/log.h"
-#include "runtime/launch.h"
+#include "runtime/graph/dispatch.h"
 
 /* Declares `found`, the kernel that a host function stands for. */
 #define FIND(stub)          \
@@ -19,7 +19,7 @@ static enum status launch_stub(const void *function, const struct shape *shape, 
     IN_CONTEXT(target->handle.context);
     FIND(function);
     TRY(api_refresh_references());
-    return launch(found, shape, arguments, target);
+    return dispatch_launch(found, shape, arguments, target);
 }
 
 enum status api_LaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,

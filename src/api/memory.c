@@ -3,8 +3,8 @@
 #include "api/api.h"
 #include "common/log.h"
 #include "runtime/graph/capture.h"
+#include "runtime/graph/dispatch.h"
 #include "runtime/observer.h"
-#include "runtime/pool.h"
 
 #include <stdio.h>
 
@@ -60,7 +60,7 @@ enum status api_Free(void *pointer)
     bool is_pooled = memory_find(pointer, &known) && known.pool && !(known.flags & ALLOCATION_OF_GRAPH);
     if (is_pooled && !capture_concerns(stream_legacy())) {
         IN_CONTEXT(allocation_context(&known));
-        return pool_free(pointer, stream_legacy());
+        return dispatch_free(pointer, stream_legacy());
     }
     return memory_free(pointer, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
 }
@@ -179,7 +179,7 @@ enum status api_MallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t 
     REQUIRE(pointer, InvalidValue);
     struct stream *found;
     TRY(api_find_stream(&found, stream));
-    return pool_allocate((struct pool *)pool, pointer, bytes, found);
+    return dispatch_allocate((struct pool *)pool, pointer, bytes, found);
 }
 
 enum status api_MallocAsync(void **pointer, size_t bytes, cudaStream_t stream)
@@ -188,14 +188,14 @@ enum status api_MallocAsync(void **pointer, size_t bytes, cudaStream_t stream)
     struct stream *found;
     TRY(api_find_stream(&found, stream));
     IN_CONTEXT(found->handle.context);
-    return pool_allocate(pool_current(), pointer, bytes, found);
+    return dispatch_allocate(pool_current(), pointer, bytes, found);
 }
 
 enum status api_FreeAsync(void *pointer, cudaStream_t stream)
 {
     struct stream *found;
     TRY(api_find_stream(&found, stream));
-    return pool_free(pointer, found);
+    return dispatch_free(pointer, found);
 }
 
 enum status api_MemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)

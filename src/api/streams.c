@@ -1,7 +1,7 @@
 /* Streams, the host functions that run in them, and events. */
 #include "api/api.h"
-#include "runtime/event.h"
 #include "runtime/graph/capture.h"
+#include "runtime/graph/dispatch.h"
 
 /* One of the two functions is set. */
 struct callback {
@@ -55,7 +55,7 @@ static enum status wait_for_stream(cudaStream_t stream, enum patience patience)
     FIND(stream);
     if (!capture_concerns(found))
         TRY(capture_check_unsafe_call());
-    return stream_wait(found, patience);
+    return dispatch_stream_wait(found, patience);
 }
 
 enum status api_StreamSynchronize(cudaStream_t stream)
@@ -80,7 +80,8 @@ enum status api_StreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 {
     FIND(stream);
     REQUIRE(flags <= cudaEventWaitExternal, InvalidValue);
-    return flags ? capture_event(WORK_WAIT, event, found) : event_follow((struct event *)event, found);
+    return flags ? capture_event(WORK_WAIT, event, found)
+                 : dispatch_event_follow((struct event *)event, found);
 }
 
 enum status api_StreamGetFlags(cudaStream_t stream, unsigned *flags)
@@ -181,7 +182,8 @@ enum status api_EventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 {
     FIND(stream);
     REQUIRE(flags <= cudaEventRecordExternal, InvalidValue);
-    return flags ? capture_event(WORK_RECORD, event, found) : event_record((struct event *)event, found);
+    return flags ? capture_event(WORK_RECORD, event, found)
+                 : dispatch_event_record((struct event *)event, found);
 }
 
 enum status api_EventRecord(cudaEvent_t event, cudaStream_t stream)
@@ -191,12 +193,12 @@ enum status api_EventRecord(cudaEvent_t event, cudaStream_t stream)
 
 enum status api_EventSynchronize(cudaEvent_t event)
 {
-    return event_wait((struct event *)event, BLOCK);
+    return dispatch_event_wait((struct event *)event, BLOCK);
 }
 
 enum status api_EventQuery(cudaEvent_t event)
 {
-    return event_wait((struct event *)event, POLL);
+    return dispatch_event_wait((struct event *)event, POLL);
 }
 
 enum status api_EventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)

@@ -5,8 +5,6 @@
 #include "check/calls.h"
 #include "check/cores.h"
 #include "check/guards.h"
-#include "runtime/cpu/runner.h"
-#include "runtime/cpu/services.h"
 #include "runtime/support.h"
 
 #include <sys/mman.h>
@@ -136,7 +134,7 @@ SELDOM static void report_stray(const struct touch *touch, const char *base)
     if (finding)
         run_explain_launch(finding);
     if (!is_hosts)
-        runner_abandon(STATUS_IllegalAddress);
+        controls->abandon(STATUS_IllegalAddress);
 }
 
 /* WRAM's variables lie side by side in each lane. */
@@ -170,7 +168,7 @@ static struct region *find_stack(const char *address)
 {
     static struct region stack = {.kind = REGION_PRIVATE};
     char *top = __builtin_frame_address(0);
-    size_t depth = runner_stack_bytes(run->team->operation->code);
+    size_t depth = controls->stack_bytes(run->team->operation->code);
     if ((uintptr_t)address - (uintptr_t)top >= depth)
         return NULL;
     stack.start = top;
@@ -510,7 +508,7 @@ static void declare(uint32_t site, char *address)
 static void *allocate(uint32_t site, uint32_t thread, uint64_t bytes)
 {
     (void)thread;
-    char *storage = services.allocate(bytes);
+    char *storage = cpu_services->allocate(bytes);
     if (!storage)
         return NULL;
     struct region *region = region_add(REGION_HEAP, arena_reserve(bytes), bytes, storage);
@@ -526,7 +524,7 @@ static void release(uint32_t site, uint32_t thread, char *memory)
     if (!memory || !calls_check_free(memory, 1U << REGION_HEAP, origin))
         return;
     struct region *region = region_find(memory);
-    services.release(memory + region->shift);
+    cpu_services->release(memory + region->shift);
     region->is_freed = true;
     region->freed = origin;
     region_drop_cells(region);

@@ -11,7 +11,6 @@
 #include "check/guards.h"
 #include "check/routines.h"
 #include "check/run.h"
-#include "runtime/cpu/output.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,6 +33,7 @@ struct host_call {
     struct clock clock;
 };
 
+const struct observer_controls *controls;
 static const struct backend *inner;
 static atomic_bool is_out_of_step;
 
@@ -56,9 +56,9 @@ static bool wait_a_while(bool may_wait)
 
 static bool settle(bool may_wait)
 {
-    output_is_held = true;
+    controls->hold_output(true);
     bool is_done = wait_a_while(may_wait);
-    output_is_held = false;
+    controls->hold_output(false);
     return is_done;
 }
 
@@ -400,9 +400,10 @@ static double seconds_between(struct marker *start, struct marker *end)
     return inner->seconds_between(start->inner, end->inner);
 }
 
-const struct backend *checked_backend(const struct backend *cpu)
+const struct backend *checked_backend(const struct backend *cpu, const struct observer_controls *its_controls)
 {
     static struct backend checked;
+    controls = its_controls;
     checked = *(inner = cpu);
     checked.open = open_device;
     checked.end_context = end_context;

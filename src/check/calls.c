@@ -1,7 +1,7 @@
 #include "check/calls.h"
 
 #include "check/baton.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 #include "runtime/transfer.h"
 
 #include <stdio.h>

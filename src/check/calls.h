@@ -24,6 +24,8 @@ void calls_report_leaks(void);
 
 /* Whether all work so far was done before the call that submitted it returned; see backend.c. */
 bool calls_are_in_step(void);
-const struct backend *checked_backend(const struct backend *inner);
+const struct backend *checked_backend(const struct backend *cpu,
+                                      const struct observer_controls *its_controls);
+extern const struct observer_controls *controls; /* those that it was given */
 
 #endif

@@ -6,7 +6,7 @@
 #include "check/imports.h"
 #include "check/races.h"
 #include "common/processor.h"
-#include "runtime/cpu/signals.h"
+#include "runtime/signals.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>

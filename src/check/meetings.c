@@ -1,7 +1,6 @@
 /* The probes at which threads meet. */
 #include "check/run.h"
 
-#include "runtime/cpu/fibers.h"
 #include "runtime/support.h"
 
 static bool dominates(uint32_t first, uint32_t second)
@@ -77,7 +76,7 @@ static void barrier(uint32_t site, uint32_t thread)
 {
     run->at_barrier[thread] = site + 1;
     run->is_gathering = true;
-    fiber_barrier();
+    cpu_services->barrier();
     if (!run->at_barrier[thread])
         return;
     for (uint32_t other = 0; other < run->team->threads && !run->has_diverged; other++)
@@ -119,7 +118,7 @@ static void meet(uint32_t site, uint32_t thread, uint32_t mask)
     if (!(mask & self))
         report_outsider(site, thread, mask);
     run->meeting[warp] |= self;
-    uint32_t lanes = fiber_ballot(mask, 1);
+    uint32_t lanes = cpu_services->ballot(mask, 1);
     if (run->meeting[warp] & self) {
         run->meeting[warp] &= ~lanes;
         team_meet(run->team, warp, lanes,

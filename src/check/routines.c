@@ -1,8 +1,8 @@
 #include "check/routines.h"
 
 #include "check/baton.h"
+#include "check/calls.h"
 #include "check/regions.h"
-#include "runtime/cpu/runner.h"
 
 static struct {
     const char *name;
@@ -58,6 +58,6 @@ void *routines_reach(const struct heddle_patch *patch)
 {
     void *address = admit(patch);
     if (!address)
-        runner_abandon(STATUS_OK);
+        controls->abandon(STATUS_OK);
     return address;
 }

@@ -5,8 +5,6 @@
 #include "check/cores.h"
 #include "check/guards.h"
 #include "check/loaded.h"
-#include "runtime/cpu/runner.h"
-#include "runtime/cpu/services.h"
 #include "runtime/support.h"
 
 #include <stdio.h>
@@ -15,6 +13,7 @@
 #include <xxhash.h>
 
 _Thread_local struct run *run;
+const struct abi_services *cpu_services;
 static _Thread_local struct operation *submitting;
 
 void run_set_submitting(struct operation *operation)
@@ -36,23 +35,25 @@ static void resume(void)
 
 static void let_others_run(void)
 {
-    USE_LIBRARY;
+    controls->enter_library();
     if (baton_pass())
         resume();
+    controls->leave_library();
 }
 
 static void leave_baton(void)
 {
-    USE_LIBRARY;
+    controls->enter_library();
     baton_release(&(bool){true});
+    controls->leave_library();
 }
 
 /* The first block to leave the grid's barrier does the bookkeeping for all. */
 static void grid_wait(uint32_t token)
 {
     leave_baton();
-    services.grid_wait(token);
-    USE_LIBRARY;
+    cpu_services->grid_wait(token);
+    controls->enter_library();
     baton_take();
     struct operation *operation = run->team->operation;
     if (++run->rounds > operation->rounds) {
@@ -62,17 +63,18 @@ static void grid_wait(uint32_t token)
             operation->settled = operation->synced;
     }
     resume();
+    controls->leave_library();
 }
 
 static void pause_thread(void)
 {
-    services.pause();
+    cpu_services->pause();
     let_others_run();
 }
 
 static void sync_cores(uint32_t whom)
 {
-    services.sync_cores(whom);
+    cpu_services->sync_cores(whom);
     if (!whom)
         let_others_run();
 }
@@ -89,8 +91,9 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
 {
     static struct abi_services probed;
     HOLD_BATON;
-    if (!probed.pause) {
-        probed = services;
+    if (!cpu_services) {
+        cpu_services = launch->services;
+        probed = *cpu_services;
         probed.pause = pause_thread;
         probed.grid_wait = grid_wait;
         probed.sync_cores = sync_cores;

@@ -44,6 +44,8 @@ struct run {
 };
 
 extern _Thread_local struct run *run;
+/* What kernels would call without the checker. It is known from the first launch on. */
+extern const struct abi_services *cpu_services;
 
 /* The hooks of runtime/observer.h. The first binds the operation that run_set_submitting named. */
 void run_set_submitting(struct operation *operation);

@@ -1,6 +1,6 @@
 /* Times the program's calls of the API, by name. */
 #include "profile/counting.h"
-#include "runtime/cpu/host.h"
+#include "runtime/clock.h"
 #include "runtime/support.h"
 
 #include <stdio.h>
@@ -12,7 +12,7 @@ static _Thread_local uint64_t began;
 void calls_enter(const char *name)
 {
     current = name;
-    began = host_nanoseconds();
+    began = clock_nanoseconds();
 }
 
 static struct ledger_call *find_call(const char *name)
@@ -28,7 +28,7 @@ static struct ledger_call *find_call(const char *name)
 
 void calls_leave(void)
 {
-    uint64_t time = host_nanoseconds() - began;
+    uint64_t time = clock_nanoseconds() - began;
     HOLD(&lock);
     struct ledger_call *call = current ? find_call(current) : NULL;
     current = NULL;

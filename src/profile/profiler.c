@@ -2,7 +2,7 @@
  * It changes the order of nothing: it writes down each call of the back end, and counts each launch. */
 #include "common/shared_file.h"
 #include "profile/counting.h"
-#include "runtime/cpu/host.h"
+#include "runtime/clock.h"
 #include "runtime/device.h"
 #include "runtime/observer.h"
 #include "runtime/support.h"
@@ -25,7 +25,7 @@ static _Thread_local unsigned transfer_flags;
 /* Returns null once the ledger is full. */
 static struct ledger_event *add_event(enum event_kind kind, const void *queue, const void *subject)
 {
-    uint64_t index = ledger->event_count++, now = host_nanoseconds();
+    uint64_t index = ledger->event_count++, now = clock_nanoseconds();
     if (index >= MAX_EVENTS)
         return NULL;
     ledger->events[index] = (struct ledger_event){.kind = kind,
@@ -53,7 +53,7 @@ static struct ledger_event *begin_call(enum event_kind kind, const struct queue 
 static enum status end_call(struct ledger_event *event, enum status status)
 {
     if (event) {
-        event->returned = host_nanoseconds();
+        event->returned = clock_nanoseconds();
         if (submitting.event == event) { /* no task took it over */
             event->started = event->called;
             event->finished = event->returned;
@@ -98,7 +98,7 @@ static void begin_task(void *note)
 {
     struct ledger_event *event = note ? ((struct work *)note)->event : NULL;
     if (event && !event->started)
-        event->started = host_nanoseconds();
+        event->started = clock_nanoseconds();
 }
 
 static void end_task(void *note)
@@ -106,7 +106,7 @@ static void end_task(void *note)
     begin_task(note);
     AUTO_FREE struct work *work = note;
     if (work && work->event)
-        work->event->finished = host_nanoseconds();
+        work->event->finished = clock_nanoseconds();
     if (work && work->counting)
         counting_close(work->counting, work->event);
 }
@@ -192,13 +192,13 @@ static enum status note_wait(enum status status, uint64_t called, struct queue *
 
 static enum status wait_for_queue(struct queue *queue, enum patience patience)
 {
-    uint64_t called = host_nanoseconds();
+    uint64_t called = clock_nanoseconds();
     return note_wait(inner->wait(queue, patience), called, queue, NULL);
 }
 
 static enum status wait_for_marker(struct marker *marker, enum patience patience)
 {
-    uint64_t called = host_nanoseconds();
+    uint64_t called = clock_nanoseconds();
     return note_wait(inner->wait_for_marker(marker, patience), called, NULL, marker);
 }
 
@@ -226,8 +226,9 @@ static void annotate(enum annotation kind, const struct queue *queue, uint64_t s
     set_label(event, text);
 }
 
-static const struct backend *wrap(const struct backend *cpu)
+static const struct backend *wrap(const struct backend *cpu, const struct observer_controls *controls)
 {
+    (void)controls;
     static struct backend profiled;
     profiled = *(inner = cpu);
     profiled.create_queue = create_queue;

@@ -3,8 +3,6 @@
 #include "common/abi.h"
 #include "common/log.h"
 #include "runtime/event.h"
-#include "runtime/graph/blocks.h"
-#include "runtime/graph/executable.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
 #include "runtime/observer.h"
@@ -69,7 +67,7 @@ static enum status choose_backend(void)
     REQUIRE(!is_hidden_by("CUDA_VISIBLE_DEVICES") && !is_hidden_by("MUSA_VISIBLE_DEVICES"), NoDevice);
     const char *choice = getenv("HEDDLE_DEVICE");
     if (observer) {
-        backend = observer->wrap(&cpu_backend);
+        backend = observer->wrap(&cpu_backend, &cpu_controls);
     } else if (!choice || !*choice) {
         const char *several = getenv("HEDDLE_CPU_DEVICES");
         bool may_use_gpu = !(several && *several) && modules_have_ptx();
@@ -261,8 +259,6 @@ enum status context_begin(unsigned flags)
 
 void context_end(bool is_last)
 {
-    blocks_reset(is_last);
-    executables_reset();
     events_reset();
     streams_reset();
     pools_reset(is_last);

@@ -71,7 +71,8 @@ enum status device_notice(enum status status);
 enum status device_synchronise(void); /* waits for the context's work */
 
 /* Both concern the current context. A primary one needs no beginning, and can be used again after its end.
- * No work is pending on the device when one ends, and the last takes with it what they shared. */
+ * When one ends, no work is pending on the device and its graphs have been reset. The last takes with it what
+ * they shared. */
 enum status context_begin(unsigned flags);
 void context_end(bool is_last);
 bool context_exists(int context);

@@ -2,7 +2,6 @@
 
 #include "runtime/arena.h"
 #include "runtime/device.h"
-#include "runtime/graph/capture.h"
 #include "runtime/pool.h"
 
 #include <stdatomic.h>
@@ -12,7 +11,7 @@ struct event {
     struct marker *marker;
     bool timed;
     atomic_bool recorded;
-    struct captured_point point;
+    uint64_t capture;
     struct horizon horizon;
 };
 
@@ -23,7 +22,6 @@ static void discard(void *member)
     struct event *event = member;
     if (event->marker)
         backend->destroy_marker(event->marker);
-    nodes_clear(&event->point.frontier);
     free(event);
 }
 
@@ -52,6 +50,21 @@ int event_context(const struct event *event)
     return event->handle.context;
 }
 
+bool event_was_recorded(const struct event *event)
+{
+    return event->recorded;
+}
+
+uint64_t event_capture(const struct event *event)
+{
+    return event->capture;
+}
+
+void event_set_capture(struct event *event, uint64_t capture)
+{
+    event->capture = capture;
+}
+
 enum status event_destroy(struct event *event)
 {
     TRY(device_check_caller());
@@ -62,23 +75,16 @@ enum status event_destroy(struct event *event)
 
 enum status event_record(struct event *event, struct stream *stream)
 {
-    REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    REQUIRE(event->handle.context == stream->handle.context, InvalidResourceHandle);
-    if (capture_concerns(stream))
-        return capture_mark(stream, &event->point);
     struct horizon horizon = arenas_horizon(stream);
     TRY(backend->place_marker(stream->queue, event->marker));
     event->horizon = horizon;
-    event->point.capture = 0;
+    event->capture = 0;
     event->recorded = true;
     return STATUS_OK;
 }
 
 enum status event_follow(struct event *event, struct stream *stream)
 {
-    REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    if (event->point.capture || (event->recorded && capture_concerns(stream)))
-        return capture_follow(stream, &event->point);
     struct horizon horizon = event->horizon;
     TRY(backend->follow_marker(stream->queue, event->marker));
     pools_follow(stream, horizon);
@@ -93,10 +99,6 @@ static enum status reach(struct event *event, enum patience patience)
 
 enum status event_wait(struct event *event, enum patience patience)
 {
-    REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    if (event->point.capture)
-        return capture_refuse_point(&event->point);
-    TRY(capture_check_unsafe_call());
     TRY(reach(event, patience));
     pools_settle();
     return STATUS_OK;
@@ -104,14 +106,14 @@ enum status event_wait(struct event *event, enum patience patience)
 
 static bool has_time(const struct event *event)
 {
-    return handles_contain(&events, event) && event->timed && (event->recorded || event->point.capture);
+    return handles_contain(&events, event) && event->timed && (event->recorded || event->capture);
 }
 
 enum status event_seconds_between(double *seconds, struct event *start, struct event *end)
 {
     REQUIRE(has_time(start) && has_time(end) && start->handle.context == end->handle.context,
             InvalidResourceHandle);
-    REQUIRE(!start->point.capture && !end->point.capture, CapturedEvent);
+    REQUIRE(!start->capture && !end->capture, CapturedEvent);
     TRY(reach(start, POLL));
     TRY(reach(end, POLL));
     *seconds = backend->seconds_between(start->marker, end->marker);

@@ -6,16 +6,23 @@
 
 struct event;
 
-/* Each function but the first two checks that it was given a live event. */
 enum status event_create(struct event **event, bool timed);
 bool event_is_live(const struct event *event);
-int event_context(const struct event *event);
+/* These two check that they were given live events. */
 enum status event_destroy(struct event *event);
-enum status event_record(struct event *event, struct stream *stream);
+enum status event_seconds_between(double *seconds, struct event *start, struct event *end);
+
+/* The rest need a live one. */
+int event_context(const struct event *event);
+enum status event_record(struct event *event, struct stream *stream); /* of the same context */
+bool event_was_recorded(const struct event *event);
 /* Makes the stream's later work wait for the event's latest record. */
 enum status event_follow(struct event *event, struct stream *stream);
 enum status event_wait(struct event *event, enum patience patience);
-enum status event_seconds_between(double *seconds, struct event *start, struct event *end);
+
+/* The id of the capture in which it was last recorded, or 0. Such an event has no time. */
+uint64_t event_capture(const struct event *event);
+void event_set_capture(struct event *event, uint64_t capture);
 
 void events_reset(void);
 

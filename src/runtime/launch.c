@@ -1,7 +1,6 @@
 #include "runtime/launch.h"
 
 #include "common/log.h"
-#include "runtime/graph/capture.h"
 #include "runtime/observer.h"
 
 static bool is_musa(const struct function *function)
@@ -159,21 +158,9 @@ enum status launch_again(const struct function *function, const struct shape *sh
     return submit(function, shape, arguments, queue);
 }
 
-static enum status capture(const struct function *function, const struct shape *shape, void *const *arguments,
-                           struct stream *stream)
-{
-    struct work work = {WORK_KERNEL, function->context, .kernel = {function, *shape, (void **)arguments}};
-    enum status status = launch_check(function, shape, arguments);
-    return status ? capture_fail(stream, status) : capture_add(stream, &work);
-}
-
 enum status launch(struct function *function, const struct shape *shape, void *const *arguments,
                    struct stream *stream)
 {
-    OBSERVE(launch, function, shape);
-    REQUIRE(stream->handle.context == function->context, InvalidResourceHandle);
-    if (capture_concerns(stream))
-        return capture(function, shape, arguments, stream);
     TRY(launch_check(function, shape, arguments));
     TRY(submit(function, shape, arguments, stream->queue));
     return device_launches_block() ? stream_wait(stream, BLOCK) : STATUS_OK;

@@ -24,6 +24,7 @@ enum status launch_check(const struct function *function, const struct shape *sh
 /* For a graph's kernel, which was checked when it was added. */
 enum status launch_again(const struct function *function, const struct shape *shape, void *const *arguments,
                          struct queue *queue);
+/* The stream and the function belong to one context. */
 enum status launch(struct function *function, const struct shape *shape, void *const *arguments,
                    struct stream *stream);
 

@@ -3,7 +3,7 @@
 #include "common/log.h"
 #include "runtime/advice.h"
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 #include "runtime/observer.h"
 #include "runtime/peers.h"
 #include "runtime/pool.h"

@@ -10,11 +10,27 @@
 
 enum annotation { ANNOTATE_NAME, ANNOTATE_MARK, ANNOTATE_BEGIN, ANNOTATE_END };
 
+/* What the CPU's back end lets an observer do, beyond the services that each launch hands to `bind`. */
+struct observer_controls {
+    /* While a thread holds it, its waits print nothing: they are the observer's, and not the program's. */
+    void (*hold_output)(bool is_held);
+
+    /* The rest are for probes, which run as a part of kernel code. The first ends the thread's run. */
+    void (*abandon)(enum status outcome);
+    /* Between these two a fault elsewhere does not end the run, so it may take locks and use the C library.
+     */
+    void (*enter_library)(void);
+    void (*leave_library)(void);
+    size_t (*stack_bytes)(const struct abi_kernel *code); /* of one of the kernel's threads */
+};
+
+extern const struct observer_controls cpu_controls;
+
 struct observer {
     const char *instrumentation; /* the compiler's option */
 
     /* Returns a back end that passes its work on to `inner`, and so sees all of it. */
-    const struct backend *(*wrap)(const struct backend *inner);
+    const struct backend *(*wrap)(const struct backend *inner, const struct observer_controls *controls);
 
     /* The program's calls, before the core judges them. `configure` is the start of a <<<...>>>. */
     void (*configure)(void);
@@ -43,8 +59,9 @@ struct observer {
 
     /* Within the inner back end's `launch`. It may change the services, and returns what begin_run gets. */
     void *(*bind)(struct abi_launch *launch, const struct abi_kernel *code);
-    /* Likewise for a launch that a kernel made, on any thread. If the parent waits for it, the child's run
-     * begins and ends within the parent's; after a fault only one end_run comes for them all. */
+    /* Takes the place of `bind` for a launch that a kernel made, on any thread. If the parent waits for it,
+     * the child's run begins and ends within the parent's; after a fault only one end_run comes for them all.
+     */
     void *(*bind_child)(void *parent, const char *name, struct abi_launch *launch,
                         const struct abi_kernel *code);
     void (*unbind_child)(void *binding); /* once it is done */

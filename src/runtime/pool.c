@@ -2,8 +2,7 @@
 
 #include "runtime/arena.h"
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
-#include "runtime/graph/capture.h"
+#include "runtime/graph_memory.h"
 #include "runtime/observer.h"
 #include "runtime/peers.h"
 
@@ -246,11 +245,6 @@ static void give_back_unused(struct pool *pool, void **memory, const struct stre
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream)
 {
     *memory = NULL;
-    if (bytes == 0)
-        return STATUS_OK;
-    if (capture_concerns(stream))
-        return capture_allocate(stream, memory, bytes);
-    TRY(capture_check_unsafe_call());
     enum status status = try_to_allocate(pool, memory, bytes, stream);
     if (status == STATUS_MemoryAllocation && !*memory && arenas_have_pending()) {
         IN_CONTEXT(stream->handle.context);
@@ -283,11 +277,6 @@ static enum status shelve(void *memory, struct marker *freed, struct horizon bef
 
 enum status pool_free(void *memory, struct stream *stream)
 {
-    if (!memory)
-        return STATUS_OK;
-    if (capture_concerns(stream))
-        return capture_free(stream, memory);
-    TRY(capture_check_unsafe_call());
     OBSERVE(free, memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
     enum status status;
     if (block_take_back_in(stream, memory, &status))

@@ -32,6 +32,7 @@ enum status pool_set_access(struct pool *pool, int device, bool is_open);
 enum status pool_get_access(struct pool *pool, int device, bool *is_open);
 bool pool_admits(const struct pool *pool, int device); /* it need not be live */
 
+/* `bytes` is not 0, and the memory to be freed is not null. */
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream);
 enum status pool_free(void *memory, struct stream *stream);
 /* For memory that is no longer tracked, and that no work uses. */

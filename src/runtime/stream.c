@@ -1,7 +1,6 @@
 #include "runtime/stream.h"
 
 #include "runtime/device.h"
-#include "runtime/graph/capture.h"
 #include "runtime/pool.h"
 
 #include <stdatomic.h>
@@ -36,10 +35,12 @@ static enum status make(struct stream **made, enum queue_kind kind, int priority
     return STATUS_OK;
 }
 
-static void discard(void *stream)
+static void discard(void *member)
 {
-    capture_forget_stream(stream);
-    backend->destroy_queue(((struct stream *)stream)->queue);
+    struct stream *stream = member;
+    if (stream->on_destroy)
+        stream->on_destroy(stream);
+    backend->destroy_queue(stream->queue);
     free(stream);
 }
 
@@ -129,8 +130,6 @@ enum status stream_follow(struct stream *stream, struct stream *other)
 
 enum status stream_wait(struct stream *stream, enum patience patience)
 {
-    if (capture_concerns(stream))
-        return capture_refuse(stream);
     IN_CONTEXT(stream->handle.context);
     TRY(device_notice(backend->wait(stream->queue, patience)));
     pools_settle();

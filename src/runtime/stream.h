@@ -39,9 +39,12 @@ struct stream {
     enum queue_kind kind;
     struct tuning tuning;
     uint64_t id;             /* never used again */
-    struct strand *strand;   /* its part in a capture, or null */
     struct stream *next;     /* among its thread's default streams */
     struct horizon followed; /* of the last event that it waited for; the pools' lock guards it */
+
+    /* For the layer above, which captures streams. The core only calls the function, if there is one. */
+    void *capture_state;
+    void (*on_destroy)(struct stream *stream);
 };
 
 enum status streams_open(void);

@@ -2,7 +2,6 @@
 
 #include "common/log.h"
 #include "runtime/device.h"
-#include "runtime/graph/capture.h"
 #include "runtime/memory.h"
 #include "runtime/observer.h"
 
@@ -71,11 +70,6 @@ static enum status order_with(const int owners[2], struct stream *stream, bool i
     return STATUS_OK;
 }
 
-static bool is_empty(const struct transfer *transfer)
-{
-    return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
-}
-
 static enum status check(struct transfer *transfer, unsigned flags, int owners[2])
 {
     OBSERVE(transfer, transfer, flags);
@@ -87,33 +81,14 @@ static enum status check(struct transfer *transfer, unsigned flags, int owners[2
     return STATUS_OK;
 }
 
-/* A node uses even pageable memory when it runs, and not before. */
-enum status transfer_describe(struct work *work, struct transfer transfer, unsigned flags)
+enum status transfer_check(struct transfer transfer, unsigned flags)
 {
-    REQUIRE(!is_empty(&transfer), InvalidValue);
-    TRY(check(&transfer, flags, (int[2]){0}));
-    transfer.returns = RETURN_AT_ONCE;
-    *work = (struct work){flags & TRANSFER_FILL ? WORK_FILL : WORK_COPY, context_current(),
-                          .transfer = transfer, .transfer_flags = flags};
-    return STATUS_OK;
-}
-
-static enum status capture(struct transfer transfer, unsigned flags, struct stream *stream)
-{
-    if (!(flags & (TRANSFER_ASYNCHRONOUS | TRANSFER_FILL)))
-        return capture_refuse(stream);
-    IN_CONTEXT(stream->handle.context);
-    struct work work;
-    TRY(transfer_describe(&work, transfer, flags));
-    return capture_add(stream, &work);
+    REQUIRE(!transfer_is_empty(&transfer), InvalidValue);
+    return check(&transfer, flags, (int[2]){0});
 }
 
 enum status transfer_submit(struct transfer transfer, unsigned flags, struct stream *stream)
 {
-    if (is_empty(&transfer))
-        return STATUS_OK;
-    if (capture_concerns(stream))
-        return capture(transfer, flags, stream);
     int owners[2] = {stream->handle.context, stream->handle.context};
     TRY(check(&transfer, flags, owners));
     log_print(LOG_MEMORY, "%s %zu bytes at %p", flags & TRANSFER_FILL ? "fill" : "copy to",

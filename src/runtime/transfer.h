@@ -13,12 +13,16 @@ enum transfer_flag {
     TRANSFER_FROM_HOST = 1 << 5,
 };
 
-/* Chooses transfer.returns itself. */
+/* For one that is not empty. It chooses transfer.returns itself. */
 enum status transfer_submit(struct transfer transfer, unsigned flags, struct stream *stream);
 
-/* Checks it in the same way, for a node of a graph on the current device. */
-struct work;
-enum status transfer_describe(struct work *work, struct transfer transfer, unsigned flags);
+/* Only checks it, for the current device. */
+enum status transfer_check(struct transfer transfer, unsigned flags);
+
+static inline bool transfer_is_empty(const struct transfer *transfer)
+{
+    return transfer->width == 0 || transfer->height == 0 || transfer->depth == 0;
+}
 
 /* Makes it a fill with elements of 1, 2 or 4 bytes. */
 static inline void transfer_set_pattern(struct transfer *transfer, uint32_t value, unsigned bytes)

@@ -76,3 +76,21 @@ enum status code_answer_options(unsigned count, const CUjit_option *options, voi
             values[i] = NULL; /* as a float, 0: kernels are compiled later */
     return STATUS_OK;
 }
+
+enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
+                         void **values)
+{
+    void *image;
+    REQUIRE(module, InvalidValue);
+    TRY(code_answer_options(count, options, values));
+    TRY(code_read(&image, code, SIZE_MAX));
+    return modules_adopt(module, image);
+}
+
+enum status modules_load_file(CUmodule *module, const char *path)
+{
+    void *image;
+    REQUIRE(module, InvalidValue);
+    TRY(code_read_file(&image, path));
+    return modules_adopt(module, image);
+}

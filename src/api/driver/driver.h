@@ -4,6 +4,7 @@
 #define HEDDLE_API_DRIVER_H
 
 #include "api/contexts.h"
+#include "api/modules.h"
 
 /* devices.c */
 enum status devices_get(CUdevice *device, int ordinal);
@@ -14,16 +15,11 @@ enum status devices_capability(int *major, int *minor, CUdevice device);
 enum status devices_set_flags(CUdevice device, unsigned flags);
 enum status devices_link(CUcontext peer, unsigned flags, bool enable);
 
-/* modules.c. A function is its kernel's stub, so the runtime API takes it too. */
+/* code.c */
 enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
                          void **values);
 enum status modules_load_file(CUmodule *module, const char *path);
-enum status modules_unload(CUmodule module);
-void modules_end_context(void); /* unloads those of the thread's */
-enum status modules_function(CUfunction *function, CUmodule module, const char *name);
-enum status modules_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name);
-
-/* code.c. Both give an image for the caller to free. `limit` may be SIZE_MAX. */
+/* Both give an image for the caller to free. `limit` may be SIZE_MAX. */
 enum status code_read(void **image, const void *code, size_t limit);
 enum status code_read_file(void **image, const char *path);
 /* Fills in the options that are answers. The logs stay empty: messages go to standard error. */
@@ -52,7 +48,7 @@ enum status pointers_range(CUdeviceptr *start, size_t *bytes, CUdeviceptr addres
 enum status pointers_attribute(void *value, CUpointer_attribute attribute, CUdeviceptr address);
 enum status pointers_fill(CUdeviceptr to, uint32_t value, size_t size, size_t count, const CUstream *stream);
 
-/* arrays.c. Likewise. */
+/* arrays.c. A null `stream` asks for the synchronous form. */
 enum status arrays_create(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *about);
 enum status arrays_create_flat(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *about);
 enum status arrays_copy(const CUDA_MEMCPY3D *copy, const CUstream *stream);

@@ -1,8 +1,8 @@
 /* The calls on memory that the runtime API has no twin of. */
 #include "api/driver/driver.h"
 
+#include "runtime/graph/dispatch.h"
 #include "runtime/memory.h"
-#include "runtime/transfer.h"
 
 enum status pointers_allocate_rows(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
                                    unsigned element_bytes)
@@ -66,6 +66,6 @@ enum status pointers_fill(CUdeviceptr to, uint32_t value, size_t size, size_t co
     transfer_set_pattern(&fill, value, is_one_byte ? 1 : size);
     struct stream *found;
     TRY(api_find_stream(&found, stream ? *stream : NULL));
-    return transfer_submit(fill, TRANSFER_FILL | TRANSFER_TO_DEVICE | (stream ? TRANSFER_ASYNCHRONOUS : 0),
-                           found);
+    return dispatch_transfer(fill, TRANSFER_FILL | TRANSFER_TO_DEVICE | (stream ? TRANSFER_ASYNCHRONOUS : 0),
+                             found);
 }

@@ -7,9 +7,9 @@
  * Blocks count their arrivals within the crew, and only a crew's last touches what the crews share. */
 #include "runtime/cpu/crews.h"
 
+#include "runtime/clock.h"
 #include "runtime/cpu/context.h"
 #include "runtime/cpu/fibers.h"
-#include "runtime/cpu/host.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/device.h"
@@ -86,7 +86,7 @@ static void nap(struct muster *muster, uint64_t rounds)
     enum { SECOND = 1000000000 };
     USE_LIBRARY;
     HOLD(&muster->lock);
-    uint64_t due = host_nanoseconds() + NAP_NANOSECONDS;
+    uint64_t due = clock_nanoseconds() + NAP_NANOSECONDS;
     struct timespec end = {(time_t)(due / SECOND), (long)(due % SECOND)};
     muster->sleepers++;
     if (muster->rounds == rounds)
@@ -96,13 +96,13 @@ static void nap(struct muster *muster, uint64_t rounds)
 
 static void await_other_crews(struct muster *muster, uint64_t rounds)
 {
-    for (uint64_t start = host_nanoseconds(); muster->rounds == rounds;) {
+    for (uint64_t start = clock_nanoseconds(); muster->rounds == rounds;) {
         if (muster->last_round <= rounds) {
             output_add(CHANNEL_ERROR, "heddle: deadlock: a block has returned, and others wait for it at the "
                                       "grid's barrier\n");
             runner_abandon(STATUS_LaunchFailure);
         }
-        uint64_t waited = host_nanoseconds() - start;
+        uint64_t waited = clock_nanoseconds() - start;
         if (waited > YIELD_NANOSECONDS) {
             nap(muster, rounds);
             stalls_count_wait();
@@ -194,7 +194,7 @@ static bool wants_more(struct crew *crew)
     if (crew->size == 0 ||
         (!crew->has_worked && crew->size < howmany(MIN(muster->blocks, held), muster->crews)))
         return true;
-    uint64_t now = host_nanoseconds();
+    uint64_t now = clock_nanoseconds();
     crew->stuck_since = crew->stuck_since ? crew->stuck_since : now;
     return now - crew->stuck_since > ADMISSION_NANOSECONDS &&
            crew->size < howmany(held + (crew->has_worked ? 0 : MAX_EXTRA_BLOCKS), muster->crews);

@@ -161,13 +161,6 @@ void host_survey(void)
         host.cache_bytes = kibibytes * KIB;
 }
 
-uint64_t host_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 static atomic_bool is_traced;
 
 static void visit_status(const char *key, const char *value)

@@ -19,7 +19,6 @@ struct host {
 extern struct host host;
 
 void host_survey(void);
-uint64_t host_nanoseconds(void);
 bool host_is_traced(void); /* as by a debugger, right now */
 
 #endif

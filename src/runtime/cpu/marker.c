@@ -1,6 +1,6 @@
 #include "runtime/cpu/marker.h"
 
-#include "runtime/cpu/host.h"
+#include "runtime/clock.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/support.h"
 
@@ -67,14 +67,14 @@ uint64_t marker_stop_clock(void)
 {
     HOLD(&scheduler_lock);
     compilations++;
-    return host_nanoseconds();
+    return clock_nanoseconds();
 }
 
 void marker_restart_clock(uint64_t stopped)
 {
     HOLD(&scheduler_lock);
     compilations--;
-    uint64_t now = host_nanoseconds();
+    uint64_t now = clock_nanoseconds();
     if (!busy_queues)
         skipped += now - MAX(stopped, counted_up_to);
     counted_up_to = now;
@@ -88,12 +88,12 @@ struct scope marker_scope(const struct marker *marker)
 void marker_pass(struct marker *marker, uint64_t ticket)
 {
     if (marker->scope.ticket == ticket)
-        marker->time = host_nanoseconds() - skipped;
+        marker->time = clock_nanoseconds() - skipped;
     drop(marker);
 }
 
 void marker_note_idle(void)
 {
     if (compilations > 0)
-        counted_up_to = host_nanoseconds();
+        counted_up_to = clock_nanoseconds();
 }

@@ -89,7 +89,12 @@ static int compare(const struct piece *a, const struct piece *b)
     return a->first_block < b->first_block ? -1 : a->first_block > b->first_block;
 }
 
-_Thread_local bool output_is_held;
+static _Thread_local bool output_is_held;
+
+void output_hold(bool is_held)
+{
+    output_is_held = is_held;
+}
 
 void output_flush(void)
 {

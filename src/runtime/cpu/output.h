@@ -14,7 +14,6 @@ __attribute__((format(printf, 2, 3))) void output_add(enum channel channel, cons
 /* Hands in that text, which came from a run of blocks. */
 void output_commit(uint64_t ticket, uint64_t first_block);
 void output_flush(void);
-/* While a thread sets this, its waits print nothing: they are an observer's, not the program's. */
-extern _Thread_local bool output_is_held;
+void output_hold(bool is_held); /* while the calling thread does, its flushes print nothing */
 
 #endif

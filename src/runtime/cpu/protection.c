@@ -12,7 +12,7 @@
 
 #include "common/log.h"
 #include "common/processor.h"
-#include "runtime/cpu/host.h"
+#include "runtime/clock.h"
 #include "runtime/memory.h"
 #include "runtime/observer.h"
 #include "runtime/support.h"
@@ -85,10 +85,10 @@ static uint64_t coarse_nanoseconds(void)
 
 static void apply_to_all(int access)
 {
-    uint64_t start = host_nanoseconds();
+    uint64_t start = clock_nanoseconds();
     for (const struct region *region = regions; region; region = region->hh.next)
         apply(region, access);
-    paid_until = MAX(paid_until, coarse_nanoseconds()) + (host_nanoseconds() - start) * TIME_PER_COST;
+    paid_until = MAX(paid_until, coarse_nanoseconds()) + (clock_nanoseconds() - start) * TIME_PER_COST;
 }
 
 static void open_all(void)

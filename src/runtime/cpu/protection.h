@@ -3,7 +3,7 @@
 #define HEDDLE_PROTECTION_H
 
 #include "runtime/cpu/pages.h"
-#include "runtime/cpu/signals.h"
+#include "runtime/signals.h"
 
 /* Returns false if the user's choice makes no sense. */
 bool protection_open(void);

@@ -1,9 +1,9 @@
 #include "runtime/cpu/runner.h"
 
 #include "common/processor.h"
+#include "runtime/clock.h"
 #include "runtime/cpu/context.h"
 #include "runtime/cpu/fibers.h"
-#include "runtime/cpu/host.h"
 #include "runtime/cpu/interruption.h"
 #include "runtime/cpu/protection.h"
 #include "runtime/device.h"
@@ -58,7 +58,7 @@ void runner_intercept_signals(void)
  * so in a quick series of them a thread asks only now and then. */
 static void watch_signals(struct runner *runner)
 {
-    uint64_t now = host_nanoseconds();
+    uint64_t now = clock_nanoseconds();
     if (now < runner->signals_trusted_until)
         return;
     runner_intercept_signals();

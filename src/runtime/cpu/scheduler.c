@@ -7,8 +7,8 @@
 #include "runtime/cpu/scheduler.h"
 
 #include "common/processor.h"
+#include "runtime/clock.h"
 #include "runtime/cpu/crews.h"
-#include "runtime/cpu/host.h"
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/shares.h"
 #include "runtime/device.h"
@@ -206,7 +206,7 @@ static bool seat_is_kept(void)
 
 void scheduler_check_on_host(void)
 {
-    if (!seat_is_kept() || host_nanoseconds() - working_since <= ABSENCE_NANOSECONDS)
+    if (!seat_is_kept() || clock_nanoseconds() - working_since <= ABSENCE_NANOSECONDS)
         return;
     HOLD(&scheduler_lock);
     POST(host_is_away, true);
@@ -266,7 +266,7 @@ static void take_part(struct task *task)
 /* Returns whether there is an offer to take up, or false once none has been made for a while. */
 static bool watch_offers(void)
 {
-    uint64_t previous = 0, now = host_nanoseconds(), last_seen = now;
+    uint64_t previous = 0, now = clock_nanoseconds(), last_seen = now;
     while (now - last_seen < SPIN_NANOSECONDS) {
         uint64_t offer = board.offer;
         if (offer && (offer & TASK_LARGE || offer == previous))
@@ -276,7 +276,7 @@ static bool watch_offers(void)
             last_seen = now;
         else if (now - last_seen > COURTESY_NANOSECONDS)
             sched_yield();
-        for (uint64_t next = now + POLL_NANOSECONDS; (now = host_nanoseconds()) < next;)
+        for (uint64_t next = now + POLL_NANOSECONDS; (now = clock_nanoseconds()) < next;)
             processor_relax();
     }
     return false;
@@ -306,7 +306,7 @@ static void *work(void *unused)
     pthread_mutex_lock(&scheduler_lock);
     thread_number = ++pool.started;
     for (;;) {
-        working_since = host_nanoseconds();
+        working_since = clock_nanoseconds();
         for (struct task *task; (task = find_task(NULL));)
             take_part(task);
         rest();
@@ -393,8 +393,8 @@ static bool watch_retirements(void)
     if (pool.seated >= pool.seats)
         return false;
     pthread_mutex_unlock(&scheduler_lock);
-    uint64_t end = host_nanoseconds() + SPIN_NANOSECONDS;
-    while (board.retirements == before && host_nanoseconds() < end)
+    uint64_t end = clock_nanoseconds() + SPIN_NANOSECONDS;
+    while (board.retirements == before && clock_nanoseconds() < end)
         processor_relax();
     pthread_mutex_lock(&scheduler_lock);
     return board.retirements != before;

@@ -1,5 +1,6 @@
 #include "runtime/cpu/services.h"
 
+#include "runtime/clock.h"
 #include "runtime/cpu/cores.h"
 #include "runtime/cpu/crews.h"
 #include "runtime/cpu/fibers.h"
@@ -97,7 +98,7 @@ void services_reset(void)
 /* Ticks at the rate that the device reports. */
 static uint64_t read_clock(void)
 {
-    return (unsigned __int128)host_nanoseconds() * host.clock_khz / 1000000;
+    return (unsigned __int128)clock_nanoseconds() * host.clock_khz / 1000000;
 }
 
 static uint64_t read_time(void)
@@ -136,7 +137,7 @@ const struct abi_services services = {
     .release = release,
     .clock = read_clock,
     .nanoseconds = read_time,
-    .elapsed = host_nanoseconds,
+    .elapsed = clock_nanoseconds,
     .fail_assertion = fail_assertion,
     .fault = fault,
     .check_address = strays_check,

@@ -1,8 +1,8 @@
 #include "runtime/cpu/stalls.h"
 
 #include "common/log.h"
+#include "runtime/clock.h"
 #include "runtime/cpu/crews.h"
-#include "runtime/cpu/host.h"
 #include "runtime/cpu/requests.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/support.h"
@@ -44,7 +44,7 @@ void stalls_end_run(void)
 void stalls_count_wait(void)
 {
     struct idleness *idleness = own_idleness();
-    uint64_t now = host_nanoseconds();
+    uint64_t now = clock_nanoseconds();
     idleness->nanoseconds += idleness->counted_until ? MIN(now - idleness->counted_until, SECOND) : 0;
     idleness->counted_until = now;
     if (idleness->stalls && !idleness->is_stalled && idleness->nanoseconds >= REPORTED_SECONDS * SECOND) {

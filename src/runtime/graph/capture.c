@@ -1,8 +1,8 @@
 #include "runtime/graph/capture.h"
 
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
 #include "runtime/graph/memory_nodes.h"
+#include "runtime/graph_memory.h"
 
 /* A stream's part in a capture. */
 struct strand {
@@ -14,6 +14,13 @@ struct strand {
     int context;
 };
 
+/* What an event stands for, if its last record was in this capture. */
+struct captured_event {
+    UT_hash_handle hh;
+    const struct event *event;
+    struct nodes frontier;
+};
+
 struct capture {
     struct capture *prev, *next;
     uint64_t id;
@@ -22,12 +29,20 @@ struct capture {
     struct graph *graph;
     bool owns_graph, is_invalid;
     struct strand *strands; /* the first began it */
+    struct captured_event *events;
 };
 
 atomic_uint captures_in_progress;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct capture *captures;
 static _Thread_local enum capture_mode thread_mode;
+
+static void forget_stream(struct stream *stream);
+
+static struct strand *strand_of(const struct stream *stream)
+{
+    return stream->capture_state;
+}
 
 static enum status invalidate(struct capture *capture, enum status why)
 {
@@ -60,7 +75,7 @@ static bool is_ordered_with_any(const struct stream *stream)
 bool capture_reaches(const struct stream *stream)
 {
     HOLD(&lock);
-    return stream->strand || is_ordered_with_any(stream);
+    return strand_of(stream) || is_ordered_with_any(stream);
 }
 
 static enum status advance(struct strand *strand, struct node *node)
@@ -99,14 +114,14 @@ static enum status take_back_queue(struct strand *strand)
 /* Finds the strand of a stream that is about to be given something. */
 static enum status enter(struct strand **strand, const struct stream *stream)
 {
-    if (!stream->strand) {
+    if (!strand_of(stream)) {
         enum status status = STATUS_IllegalState;
         for (struct capture *capture = captures; capture; capture = capture->next)
             if (is_ordered_with(capture, stream))
                 status = invalidate(capture, STATUS_StreamCaptureImplicit);
         return status;
     }
-    *strand = stream->strand;
+    *strand = strand_of(stream);
     enum status status = take_back_queue(*strand);
     if (status)
         return invalidate((*strand)->capture, status);
@@ -147,19 +162,53 @@ enum status capture_free(struct stream *stream, void *memory)
     return advance(strand, node);
 }
 
-enum status capture_mark(struct stream *stream, struct captured_point *point)
+static struct captured_event *find_event(const struct capture *capture, const struct event *event)
+{
+    struct captured_event *found = NULL;
+    HASH_FIND_PTR(capture->events, &event, found);
+    return found;
+}
+
+static struct captured_event *add_event(struct capture *capture, const struct event *event)
+{
+    struct captured_event *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->event = event;
+    HASH_ADD_PTR(capture->events, event, made);
+    if (made->hh.tbl)
+        return made;
+    free(made);
+    return NULL;
+}
+
+static void forget_events(struct capture *capture)
+{
+    struct captured_event *captured = capture->events;
+    HASH_CLEAR(hh, capture->events);
+    for (struct captured_event *next; captured; captured = next) {
+        next = captured->hh.next;
+        nodes_clear(&captured->frontier);
+        free(captured);
+    }
+}
+
+enum status capture_record(struct stream *stream, struct event *event)
 {
     ENTER(stream);
-    point->capture = strand->capture->id;
-    point->frontier.count = 0;
+    struct captured_event *captured = find_event(strand->capture, event);
+    captured = captured ? captured : add_event(strand->capture, event);
+    REQUIRE(captured, MemoryAllocation);
+    event_set_capture(event, strand->capture->id);
+    captured->frontier.count = 0;
     nodes_drop_repeats(&strand->frontier);
-    return nodes_extend(&point->frontier, strand->frontier.items, strand->frontier.count);
+    return nodes_extend(&captured->frontier, strand->frontier.items, strand->frontier.count);
 }
 
 enum status capture_lend_queue(struct stream *stream, struct queue **queue)
 {
     HOLD(&lock);
-    struct strand *strand = stream->strand;
+    struct strand *strand = strand_of(stream);
     if (!strand || !strand->lent) {
         TRY(enter(&strand, stream));
         IN_CONTEXT(stream->handle.context);
@@ -183,14 +232,15 @@ enum status capture_refuse(struct stream *stream)
 static enum status join(struct capture *capture, struct stream *stream, struct node *const *nodes,
                         size_t count)
 {
-    if (!stream->strand) {
+    if (!strand_of(stream)) {
         struct strand *strand = malloc(sizeof *strand);
         REQUIRE(strand, MemoryAllocation);
         *strand = (struct strand){.capture = capture, .stream = stream, .context = stream->handle.context};
         DL_APPEND(capture->strands, strand);
-        stream->strand = strand;
+        stream->capture_state = strand;
+        stream->on_destroy = forget_stream;
     }
-    return nodes_extend(&stream->strand->frontier, nodes, count);
+    return nodes_extend(&strand_of(stream)->frontier, nodes, count);
 }
 
 static struct capture *find(uint64_t id)
@@ -200,13 +250,13 @@ static struct capture *find(uint64_t id)
     return capture;
 }
 
-enum status capture_follow(struct stream *stream, const struct captured_point *point)
+enum status capture_follow(struct stream *stream, const struct event *event)
 {
     HOLD(&lock);
-    struct capture *capture = find(point->capture);
+    struct capture *capture = find(event_capture(event));
     struct strand *strand = NULL;
-    REQUIRE(capture || !point->capture, InvalidValue);
-    if (stream->strand || is_ordered_with_any(stream))
+    REQUIRE(capture || !event_capture(event), InvalidValue);
+    if (strand_of(stream) || is_ordered_with_any(stream))
         TRY(enter(&strand, stream));
     if (!capture)
         return strand ? invalidate(strand->capture, STATUS_StreamCaptureIsolation) : STATUS_OK;
@@ -215,13 +265,14 @@ enum status capture_follow(struct stream *stream, const struct captured_point *p
         return invalidate(capture, STATUS_StreamCaptureImplicit);
     if (strand && strand->capture != capture)
         return invalidate(capture, invalidate(strand->capture, STATUS_StreamCaptureMerge));
-    return join(capture, stream, point->frontier.items, point->frontier.count);
+    const struct nodes *frontier = &find_event(capture, event)->frontier;
+    return join(capture, stream, frontier->items, frontier->count);
 }
 
-enum status capture_refuse_point(const struct captured_point *point)
+enum status capture_refuse_event(const struct event *event)
 {
     HOLD(&lock);
-    struct capture *capture = find(point->capture);
+    struct capture *capture = find(event_capture(event));
     return capture ? invalidate(capture, STATUS_CapturedEvent) : STATUS_InvalidValue;
 }
 
@@ -232,10 +283,11 @@ static struct graph *dissolve(struct capture *capture)
     LL_FOREACH_SAFE (capture->strands, strand, next) {
         take_back_queue(strand);
         if (strand->stream)
-            strand->stream->strand = NULL;
+            strand->stream->capture_state = NULL;
         nodes_clear(&strand->frontier);
         free(strand);
     }
+    forget_events(capture);
     DL_DELETE(captures, capture);
     captures_in_progress--;
     struct graph *graph = capture->owns_graph ? capture->graph : NULL;
@@ -250,13 +302,25 @@ static void abandon(struct capture *capture)
         graph_destroy(graph, NULL);
 }
 
+static void forget_stream(struct stream *stream)
+{
+    if (captures_in_progress == 0)
+        return;
+    HOLD(&lock);
+    struct strand *strand = strand_of(stream);
+    if (strand && strand == strand->capture->strands)
+        abandon(strand->capture);
+    else if (strand)
+        strand->stream = NULL;
+}
+
 enum status capture_begin(struct stream *stream, enum capture_mode mode, struct graph *graph,
                           struct node *const *dependencies, size_t count)
 {
     static uint64_t last_id;
     HOLD(&lock);
     REQUIRE(stream->kind != QUEUE_LEGACY, StreamCaptureUnsupported);
-    REQUIRE(!stream->strand, IllegalState);
+    REQUIRE(!strand_of(stream), IllegalState);
     struct capture *capture = malloc(sizeof *capture);
     REQUIRE(capture, MemoryAllocation);
     *capture = (struct capture){
@@ -297,9 +361,9 @@ enum status capture_end(struct stream *stream, struct graph **graph)
 {
     HOLD(&lock);
     *graph = NULL;
-    REQUIRE(stream->strand, IllegalState);
-    struct capture *capture = stream->strand->capture;
-    if (stream->strand != capture->strands)
+    REQUIRE(strand_of(stream), IllegalState);
+    struct capture *capture = strand_of(stream)->capture;
+    if (strand_of(stream) != capture->strands)
         return invalidate(capture, STATUS_StreamCaptureUnmatched);
     enum status status = check_complete(capture);
     if (status) {
@@ -314,7 +378,7 @@ enum status capture_end(struct stream *stream, struct graph **graph)
 enum status capture_look(struct stream *stream, struct capture_view *view)
 {
     HOLD(&lock);
-    struct strand *strand = stream->strand;
+    struct strand *strand = strand_of(stream);
     *view = (struct capture_view){.state = CAPTURE_NONE};
     if (!strand)
         return is_ordered_with_any(stream) ? STATUS_StreamCaptureImplicit : STATUS_OK;
@@ -333,18 +397,6 @@ enum status capture_set_frontier(struct stream *stream, struct node *const *node
     if (!adds)
         strand->frontier.count = 0; /* `nodes` may lie in it, and then each moves down or stays */
     return nodes_extend(&strand->frontier, nodes, count);
-}
-
-void capture_forget_stream(struct stream *stream)
-{
-    if (captures_in_progress == 0)
-        return;
-    HOLD(&lock);
-    struct strand *strand = stream->strand;
-    if (strand && strand == strand->capture->strands)
-        abandon(strand->capture);
-    else if (strand)
-        strand->stream = NULL;
 }
 
 bool capture_builds(const struct graph *graph)

@@ -2,17 +2,12 @@
 #ifndef HEDDLE_GRAPH_CAPTURE_H
 #define HEDDLE_GRAPH_CAPTURE_H
 
+#include "runtime/event.h"
 #include "runtime/graph/graph.h"
 
 /* Both are in the vendors' order. */
 enum capture_mode { CAPTURE_GLOBAL, CAPTURE_THREAD_LOCAL, CAPTURE_RELAXED };
 enum capture_state { CAPTURE_NONE, CAPTURE_ACTIVE, CAPTURE_INVALID };
-
-/* What an event stands for if it was last recorded in a capture. */
-struct captured_point {
-    uint64_t capture; /* an id, or 0 */
-    struct nodes frontier;
-};
 
 struct capture_view {
     enum capture_state state;
@@ -34,7 +29,7 @@ static inline bool capture_concerns(const struct stream *stream)
 enum status capture_add(struct stream *stream, const struct work *work);
 enum status capture_allocate(struct stream *stream, void **memory, size_t bytes);
 enum status capture_free(struct stream *stream, void *memory);
-enum status capture_mark(struct stream *stream, struct captured_point *point);
+enum status capture_record(struct stream *stream, struct event *event);
 /* Gives a queue whose work, until the stream's next call, becomes one node. */
 enum status capture_lend_queue(struct stream *stream, struct queue **queue);
 /* For a call that cannot be captured. */
@@ -42,10 +37,10 @@ enum status capture_refuse(struct stream *stream);
 /* For one that would have been, had it not failed. */
 enum status capture_fail(struct stream *stream, enum status why);
 
-/* For a stream that is concerned, or a point that is captured. The stream joins the point's capture. */
-enum status capture_follow(struct stream *stream, const struct captured_point *point);
-/* For the host's use of a captured point. */
-enum status capture_refuse_point(const struct captured_point *point);
+/* For a stream that is concerned, or an event that is captured. The stream joins the event's capture. */
+enum status capture_follow(struct stream *stream, const struct event *event);
+/* For the host's use of a captured event. */
+enum status capture_refuse_event(const struct event *event);
 
 /* The graph is null for a new one. */
 enum status capture_begin(struct stream *stream, enum capture_mode mode, struct graph *graph,
@@ -53,7 +48,6 @@ enum status capture_begin(struct stream *stream, enum capture_mode mode, struct 
 enum status capture_end(struct stream *stream, struct graph **graph);
 enum status capture_look(struct stream *stream, struct capture_view *view);
 enum status capture_set_frontier(struct stream *stream, struct node *const *nodes, size_t count, bool adds);
-void capture_forget_stream(struct stream *stream);
 bool capture_builds(const struct graph *graph);
 
 /* Calls that wait or allocate behind a capture's back end it, unless the modes allow them. */

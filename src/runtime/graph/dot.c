@@ -1,6 +1,6 @@
 #include "runtime/graph/dot.h"
 
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>

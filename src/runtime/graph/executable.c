@@ -2,8 +2,9 @@
 
 #include "common/abi.h"
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph/dispatch.h"
 #include "runtime/graph/plan.h"
+#include "runtime/graph_memory.h"
 #include "runtime/memory.h"
 
 struct executable {
@@ -146,10 +147,11 @@ enum status executable_launch(struct executable *executable, struct stream *stre
     TRY(enter(executable, stream));
     enum status status = plan_launch(executable->plan, stream, executable->flags & EXECUTABLE_FREES_FIRST);
     if (backend->place_marker(stream->queue, executable->finished))
-        TRY(stream_wait(stream, BLOCK)); /* the work is under way, and once it is done it needs no marker */
+        TRY(dispatch_stream_wait(stream,
+                                 BLOCK)); /* the work is under way, and once it is done it needs no marker */
     executable->last_stream = stream->id;
     TRY(status);
-    return device_launches_block() ? stream_wait(stream, BLOCK) : STATUS_OK;
+    return device_launches_block() ? dispatch_stream_wait(stream, BLOCK) : STATUS_OK;
 }
 
 enum status executable_upload(struct executable *executable, struct stream *stream)
@@ -289,8 +291,9 @@ static void leave_context(void *member)
     }
 }
 
-void executables_reset(void)
+void graphs_reset(bool whole_device)
 {
+    blocks_reset(whole_device);
     handles_reset(&executables, discard);
     handles_visit(&executables, leave_context);
 }

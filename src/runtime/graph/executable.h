@@ -39,6 +39,8 @@ enum status executable_get_enabled(struct executable *executable, const struct n
 enum status executable_update(struct executable *executable, const struct graph *graph,
                               struct mismatch *mismatch);
 
-void executables_reset(void);
+/* Comes before context_end(). It ends the context's executables, and with `whole_device` all graphs' memory.
+ */
+void graphs_reset(bool whole_device);
 
 #endif

@@ -1,7 +1,7 @@
 #include "runtime/graph/graph.h"
 
-#include "runtime/graph/blocks.h"
 #include "runtime/graph/objects.h"
+#include "runtime/graph_memory.h"
 
 static struct handles live_graphs = HANDLES_INITIALIZER, live_nodes = HANDLES_INITIALIZER;
 static _Atomic uint64_t last_id;
@@ -112,7 +112,7 @@ void graph_destroy(struct graph *graph, struct marker *last_use)
         discard(graph->nodes.items[i], last_use);
     nodes_clear(&graph->nodes);
     holdings_clear(&graph->holdings, last_use);
-    conditions_clear(graph);
+    conditions_clear(graph->conditions);
     free(graph);
 }
 

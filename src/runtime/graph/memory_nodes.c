@@ -4,7 +4,7 @@
 #include "runtime/graph/memory_nodes.h"
 
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 #include "runtime/observer.h"
 
 enum { MAX_VISITS = 512 };
@@ -76,9 +76,9 @@ static enum status obtain(struct block **block, const struct graph *graph, struc
     }
     /* Sizes that creep upwards would otherwise each need a block. The checker wants the true bounds. */
     size_t roomy = search.outgrown_bytes + search.outgrown_bytes / 2;
-    if (roomy > bytes && !IS_OBSERVED(track) && block_create(block, graph, roomy) == STATUS_OK)
+    if (roomy > bytes && !IS_OBSERVED(track) && block_create(block, graph->id, roomy) == STATUS_OK)
         return STATUS_OK;
-    return block_create(block, graph, bytes);
+    return block_create(block, graph->id, bytes);
 }
 
 enum status graph_add_allocation(struct node **node, struct graph *graph, struct node *const *dependencies,

@@ -9,7 +9,7 @@
 
 #include "common/log.h"
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 #include "runtime/observer.h"
 #include "runtime/transfer.h"
 

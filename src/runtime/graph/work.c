@@ -1,11 +1,20 @@
 #include "runtime/graph/work.h"
 
-#include "runtime/event.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph/dispatch.h"
 #include "runtime/graph/graph.h"
-#include "runtime/launch.h"
+#include "runtime/graph_memory.h"
 
 #include <stdalign.h>
+
+/* A node uses even pageable memory when it runs, and not before. */
+enum status work_describe_transfer(struct work *work, struct transfer transfer, unsigned flags)
+{
+    TRY(transfer_check(transfer, flags));
+    transfer.returns = RETURN_AT_ONCE;
+    *work = (struct work){flags & TRANSFER_FILL ? WORK_FILL : WORK_COPY, context_current(),
+                          .transfer = transfer, .transfer_flags = flags};
+    return STATUS_OK;
+}
 
 /* The pointers and, after them, the values that they lead to. */
 static void **copy_arguments(const struct function *function, void *const *arguments)
@@ -109,9 +118,9 @@ static void run_host_function(void *data, enum status fault)
 enum status work_submit_special(const struct work *work, struct stream *stream)
 {
     if (work->kind == WORK_WAIT)
-        return event_follow(work->event, stream);
+        return dispatch_event_follow(work->event, stream);
     if (work->kind == WORK_RECORD)
-        return event_record(work->event, stream);
+        return dispatch_event_record(work->event, stream);
     if (work->kind == WORK_FOREIGN)
         return backend->replay(stream->queue, work->foreign->recording);
     struct work *kept = malloc(sizeof *kept);

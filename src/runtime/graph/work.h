@@ -58,6 +58,9 @@ struct work {
     unsigned graph_count;
 };
 
+/* Checks a copy or a fill, and describes it for the current device. */
+enum status work_describe_transfer(struct work *work, struct transfer transfer, unsigned flags);
+
 enum status work_copy(struct work *copy, const struct work *work);
 /* `last_use` is where the work last runs, or null. */
 void work_clear(struct work *work, struct marker *last_use);

@@ -1,6 +1,6 @@
-/* Modules that a program loads itself. Each registers its kernels and variables as a program's constructors
+/* Each module registers its kernels and variables as a program's constructors
  * would, with the addresses of its own slots in place of stubs and shadows. */
-#include "api/driver/driver.h"
+#include "api/modules.h"
 
 #include "runtime/module.h"
 #include "runtime/observer.h"
@@ -60,8 +60,7 @@ static void discard(void *member)
     free(module);
 }
 
-/* Takes over the bytes. */
-static enum status adopt(CUmodule *module, void *bytes)
+enum status modules_adopt(CUmodule *module, void *bytes)
 {
     struct image image;
     image_open(&image, bytes, SIZE_MAX);
@@ -82,24 +81,6 @@ static enum status adopt(CUmodule *module, void *bytes)
     else
         *module = made;
     return status;
-}
-
-enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
-                         void **values)
-{
-    void *image;
-    REQUIRE(module, InvalidValue);
-    TRY(code_answer_options(count, options, values));
-    TRY(code_read(&image, code, SIZE_MAX));
-    return adopt(module, image);
-}
-
-enum status modules_load_file(CUmodule *module, const char *path)
-{
-    void *image;
-    REQUIRE(module, InvalidValue);
-    TRY(code_read_file(&image, path));
-    return adopt(module, image);
 }
 
 enum status modules_unload(CUmodule module)

@@ -1,7 +1,7 @@
 /* A handler that the program installs over ours may call ours, or put it back, as it would any predecessor.
  * If that led to the program's newest handler again, the two would call each other for ever. So we have
  * several handlers, and each passes signals on to the one action that it displaced. */
-#include "runtime/cpu/signals.h"
+#include "runtime/signals.h"
 
 #include "runtime/support.h"
 

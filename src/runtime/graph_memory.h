@@ -1,15 +1,15 @@
-/* The memory that graphs own: what their nodes allocate, and the words that decide their choices.
+/* The memory that graphs own: what their nodes allocate, and the words that decide their choices. It is
+ * a part of the core, as the program frees it like any other memory, and waits and resets reclaim it.
  *
  * A node's address must be known as soon as it is added, so its block is allocated then, and stays for as
  * long as any node refers to it. Launches and frees only change whether the program has it.
  *
  * Its pages need not stay. Where the back end allows, a large block gets them when it is launched, and loses
  * them when other graphs have been launched since. So graphs that take turns share their memory. */
-#ifndef HEDDLE_GRAPH_BLOCKS_H
-#define HEDDLE_GRAPH_BLOCKS_H
+#ifndef HEDDLE_GRAPH_MEMORY_H
+#define HEDDLE_GRAPH_MEMORY_H
 
-#include "runtime/graph/fence.h"
-#include "runtime/graph/graph.h"
+#include "runtime/fence.h"
 
 struct block {
     UT_hash_handle hh;
@@ -34,7 +34,7 @@ struct block {
 };
 
 /* The caller has the one reference. When the last goes, the block is freed as soon as its work is done. */
-enum status block_create(struct block **block, const struct graph *graph, size_t bytes);
+enum status block_create(struct block **block, uint64_t graph, size_t bytes);
 struct block *block_find(const void *start);
 void block_retain(struct block *block);
 void block_release(struct block *block);
@@ -52,9 +52,9 @@ bool block_take_back_in(struct stream *stream, void *memory, enum status *outcom
 bool block_is_idle(const void *memory);
 
 /* A condition's handle is the address of its word, so a kernel sets it with a store. */
-enum status condition_create(void **word, struct graph *graph, uint32_t initial);
+enum status condition_create(void **word, struct block **list, uint64_t graph, uint32_t initial);
 struct block *condition_find(const void *word);
-void conditions_clear(struct graph *graph);
+void conditions_clear(struct block *list);
 
 /* Frees those that only waited for their work. */
 void blocks_settle(void);

@@ -1,4 +1,4 @@
-#include "runtime/graph/blocks.h"
+#include "runtime/graph_memory.h"
 
 #include "runtime/device.h"
 #include "runtime/memory.h"
@@ -143,7 +143,7 @@ static bool enter(struct block *block)
     return block->hh.tbl;
 }
 
-static enum status create(struct block **block, const struct graph *graph, size_t bytes, bool is_condition)
+static enum status create(struct block **block, uint64_t graph, size_t bytes, bool is_condition)
 {
     ON_DEVICE(device_current()); /* it may outlive the current context */
     blocks_settle();
@@ -152,7 +152,7 @@ static enum status create(struct block **block, const struct graph *graph, size_
     *made = (struct block){.bytes = bytes,
                            .device = device_current(),
                            .references = 1,
-                           .graph = graph->id,
+                           .graph = graph,
                            .is_condition = is_condition,
                            .is_resident = true};
     if (memory_allocate(&made->start, MEMORY_DEVICE, bytes, ALLOCATION_OF_GRAPH) || !enter(made)) {
@@ -164,7 +164,7 @@ static enum status create(struct block **block, const struct graph *graph, size_
     return STATUS_OK;
 }
 
-enum status block_create(struct block **block, const struct graph *graph, size_t bytes)
+enum status block_create(struct block **block, uint64_t graph, size_t bytes)
 {
     return create(block, graph, bytes, false);
 }
@@ -338,12 +338,12 @@ bool block_is_idle(const void *memory)
     return block && !block->is_in_use;
 }
 
-enum status condition_create(void **word, struct graph *graph, uint32_t initial)
+enum status condition_create(void **word, struct block **list, uint64_t graph, uint32_t initial)
 {
     struct block *block;
     TRY(create(&block, graph, sizeof initial, true));
     block->initial = initial;
-    LL_PREPEND2(graph->conditions, block, next_condition);
+    LL_PREPEND2(*list, block, next_condition);
     *word = block->start;
     return STATUS_OK;
 }
@@ -354,10 +354,10 @@ struct block *condition_find(const void *word)
     return block && block->is_condition && block->references > 0 ? block : NULL;
 }
 
-void conditions_clear(struct graph *graph)
+void conditions_clear(struct block *list)
 {
     struct block *block, *next;
-    LL_FOREACH_SAFE2(graph->conditions, block, next, next_condition)
+    LL_FOREACH_SAFE2(list, block, next, next_condition)
     block_release(block);
 }
 

@@ -1,6 +1,6 @@
 /* The end of one use of graphs' memory: a marker that any number of blocks can share. */
-#ifndef HEDDLE_GRAPH_FENCE_H
-#define HEDDLE_GRAPH_FENCE_H
+#ifndef HEDDLE_FENCE_H
+#define HEDDLE_FENCE_H
 
 #include "runtime/stream.h"
 

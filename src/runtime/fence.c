@@ -1,4 +1,4 @@
-#include "runtime/graph/fence.h"
+#include "runtime/fence.h"
 
 #include "runtime/device.h"
 

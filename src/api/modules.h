@@ -1,0 +1,16 @@
+/* Modules that a program loads itself. Each belongs to a context, and ends with it. */
+#ifndef HEDDLE_API_MODULES_H
+#define HEDDLE_API_MODULES_H
+
+#include "api/contexts.h"
+
+/* Takes over the bytes, which are a checked image from malloc. */
+enum status modules_adopt(CUmodule *module, void *bytes);
+enum status modules_unload(CUmodule module);
+void modules_end_context(void); /* unloads those of the current one */
+
+/* A function is its kernel's stub, so the runtime API takes it too. */
+enum status modules_function(CUfunction *function, CUmodule module, const char *name);
+enum status modules_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name);
+
+#endif
