@@ -67,7 +67,7 @@ struct end {
     size_t x, y, pitch;
 };
 
-struct manner {
+struct copy_mode {
     enum cudaMemcpyKind kind;
     bool asynchronous;
     cudaStream_t stream;
@@ -75,8 +75,8 @@ struct manner {
 
 #define IN_ARRAY(array, x, y) ((struct end){true, array, x, y, 0})
 #define IN_MEMORY(memory, pitch) ((struct end){false, memory, 0, 0, pitch})
-#define AT_ONCE(kind) ((struct manner){kind, false, NULL})
-#define IN_STREAM(kind, stream) ((struct manner){kind, true, stream})
+#define AT_ONCE(kind) ((struct copy_mode){kind, false, NULL})
+#define IN_STREAM(kind, stream) ((struct copy_mode){kind, true, stream})
 
 static enum status find_plane(struct box *box, struct end end, size_t width, size_t height)
 {
@@ -89,7 +89,8 @@ static enum status find_plane(struct box *box, struct end end, size_t width, siz
     return STATUS_OK;
 }
 
-static enum status copy_plane(struct end to, struct end from, size_t width, size_t height, struct manner how)
+static enum status copy_plane(struct end to, struct end from, size_t width, size_t height,
+                              struct copy_mode how)
 {
     TRY(check_direction(how.kind, to.is_array, from.is_array));
     if (width == 0 || height == 0)
@@ -125,7 +126,7 @@ static void advance(struct end *end, size_t row, size_t bytes)
 }
 
 /* These retired copies run on from the end of one row into the next, as far as they can. */
-static enum status copy_range(struct end to, struct end from, size_t bytes, struct manner how)
+static enum status copy_range(struct end to, struct end from, size_t bytes, struct copy_mode how)
 {
     size_t to_row, from_row;
     TRY(measure_rows(&to_row, to));

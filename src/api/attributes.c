@@ -81,7 +81,7 @@ enum status api_GraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNode
     FIND_KERNEL(found, node);
     if (attribute != cudaLaunchAttributeCooperative || !value)
         return get(&found->tuning, attribute, value);
-    value->cooperative = found->work.kernel.shape.is_cooperative;
+    value->cooperative = found->work.kernel.config.is_cooperative;
     return STATUS_OK;
 }
 
@@ -91,10 +91,10 @@ enum status api_GraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNode
     FIND_KERNEL(found, node);
     if (attribute != cudaLaunchAttributeCooperative || !value)
         return set(&found->tuning, attribute, value);
-    struct shape shape = found->work.kernel.shape;
-    shape.is_cooperative = value->cooperative;
-    TRY(launch_check(found->work.kernel.function, &shape, found->work.kernel.arguments));
-    found->work.kernel.shape = shape;
+    struct launch_config config = found->work.kernel.config;
+    config.is_cooperative = value->cooperative;
+    TRY(launch_check(found->work.kernel.function, &config, found->work.kernel.arguments));
+    found->work.kernel.config = config;
     return STATUS_OK;
 }
 
@@ -103,7 +103,7 @@ enum status api_GraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_
     FIND_KERNEL(target, to);
     FIND_KERNEL(source, from);
     target->tuning = source->tuning;
-    target->work.kernel.shape.is_cooperative = source->work.kernel.shape.is_cooperative;
+    target->work.kernel.config.is_cooperative = source->work.kernel.config.is_cooperative;
     return STATUS_OK;
 }
 

@@ -27,12 +27,12 @@ static enum status describe_kernel(struct work *work, const struct cudaKernelNod
     struct function *function;
     TRY(module_find_function(&function, parameters->func));
     dim3 grid = parameters->gridDim, block = parameters->blockDim;
-    struct shape shape = {.grid = {grid.x, grid.y, grid.z},
-                          .block = {block.x, block.y, block.z},
-                          .shared_bytes = parameters->sharedMemBytes};
+    struct launch_config config = {.grid = {grid.x, grid.y, grid.z},
+                                   .block = {block.x, block.y, block.z},
+                                   .shared_bytes = parameters->sharedMemBytes};
     *work =
-        (struct work){WORK_KERNEL, function->context, .kernel = {function, shape, parameters->kernelParams}};
-    return launch_check(function, &shape, parameters->kernelParams);
+        (struct work){WORK_KERNEL, function->context, .kernel = {function, config, parameters->kernelParams}};
+    return launch_check(function, &config, parameters->kernelParams);
 }
 
 static enum status describe_volume(struct work *work, const struct cudaMemcpy3DParms *parameters)
@@ -102,19 +102,22 @@ static enum status describe_wait(struct work *work, cudaEvent_t event)
 static enum status describe_child(struct work *work, const cudaGraph_t *child, bool is_moved)
 {
     FIND_GRAPH(found, *child);
-    REQUIRE(is_moved || !graph_has_blocks(found), NotSupported);
+    REQUIRE(is_moved || !graph_has_buffers(found), NotSupported);
     *work = (struct work){WORK_CHILD, context_current(), .graphs = (struct graph **)child, .graph_count = 1};
     return STATUS_OK;
 }
 
-static enum status describe_choice(struct work *work, const struct cudaConditionalNodeParams *parameters)
+static enum status describe_conditional(struct work *work, const struct cudaConditionalNodeParams *parameters)
 {
-    static const unsigned most_bodies[] = {[CHOICE_IF] = 2, [CHOICE_WHILE] = 1, [CHOICE_SWITCH] = 1 << 16};
-    struct block *word = condition_find((void *)(uintptr_t)parameters->handle);
-    REQUIRE(word && !word->has_choice && (unsigned)parameters->type < COUNT_OF(most_bodies), InvalidValue);
+    static const unsigned most_bodies[] = {
+        [CONDITIONAL_IF] = 2, [CONDITIONAL_WHILE] = 1, [CONDITIONAL_SWITCH] = 1 << 16};
+    struct graph_buffer *word = condition_find((void *)(uintptr_t)parameters->handle);
+    REQUIRE(word && !word->has_conditional && (unsigned)parameters->type < COUNT_OF(most_bodies),
+            InvalidValue);
     REQUIRE(parameters->size > 0 && parameters->size <= most_bodies[parameters->type], InvalidValue);
-    *work = (struct work){WORK_CHOICE, word->device, .block = word,
-                          .choice = (enum choice_kind)parameters->type, .graph_count = parameters->size};
+    *work = (struct work){WORK_CONDITIONAL, word->device, .buffer = word,
+                          .conditional = (enum conditional_kind)parameters->type,
+                          .graph_count = parameters->size};
     return STATUS_OK;
 }
 
@@ -155,7 +158,7 @@ static enum status add(struct place place, const struct work *work)
 static void keep_attributes(struct work *work, const struct node *node)
 {
     if (work->kind == WORK_KERNEL && node->work.kind == WORK_KERNEL)
-        work->kernel.shape.is_cooperative = node->work.kernel.shape.is_cooperative;
+        work->kernel.config.is_cooperative = node->work.kernel.config.is_cooperative;
 }
 
 static enum status set(cudaGraphNode_t node, struct work *work)
@@ -264,7 +267,7 @@ enum status api_GraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
     TRY(admit_guests(pool->location.id, parameters->accessDescs, parameters->accessDescCount));
     ON_DEVICE(pool->location.id);
     TRY(graph_add_allocation(AT(place), parameters->bytesize));
-    parameters->dptr = ((struct node *)*node)->work.block->start;
+    parameters->dptr = ((struct node *)*node)->work.buffer->start;
     return STATUS_OK;
 }
 
@@ -276,12 +279,12 @@ enum status api_GraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
     return graph_add_free(AT(place), pointer);
 }
 
-static enum status add_choice(struct place place, struct cudaConditionalNodeParams *parameters)
+static enum status add_conditional(struct place place, struct cudaConditionalNodeParams *parameters)
 {
     struct work work;
-    TRY(describe_choice(&work, parameters));
+    TRY(describe_conditional(&work, parameters));
     TRY(add(place, &work));
-    work.block->has_choice = true;
+    work.buffer->has_conditional = true;
     parameters->phGraph_out = (cudaGraph_t *)((struct node *)*place.node)->work.graphs;
     return STATUS_OK;
 }
@@ -314,7 +317,7 @@ enum status api_GraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph, const cud
     if (parameters->type == cudaGraphNodeTypeMemFree)
         return api_GraphAddMemFreeNode(node, graph, dependencies, count, parameters->free.dptr);
     if (parameters->type == cudaGraphNodeTypeConditional)
-        return add_choice(place, &parameters->conditional);
+        return add_conditional(place, &parameters->conditional);
     if (parameters->type == cudaGraphNodeTypeGraph && parameters->graph.ownership)
         return add_moved_child(place, parameters->graph.graph);
     struct work work;

@@ -22,11 +22,11 @@ enum status api_GraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernel
     /* As in CUDA, a library's kernel is not one that the program knows. */
     REQUIRE(!node_is_live(node) || ((struct node *)node)->work.kind < WORK_ROUTINE, InvalidDeviceFunction);
     FIND_WORK(node, WORK_KERNEL);
-    const uint32_t *grid = work->kernel.shape.grid, *block = work->kernel.shape.block;
+    const uint32_t *grid = work->kernel.config.grid, *block = work->kernel.config.block;
     RETURN_THROUGH(parameters, ((struct cudaKernelNodeParams){(void *)work->kernel.function->stub,
                                                               {grid[0], grid[1], grid[2]},
                                                               {block[0], block[1], block[2]},
-                                                              work->kernel.shape.shared_bytes,
+                                                              work->kernel.config.shared_bytes,
                                                               work->kernel.arguments,
                                                               NULL}));
 }
@@ -96,11 +96,11 @@ enum status api_GraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemA
     struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
                                     .location = {cudaMemLocationTypeDevice, context_device(work->context)}};
     RETURN_THROUGH(parameters, ((struct cudaMemAllocNodeParams){
-                                   .poolProps = pool, .bytesize = work->bytes, .dptr = work->block->start}));
+                                   .poolProps = pool, .bytesize = work->bytes, .dptr = work->buffer->start}));
 }
 
 enum status api_GraphMemFreeNodeGetParams(cudaGraphNode_t node, void *pointer)
 {
     FIND_WORK(node, WORK_FREE);
-    RETURN_THROUGH((void **)pointer, work->block->start);
+    RETURN_THROUGH((void **)pointer, work->buffer->start);
 }

@@ -1,4 +1,4 @@
-/* The shape of graphs, what they own, and their executables. */
+/* The topology of graphs, what they own, and their executables. */
 #include "api/graphs.h"
 
 #include "common/log.h"
@@ -26,17 +26,17 @@ enum status api_GraphClone(cudaGraph_t *clone, cudaGraph_t graph)
 {
     REQUIRE(clone, InvalidValue);
     FIND_GRAPH(found, graph);
-    REQUIRE(!graph_has_blocks(found), NotSupported);
+    REQUIRE(!graph_has_buffers(found), NotSupported);
     return graph_clone((struct graph **)clone, found);
 }
 
-enum status api_GraphNodeFindInClone(cudaGraphNode_t *twin, cudaGraphNode_t node, cudaGraph_t clone)
+enum status api_GraphNodeFindInClone(cudaGraphNode_t *copy, cudaGraphNode_t node, cudaGraph_t clone)
 {
     FIND_NODE(original, node);
     FIND_GRAPH(found, clone);
     struct node *result = graph_find_clone(found, original);
     REQUIRE(result, InvalidValue);
-    RETURN_THROUGH(twin, (cudaGraphNode_t)result);
+    RETURN_THROUGH(copy, (cudaGraphNode_t)result);
 }
 
 /* With no array, a query gives the count. With one, it fills what it can and clears the rest. */
@@ -165,7 +165,7 @@ static enum status instantiate(cudaGraphExec_t *executable, cudaGraph_t graph, u
 {
     REQUIRE(executable && flags < 2 * cudaGraphInstantiateFlagUseNodePriority, InvalidValue);
     FIND_GRAPH(found, graph);
-    REQUIRE(!found->is_embedded || !graph_has_blocks(found), InvalidValue);
+    REQUIRE(!found->is_embedded || !graph_has_buffers(found), InvalidValue);
     if (flags & cudaGraphInstantiateFlagDeviceLaunch) {
         log_always("graphs that kernels launch are not supported");
         return STATUS_NotSupported;
@@ -266,7 +266,7 @@ enum status api_DeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttribut
     REQUIRE((unsigned)attribute <= cudaGraphMemAttrReservedMemHigh, InvalidValue);
     ON_DEVICE(device);
     bool is_peak = attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh;
-    RETURN_THROUGH((uint64_t *)value, is_peak ? blocks_peak_bytes() : blocks_bytes());
+    RETURN_THROUGH((uint64_t *)value, is_peak ? graph_memory_peak_bytes() : graph_memory_bytes());
 }
 
 enum status api_DeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attribute, void *value)
@@ -276,7 +276,7 @@ enum status api_DeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttribut
             InvalidValue);
     REQUIRE(value && *(uint64_t *)value == 0, InvalidValue);
     ON_DEVICE(device);
-    blocks_forget_peak();
+    graph_memory_forget_peak();
     return STATUS_OK;
 }
 
@@ -284,7 +284,7 @@ enum status api_DeviceGraphMemTrim(int device)
 {
     TRY(api_check_device(device));
     ON_DEVICE(device);
-    blocks_trim();
+    graph_memory_trim();
     return STATUS_OK;
 }
 

@@ -8,7 +8,7 @@
     struct function *found; \
     TRY(module_find_function(&found, stub))
 
-static enum status launch_stub(const void *function, const struct shape *shape, void **arguments,
+static enum status launch_stub(const void *function, const struct launch_config *config, void **arguments,
                                cudaStream_t stream)
 {
     struct stream *target;
@@ -19,21 +19,22 @@ static enum status launch_stub(const void *function, const struct shape *shape, 
     IN_CONTEXT(target->handle.context);
     FIND(function);
     TRY(api_refresh_references());
-    return dispatch_launch(found, shape, arguments, target);
+    return dispatch_launch(found, config, arguments, target);
 }
 
 enum status api_LaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes, cudaStream_t stream)
 {
-    struct shape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, false};
-    return launch_stub(function, &shape, arguments, stream);
+    struct launch_config config = {
+        {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, false};
+    return launch_stub(function, &config, arguments, stream);
 }
 
 enum status api_LaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes, cudaStream_t stream)
 {
-    struct shape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, true};
-    return launch_stub(function, &shape, arguments, stream);
+    struct launch_config config = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, true};
+    return launch_stub(function, &config, arguments, stream);
 }
 
 static size_t constant_bytes(const struct image *image)

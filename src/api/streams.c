@@ -50,12 +50,12 @@ enum status api_StreamDestroy(cudaStream_t stream)
     return stream_destroy(stream);
 }
 
-static enum status wait_for_stream(cudaStream_t stream, enum patience patience)
+static enum status wait_for_stream(cudaStream_t stream, enum wait_mode mode)
 {
     FIND(stream);
     if (!capture_concerns(found))
         TRY(capture_check_unsafe_call());
-    return dispatch_stream_wait(found, patience);
+    return dispatch_stream_wait(found, mode);
 }
 
 enum status api_StreamSynchronize(cudaStream_t stream)

@@ -116,7 +116,7 @@ static bool is_mapped(const char *address)
 }
 
 /* Through a pointer to nothing at all, the launch fails as it does on a GPU. */
-SELDOM static void report_stray(const struct touch *touch, const char *base)
+SELDOM static void report_unknown_pointer(const struct touch *touch, const char *base)
 {
     bool is_hosts = is_mapped(base);
     struct journal_finding *finding =
@@ -146,7 +146,7 @@ static bool holds(const struct region *region, const char *address, size_t bytes
 }
 
 /* A copy reaches another cluster's SRAM from the variable in its own. */
-static struct region *find_twin(struct region *region, const char *address)
+static struct region *find_in_cluster(struct region *region, const char *address)
 {
     for (unsigned i = 0; region->kind == REGION_SHARED && i < run->shared_count; i++)
         if (run->shared[i]->name == region->name && region_holds(run->shared[i], address, 1))
@@ -168,7 +168,7 @@ static struct region *find_stack(const char *address)
 {
     static struct region stack = {.kind = REGION_PRIVATE};
     char *top = __builtin_frame_address(0);
-    size_t depth = controls->stack_bytes(run->team->operation->code);
+    size_t depth = controls->stack_bytes(run->order->operation->code);
     if ((uintptr_t)address - (uintptr_t)top >= depth)
         return NULL;
     stack.start = top;
@@ -181,7 +181,7 @@ struct region *run_find_region(const char *base, const char *address)
     const char *const clues[] = {base, address};
     for (size_t i = 0; i < COUNT_OF(clues); i++) {
         struct region *region = find_shared(clues[i]);
-        region = region ? find_twin(region, address) : region_find(clues[i]);
+        region = region ? find_in_cluster(region, address) : region_find(clues[i]);
         region = region ? region : find_stack(clues[i]);
         if (region)
             return region;
@@ -193,7 +193,7 @@ static struct region *locate_slowly(const struct touch *touch, const char *base)
 {
     struct region *region = run_find_region(base, touch->address);
     if (!region) {
-        report_stray(touch, base);
+        report_unknown_pointer(touch, base);
     } else if (region->is_freed && (calls_are_in_step() || !region->cells)) {
         report_freed(touch, region);
     } else if (!holds(region, touch->address, touch->bytes)) {
@@ -236,7 +236,7 @@ static void record(const struct touch *touch, struct region *region, unsigned ki
     size_t offset = touch->address - region->start;
     if (region->is_guarded)
         guards_touch(region, offset, touch->bytes, kind & ACCESS_WRITES);
-    races_check(run->team, region, offset, touch->bytes,
+    races_check(run->order, region, offset, touch->bytes,
                 (struct access){epoch, kind, touch->thread, touch->site}, effect);
 }
 
@@ -333,7 +333,7 @@ static void open_window(const struct touch *touch, const struct region *region)
         .words = touch->bytes / WORD,
         .cells = region->cells,
         .states = region->states,
-        .floor = races_floor(run->team, region),
+        .floor = races_floor(run->order, region),
         .shift = region->shift,
     };
 }
@@ -357,7 +357,7 @@ __attribute__((noinline)) static struct probe_loaded load_words(uint32_t site, u
     size_t word = ((uintptr_t)address - window->start) / WORD;
     for (size_t end = word + window->words; word < end; word++)
         if (window->states[word] != WORD_DEFINED ||
-            !races_read_word(run->team, &window->cells[word], *window->floor, thread, site))
+            !races_read_word(run->order, &window->cells[word], *window->floor, thread, site))
             return load_slowly(site, thread, address, base);
     return (struct probe_loaded){address + window->shift, 0};
 }
@@ -370,7 +370,7 @@ static struct probe_loaded load(uint32_t site, uint32_t thread, char *address, c
     if (offset >= window->bytes || (uintptr_t)base - window->start >= window->bytes ||
         offset & window->alignment_mask)
         return load_slowly(site, thread, address, base);
-    if (window->words > 1 || window->cells[offset / WORD].sated != epoch)
+    if (window->words > 1 || window->cells[offset / WORD].safe_epoch != epoch)
         return load_words(site, thread, address, base);
     return (struct probe_loaded){address + window->shift, 0};
 }
@@ -413,7 +413,7 @@ static uint32_t accessed(uint32_t site, uint32_t thread, char *address, char *ba
          is_strong = is_atomic || region->kind != REGION_SHARED;
     bool writes = flags & SITE_WRITES;
     if (is_strong && flags & SITE_OBSERVES)
-        team_acquire(run->team, thread, region, address - region->start);
+        block_order_acquire(run->order, thread, region, address - region->start);
     record(&touch, region,
            (is_strong || flags & SITE_GUESS ? ACCESS_STRONG : 0) | (writes ? ACCESS_WRITES : 0),
            is_atomic || !writes ? EFFECT_NONE
@@ -424,7 +424,7 @@ static uint32_t accessed(uint32_t site, uint32_t thread, char *address, char *ba
         return read;
     define(&touch, region, read ? read | TAINT_COMPUTED : taint);
     if (is_strong)
-        team_publish(run->team, run->waits);
+        block_order_publish(run->order, run->waits);
     return 0;
 }
 
@@ -501,7 +501,7 @@ static void declare(uint32_t site, char *address)
         return;
     uint32_t bytes = run->table->sites[site].bytes;
     run->memos[site].region =
-        run_add_region(site, address, bytes ? bytes : run->team->operation->dynamic_shared_bytes);
+        run_add_region(site, address, bytes ? bytes : run->order->operation->dynamic_shared_bytes);
     region_reset_cells(run->memos[site].region, false);
 }
 

@@ -6,9 +6,9 @@
  * are out of step. */
 #include "check/calls.h"
 
-#include "check/baton.h"
 #include "check/claims.h"
 #include "check/guards.h"
+#include "check/lock.h"
 #include "check/routines.h"
 #include "check/run.h"
 
@@ -17,7 +17,7 @@
 
 enum { POLL_MICROSECONDS = 200, POLLS = 1000 };
 
-struct queue {
+struct checked_queue {
     struct queue *inner;
     struct timeline timeline;
 };
@@ -36,6 +36,16 @@ struct host_call {
 const struct observer_controls *controls;
 static const struct backend *inner;
 static atomic_bool is_out_of_step;
+
+static struct queue *inner_of(struct queue *handle)
+{
+    return ((struct checked_queue *)handle)->inner;
+}
+
+static struct timeline *timeline_of(struct queue *handle)
+{
+    return &((struct checked_queue *)handle)->timeline;
+}
 
 bool calls_are_in_step(void)
 {
@@ -90,7 +100,7 @@ static void retire(struct region *region)
 static void end_context(void)
 {
     inner->end_context();
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     struct region *region;
     for (size_t i = 0; (region = region_at(i));) {
         bool is_ours = region->context == context_current();
@@ -114,7 +124,7 @@ static void *allocate(enum memory_kind kind, size_t bytes)
                         : NULL;
     if (!storage || storage == MAP_FAILED)
         return NULL;
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     char *start = arena_reserve(bytes);
     if (is_hosts)
         or_give_up(mremap(storage, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start));
@@ -124,7 +134,7 @@ static void *allocate(enum memory_kind kind, size_t bytes)
 
 static void release(enum memory_kind kind, void *memory, size_t bytes)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     struct region *region = region_find(memory);
     retire(region);
     if (!region->is_guarded) {
@@ -139,7 +149,7 @@ static void release(enum memory_kind kind, void *memory, size_t bytes)
 static enum status load(struct program **program, const struct image *image, void **variables)
 {
     TRY(inner->load(program, image, variables));
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     for (size_t i = 0; i < image->variable_count; i++) {
         const struct image_variable *variable = &image->variables[i];
         const struct region *known = region_find(variables[i]); /* a managed one, from another context */
@@ -157,46 +167,46 @@ static enum status load(struct program **program, const struct image *image, voi
 
 static struct queue *create_queue(enum queue_kind kind)
 {
-    struct queue *queue = or_give_up(malloc(sizeof *queue));
+    struct checked_queue *queue = or_give_up(malloc(sizeof *queue));
     queue->inner = or_give_up(inner->create_queue(kind));
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     timeline_open(&queue->timeline, kind);
-    return queue;
+    return (struct queue *)queue;
 }
 
 static void destroy_queue(struct queue *queue)
 {
-    inner->destroy_queue(queue->inner);
-    clock_clear(&queue->timeline.clock);
+    inner->destroy_queue(inner_of(queue));
+    clock_clear(&timeline_of(queue)->clock);
     free(queue);
 }
 
 static struct operation *submit_kernel(struct queue *queue, const char *name)
 {
-    HOLD_BATON;
-    struct operation *operation = timeline_submit(&queue->timeline, OPERATION_KERNEL, calls_take_launch());
+    HOLD_CHECKER_LOCK;
+    struct operation *operation = timeline_submit(timeline_of(queue), OPERATION_KERNEL, calls_take_launch());
     operation->name = name;
     return operation;
 }
 
 static void finish(struct operation *operation)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     if (!operation->claims)
         clock_clear(&operation->clock);
     operation_forget_publications(operation);
 }
 
 static enum status launch_kernel(struct queue *queue, struct program *program,
-                                 const struct image_kernel *kernel, const struct shape *shape,
+                                 const struct image_kernel *kernel, const struct launch_config *config,
                                  void *const *arguments)
 {
     struct operation *operation = submit_kernel(queue, calls_kernel_name());
     run_set_submitting(operation);
     guards_lend();
-    enum status status = inner->launch(queue->inner, program, kernel, shape, arguments);
+    enum status status = inner->launch(inner_of(queue), program, kernel, config, arguments);
     if (status) {
-        HOLD_BATON;
+        HOLD_CHECKER_LOCK;
         journal_note_gap(phrase("the kernel '%s' could not be compiled", operation->name).text);
     } else if (settle(operation->code->flags & ABI_WAITS)) {
         finish(operation);
@@ -222,14 +232,15 @@ static char *row_of(struct end end, size_t row, size_t slice)
     return end.box->start + row * end.box->row_pitch + slice * end.box->slice_pitch;
 }
 
-static void record_row(struct team *team, struct end end, const char *row, size_t bytes, enum effect effect)
+static void record_row(struct block_order *order, struct end end, const char *row, size_t bytes,
+                       enum effect effect)
 {
-    if (!team || !end.region)
+    if (!order || !end.region)
         return;
     bool writes = effect != EFFECT_NONE;
     if (end.region->is_guarded)
         guards_touch(end.region, row - end.region->start, bytes, writes);
-    races_check(team, end.region, row - end.region->start, bytes,
+    races_check(order, end.region, row - end.region->start, bytes,
                 (struct access){.epoch = epoch, .kind = writes ? ACCESS_WRITES : 0}, effect);
 }
 
@@ -241,17 +252,18 @@ static bool repeats(const struct transfer *transfer, const char *to, const char 
            memcmp(to, to + 1, transfer->width - 1) == 0;
 }
 
-static void record_rows(struct team *team, const struct transfer *transfer, struct end to, struct end from)
+static void record_rows(struct block_order *order, const struct transfer *transfer, struct end to,
+                        struct end from)
 {
     ptrdiff_t from_shift = from.region ? from.region->shift : 0;
     for (size_t row = 0; row < transfer->height * transfer->depth; row++) {
         char *target = row_of(to, row % transfer->height, row / transfer->height);
         char *source = from.box->start ? row_of(from, row % transfer->height, row / transfer->height) : NULL;
-        record_row(team, from, source, transfer->width, EFFECT_NONE);
+        record_row(order, from, source, transfer->width, EFFECT_NONE);
         if (!to.region)
             continue;
-        if (team)
-            record_row(team, to, target, transfer->width,
+        if (order)
+            record_row(order, to, target, transfer->width,
                        repeats(transfer, target + to.region->shift, source + from_shift) ? EFFECT_REPEATS
                                                                                          : EFFECT_CHANGES);
         region_copy_definedness(to.region, target - to.region->start, is_out_of_step ? NULL : from.region,
@@ -262,41 +274,41 @@ static void record_rows(struct team *team, const struct transfer *transfer, stru
 /* Leaves the addresses of the bytes themselves in `transfer`. */
 static void record_transfer(struct queue *queue, struct transfer *transfer)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     struct end to = find_end(&transfer->to), from = find_end(&transfer->from);
     struct operation *operation = timeline_submit(
-        &queue->timeline, transfer->from.start ? OPERATION_COPY : OPERATION_FILL, origin_of_caller());
+        timeline_of(queue), transfer->from.start ? OPERATION_COPY : OPERATION_FILL, origin_of_caller());
     /* Nothing can race with a copy that follows all earlier work and that the host waits for. */
     bool is_alone = transfer->returns == RETURN_WHEN_DONE && operation->settled == epoch;
-    struct team *team = is_alone ? NULL : team_create(operation);
-    if (team)
-        team_begin(team, 0);
-    record_rows(team, transfer, to, from);
-    if (team)
-        team_destroy(team);
+    struct block_order *order = is_alone ? NULL : block_order_create(operation);
+    if (order)
+        block_order_begin(order, 0);
+    record_rows(order, transfer, to, from);
+    if (order)
+        block_order_destroy(order);
     guards_close_touched(operation);
     finish(operation);
     transfer->to.start += to.region ? to.region->shift : 0;
     transfer->from.start += from.region ? from.region->shift : 0;
 }
 
-static bool is_stray(const void *address)
+static bool is_dangling(const void *address)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     const struct region *region = region_find(address);
     return arena_holds(address) && (!region || region->is_freed || !region_holds(region, address, 1));
 }
 
-static enum status wait_for_queue(struct queue *queue, enum patience patience)
+static enum status wait_for_queue(struct queue *queue, enum wait_mode mode)
 {
-    enum status status = inner->wait(queue ? queue->inner : NULL, patience);
+    enum status status = inner->wait(queue ? inner_of(queue) : NULL, mode);
     if (status == STATUS_NotReady || status == STATUS_NotPermitted)
         return status;
     is_out_of_step = is_out_of_step && inner->wait(NULL, POLL) == STATUS_NotReady;
-    HOLD_BATON;
-    if (queue && queue->timeline.kind == QUEUE_LEGACY)
-        timeline_catch_up(&queue->timeline);
-    host_join(queue ? &queue->timeline.clock : &context_clocks[context_current()]);
+    HOLD_CHECKER_LOCK;
+    if (queue && timeline_of(queue)->kind == QUEUE_LEGACY)
+        timeline_catch_up(timeline_of(queue));
+    host_join(queue ? &timeline_of(queue)->clock : &context_clocks[context_current()]);
     if (!queue)
         clock_clear(&context_clocks[context_current()]);
     return status;
@@ -304,12 +316,12 @@ static enum status wait_for_queue(struct queue *queue, enum patience patience)
 
 static enum status submit_transfer(struct queue *queue, const struct transfer *transfer)
 {
-    if (is_stray(transfer->to.start) || is_stray(transfer->from.start))
+    if (is_dangling(transfer->to.start) || is_dangling(transfer->from.start))
         return STATUS_OK; /* it has been reported, and an error would stick */
     struct transfer real = *transfer;
     guards_lend();
     record_transfer(queue, &real);
-    enum status status = inner->transfer(queue->inner, &real);
+    enum status status = inner->transfer(inner_of(queue), &real);
     settle(false);
     guards_take_back();
     TRY(status);
@@ -321,7 +333,7 @@ static void run_host_call(void *data, enum status fault)
 {
     AUTO_FREE struct host_call *call = data;
     {
-        HOLD_BATON;
+        HOLD_CHECKER_LOCK;
         host_join(&call->clock);
         clock_clear(&call->clock);
     }
@@ -330,10 +342,10 @@ static void run_host_call(void *data, enum status fault)
 
 static void copy_clock(struct clock *clock, struct queue *queue)
 {
-    HOLD_BATON;
-    timeline_catch_up(&queue->timeline);
+    HOLD_CHECKER_LOCK;
+    timeline_catch_up(timeline_of(queue));
     clock_clear(clock);
-    clock_join(clock, &queue->timeline.clock);
+    clock_join(clock, &timeline_of(queue)->clock);
 }
 
 static enum status call_host(struct queue *queue, void (*function)(void *data, enum status fault), void *data)
@@ -341,7 +353,7 @@ static enum status call_host(struct queue *queue, void (*function)(void *data, e
     struct host_call *call = or_give_up(malloc(sizeof *call));
     *call = (struct host_call){function, data, {0}};
     copy_clock(&call->clock, queue);
-    TRY(inner->call(queue->inner, run_host_call, call));
+    TRY(inner->call(inner_of(queue), run_host_call, call));
     settle(true);
     return STATUS_OK;
 }
@@ -350,7 +362,7 @@ static enum status run_routine(struct queue *queue, const struct heddle_routine 
 {
     routines_note_call(routine->name);
     guards_lend();
-    enum status status = inner->run(queue->inner, routine);
+    enum status status = inner->run(inner_of(queue), routine);
     settle(false);
     guards_take_back();
     return status;
@@ -373,24 +385,24 @@ static void destroy_marker(struct marker *marker)
 static enum status place_marker(struct queue *queue, struct marker *marker)
 {
     copy_clock(&marker->clock, queue);
-    return inner->place_marker(queue->inner, marker->inner);
+    return inner->place_marker(inner_of(queue), marker->inner);
 }
 
 static enum status follow_marker(struct queue *queue, struct marker *marker)
 {
-    TRY(inner->follow_marker(queue->inner, marker->inner));
-    HOLD_BATON;
-    clock_join(&queue->timeline.clock, &marker->clock);
-    timeline_catch_up(&queue->timeline);
+    TRY(inner->follow_marker(inner_of(queue), marker->inner));
+    HOLD_CHECKER_LOCK;
+    clock_join(&timeline_of(queue)->clock, &marker->clock);
+    timeline_catch_up(timeline_of(queue));
     return STATUS_OK;
 }
 
-static enum status wait_for_marker(struct marker *marker, enum patience patience)
+static enum status wait_for_marker(struct marker *marker, enum wait_mode mode)
 {
-    enum status status = inner->wait_for_marker(marker->inner, patience);
+    enum status status = inner->wait_for_marker(marker->inner, mode);
     if (status == STATUS_NotReady || status == STATUS_NotPermitted)
         return status;
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     host_join(&marker->clock);
     return status;
 }

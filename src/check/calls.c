@@ -1,6 +1,6 @@
 #include "check/calls.h"
 
-#include "check/baton.h"
+#include "check/lock.h"
 #include "runtime/graph_memory.h"
 #include "runtime/transfer.h"
 
@@ -10,7 +10,7 @@
 static _Thread_local struct {
     const struct origin *origin; /* null unless it is written with <<<...>>> */
     const struct function *function;
-    struct shape shape;
+    struct launch_config config;
 } attempt;
 
 static _Thread_local bool has_explained; /* why the call in progress will fail */
@@ -31,15 +31,15 @@ static const char *text_of(enum status status)
 
 void calls_configure(void)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     attempt.origin = origin_of_caller();
     attempt.function = NULL;
 }
 
-void calls_launch(const struct function *function, const struct shape *shape)
+void calls_launch(const struct function *function, const struct launch_config *config)
 {
     attempt.function = function;
-    attempt.shape = *shape;
+    attempt.config = *config;
 }
 
 const struct origin *calls_take_launch(void)
@@ -54,26 +54,26 @@ const char *calls_kernel_name(void)
     return attempt.function->name;
 }
 
-static struct phrase explain_refusal(const struct function *function, const struct shape *shape,
+static struct phrase explain_refusal(const struct function *function, const struct launch_config *config,
                                      enum status status)
 {
     if (!function)
         return phrase("%s", text_of(status));
     const struct limits *limits = function_limits(function);
     for (int axis = 0; axis < 3; axis++) {
-        if (shape->grid[axis] - 1 >= (uint32_t)limits->grid[axis])
-            return phrase("the grid's %c is %u, and must be from 1 to %d", 'x' + axis, shape->grid[axis],
+        if (config->grid[axis] - 1 >= (uint32_t)limits->grid[axis])
+            return phrase("the grid's %c is %u, and must be from 1 to %d", 'x' + axis, config->grid[axis],
                           limits->grid[axis]);
-        if (shape->block[axis] - 1 >= (uint32_t)limits->block[axis])
-            return phrase("the block's %c is %u, and must be from 1 to %d", 'x' + axis, shape->block[axis],
+        if (config->block[axis] - 1 >= (uint32_t)limits->block[axis])
+            return phrase("the block's %c is %u, and must be from 1 to %d", 'x' + axis, config->block[axis],
                           limits->block[axis]);
     }
-    uint32_t threads = shape->block[0] * shape->block[1] * shape->block[2];
+    uint32_t threads = config->block[0] * config->block[1] * config->block[2];
     if (threads > (uint32_t)function_max_threads(function))
         return phrase("a block has %u threads, and the limit is %d", threads, function_max_threads(function));
-    if (shape->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
+    if (config->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
         return phrase("it asks for %zu bytes of dynamic shared memory, and the limit is %d",
-                      shape->shared_bytes, function_max_dynamic_shared_bytes(function));
+                      config->shared_bytes, function_max_dynamic_shared_bytes(function));
     return phrase("%s", text_of(status));
 }
 
@@ -85,7 +85,7 @@ static void report_refused_launch(enum status status)
     if (!finding)
         return;
     finding_say(finding, "a launch fails, and the program never reads the error: %s",
-                explain_refusal(attempt.function, &attempt.shape, status).text);
+                explain_refusal(attempt.function, &attempt.config, status).text);
     snprintf(finding->kernel, sizeof finding->kernel, "%s", attempt.function ? attempt.function->name : "");
     finding_point(finding, attempt.origin, "this kernel does not run");
     finding_help(finding,
@@ -95,7 +95,7 @@ static void report_refused_launch(enum status status)
 
 void calls_read_error(void)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     if (has_unread_errors)
         findings_withdraw(FINDING_LAUNCH, &unread_errors);
     has_unread_errors = false;
@@ -127,7 +127,7 @@ static void report_refused_copy(const char *call, enum status status)
 
 void calls_fail(const char *call, enum status status)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     bool is_misuse = status == STATUS_InvalidValue || status == STATUS_InvalidSymbol ||
                      status == STATUS_InvalidPitchValue || status == STATUS_InvalidMemcpyDirection;
     if (!call)
@@ -175,7 +175,7 @@ bool calls_check_free(const void *memory, unsigned kinds, const struct origin *o
 
 void calls_free(const void *memory, unsigned kinds)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     calls_check_free(memory, kinds, origin_of_caller());
 }
 
@@ -240,7 +240,7 @@ static bool check_end(const struct transfer *transfer, struct end end, const cha
 
 void calls_transfer(const struct transfer *transfer, unsigned flags)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     struct end to = {"destination", &transfer->to, flags & TRANSFER_TO_DEVICE, flags & TRANSFER_TO_HOST};
     struct end from = {"source", &transfer->from, flags & TRANSFER_FROM_DEVICE, flags & TRANSFER_FROM_HOST};
     has_explained = flags & TRANSFER_FILL
@@ -257,11 +257,11 @@ void calls_transfer(const struct transfer *transfer, unsigned flags)
 /* After a fault every call fails, so the program cannot free anything. */
 void calls_report_leaks(void)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     const struct region *region;
     for (size_t i = 0; !has_faulted && (region = region_at(i)); i++) {
         if (region->is_freed || region->freed || !region->allocated || region->kind == REGION_REGISTERED ||
-            block_is_idle(region->start))
+            graph_buffer_is_idle(region->start))
             continue;
         struct journal_finding *finding = finding_open(FINDING_LEAK, region->allocated, NULL);
         if (!finding)

@@ -7,7 +7,7 @@
 
 /* The hooks of runtime/observer.h. */
 void calls_configure(void);
-void calls_launch(const struct function *function, const struct shape *shape);
+void calls_launch(const struct function *function, const struct launch_config *config);
 void calls_transfer(const struct transfer *transfer, unsigned flags);
 void calls_free(const void *memory, unsigned kinds);
 void calls_fail(const char *call, enum status status);

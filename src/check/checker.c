@@ -1,8 +1,8 @@
 /* The checker as an observer of the runtime. It is at work only in a process that `heddle check` started. */
-#include "check/baton.h"
 #include "check/calls.h"
 #include "check/claims.h"
 #include "check/guards.h"
+#include "check/lock.h"
 #include "check/run.h"
 
 #include <unistd.h>
@@ -14,7 +14,7 @@ static void track(const struct allocation *allocation)
 {
     if (allocation->kind == MEMORY_VARIABLE)
         return; /* the back end has added it, with its name */
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     char *start = allocation->start;
     struct region *region = allocation->kind == MEMORY_REGISTERED
                                 ? region_add(REGION_REGISTERED, start, allocation->bytes, start)
@@ -34,7 +34,7 @@ static void track(const struct allocation *allocation)
 
 static void untrack(const struct allocation *allocation)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     struct region *region = region_find(allocation->start);
     if (allocation->kind >= MEMORY_REGISTERED)
         claims_forget(region);

@@ -35,8 +35,8 @@ struct loan {
 
 static struct watch *_Atomic own_watches;
 static struct loan *loans;
-static char **ajar;
-static size_t ajar_count, page_bytes;
+static char **opened_briefly;
+static size_t opened_count, page_bytes;
 static bool own_are_open;
 
 static char *page_of(const char *address)
@@ -261,17 +261,17 @@ void claims_open_own(bool are_open)
     enforce_own();
 }
 
-void claims_leave_ajar(char *address)
+void claims_open_briefly(char *address)
 {
     mprotect(page_of(address), page_bytes, OPEN);
-    ajar = or_give_up(reallocarray(ajar, ajar_count + 1, sizeof *ajar));
-    ajar[ajar_count++] = address;
+    opened_briefly = or_give_up(reallocarray(opened_briefly, opened_count + 1, sizeof *opened_briefly));
+    opened_briefly[opened_count++] = address;
 }
 
-void claims_close_ajar(void)
+void claims_close_again(void)
 {
-    while (ajar_count > 0)
-        enforce_at(pages_around(ajar[--ajar_count], 1));
+    while (opened_count > 0)
+        enforce_at(pages_around(opened_briefly[--opened_count], 1));
 }
 
 void claims_lend(const void *borrower, char *start, size_t bytes)

@@ -19,15 +19,15 @@ void claims_release(struct operation *operation);
 /* Whether the claims on a guarded region stand against an access to one of its bytes. */
 bool claims_forbid(const struct region *region, const char *address, bool writes);
 bool claims_cover_own(const char *address);
-/* Whether a claim could ever close one of these bytes. It alone needs no baton. */
+/* Whether a claim could ever close one of these bytes. It alone needs no lock. */
 bool claims_may_close(const char *start, size_t bytes);
 
 /* The device has no second view of the program's own pages, so they must be open while it works. */
 void claims_open_own(bool are_open);
 
 /* Opens one page until the second call. */
-void claims_leave_ajar(char *address);
-void claims_close_ajar(void);
+void claims_open_briefly(char *address);
+void claims_close_again(void);
 
 /* Keeps pages open, whatever is claimed meanwhile, until the borrower gives back all that it has. */
 void claims_lend(const void *borrower, char *start, size_t bytes);

@@ -5,7 +5,7 @@
 #include "common/bang.h"
 #include "runtime/support.h"
 
-enum { IO_PIPELINE = 1, MOVE_PIPELINE = 2, MAX_FLIGHTS = 32 };
+enum { IO_PIPELINE = 1, MOVE_PIPELINE = 2, MAX_PENDING = 32 };
 enum { GDRAM = BANG_SPACES, NRAM = BANG_NRAM, WRAM = BANG_WRAM, SRAM = BANG_SRAM, LDRAM = BANG_LDRAM };
 
 /* In the order of mluMemcpyDirection_t. */
@@ -22,7 +22,7 @@ static const char *const space_names[] = {
     [NRAM] = "NRAM", [WRAM] = "WRAM", [SRAM] = "SRAM", [LDRAM] = "LDRAM", [GDRAM] = "GDRAM"};
 
 /* A piece of an asynchronous copy. */
-struct flight {
+struct pending_copy {
     const char *to, *from;
     size_t bytes;
     uint32_t site, pipeline;
@@ -31,19 +31,19 @@ struct flight {
 struct core {
     uint32_t barrier, whom; /* its site, and for whom it waits there, or 0 */
     uint32_t copying;       /* the pipeline of the copy that it is making */
-    unsigned flight_count;
-    struct flight flights[MAX_FLIGHTS];
+    unsigned pending_count;
+    struct pending_copy pending[MAX_PENDING];
 };
 
 struct core *cores_create(void)
 {
-    return or_give_up(calloc(run->team->threads, sizeof(struct core)));
+    return or_give_up(calloc(run->order->threads, sizeof(struct core)));
 }
 
 void cores_begin_job(void)
 {
-    for (uint32_t core = 0; core < run->team->threads; core++)
-        run->cores[core].flight_count = 0;
+    for (uint32_t core = 0; core < run->order->threads; core++)
+        run->cores[core].pending_count = 0;
 }
 
 static void add_variable(uint32_t site, char *address)
@@ -72,7 +72,7 @@ static void declare(uint32_t site, uint32_t thread, char *address, uint64_t clus
         return;
     }
     address -= thread / __BANG_CLUSTER_CORES * cluster_bytes;
-    for (uint32_t cluster = 0; cluster < run->team->operation->block[1]; cluster++)
+    for (uint32_t cluster = 0; cluster < run->order->operation->block[1]; cluster++)
         add_variable(site, address + cluster * cluster_bytes);
 }
 
@@ -85,7 +85,7 @@ static void arrive(uint32_t site, uint32_t thread, uint32_t whom)
 /* The first core to leave a barrier does the bookkeeping for all that were at it. */
 static void depart(uint32_t thread)
 {
-    uint32_t whom = run->cores[thread].whom, threads = run->team->threads;
+    uint32_t whom = run->cores[thread].whom, threads = run->order->threads;
     if (!whom)
         return;
     uint32_t group[MAX_CORES], count = 0, joined[MAX_CORES] = {0}, now = history_tick();
@@ -95,11 +95,11 @@ static void depart(uint32_t thread)
             group[count++] = core;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t other = 0; other < threads; other++)
-            joined[other] = MAX(joined[other], run->team->cores_met[group[i]][other]);
+            joined[other] = MAX(joined[other], run->order->cores_synced[group[i]][other]);
         joined[group[i]] = now;
     }
     for (uint32_t i = 0; i < count; i++) {
-        memcpy(run->team->cores_met[group[i]], joined, sizeof joined);
+        memcpy(run->order->cores_synced[group[i]], joined, sizeof joined);
         run->cores[group[i]].whom = 0;
     }
 }
@@ -107,11 +107,11 @@ static void depart(uint32_t thread)
 void cores_report_deadlock(void)
 {
     uint32_t core = 0;
-    while (core < run->team->threads && !run->cores[core].whom)
+    while (core < run->order->threads && !run->cores[core].whom)
         core++;
     struct journal_finding *finding =
-        core < run->team->threads ? run_finding(FINDING_BARRIER, run->cores[core].barrier, core, "reached")
-                                  : NULL;
+        core < run->order->threads ? run_finding(FINDING_BARRIER, run->cores[core].barrier, core, "reached")
+                                   : NULL;
     if (!finding)
         return;
     finding_say(finding,
@@ -124,10 +124,10 @@ void cores_report_deadlock(void)
 static void land(struct core *core, uint32_t pipelines)
 {
     unsigned kept = 0;
-    for (unsigned i = 0; i < core->flight_count; i++)
-        if (!(core->flights[i].pipeline & pipelines))
-            core->flights[kept++] = core->flights[i];
-    core->flight_count = kept;
+    for (unsigned i = 0; i < core->pending_count; i++)
+        if (!(core->pending[i].pipeline & pipelines))
+            core->pending[kept++] = core->pending[i];
+    core->pending_count = kept;
 }
 
 static void drain(uint32_t thread, uint32_t pipelines)
@@ -179,10 +179,10 @@ static void begin_copy(uint32_t site, uint32_t thread, char *to, char *from, uin
         return;
     }
     unsigned pieces = 0; /* a strided copy must not crowd out the others */
-    for (unsigned i = 0; i < core->flight_count; i++)
-        pieces += core->flights[i].site == site;
-    if (core->flight_count < MAX_FLIGHTS && pieces < MAX_FLIGHTS / 4)
-        core->flights[core->flight_count++] = (struct flight){to, from, bytes, site, core->copying};
+    for (unsigned i = 0; i < core->pending_count; i++)
+        pieces += core->pending[i].site == site;
+    if (core->pending_count < MAX_PENDING && pieces < MAX_PENDING / 4)
+        core->pending[core->pending_count++] = (struct pending_copy){to, from, bytes, site, core->copying};
 }
 
 void cores_finish_copy(uint32_t thread)
@@ -198,10 +198,11 @@ static bool overlaps(const char *a, size_t a_bytes, const char *b, size_t b_byte
 void cores_check_access(uint32_t site, uint32_t thread, const char *address, size_t bytes, bool writes)
 {
     const struct core *core = &run->cores[thread];
-    for (const struct flight *flight = core->flights; flight < core->flights + core->flight_count; flight++) {
-        bool in_target = overlaps(address, bytes, flight->to, flight->bytes);
-        if (flight->pipeline == core->copying ||
-            !(in_target || (writes && overlaps(address, bytes, flight->from, flight->bytes))))
+    for (const struct pending_copy *piece = core->pending; piece < core->pending + core->pending_count;
+         piece++) {
+        bool in_target = overlaps(address, bytes, piece->to, piece->bytes);
+        if (piece->pipeline == core->copying ||
+            !(in_target || (writes && overlaps(address, bytes, piece->from, piece->bytes))))
             continue;
         struct journal_finding *finding =
             run_finding(FINDING_MISSING_SYNC, site, thread, writes ? "written" : "read");
@@ -210,9 +211,9 @@ void cores_check_access(uint32_t site, uint32_t thread, const char *address, siz
         finding_say(finding, "%s is used while an asynchronous copy may still be %s it",
                     region_describe(run_find_region(address, address)).text,
                     in_target ? "writing" : "reading");
-        finding_point(finding, origin_of_site(run->table, flight->site), "the copy starts here");
-        finding_help(finding, flight->pipeline == IO_PIPELINE ? "call __sync() or __sync_io() in between"
-                                                              : "call __sync() or __sync_move() in between");
+        finding_point(finding, origin_of_site(run->table, piece->site), "the copy starts here");
+        finding_help(finding, piece->pipeline == IO_PIPELINE ? "call __sync() or __sync_io() in between"
+                                                             : "call __sync() or __sync_move() in between");
         return;
     }
 }

@@ -1,4 +1,4 @@
-/* Writes the journal. Like all of the checker's state, it belongs to whoever holds the baton. */
+/* Writes the journal. Like all of the checker's state, it belongs to whoever holds its lock. */
 #ifndef HEDDLE_CHECK_FINDINGS_H
 #define HEDDLE_CHECK_FINDINGS_H
 

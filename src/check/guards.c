@@ -1,9 +1,9 @@
 #include "check/guards.h"
 
-#include "check/baton.h"
 #include "check/calls.h"
 #include "check/claims.h"
 #include "check/imports.h"
+#include "check/lock.h"
 #include "check/races.h"
 #include "common/processor.h"
 #include "runtime/signals.h"
@@ -17,8 +17,8 @@
 enum { MAX_STEPS = 4096 }; /* between two changes to the claims; a page then stays open */
 
 /* A region with pages that nothing has touched yet. */
-struct newcomer {
-    struct newcomer *next;
+struct fresh_region {
+    struct fresh_region *next;
     struct region *region;
     size_t pages, pages_left;
     bool is_touched[];
@@ -27,42 +27,42 @@ struct newcomer {
 static struct region **touched;
 static size_t touched_count, page_bytes;
 static unsigned steps, borrowers;
-static struct newcomer *newcomers;
+static struct fresh_region *fresh_regions;
 static struct sigaction earlier_fault_action, earlier_trap_action;
 static _Thread_local bool is_stepping;
 
 void guards_watch_first_touches(struct region *region)
 {
     size_t pages = howmany(region->bytes, page_bytes);
-    struct newcomer *newcomer = or_give_up(calloc(1, sizeof *newcomer + pages));
-    *newcomer = (struct newcomer){newcomers, region, pages, pages};
-    newcomers = newcomer;
+    struct fresh_region *fresh = or_give_up(calloc(1, sizeof *fresh + pages));
+    *fresh = (struct fresh_region){fresh_regions, region, pages, pages};
+    fresh_regions = fresh;
 }
 
-static void note_touches(struct newcomer *newcomer, bool all)
+static void note_touches(struct fresh_region *fresh, bool all)
 {
-    struct region *region = newcomer->region;
-    AUTO_FREE unsigned char *resident = or_give_up(malloc(newcomer->pages));
+    struct region *region = fresh->region;
+    AUTO_FREE unsigned char *resident = or_give_up(malloc(fresh->pages));
     all = all || mincore(region->start + region->shift, region->bytes, resident) != 0;
-    for (size_t page = 0; page < newcomer->pages; page++)
-        if (!newcomer->is_touched[page] && (all || resident[page] & 1)) {
+    for (size_t page = 0; page < fresh->pages; page++)
+        if (!fresh->is_touched[page] && (all || resident[page] & 1)) {
             region_define(region, page * page_bytes, MIN(page_bytes, region->bytes - page * page_bytes),
                           true);
-            newcomer->is_touched[page] = true;
-            newcomer->pages_left--;
+            fresh->is_touched[page] = true;
+            fresh->pages_left--;
         }
 }
 
 void guards_note_first_touches(bool all)
 {
-    for (struct newcomer **link = &newcomers, *newcomer; (newcomer = *link);) {
-        if (!newcomer->region->is_freed)
-            note_touches(newcomer, all);
-        if (newcomer->pages_left > 0 && !newcomer->region->is_freed) {
-            link = &newcomer->next;
+    for (struct fresh_region **link = &fresh_regions, *fresh; (fresh = *link);) {
+        if (!fresh->region->is_freed)
+            note_touches(fresh, all);
+        if (fresh->pages_left > 0 && !fresh->region->is_freed) {
+            link = &fresh->next;
         } else {
-            *link = newcomer->next;
-            free(newcomer);
+            *link = fresh->next;
+            free(fresh);
         }
     }
 }
@@ -88,7 +88,7 @@ void guards_close_touched(const struct operation *operation)
             if (region->touched[writes].end)
                 claims_add(root, region, region->touched[writes], writes);
         memset(region->touched, 0, sizeof region->touched);
-        claims_close_ajar();
+        claims_close_again();
         steps = 0;
     }
 }
@@ -96,7 +96,7 @@ void guards_close_touched(const struct operation *operation)
 void guards_lend(void)
 {
     imports_intercept();
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     borrowers++;
     claims_open_own(true);
     guards_note_first_touches(!calls_are_in_step());
@@ -104,7 +104,7 @@ void guards_lend(void)
 
 void guards_take_back(void)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     claims_open_own(--borrowers > 0 || !calls_are_in_step());
 }
 
@@ -114,7 +114,7 @@ void guards_update(void)
         if (!done->claims)
             continue;
         claims_release(done);
-        claims_close_ajar();
+        claims_close_again();
         steps = 0;
     }
 }
@@ -250,10 +250,10 @@ static void let_through(const struct fault *fault, bool for_good)
 /* Returns whether the page is one of the program's own that a claim has closed. */
 static bool handle_own_page(const struct fault *fault)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     if (!claims_cover_own(fault->address))
         return false;
-    claims_leave_ajar(fault->address); /* first, as the C library may need it */
+    claims_open_briefly(fault->address); /* first, as the C library may need it */
     const struct region *region = region_find(fault->address);
     let_through(fault, region && region->is_guarded && region_holds(region, fault->address, 1) &&
                            judge(fault, region));
@@ -275,10 +275,10 @@ static void handle_fault(int number, siginfo_t *info, void *context)
 {
     struct fault fault = {info->si_addr, processor_fault_writes(context), context};
     if (info->si_code > 0 && arena_holds(fault.address)) {
-        HOLD_BATON;
+        HOLD_CHECKER_LOCK;
         const struct region *region = region_nearest(fault.address);
         if (is_hosts_page(region, fault.address)) {
-            claims_leave_ajar(fault.address);
+            claims_open_briefly(fault.address);
             let_through(&fault, region_holds(region, fault.address, 1) && judge(&fault, region));
             return;
         }
@@ -296,9 +296,9 @@ static void handle_step(int number, siginfo_t *info, void *context)
         return;
     }
     processor_step(context, false);
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     is_stepping = false;
-    claims_close_ajar();
+    claims_close_again();
 }
 
 void guards_open(void)

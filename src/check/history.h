@@ -1,9 +1,9 @@
 /* What has run, and what CUDA's rules say came before what.
  *
- * Time is one counter, the epoch. It ticks whenever an operation or a block starts and whenever threads meet,
- * so an epoch tells who made an access. Between streams, order is kept in vector clocks (Fidge; Mattern,
- * 1988). They are sparse, so that work costs the same however many streams there are: what the host has
- * waited for is marked in the operations themselves, and is in no clock. */
+ * Time is one counter, the epoch. It ticks whenever an operation or a block starts and whenever threads
+ * synchronise, so an epoch tells who made an access. Between streams, order is kept in vector clocks (Fidge;
+ * Mattern, 1988). They are sparse, so that work costs the same however many streams there are: what the host
+ * has waited for is marked in the operations themselves, and is in no clock. */
 #ifndef HEDDLE_CHECK_HISTORY_H
 #define HEDDLE_CHECK_HISTORY_H
 

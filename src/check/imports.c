@@ -1,9 +1,9 @@
 #include "check/imports.h"
 
-#include "check/baton.h"
 #include "check/claims.h"
 #include "check/guards.h"
 #include "check/loaded.h"
+#include "check/lock.h"
 #include "common/processor.h"
 #include "runtime/support.h"
 
@@ -13,7 +13,7 @@
 
 enum { MAX_PARAMETERS = 7, SMALL_BYTES = 256 };
 
-enum data_shape {
+enum data_layout {
     NONE,
     BYTES,
     ITEMS, /* their number follows their size */
@@ -26,7 +26,7 @@ enum { READ, WRITTEN };
 
 struct call {
     unsigned parameters;
-    enum data_shape shape;
+    enum data_layout layout;
     bool is_written;
     unsigned data, size;
 };
@@ -46,7 +46,7 @@ static struct pieces find_data(const struct call *call, const Word *arguments, s
     void *data = (void *)arguments[call->data];
     const Word *size = &arguments[call->size];
     const struct msghdr *message = data;
-    switch (data ? call->shape : NONE) {
+    switch (data ? call->layout : NONE) {
     case BYTES: *only = (struct iovec){data, *size}; break;
     case ITEMS: *only = (struct iovec){data, size[0] * size[1]}; break;
     case TEXT: *only = (struct iovec){data, strlen(data) + 1}; break;
@@ -59,7 +59,7 @@ static struct pieces find_data(const struct call *call, const Word *arguments, s
 
 static size_t bytes_moved(const struct call *call, const Word *arguments, Word result)
 {
-    switch (call->shape) {
+    switch (call->layout) {
     case ITEMS: return result * arguments[call->size];
     case TEXT: return 0; /* strlen has read it all, and was judged for that */
     default: return MAX((intptr_t)result, 0);
@@ -71,7 +71,7 @@ static bool borrow(const void *borrower, void *start, size_t bytes)
     bytes = MIN(bytes, (size_t)1 << PROCESSOR_ADDRESS_BITS);
     if (bytes == 0 || !claims_may_close(start, bytes))
         return false;
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     claims_lend(borrower, start, bytes);
     return true;
 }
@@ -79,7 +79,7 @@ static bool borrow(const void *borrower, void *start, size_t bytes)
 static void give_back(const void *borrower, const struct call *call, struct pieces data, size_t moved)
 {
     int error = errno;
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     for (size_t i = 0; i < data.count; i++) {
         size_t bytes = MIN(moved, data.each[i].iov_len);
         if (data.each[i].iov_len > 0)

@@ -4,7 +4,8 @@
 #ifndef HEDDLE_CHECK_IMPORTS_H
 #define HEDDLE_CHECK_IMPORTS_H
 
-/* Does so in the files that have been loaded since the last call. The caller must not hold the baton. */
+/* Does so in the files that have been loaded since the last call. The caller must not hold the checker's
+ * lock. */
 void imports_intercept(void);
 
 #endif

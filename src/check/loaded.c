@@ -42,22 +42,22 @@ struct importer {
     char name[];
 };
 
-struct census {
+struct scan {
     size_t files, unloads; /* as of the last one; while nothing is unloaded, new files come last */
     size_t counted;
-    struct importer *newcomers;
+    struct importer *new_files;
 };
 
 static int count_file(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
-    struct census *census = data;
-    if (census->unloads != info->dlpi_subs)
-        *census = (struct census){.unloads = info->dlpi_subs};
-    if (census->counted++ < census->files)
+    struct scan *scan = data;
+    if (scan->unloads != info->dlpi_subs)
+        *scan = (struct scan){.unloads = info->dlpi_subs};
+    if (scan->counted++ < scan->files)
         return false;
     struct importer *file = or_give_up(malloc(sizeof *file + strlen(info->dlpi_name) + 1));
-    *file = (struct importer){.next = census->newcomers, .bias = info->dlpi_addr};
+    *file = (struct importer){.next = scan->new_files, .bias = info->dlpi_addr};
     memcpy(file->name, info->dlpi_name, strlen(info->dlpi_name) + 1);
     uintptr_t page_mask = -(uintptr_t)sysconf(_SC_PAGESIZE);
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
@@ -65,7 +65,7 @@ static int count_file(struct dl_phdr_info *info, size_t size, void *data)
             file->sealed = (file->bias + segment->p_vaddr) & page_mask;
             file->sealed_end = (file->bias + segment->p_vaddr + segment->p_memsz) & page_mask;
         }
-    census->newcomers = file;
+    scan->new_files = file;
     return false;
 }
 
@@ -114,16 +114,16 @@ static void redirect(const struct importer *file, const struct link_map *map, bo
     }
 }
 
-static struct importer *find_newcomers(const struct detour *detours, size_t count)
+static struct importer *find_new_files(const struct detour *detours, size_t count)
 {
-    static struct census census;
-    for (size_t i = 0; census.files == 0 && i < count; i++)
+    static struct scan scan;
+    for (size_t i = 0; scan.files == 0 && i < count; i++)
         *detours[i].original = dlsym(RTLD_DEFAULT, detours[i].name);
-    census.counted = 0;
-    census.newcomers = NULL;
-    dl_iterate_phdr(count_file, &census);
-    census.files = census.counted;
-    return census.newcomers;
+    scan.counted = 0;
+    scan.new_files = NULL;
+    dl_iterate_phdr(count_file, &scan);
+    scan.files = scan.counted;
+    return scan.new_files;
 }
 
 /* Opening a file waits for a thread that is still loading it. That thread may come here from a constructor,
@@ -133,7 +133,7 @@ void loaded_files_redirect(const struct detour *detours, size_t count)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (pthread_mutex_trylock(&lock))
         return;
-    for (struct importer *file = find_newcomers(detours, count), *next; file; file = next) {
+    for (struct importer *file = find_new_files(detours, count), *next; file; file = next) {
         void *handle = dlopen(*file->name ? file->name : NULL, RTLD_LAZY | RTLD_NOLOAD);
         struct link_map *map;
         if (handle && !dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) && map->l_addr == file->bias &&

@@ -6,8 +6,8 @@
 #include <stdio.h>
 
 /* One access under judgement. */
-struct trial {
-    struct team *team;
+struct race_check {
+    struct block_order *order;
     struct region *region;
     struct access access;
     enum effect effect;
@@ -70,102 +70,103 @@ static bool is_published(const struct publication *publication, struct access ea
     return earlier.epoch < covered && earlier.epoch < horizon;
 }
 
-static uint32_t horizon_of(const struct team *team, uint32_t thread)
+static uint32_t horizon_of(const struct block_order *order, uint32_t thread)
 {
-    return MAX(team->horizon, team->members[thread].horizon);
+    return MAX(order->horizon, order->members[thread].horizon);
 }
 
-static bool met_in_block(const struct team *team, struct access earlier, uint32_t thread)
+static bool synced_in_block(const struct block_order *order, struct access earlier, uint32_t thread)
 {
-    if (earlier.epoch < team->barrier || earlier.thread == thread)
+    if (earlier.epoch < order->barrier || earlier.thread == thread)
         return true;
-    if (team->cores_met)
-        return earlier.epoch < team->cores_met[thread][earlier.thread];
+    if (order->cores_synced)
+        return earlier.epoch < order->cores_synced[thread][earlier.thread];
     return earlier.thread / ABI_WARP_SIZE == thread / ABI_WARP_SIZE &&
-           (earlier.epoch < team->warp_met[thread / ABI_WARP_SIZE] ||
-            earlier.epoch < team->members[thread].met[earlier.thread % ABI_WARP_SIZE]);
+           (earlier.epoch < order->warp_synced[thread / ABI_WARP_SIZE] ||
+            earlier.epoch < order->members[thread].synced[earlier.thread % ABI_WARP_SIZE]);
 }
 
-static bool is_ordered(const struct trial *trial, struct access earlier)
+static bool is_ordered(const struct race_check *check, struct access earlier)
 {
-    const struct team *team = trial->team;
-    uint32_t thread = trial->access.thread;
+    const struct block_order *order = check->order;
+    uint32_t thread = check->access.thread;
     /* A flag needs no fence of its own: the last block to take a ticket may reset the counter. */
-    if (earlier.kind == (ACCESS_STRONG | ACCESS_WRITES) && earlier.epoch < horizon_of(team, thread))
+    if (earlier.kind == (ACCESS_STRONG | ACCESS_WRITES) && earlier.epoch < horizon_of(order, thread))
         return true;
-    const struct span *span = earlier.epoch < team->resumed ? history_span(earlier.epoch) : NULL;
-    if (!span || (span->operation == team->operation->number && span->block == team->block))
-        return met_in_block(team, earlier, thread) ||
-               is_published(team->published_in_block, earlier, horizon_of(team, thread));
+    const struct span *span = earlier.epoch < order->resumed ? history_span(earlier.epoch) : NULL;
+    if (!span || (span->operation == order->operation->number && span->block == order->block))
+        return synced_in_block(order, earlier, thread) ||
+               is_published(order->published_in_block, earlier, horizon_of(order, thread));
     /* A later operation gets here first only if this one is waiting for something, and then cannot be judged.
      */
     const struct operation *other = history_operation(span->operation);
-    if (other != team->operation &&
-        (other->root >= team->operation->root || operation_follows(team->operation, other)))
+    if (other != order->operation &&
+        (other->root >= order->operation->root || operation_follows(order->operation, other)))
         return true;
-    if (other != team->operation)
-        return other->kind == OPERATION_KERNEL && earlier.epoch < horizon_of(team, thread);
+    if (other != order->operation)
+        return other->kind == OPERATION_KERNEL && earlier.epoch < horizon_of(order, thread);
     return earlier.epoch < other->synced ||
            (other->publications &&
-            is_published(other->publications[span->block], earlier, horizon_of(team, thread)));
+            is_published(other->publications[span->block], earlier, horizon_of(order, thread)));
 }
 
-static inline bool precedes(const struct trial *trial, struct access earlier)
+static inline bool precedes(const struct race_check *check, struct access earlier)
 {
-    return earlier.epoch < trial->floor ||
-           (earlier.epoch >= trial->team->resumed && earlier.epoch < trial->team->barrier) ||
-           is_ordered(trial, earlier);
+    return earlier.epoch < check->floor ||
+           (earlier.epoch >= check->order->resumed && earlier.epoch < check->order->barrier) ||
+           is_ordered(check, earlier);
 }
 
-static const char *cure_for(const struct trial *trial, struct access earlier)
+static const char *cure_for(const struct race_check *check, struct access earlier)
 {
     const struct span *span = history_span(earlier.epoch);
-    if (span->operation != trial->team->operation->number)
+    if (span->operation != check->order->operation->number)
         return "use one stream for both, or record an event after the first and make the second's stream wait for it";
-    if (trial->team->cores_met)
-        return span->block == trial->team->block
+    if (check->order->cores_synced)
+        return span->block == check->order->block
                    ? "give each core its own part, or put a barrier such as __sync_cluster() between the two"
                    : "jobs run in any order: give each task its own part, or use an atomic operation";
-    if (span->block != trial->team->block)
+    if (span->block != check->order->block)
         return "blocks run in any order: update the value with an atomic operation, or read it in a later kernel; "
                "data passed through a flag or a lock needs __threadfence() before the flag is set";
-    if (earlier.kind & trial->access.kind & ACCESS_WRITES)
+    if (earlier.kind & check->access.kind & ACCESS_WRITES)
         return "give each thread its own element, use an atomic operation, or put __syncthreads() between the two";
-    if (earlier.thread / ABI_WARP_SIZE == trial->access.thread / ABI_WARP_SIZE)
+    if (earlier.thread / ABI_WARP_SIZE == check->access.thread / ABI_WARP_SIZE)
         return "put __syncthreads() between the two accesses, or __syncwarp() if only one warp takes part: its lanes "
                "need not keep step, even with volatile";
     return "put __syncthreads() between the two accesses";
 }
 
-static void report(struct trial *trial, struct access earlier, size_t offset)
+static void report(struct race_check *check, struct access earlier, size_t offset)
 {
-    if (trial->has_raced)
+    if (check->has_raced)
         return;
-    trial->has_raced = true;
-    const struct origin *now = origin_of_access(trial->access), *before = origin_of_access(earlier);
+    check->has_raced = true;
+    const struct origin *now = origin_of_access(check->access), *before = origin_of_access(earlier);
     struct journal_finding *finding = finding_open(FINDING_RACE, MIN(now, before), MAX(now, before));
     if (!finding)
         return;
-    const struct operation *operation = trial->team->operation, *other = operation_of(earlier);
-    const char *sides = other == operation && trial->team->cores_met               ? "two cores"
-                        : other != operation                                       ? "two streams"
-                        : history_span(earlier.epoch)->block != trial->team->block ? "two blocks"
-                                                                                   : "two threads of a block";
+    const struct operation *operation = check->order->operation, *other = operation_of(earlier);
+    const char *sides = other == operation && check->order->cores_synced ? "two cores"
+                        : other != operation                             ? "two streams"
+                        : history_span(earlier.epoch)->block != check->order->block
+                            ? "two blocks"
+                            : "two threads of a block";
     finding_say(finding, "%s use byte %zu of %s, and nothing orders them", sides, offset,
-                region_describe(trial->region).text);
+                region_describe(check->region).text);
     snprintf(finding->kernel, sizeof finding->kernel, "%s",
              operation->name ? operation->name
              : other->name   ? other->name
                              : "");
-    finding_point(finding, now, "%s", describe_access(trial->access).text);
+    finding_point(finding, now, "%s", describe_access(check->access).text);
     finding_point(finding, before, "%s", describe_access(earlier).text);
     if (other != operation && operation->code)
         finding_point(finding, operation->origin, "one is launched here");
     if (other != operation && other->code)
         finding_point(finding, other->origin, "%s launched here",
                       operation->code ? "and the other" : "it is");
-    region_explain(trial->region, finding);
-    finding_help(finding, cure_for(trial, earlier));
+    region_explain(check->region, finding);
+    finding_help(finding, cure_for(check, earlier));
 }
 
 static bool conflict(unsigned kind, unsigned other_kind)
@@ -174,54 +175,54 @@ static bool conflict(unsigned kind, unsigned other_kind)
 }
 
 /* The first place keeps the oldest access that still matters, and the second the newest. */
-static void remember(const struct trial *trial, struct access *others)
+static void remember(const struct race_check *check, struct access *others)
 {
-    const struct team *team = trial->team;
-    struct access access = trial->access;
+    const struct block_order *order = check->order;
+    struct access access = check->access;
     bool is_alike = others[0].kind == access.kind;
     bool replaces_first =
-        others[0].epoch < trial->floor ||
-        (is_alike && others[0].epoch >= team->resumed && met_in_block(team, others[0], access.thread)) ||
-        (is_alike && others[1].kind != access.kind && others[1].epoch >= trial->floor);
+        others[0].epoch < check->floor ||
+        (is_alike && others[0].epoch >= order->resumed && synced_in_block(order, others[0], access.thread)) ||
+        (is_alike && others[1].kind != access.kind && others[1].epoch >= check->floor);
     others[!replaces_first] = access;
 }
 
-static void check_cell(struct trial *trial, struct cell *cell, size_t offset)
+static void check_cell(struct race_check *check, struct cell *cell, size_t offset)
 {
-    struct access access = trial->access;
-    cell->sated = 0;
-    bool stores = trial->effect != EFFECT_NONE;
-    if ((stores || conflict(access.kind, cell->write.kind)) && !precedes(trial, cell->write)) {
-        if (trial->effect == EFFECT_REPEATS) {
+    struct access access = check->access;
+    cell->safe_epoch = 0;
+    bool stores = check->effect != EFFECT_NONE;
+    if ((stores || conflict(access.kind, cell->write.kind)) && !precedes(check, cell->write)) {
+        if (check->effect == EFFECT_REPEATS) {
             cell->write = access;
             return;
         }
-        report(trial, cell->write, offset);
+        report(check, cell->write, offset);
     }
     for (size_t i = 0; i < COUNT_OF(cell->others); i++)
-        if (conflict(access.kind, cell->others[i].kind) && !precedes(trial, cell->others[i]))
-            report(trial, cell->others[i], offset);
+        if (conflict(access.kind, cell->others[i].kind) && !precedes(check, cell->others[i]))
+            report(check, cell->others[i], offset);
     if (stores)
         *cell = (struct cell){.write = access};
     else
-        remember(trial, cell->others);
+        remember(check, cell->others);
 }
 
-void races_check(struct team *team, struct region *region, size_t offset, size_t bytes, struct access access,
-                 enum effect effect)
+void races_check(struct block_order *order, struct region *region, size_t offset, size_t bytes,
+                 struct access access, enum effect effect)
 {
-    struct trial trial = {team, region, access, effect, *races_floor(team, region), false};
+    struct race_check check = {order, region, access, effect, *races_floor(order, region), false};
     for (size_t end = offset + bytes; offset < end;) {
         size_t word = offset / WORD;
         if (!(region->states[word] & WORD_SPLIT)) {
             if (offset % WORD == 0 && end - offset >= WORD) {
-                check_cell(&trial, &region->cells[word], offset);
+                check_cell(&check, &region->cells[word], offset);
                 offset += WORD;
                 continue;
             }
             region_split_word(region, word);
         }
-        check_cell(&trial, &region->byte_cells[offset], offset);
+        check_cell(&check, &region->byte_cells[offset], offset);
         offset++;
     }
 }

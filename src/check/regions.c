@@ -144,7 +144,7 @@ void region_split_word(struct region *region, size_t word)
 {
     if (!region->byte_cells)
         region->byte_cells = allocate_zeroed(word_count(region) * WORD * sizeof(struct cell), false);
-    region->cells[word].sated = 0;
+    region->cells[word].safe_epoch = 0;
     for (size_t byte = 0; byte < WORD; byte++)
         region->byte_cells[word * WORD + byte] = region->cells[word];
     region->states[word] |= WORD_SPLIT;

@@ -1,7 +1,7 @@
 /* The memory that kernels may use, and what is known of each of its bytes.
  *
  * The program's pointers lead into an arena whose addresses are never used twice and lie far apart, so a
- * stale or stray pointer is recognised. The bytes are elsewhere, `shift` away. That leaves the arena's pages
+ * stale or wild pointer is recognised. The bytes are elsewhere, `shift` away. That leaves the arena's pages
  * free to be closed to the host. */
 #ifndef HEDDLE_CHECK_REGIONS_H
 #define HEDDLE_CHECK_REGIONS_H
@@ -33,7 +33,7 @@ struct access {
 /* The last write to a word, and two of the reads and atomic operations since then. */
 struct cell {
     struct access write, others[2];
-    uint32_t sated; /* an epoch in which it is safe to read, and one more read would tell nothing new */
+    uint32_t safe_epoch; /* an epoch in which it is safe to read, and one more read would tell nothing new */
 };
 
 enum {

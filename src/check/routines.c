@@ -1,7 +1,7 @@
 #include "check/routines.h"
 
-#include "check/baton.h"
 #include "check/calls.h"
+#include "check/lock.h"
 #include "check/regions.h"
 
 static struct {
@@ -11,7 +11,7 @@ static struct {
 
 void routines_note_call(const char *name)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     call.name = name;
     call.origin = origin_of_caller();
 }
@@ -30,7 +30,7 @@ static void report(enum finding_kind kind, const struct region *region, struct p
 
 static void *admit(const struct heddle_patch *patch)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     const char *start = patch->start, *verb = patch->is_written ? "writes" : "reads";
     size_t bytes = (patch->height - 1) * patch->pitch + patch->width;
     struct region *region = arena_holds(start) ? region_nearest(start) : region_find(start);

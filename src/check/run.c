@@ -1,10 +1,10 @@
 #include "check/run.h"
 
-#include "check/baton.h"
 #include "check/calls.h"
 #include "check/cores.h"
 #include "check/guards.h"
 #include "check/loaded.h"
+#include "check/lock.h"
 #include "runtime/support.h"
 
 #include <stdio.h>
@@ -29,33 +29,33 @@ void run_close_windows(void)
 
 static void resume(void)
 {
-    run->team->resumed = history_begin_span(run->team->operation, run->team->block);
+    run->order->resumed = history_begin_span(run->order->operation, run->order->block);
     run_close_windows();
 }
 
 static void let_others_run(void)
 {
     controls->enter_library();
-    if (baton_pass())
+    if (checker_lock_yield())
         resume();
     controls->leave_library();
 }
 
-static void leave_baton(void)
+static void drop_lock(void)
 {
     controls->enter_library();
-    baton_release(&(bool){true});
+    checker_lock_release(&(bool){true});
     controls->leave_library();
 }
 
 /* The first block to leave the grid's barrier does the bookkeeping for all. */
 static void grid_wait(uint32_t token)
 {
-    leave_baton();
+    drop_lock();
     cpu_services->grid_wait(token);
     controls->enter_library();
-    baton_take();
-    struct operation *operation = run->team->operation;
+    checker_lock_take();
+    struct operation *operation = run->order->operation;
     if (++run->rounds > operation->rounds) {
         operation->rounds = run->rounds;
         operation->synced = history_tick();
@@ -90,7 +90,7 @@ static void admit_constants(const struct abi_kernel *code)
 void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
 {
     static struct abi_services probed;
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     if (!cpu_services) {
         cpu_services = launch->services;
         probed = *cpu_services;
@@ -99,7 +99,7 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
         probed.sync_cores = sync_cores;
         add_memory_probes(&probed.probes);
         add_core_probes(&probed.probes);
-        add_meeting_probes(&probed.probes);
+        add_barrier_probes(&probed.probes);
     }
     launch->services = &probed;
     if (code->flags & ABI_WAITS)
@@ -115,7 +115,7 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
 
 void *run_bind_child(void *parent, const char *name, struct abi_launch *launch, const struct abi_kernel *code)
 {
-    HOLD_BATON;
+    HOLD_CHECKER_LOCK;
     submitting = history_add_child(parent);
     submitting->name = name;
     return run_bind(launch, code);
@@ -124,31 +124,31 @@ void *run_bind_child(void *parent, const char *name, struct abi_launch *launch, 
 void run_begin(void *binding)
 {
     struct operation *operation = binding;
-    baton_take();
+    checker_lock_take();
     struct run *outer = run;
     run = or_give_up(aligned_alloc(alignof(struct run), sizeof *run));
     *run = (struct run){
         .outer = outer,
-        .team = team_create(operation),
+        .order = block_order_create(operation),
         .table = operation->code->sites,
         .memos = or_give_up(calloc(operation->code->sites->site_count + 1, sizeof(struct memo))),
         .waits = operation->code->flags & ABI_WAITS,
     };
     for (uint32_t site = 0; site < run->table->site_count; site++)
-        run->team->warps_meet |= (run->table->sites[site].flags & SITE_MEETS) != 0;
-    if (run->team->cores_met)
+        run->order->warps_sync |= (run->table->sites[site].flags & SITE_MEETS) != 0;
+    if (run->order->cores_synced)
         run->cores = cores_create();
 }
 
 void run_end(enum status outcome)
 {
-    baton_take(); /* a fault may have come while another block had it */
+    checker_lock_take(); /* a fault may have come while another block had it */
     if (outcome == STATUS_LaunchFailure && run->cores)
         cores_report_deadlock();
     if (outcome)
-        calls_note_fault(run->team->operation, outcome);
+        calls_note_fault(run->order->operation, outcome);
     /* The host may have to write what a waiting kernel polls. */
-    guards_close_touched(run->waits && !calls_are_in_step() ? NULL : run->team->operation);
+    guards_close_touched(run->waits && !calls_are_in_step() ? NULL : run->order->operation);
     guards_update();
     for (unsigned i = 0; i < run->shared_count; i++) {
         region_drop_cells(run->shared[i]);
@@ -159,12 +159,12 @@ void run_end(enum status outcome)
     for (uint32_t site = 0; site < run->table->site_count; site++)
         free(run->memos[site].skippers);
     free(run->memos);
-    team_destroy(run->team);
+    block_order_destroy(run->order);
     struct run *outer = run->outer;
     free(run);
     run = outer;
     if (!run)
-        baton_release(&(bool){true});
+        checker_lock_release(&(bool){true});
     else if (outcome)
         run_end(outcome);
     else
@@ -188,17 +188,17 @@ static uint64_t shuffled(uint64_t index, uint64_t count, uint64_t key)
 
 uint64_t run_begin_block(uint64_t turn, uint8_t *warp_turns)
 {
-    struct team *team = run->team;
-    const struct operation *operation = team->operation;
+    struct block_order *order = run->order;
+    const struct operation *operation = order->operation;
     const char *seed = getenv(SHUFFLE_VARIABLE);
     uint64_t key = seed ? XXH3_64bits_withSeed(seed, strlen(seed), operation->number) : 0, block = turn;
     if (seed && !run->waits) /* a block may wait for those before it */
         block = shuffled(turn, (uint64_t)operation->grid[0] * operation->grid[1] * operation->grid[2], key);
-    unsigned warps = howmany(team->threads, ABI_WARP_SIZE);
+    unsigned warps = howmany(order->threads, ABI_WARP_SIZE);
     for (unsigned warp = 0; warp < warps; warp++)
         warp_turns[warp] = seed ? shuffled(warp, warps, key + block + 1) : warp;
 
-    team_begin(team, block);
+    block_order_begin(order, block);
     run->has_diverged = false;
     if (run->cores)
         cores_begin_job();
@@ -224,14 +224,14 @@ struct journal_finding *run_finding(enum finding_kind kind, uint32_t site, uint3
     struct journal_finding *finding = finding_open(kind, &run->table->sites[site], NULL);
     if (!finding)
         return NULL;
-    const struct team *team = run->team;
-    snprintf(finding->kernel, sizeof finding->kernel, "%s", team->operation->name);
+    const struct block_order *order = run->order;
+    snprintf(finding->kernel, sizeof finding->kernel, "%s", order->operation->name);
     finding_point(finding, origin_of_site(run->table, site), "%s by %s", what,
-                  describe_thread(team->operation, team->block, thread).text);
+                  describe_thread(order->operation, order->block, thread).text);
     return finding;
 }
 
 void run_explain_launch(struct journal_finding *finding)
 {
-    finding_point(finding, run->team->operation->origin, "launched here");
+    finding_point(finding, run->order->operation->origin, "launched here");
 }

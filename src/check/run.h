@@ -8,7 +8,7 @@
 
 enum { SINK_BYTES = 256 };
 
-/* What a site met last. */
+/* What a site accessed last. */
 struct memo {
     struct region *region;
     /* A copy of what a plain read of whole words needs, if `bytes` is not 0. */
@@ -21,14 +21,14 @@ struct memo {
     } window;
     struct region *undefined_in; /* where it last read what nothing had written */
     size_t undefined_offset;
-    struct skippers { /* of a barrier, since the block last met */
+    struct skippers { /* of a barrier, since the block last passed one */
         uint32_t since, lanes[MAX_WARPS];
     } *skippers;
 };
 
 struct run {
     struct run *outer; /* the parent that waits for it */
-    struct team *team;
+    struct block_order *order;
     const struct probe_table *table;
     struct memo *memos;
     struct region **shared;
@@ -38,8 +38,8 @@ struct run {
 
     uint32_t at_barrier[ABI_MAX_THREADS]; /* a site, plus 1 */
     uint32_t rounds;                      /* of the grid's barrier, that the block has passed */
-    bool has_diverged, is_gathering;
-    uint32_t meeting[MAX_WARPS];
+    bool has_diverged, is_at_barrier;
+    uint32_t in_warp_sync[MAX_WARPS];
     alignas(64) char sink[SINK_BYTES]; /* takes the place of memory that must not be touched */
 };
 
@@ -68,6 +68,6 @@ struct region *run_add_region(uint32_t site, char *address, size_t bytes);
 struct region *run_find_region(const char *base, const char *address);
 
 void add_memory_probes(struct probes *probes);
-void add_meeting_probes(struct probes *probes);
+void add_barrier_probes(struct probes *probes);
 
 #endif

@@ -4,8 +4,8 @@
  * The runtime asks for a kernel with
  *
  *     heddle-compile cpu IMAGE KERNEL -o FILE.so --parent=PID [--executor=vector|fiber] [--block=X,Y,Z]
- *                    [--disjoint] [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER] [--strays=BITS]
- *                    [--probes | --counters] [--debugger]
+ *                    [--disjoint] [--streaming] [--span-bits=N] [--textures=ALWAYS,NEVER]
+ *                    [--host-pointers=BITS] [--probes | --counters] [--debugger]
  *
  * where IMAGE may be "-" for standard input, and the options spell out a struct abi_facts. The compiler exits
  * with 0, or says why not on standard error. The shared object exports one struct abi_kernel. */
@@ -26,7 +26,7 @@ enum {
     ABI_SCRATCH_ALIGNMENT = 1024,
     ABI_MIN_SPAN_BITS = 31,
     ABI_END_OF_POINTERS = INT32_MAX,
-    ABI_STRAY_REACH = 128 << 10, /* less than the guards round the device's memory */
+    ABI_HOST_POINTER_REACH = 128 << 10, /* less than the guards round the device's memory */
 };
 
 /* Sets of the traits in common/texture.h. */
@@ -43,10 +43,11 @@ struct abi_facts {
                         * variable, and into which no other one points, nor any of the kernel's `pointers` */
     bool streaming;    /* the arguments' allocations together are well beyond the last-level cache */
     struct abi_textures textures; /* what every texture has, and what none has */
-    uint64_t strays; /* an abi_stray_bit() for each pointer in the arguments that the device cannot follow */
+    /* An abi_host_pointer_bit() for each pointer in the arguments that the device cannot follow. */
+    uint64_t host_pointers;
 };
 
-static inline uint64_t abi_stray_bit(uint32_t offset_in_arguments)
+static inline uint64_t abi_host_pointer_bit(uint32_t offset_in_arguments)
 {
     return UINT64_C(1) << offset_in_arguments / sizeof(void *) % 64;
 }

@@ -40,7 +40,7 @@ enum image_section_kind {
     IMAGE_DATA,         /* the variables' initial bytes */
     IMAGE_RELOCATIONS,  /* struct image_relocation */
     IMAGE_PTX,          /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
-    IMAGE_PTX_PROBLEM,  /* why there is none, likewise */
+    IMAGE_PTX_PROBLEM,  /* why there is no PTX, NUL-terminated; or empty */
     IMAGE_TARGETS,      /* struct image_target, in rising order; empty unless several were named */
     IMAGE_ALTERNATIVES, /* whole images, for the targets whose source reads otherwise */
     IMAGE_FINGERPRINTS, /* struct image_fingerprint, one for each kernel; or empty */
@@ -150,10 +150,11 @@ uint64_t image_function_id(const char *name);
 /* The PTX leaves out any kernel with more static shared memory than this, which no NVIDIA card allows. */
 enum { IMAGE_PTX_SHARED_BYTES = 48 << 10 };
 
-/* A kernel in the PTX may have a twin with this suffix, whose every block does the work of so many along one
- * axis. It takes four more arguments of 32 bits: the sides of the true grid, and the number of that axis. */
-#define IMAGE_MERGED_SUFFIX "$merged"
-enum { IMAGE_MERGED_BLOCKS = 4 };
+/* A kernel in the PTX may have a coarsened variant with this suffix, whose every block does the work of so
+ * many along one axis. It takes four more arguments of 32 bits: the sides of the true grid, and the number of
+ * that axis. */
+#define IMAGE_COARSENED_SUFFIX "$merged"
+enum { IMAGE_COARSENED_BLOCKS = 4 };
 
 /* What the PTX calls a kernel or a variable, as it allows fewer characters. The caller frees the result,
  * which is null if there is too little memory. */

@@ -79,10 +79,10 @@ struct counting *counting_open(struct abi_launch *launch, const struct abi_kerne
     c->table = code->sites;
     c->kernel = record;
     c->reaches = (struct reach *)(c->tallies + sites);
-    c->shape = (struct configuration){
+    c->config = (struct configuration){
         .launches = 1, .shared_bytes = code->sites->sites->bytes + launch->dynamic_shared_bytes};
-    memcpy(c->shape.grid, launch->grid, sizeof launch->grid);
-    memcpy(c->shape.block, launch->block, sizeof launch->block);
+    memcpy(c->config.grid, launch->grid, sizeof launch->grid);
+    memcpy(c->config.block, launch->block, sizeof launch->block);
     return c;
 }
 
@@ -149,7 +149,7 @@ static struct demand demand_of(const struct counting *c, struct metrics m)
 {
     uint64_t written = footprint(c, COUNT_GLOBAL_LOAD);
     return (struct demand){
-        .blocks = volume_of(c->shape.grid),
+        .blocks = volume_of(c->config.grid),
         .memory_bytes = footprint(c, COUNT_GLOBAL_STORE) + written,
         .written_bytes = written,
         .float_operations = m.float_operations,
@@ -165,14 +165,14 @@ void counting_close(struct counting *counting, struct ledger_event *event)
 {
     AUTO_FREE struct counting *c = counting;
     struct metrics metrics = metrics_of(c);
-    c->shape.demand = demand_of(c, metrics);
+    c->config.demand = demand_of(c, metrics);
     if (event) {
         event->metrics = metrics;
         event->static_shared_bytes = c->table->sites->bytes;
-        event->dynamic_shared_bytes = c->shape.shared_bytes - event->static_shared_bytes;
-        event->demand = c->shape.demand;
-        memcpy(event->grid, c->shape.grid, sizeof event->grid);
-        memcpy(event->block, c->shape.block, sizeof event->block);
+        event->dynamic_shared_bytes = c->config.shared_bytes - event->static_shared_bytes;
+        event->demand = c->config.demand;
+        memcpy(event->grid, c->config.grid, sizeof event->grid);
+        memcpy(event->block, c->config.block, sizeof event->block);
         event->subject = (char *)c->kernel - ledger->kernels;
         event->kind = EVENT_KERNEL;
     }
@@ -181,6 +181,6 @@ void counting_close(struct counting *counting, struct ledger_event *event)
     for (uint32_t i = 0; i < c->table->site_count; i++)
         tally_add(&totals[i], &c->tallies[i]);
     c->kernel->configuration_count =
-        configurations_add(c->kernel->configurations, c->kernel->configuration_count, &c->shape);
+        configurations_add(c->kernel->configurations, c->kernel->configuration_count, &c->config);
     ledger->launches++;
 }

@@ -15,7 +15,7 @@ struct reach {
 struct counting {
     const struct probe_table *table;
     struct ledger_kernel *kernel;
-    struct configuration shape;
+    struct configuration config;
     struct reach *reaches;
     struct tally tallies[];
 };

@@ -112,11 +112,11 @@ static void end_task(void *note)
 }
 
 static enum status launch_kernel(struct queue *queue, struct program *program,
-                                 const struct image_kernel *kernel, const struct shape *shape,
+                                 const struct image_kernel *kernel, const struct launch_config *config,
                                  void *const *arguments)
 {
     struct ledger_event *event = begin_call(EVENT_VOID, queue); /* until it has been counted */
-    enum status status = inner->launch(queue, program, kernel, shape, arguments);
+    enum status status = inner->launch(queue, program, kernel, config, arguments);
     ledger->lost_launches += status == STATUS_NoKernelImageForDevice;
     return end_call(event, status);
 }
@@ -190,16 +190,16 @@ static enum status note_wait(enum status status, uint64_t called, struct queue *
     return status;
 }
 
-static enum status wait_for_queue(struct queue *queue, enum patience patience)
+static enum status wait_for_queue(struct queue *queue, enum wait_mode mode)
 {
     uint64_t called = clock_nanoseconds();
-    return note_wait(inner->wait(queue, patience), called, queue, NULL);
+    return note_wait(inner->wait(queue, mode), called, queue, NULL);
 }
 
-static enum status wait_for_marker(struct marker *marker, enum patience patience)
+static enum status wait_for_marker(struct marker *marker, enum wait_mode mode)
 {
     uint64_t called = clock_nanoseconds();
-    return note_wait(inner->wait_for_marker(marker, patience), called, NULL, marker);
+    return note_wait(inner->wait_for_marker(marker, mode), called, NULL, marker);
 }
 
 static enum status place_marker(struct queue *queue, struct marker *marker)

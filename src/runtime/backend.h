@@ -9,8 +9,11 @@
 
 #include <heddle/routines.h>
 
+/* A queue runs its work in order: it is a stream as a back end sees it. The handle is opaque, and stands for
+ * a struct cpu_queue, a struct card_queue or a struct checked_queue. */
+struct queue;
+
 /* The back end defines these. */
-struct queue;     /* runs its work in order */
 struct marker;    /* a point in a queue, and the time at which it was passed */
 struct program;   /* an image, loaded */
 struct recording; /* work that can be submitted again and again */
@@ -46,7 +49,7 @@ enum memory_kind {
 /* Work in the legacy queue and work in a blocking queue run in the order of their submission. */
 enum queue_kind { QUEUE_LEGACY, QUEUE_BLOCKING, QUEUE_INDEPENDENT };
 
-enum patience { POLL, BLOCK }; /* polling returns STATUS_NotReady where blocking would wait */
+enum wait_mode { POLL, BLOCK }; /* polling returns STATUS_NotReady where blocking would wait */
 
 struct box {
     char *start;
@@ -69,21 +72,22 @@ struct transfer {
     enum transfer_return returns;
 };
 
-struct shape {
+/* What stands between <<< and >>>, but for the stream. */
+struct launch_config {
     uint32_t grid[3], block[3];
     size_t shared_bytes; /* dynamic */
     bool is_cooperative; /* its blocks must all be resident at once */
 };
 
-enum choice_kind { CHOICE_IF, CHOICE_WHILE, CHOICE_SWITCH };
+enum conditional_kind { CONDITIONAL_IF, CONDITIONAL_WHILE, CONDITIONAL_SWITCH };
 
 /* Work that a word of device memory selects when its turn comes. The word chooses the body of its own number
  * in a switch, and otherwise the first unless it is 0. A body that does not exist does nothing. */
-struct choice {
-    enum choice_kind kind;
+struct conditional {
+    enum conditional_kind kind;
     const uint32_t *word;
     unsigned body_count;
-    enum status (*record_body)(const struct choice *choice, unsigned body, struct queue *queue);
+    enum status (*record_body)(const struct conditional *conditional, unsigned body, struct queue *queue);
     const void *data;
 };
 
@@ -113,18 +117,18 @@ struct backend {
     struct queue *(*create_queue)(enum queue_kind kind);
     void (*destroy_queue)(struct queue *queue); /* its work still runs */
     enum status (*launch)(struct queue *queue, struct program *program, const struct image_kernel *kernel,
-                          const struct shape *shape, void *const *arguments);
+                          const struct launch_config *config, void *const *arguments);
     enum status (*transfer)(struct queue *queue, const struct transfer *transfer);
     enum status (*call)(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
     /* Waits for one queue, or for all of the context's if it is null. Whatever waits returns a kernel's
      * fault, if any. */
-    enum status (*wait)(struct queue *queue, enum patience patience);
+    enum status (*wait)(struct queue *queue, enum wait_mode mode);
 
     struct marker *(*create_marker)(void);
     void (*destroy_marker)(struct marker *marker);
     enum status (*place_marker)(struct queue *queue, struct marker *marker);
     enum status (*follow_marker)(struct queue *queue, struct marker *marker);
-    enum status (*wait_for_marker)(struct marker *marker, enum patience patience);
+    enum status (*wait_for_marker)(struct marker *marker, enum wait_mode mode);
     double (*seconds_between)(struct marker *start, struct marker *end); /* both have been passed */
 
     enum status (*link_attribute)(int *value, int number, int device, int peer);
@@ -170,7 +174,7 @@ struct backend {
     enum status (*replay)(struct queue *queue, struct recording *recording);
     void (*discard)(struct recording *recording); /* its replays still run */
     /* Only for a recording's queue. Each body is given one of its own, under the same rules. */
-    enum status (*choose)(struct queue *queue, const struct choice *choice);
+    enum status (*record_conditional)(struct queue *queue, const struct conditional *conditional);
     bool records_branches;
 };
 

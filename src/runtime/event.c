@@ -91,15 +91,15 @@ enum status event_follow(struct event *event, struct stream *stream)
     return STATUS_OK;
 }
 
-static enum status reach(struct event *event, enum patience patience)
+static enum status reach(struct event *event, enum wait_mode mode)
 {
     IN_CONTEXT(event->handle.context);
-    return device_notice(backend->wait_for_marker(event->marker, patience));
+    return device_notice(backend->wait_for_marker(event->marker, mode));
 }
 
-enum status event_wait(struct event *event, enum patience patience)
+enum status event_wait(struct event *event, enum wait_mode mode)
 {
-    TRY(reach(event, patience));
+    TRY(reach(event, mode));
     pools_settle();
     return STATUS_OK;
 }

@@ -18,7 +18,7 @@ enum status event_record(struct event *event, struct stream *stream); /* of the 
 bool event_was_recorded(const struct event *event);
 /* Makes the stream's later work wait for the event's latest record. */
 enum status event_follow(struct event *event, struct stream *stream);
-enum status event_wait(struct event *event, enum patience patience);
+enum status event_wait(struct event *event, enum wait_mode mode);
 
 /* The id of the capture in which it was last recorded, or 0. Such an event has no time. */
 uint64_t event_capture(const struct event *event);

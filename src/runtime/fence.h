@@ -1,4 +1,4 @@
-/* The end of one use of graphs' memory: a marker that any number of blocks can share. */
+/* The end of one use of graphs' memory: a marker that any number of buffers can share. */
 #ifndef HEDDLE_FENCE_H
 #define HEDDLE_FENCE_H
 

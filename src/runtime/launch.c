@@ -78,7 +78,8 @@ static bool exceeds(const struct function *function, const char *what, size_t as
 }
 
 /* A MUSA program that is right for its own card may ask too much of another vendor's, so it is told what. */
-static enum status refuse(const struct function *function, const struct shape *shape, enum status status)
+static enum status refuse(const struct function *function, const struct launch_config *config,
+                          enum status status)
 {
     static const char *const blocks[] = {"blocks in x", "blocks in y", "blocks in z"};
     static const char *const threads[] = {"threads in x", "threads in y", "threads in z"};
@@ -88,80 +89,83 @@ static enum status refuse(const struct function *function, const struct shape *s
         return status;
     TRY(function_footprint(&footprint, function));
     for (int axis = 0; axis < 3; axis++)
-        if (exceeds(function, blocks[axis], shape->grid[axis], limits->grid[axis]) ||
-            exceeds(function, threads[axis], shape->block[axis], limits->block[axis]))
+        if (exceeds(function, blocks[axis], config->grid[axis], limits->grid[axis]) ||
+            exceeds(function, threads[axis], config->block[axis], limits->block[axis]))
             return STATUS_InvalidConfiguration;
-    if (exceeds(function, "threads per block", (size_t)shape->block[0] * shape->block[1] * shape->block[2],
+    if (exceeds(function, "threads per block", (size_t)config->block[0] * config->block[1] * config->block[2],
                 footprint.max_threads) ||
-        exceeds(function, "bytes of dynamic shared memory", shape->shared_bytes,
+        exceeds(function, "bytes of dynamic shared memory", config->shared_bytes,
                 function_max_dynamic_shared_bytes(function)))
         return STATUS_InvalidConfiguration;
     return status;
 }
 
-bool function_fits(const struct function *function, const struct shape *shape)
+bool function_fits(const struct function *function, const struct launch_config *config)
 {
     const struct limits *limits = function_limits(function);
     for (int axis = 0; axis < 3; axis++)
-        if (shape->grid[axis] - 1 >= (uint32_t)limits->grid[axis] ||
-            shape->block[axis] - 1 >= (uint32_t)limits->block[axis])
+        if (config->grid[axis] - 1 >= (uint32_t)limits->grid[axis] ||
+            config->block[axis] - 1 >= (uint32_t)limits->block[axis])
             return false;
     uint64_t blocks;
-    return shape->block[0] * shape->block[1] * shape->block[2] <= (uint32_t)function_max_threads(function) &&
-           !__builtin_mul_overflow((uint64_t)shape->grid[0] * shape->grid[1], shape->grid[2], &blocks);
+    return config->block[0] * config->block[1] * config->block[2] <=
+               (uint32_t)function_max_threads(function) &&
+           !__builtin_mul_overflow((uint64_t)config->grid[0] * config->grid[1], config->grid[2], &blocks);
 }
 
-static enum status check_residence(const struct function *function, const struct shape *shape)
+static enum status check_residence(const struct function *function, const struct launch_config *config)
 {
     int each;
-    TRY(function_occupancy(&each, function, (int)(shape->block[0] * shape->block[1] * shape->block[2]),
-                           shape->shared_bytes));
-    REQUIRE((uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2] <=
+    TRY(function_occupancy(&each, function, (int)(config->block[0] * config->block[1] * config->block[2]),
+                           config->shared_bytes));
+    REQUIRE((uint64_t)config->grid[0] * config->grid[1] * config->grid[2] <=
                 (uint64_t)each * device_hardware()->processors,
             CooperativeLaunchTooLarge);
     return STATUS_OK;
 }
 
-enum status launch_check(const struct function *function, const struct shape *shape, void *const *arguments)
+enum status launch_check(const struct function *function, const struct launch_config *config,
+                         void *const *arguments)
 {
     /* CUDA gave up the more telling code in release 13. */
-    if (!function_fits(function, shape))
-        return refuse(function, shape, is_musa(function) ? STATUS_InvalidConfiguration : STATUS_InvalidValue);
-    if (shape->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
-        return refuse(function, shape, STATUS_InvalidValue);
+    if (!function_fits(function, config))
+        return refuse(function, config,
+                      is_musa(function) ? STATUS_InvalidConfiguration : STATUS_InvalidValue);
+    if (config->shared_bytes > (size_t)function_max_dynamic_shared_bytes(function))
+        return refuse(function, config, STATUS_InvalidValue);
     REQUIRE(arguments || function->kernel->parameter_count == 0, InvalidValue);
-    if (shape->is_cooperative)
-        TRY(check_residence(function, shape));
+    if (config->is_cooperative)
+        TRY(check_residence(function, config));
     return STATUS_OK;
 }
 
-static enum status submit(const struct function *function, const struct shape *shape, void *const *arguments,
-                          struct queue *queue)
+static enum status submit(const struct function *function, const struct launch_config *config,
+                          void *const *arguments, struct queue *queue)
 {
     if (log_enabled(LOG_LAUNCH))
-        log_always("launch %s<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", function->name, shape->grid[0],
-                   shape->grid[1], shape->grid[2], shape->block[0], shape->block[1], shape->block[2],
-                   shape->shared_bytes);
-    enum status status = backend->launch(queue, function->program, function->kernel, shape, arguments);
-    return status == STATUS_LaunchOutOfResources ? refuse(function, shape, status) : status;
+        log_always("launch %s<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", function->name, config->grid[0],
+                   config->grid[1], config->grid[2], config->block[0], config->block[1], config->block[2],
+                   config->shared_bytes);
+    enum status status = backend->launch(queue, function->program, function->kernel, config, arguments);
+    return status == STATUS_LaunchOutOfResources ? refuse(function, config, status) : status;
 }
 
-enum status launch_again(const struct function *function, const struct shape *shape, void *const *arguments,
-                         struct queue *queue)
+enum status launch_again(const struct function *function, const struct launch_config *config,
+                         void *const *arguments, struct queue *queue)
 {
     if (!function->program) { /* its context has ended since */
         REQUIRE(context_exists(function->context), ContextIsDestroyed);
         TRY(module_find_function(&(struct function *){0}, function->stub));
     }
     OBSERVE(configure);
-    OBSERVE(launch, function, shape);
-    return submit(function, shape, arguments, queue);
+    OBSERVE(launch, function, config);
+    return submit(function, config, arguments, queue);
 }
 
-enum status launch(struct function *function, const struct shape *shape, void *const *arguments,
+enum status launch(struct function *function, const struct launch_config *config, void *const *arguments,
                    struct stream *stream)
 {
-    TRY(launch_check(function, shape, arguments));
-    TRY(submit(function, shape, arguments, stream->queue));
+    TRY(launch_check(function, config, arguments));
+    TRY(submit(function, config, arguments, stream->queue));
     return device_launches_block() ? stream_wait(stream, BLOCK) : STATUS_OK;
 }

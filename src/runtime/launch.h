@@ -9,7 +9,8 @@
 const struct limits *function_limits(const struct function *function);
 int function_max_threads(const struct function *function);
 int function_max_dynamic_shared_bytes(const struct function *function);
-bool function_fits(const struct function *function, const struct shape *shape); /* shared memory aside */
+bool function_fits(const struct function *function,
+                   const struct launch_config *config); /* shared memory aside */
 enum status function_footprint(struct footprint *footprint, const struct function *function);
 
 /* How many blocks a multiprocessor holds at once, and the parts of that answer. */
@@ -19,13 +20,14 @@ int function_blocks_by_threads(const struct function *function, int threads);
 int function_shared_bytes_left(const struct function *function);  /* the most that may be dynamic */
 int function_fixed_shared_bytes(const struct function *function); /* that a block takes besides */
 
-/* `arguments` points to each argument. A bad shape gives the error of the kernel's own vendor. */
-enum status launch_check(const struct function *function, const struct shape *shape, void *const *arguments);
+/* `arguments` points to each argument. A bad configuration gives the error of the kernel's own vendor. */
+enum status launch_check(const struct function *function, const struct launch_config *config,
+                         void *const *arguments);
 /* For a graph's kernel, which was checked when it was added. */
-enum status launch_again(const struct function *function, const struct shape *shape, void *const *arguments,
-                         struct queue *queue);
+enum status launch_again(const struct function *function, const struct launch_config *config,
+                         void *const *arguments, struct queue *queue);
 /* The stream and the function belong to one context. */
-enum status launch(struct function *function, const struct shape *shape, void *const *arguments,
+enum status launch(struct function *function, const struct launch_config *config, void *const *arguments,
                    struct stream *stream);
 
 #endif

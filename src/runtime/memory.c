@@ -13,8 +13,8 @@
 #include <stdatomic.h>
 
 /* What a reset will release. */
-struct doomed {
-    struct doomed *next;
+struct listed {
+    struct listed *next;
     char *start;
 };
 
@@ -162,7 +162,7 @@ enum status memory_free(void *memory, unsigned kinds)
     IN_CONTEXT(allocation_context(&allocation));
     TRY(device_synchronise());
     enum status outcome;
-    if (allocation.flags & ALLOCATION_OF_GRAPH && block_take_back(memory, &outcome))
+    if (allocation.flags & ALLOCATION_OF_GRAPH && graph_buffer_take_back(memory, &outcome))
         return outcome;
     REQUIRE(memory_untrack(memory, kinds, &allocation), InvalidValue);
     release(&allocation);
@@ -175,14 +175,14 @@ size_t memory_largest(void)
     return largest;
 }
 
-struct census {
-    struct doomed *list;
+struct scan {
+    struct listed *list;
     const void *unlisted; /* one for which the list had no room */
     bool whole_device;
     size_t largest; /* of those that stay */
 };
 
-static bool is_doomed(const struct allocation *record, bool whole_device)
+static bool is_released_by_reset(const struct allocation *record, bool whole_device)
 {
     if (is_of_device(record))
         return whole_device && context_device(record->context) == device_current();
@@ -192,27 +192,27 @@ static bool is_doomed(const struct allocation *record, bool whole_device)
 static void note_if_current(const void *node, VISIT visit, void *data)
 {
     const struct allocation *record = *(struct allocation *const *)node;
-    struct census *census = data;
-    if (!is_doomed(record, census->whole_device)) {
-        census->largest = MAX(census->largest, record->bytes);
+    struct scan *scan = data;
+    if (!is_released_by_reset(record, scan->whole_device)) {
+        scan->largest = MAX(scan->largest, record->bytes);
     } else if (visit == postorder || visit == leaf) {
-        struct doomed *doomed = malloc(sizeof *doomed);
-        if (doomed) {
-            doomed->start = record->start;
-            LL_PREPEND(census->list, doomed);
+        struct listed *listed = malloc(sizeof *listed);
+        if (listed) {
+            listed->start = record->start;
+            LL_PREPEND(scan->list, listed);
         } else {
-            census->unlisted = record->start;
+            scan->unlisted = record->start;
         }
     }
 }
 
-static struct census list_current(bool whole_device)
+static struct scan list_current(bool whole_device)
 {
     HOLD(&lock);
-    struct census census = {.whole_device = whole_device};
-    twalk_r(tree, note_if_current, &census);
-    largest = census.largest;
-    return census;
+    struct scan scan = {.whole_device = whole_device};
+    twalk_r(tree, note_if_current, &scan);
+    largest = scan.largest;
+    return scan;
 }
 
 static void take_away(const void *start)
@@ -224,14 +224,14 @@ static void take_away(const void *start)
 
 void memory_reset(bool whole_device)
 {
-    struct census census;
+    struct scan scan;
     do {
-        census = list_current(whole_device);
-        struct doomed *doomed, *next;
-        LL_FOREACH_SAFE (census.list, doomed, next) {
-            take_away(doomed->start);
-            free(doomed);
+        scan = list_current(whole_device);
+        struct listed *listed, *next;
+        LL_FOREACH_SAFE (scan.list, listed, next) {
+            take_away(listed->start);
+            free(listed);
         }
-        take_away(census.unlisted);
-    } while (census.unlisted);
+        take_away(scan.unlisted);
+    } while (scan.unlisted);
 }

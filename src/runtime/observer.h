@@ -17,8 +17,7 @@ struct observer_controls {
 
     /* The rest are for probes, which run as a part of kernel code. The first ends the thread's run. */
     void (*abandon)(enum status outcome);
-    /* Between these two a fault elsewhere does not end the run, so it may take locks and use the C library.
-     */
+    /* Between these two, a fault elsewhere does not end the run, so it may lock and use the C library. */
     void (*enter_library)(void);
     void (*leave_library)(void);
     size_t (*stack_bytes)(const struct abi_kernel *code); /* of one of the kernel's threads */
@@ -34,7 +33,7 @@ struct observer {
 
     /* The program's calls, before the core judges them. `configure` is the start of a <<<...>>>. */
     void (*configure)(void);
-    void (*launch)(const struct function *function, const struct shape *shape);
+    void (*launch)(const struct function *function, const struct launch_config *config);
     void (*transfer)(const struct transfer *transfer, unsigned flags);
     void (*free)(const void *memory, unsigned kinds);
     /* Their outcomes. */
@@ -59,9 +58,8 @@ struct observer {
 
     /* Within the inner back end's `launch`. It may change the services, and returns what begin_run gets. */
     void *(*bind)(struct abi_launch *launch, const struct abi_kernel *code);
-    /* Takes the place of `bind` for a launch that a kernel made, on any thread. If the parent waits for it,
-     * the child's run begins and ends within the parent's; after a fault only one end_run comes for them all.
-     */
+    /* Replaces `bind` for a launch that a kernel made, on any thread. If the parent waits for it, the child's
+     * run begins and ends within the parent's; after a fault only one end_run comes for them all. */
     void *(*bind_child)(void *parent, const char *name, struct abi_launch *launch,
                         const struct abi_kernel *code);
     void (*unbind_child)(void *binding); /* once it is done */

@@ -18,9 +18,9 @@ struct pool {
     uint64_t figures[POOL_FIGURES]; /* but the arena knows what is reserved */
     size_t most_bytes;              /* in use at once, or 0 */
     int device;
-    atomic_uint guests; /* a bit for each other device that may use its memory */
-    bool destroyed;     /* it stays until its last chunk has gone */
-    bool has_surplus;   /* perhaps, and is in that list */
+    atomic_uint peers; /* a bit for each other device that may use its memory */
+    bool destroyed;    /* it stays until its last chunk has gone */
+    bool has_surplus;  /* perhaps, and is in that list */
     struct pool *next_with_surplus;
 };
 
@@ -146,7 +146,7 @@ enum status pool_make_current(struct pool *pool)
 
 bool pool_admits(const struct pool *pool, int device)
 {
-    return device == pool->device || pool->guests >> device & 1;
+    return device == pool->device || pool->peers >> device & 1;
 }
 
 enum status pool_set_access(struct pool *pool, int device, bool is_open)
@@ -159,7 +159,7 @@ enum status pool_set_access(struct pool *pool, int device, bool is_open)
         IN_CONTEXT(context_on(device)); /* on a card, blocks are plain allocations of the primary context */
         TRY(peers_link(pool->device, true));
     }
-    pool->guests = (pool->guests & ~(1U << device)) | (unsigned)is_open << device;
+    pool->peers = (pool->peers & ~(1U << device)) | (unsigned)is_open << device;
     return STATUS_OK;
 }
 
@@ -279,7 +279,7 @@ enum status pool_free(void *memory, struct stream *stream)
 {
     OBSERVE(free, memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
     enum status status;
-    if (block_take_back_in(stream, memory, &status))
+    if (graph_buffer_take_back_in(stream, memory, &status))
         return status;
     struct horizon before = arenas_horizon(stream);
     struct marker *freed = mark(stream);
@@ -338,7 +338,7 @@ void pools_follow(struct stream *stream, struct horizon horizon)
 
 void pools_settle(void)
 {
-    blocks_settle();
+    graph_memory_settle();
     if (!arenas_have_pending() && !with_surplus)
         return;
     HOLD(&lock);

@@ -128,10 +128,10 @@ enum status stream_follow(struct stream *stream, struct stream *other)
     return status;
 }
 
-enum status stream_wait(struct stream *stream, enum patience patience)
+enum status stream_wait(struct stream *stream, enum wait_mode mode)
 {
     IN_CONTEXT(stream->handle.context);
-    TRY(device_notice(backend->wait(stream->queue, patience)));
+    TRY(device_notice(backend->wait(stream->queue, mode)));
     pools_settle();
     return STATUS_OK;
 }

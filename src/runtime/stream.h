@@ -60,6 +60,6 @@ struct stream *stream_legacy(void);
 
 /* Makes the stream's later work wait for what the other has been given so far. */
 enum status stream_follow(struct stream *stream, struct stream *other);
-enum status stream_wait(struct stream *stream, enum patience patience);
+enum status stream_wait(struct stream *stream, enum wait_mode mode);
 
 #endif

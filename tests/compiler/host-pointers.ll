@@ -1,5 +1,5 @@
 ; Only an access through an argument that points to the host's memory is tested.
-; RUN: %opt --passes=host-pointers --strays=2 | FileCheck %s
+; RUN: %opt --passes=host-pointers --host-pointers=2 | FileCheck %s
 ; RUN: %opt --passes=host-pointers | FileCheck %s --check-prefix=NONE
 ; CHECK: kernel follows argument 2 (host)
 ; CHECK: br i1 {{.*}}, label %near, label

@@ -1,4 +1,4 @@
-/* The calls on memory that the runtime API has no twin of. */
+/* The calls on memory that the runtime API lacks. */
 #include "api/driver/driver.h"
 
 #include "runtime/graph/dispatch.h"

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 struct options {
-    char *output, *executor, *block, *cpu, *textures, *strays, *passes;
+    char *output, *executor, *block, *cpu, *textures, *host_pointers, *passes;
     int span_bits, parent;
     gboolean disjoint, streaming, probes, counters, debugger, lines;
 };
@@ -57,8 +57,8 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         {"span-bits", 0, 0, G_OPTION_ARG_INT, &o->span_bits, "No allocation exceeds 2 to this power", "N"},
         {"textures", 0, 0, G_OPTION_ARG_STRING, &o->textures,
          "The traits that all textures have, and that none has", "HEX,HEX"},
-        {"strays", 0, 0, G_OPTION_ARG_STRING, &o->strays, "The words of the arguments that point to the host",
-         "HEX"},
+        {"host-pointers", 0, 0, G_OPTION_ARG_STRING, &o->host_pointers,
+         "The words of the arguments that point to the host", "HEX"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "LEVEL"},
         {"parent", 0, 0, G_OPTION_ARG_INT, &o->parent, "Stop if this process, the caller, dies", "PID"},
         G_OPTION_ENTRY_NULL,
@@ -86,8 +86,8 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
     parse_block(c, o->block);
     if (o->textures)
         c->facts.textures = parse_textures(o->textures);
-    if (o->strays)
-        c->facts.strays = g_ascii_strtoull(o->strays, NULL, 16);
+    if (o->host_pointers)
+        c->facts.host_pointers = g_ascii_strtoull(o->host_pointers, NULL, 16);
     if (o->executor)
         c->choice = strcmp(o->executor, "fiber") == 0 ? CHOOSE_FIBER : CHOOSE_VECTOR;
 }

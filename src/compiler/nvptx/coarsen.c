@@ -20,7 +20,7 @@
 #define SPECIAL_REGISTER "llvm.nvvm.read.ptx.sreg."
 
 enum {
-    COPIES = IMAGE_MERGED_BLOCKS,
+    COPIES = IMAGE_COARSENED_BLOCKS,
     MAX_TESTS = 6,
     MAX_BODY = 40,
     MAX_STORES = 2,
@@ -203,7 +203,7 @@ static LLVMValueRef declare_coarsened(LLVMValueRef kernel)
     g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 4);
     for (unsigned i = 0; i < count + 4; i++)
         types[i] = i < count ? LLVMTypeOf(LLVMGetParam(kernel, i)) : ir_int(32);
-    g_autofree char *name = g_strconcat(ir_name(kernel), IMAGE_MERGED_SUFFIX, NULL);
+    g_autofree char *name = g_strconcat(ir_name(kernel), IMAGE_COARSENED_SUFFIX, NULL);
     LLVMValueRef coarsened = ir_declare(LLVMGetGlobalParent(kernel), name, ir_void(), types, count + 4);
     LLVMSetFunctionCallConv(coarsened, LLVMPTXKernelCallConv);
     copy_attributes(coarsened, kernel, LLVMAttributeFunctionIndex);

@@ -5,6 +5,7 @@
 #include "runtime/cpu/copy.h"
 #include "runtime/cpu/grid.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/host_pointers.h"
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/program.h"
@@ -14,7 +15,6 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
-#include "runtime/cpu/strays.h"
 #include "runtime/support.h"
 
 #include <limits.h>
@@ -81,13 +81,13 @@ static enum status link_attribute(int *value, int number, int device, int peer)
 static struct queue *create_queue(enum queue_kind kind)
 {
     HOLD(&scheduler_lock);
-    return order_create_queue(kind);
+    return (struct queue *)order_create_queue(kind);
 }
 
 static void destroy_queue(struct queue *queue)
 {
     HOLD(&scheduler_lock);
-    order_destroy_queue(queue);
+    order_destroy_queue(cpu_queue_of(queue));
 }
 
 static void run_call(struct task *task, uint64_t first, uint64_t count)
@@ -103,18 +103,20 @@ static enum status call(struct queue *queue, void (*function)(void *data, enum s
     struct host_call *call = malloc(sizeof *call);
     REQUIRE(call, MemoryAllocation);
     *call = (struct host_call){
-        {.run = run_call, .units = 1, .flags = TASK_HOST_CODE | TASK_MAY_WAIT | TASK_LARGE}, function, data};
+        {.run = run_call, .subtasks = 1, .flags = TASK_HOST_CODE | TASK_MAY_WAIT | TASK_LARGE},
+        function,
+        data};
     HOLD(&scheduler_lock);
-    scheduler_submit(queue, &call->task);
+    scheduler_submit(cpu_queue_of(queue), &call->task);
     return STATUS_OK;
 }
 
-static enum status reach(const struct queue *queue, const struct marker *marker, enum patience patience)
+static enum status reach(struct queue *queue, const struct marker *marker, enum wait_mode mode)
 {
-    REQUIRE(patience == POLL || !scheduler_is_caller(), NotPermitted);
+    REQUIRE(mode == POLL || !scheduler_is_caller(), NotPermitted);
     HOLD(&scheduler_lock);
-    struct scope scope = marker ? marker_scope(marker) : scope_submitted(queue);
-    if (patience == POLL)
+    struct scope scope = marker ? marker_scope(marker) : scope_submitted(cpu_queue_of(queue));
+    if (mode == POLL)
         REQUIRE(scope_is_done(scope), NotReady);
     scheduler_wait(scope);
     return STATUS_OK;
@@ -127,15 +129,15 @@ static enum status return_to_host(void)
     return runner_fault();
 }
 
-static enum status wait_for_queue(struct queue *queue, enum patience patience)
+static enum status wait_for_queue(struct queue *queue, enum wait_mode mode)
 {
-    TRY(reach(queue, NULL, patience));
+    TRY(reach(queue, NULL, mode));
     return return_to_host();
 }
 
-static enum status wait_for_marker(struct marker *marker, enum patience patience)
+static enum status wait_for_marker(struct marker *marker, enum wait_mode mode)
 {
-    TRY(reach(NULL, marker, patience));
+    TRY(reach(NULL, marker, mode));
     return return_to_host();
 }
 
@@ -170,7 +172,7 @@ const struct backend cpu_backend = {
     .transfer = copy_submit,
     .call = call,
     .run = routine_submit,
-    .reach = strays_reach,
+    .reach = host_pointers_reach,
     .wait = wait_for_queue,
     .create_marker = marker_create,
     .destroy_marker = marker_destroy,
@@ -187,5 +189,5 @@ const struct backend cpu_backend = {
     .end_recording = recording_end,
     .replay = recording_replay,
     .discard = recording_discard,
-    .choose = recording_choose,
+    .record_conditional = recording_add_conditional,
 };

@@ -54,7 +54,7 @@ static void spell_options(struct request *request, const struct abi_facts *facts
 {
     bool is_traced = host_is_traced();
     request->has_lines |=
-        is_traced || observer || facts->strays || request->fingerprint.flags & IMAGE_WANTS_LINES;
+        is_traced || observer || facts->host_pointers || request->fingerprint.flags & IMAGE_WANTS_LINES;
 #define ADD_OPTION(...) snprintf(request->options[request->option_count++], OPTION_BYTES, __VA_ARGS__)
     ADD_OPTION("--block=%u,%u,%u", facts->block[0], facts->block[1], facts->block[2]);
     ADD_OPTION("--span-bits=%u", facts->span_bits);
@@ -64,8 +64,8 @@ static void spell_options(struct request *request, const struct abi_facts *facts
         ADD_OPTION("--textures=%x,%x", facts->textures.always, facts->textures.never);
     if (facts->streaming)
         ADD_OPTION("--streaming");
-    if (facts->strays)
-        ADD_OPTION("--strays=%" PRIx64, facts->strays);
+    if (facts->host_pointers)
+        ADD_OPTION("--host-pointers=%" PRIx64, facts->host_pointers);
     if (is_traced)
         ADD_OPTION("--debugger");
     if (request->has_lines)

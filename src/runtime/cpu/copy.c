@@ -6,7 +6,7 @@
 #include "runtime/cpu/scheduler.h"
 #include "runtime/support.h"
 
-#define UNIT (256 * KIB)
+#define SUBTASK_BYTES (256 * KIB)
 #define ALWAYS_STAGED_BYTES (64 * KIB)
 #define MAX_STAGED_BYTES (4 * MIB) /* in all; with more the caller waits, as it does on a GPU */
 
@@ -61,13 +61,13 @@ static void perform(const struct transfer *transfer, size_t first, size_t end)
         move(transfer, first, end);
 }
 
-static void run_units(struct task *task, uint64_t first, uint64_t count)
+static void run_subtasks(struct task *task, uint64_t first, uint64_t count)
 {
     const struct transfer *transfer = &((struct copy *)task)->transfer;
-    size_t end = first + count == task->units ? size_of(transfer) : (first + count) * UNIT;
-    perform(transfer, first * UNIT, end);
+    size_t end = first + count == task->subtasks ? size_of(transfer) : (first + count) * SUBTASK_BYTES;
+    perform(transfer, first * SUBTASK_BYTES, end);
     if (transfer->from.start == ((struct copy *)task)->staged)
-        staged_bytes -= end - first * UNIT;
+        staged_bytes -= end - first * SUBTASK_BYTES;
 }
 
 /* Programs shift an array by copying it onto itself, which is undefined but works if one thread does it. */
@@ -85,25 +85,26 @@ static void stage(struct copy *copy)
     staged_bytes += size_of(transfer);
 }
 
-static bool is_clear(const struct queue *queue)
+static bool is_clear(const struct cpu_queue *queue)
 {
     HOLD(&scheduler_lock);
     return !queue->is_recording && scope_is_done(scope_ahead(queue));
 }
 
-static void wait_until_clear(const struct queue *queue)
+static void wait_until_clear(const struct cpu_queue *queue)
 {
     HOLD(&scheduler_lock);
     scheduler_wait(scope_ahead(queue));
 }
 
-static enum status submit(struct queue *queue, const struct transfer *transfer, bool stages, bool waits)
+static enum status submit(struct cpu_queue *queue, const struct transfer *transfer, bool stages, bool waits)
 {
     size_t bytes = size_of(transfer);
     struct copy *copy = malloc(sizeof *copy + (stages ? bytes : 0));
     REQUIRE(copy, MemoryAllocation);
-    uint64_t units = overlaps_itself(transfer) ? 1 : howmany(bytes, UNIT);
-    copy->task = (struct task){.run = run_units, .units = units, .flags = units > 1 ? TASK_LARGE : 0};
+    uint64_t subtasks = overlaps_itself(transfer) ? 1 : howmany(bytes, SUBTASK_BYTES);
+    copy->task =
+        (struct task){.run = run_subtasks, .subtasks = subtasks, .flags = subtasks > 1 ? TASK_LARGE : 0};
     copy->transfer = *transfer;
     if (stages)
         stage(copy);
@@ -114,18 +115,19 @@ static enum status submit(struct queue *queue, const struct transfer *transfer, 
     return STATUS_OK;
 }
 
-enum status copy_submit(struct queue *queue, const struct transfer *transfer)
+enum status copy_submit(struct queue *handle, const struct transfer *transfer)
 {
+    struct cpu_queue *queue = cpu_queue_of(handle);
     size_t bytes = size_of(transfer);
     bool stages =
         transfer->returns == RETURN_WHEN_READ &&
         (bytes <= ALWAYS_STAGED_BYTES || (staged_bytes + bytes <= MAX_STAGED_BYTES && !is_clear(queue)));
     bool waits = transfer->returns != RETURN_AT_ONCE && !stages;
     REQUIRE(!waits || !scheduler_is_caller(), NotPermitted);
-    if (waits && bytes <= UNIT)
+    if (waits && bytes <= SUBTASK_BYTES)
         wait_until_clear(queue);
     /* A small transfer is done sooner than it could be handed to anyone. */
-    bool is_immediate = bytes <= UNIT && (waits || is_clear(queue));
+    bool is_immediate = bytes <= SUBTASK_BYTES && (waits || is_clear(queue));
     if (is_immediate)
         perform(transfer, 0, bytes);
     else

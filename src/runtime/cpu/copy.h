@@ -1,4 +1,4 @@
-/* A copy or a fill as a task, whose units are equal shares of its bytes. */
+/* A copy or a fill as a task, whose subtasks are equal shares of its bytes. */
 #ifndef HEDDLE_COPY_H
 #define HEDDLE_COPY_H
 

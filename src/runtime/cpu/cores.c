@@ -20,7 +20,7 @@ struct core {
     uint32_t next_copy;
 };
 
-/* The copies between GDRAM and SRAM that a memory core has made since it last met its compute cores. */
+/* The copies between GDRAM and SRAM that a memory core has made since its last barrier with compute cores. */
 struct copies {
     uint32_t count;
     uint64_t keys[MAX_COPIES];
@@ -204,7 +204,7 @@ bool cores_accept(const struct abi_launch *launch)
     return false;
 }
 
-unsigned cores_units_per_job(const struct abi_kernel *code, const struct abi_launch *launch)
+unsigned cores_subtasks_per_job(const struct abi_kernel *code, const struct abi_launch *launch)
 {
     if (!is_union(launch) || code->executor == ABI_FIBERS || code->flags & ABI_SHARES_SRAM)
         return 1;
@@ -221,7 +221,7 @@ static void run_in_turn(struct abi_thread *thread, unsigned first, unsigned end)
 }
 
 void cores_run(const struct abi_kernel *code, const struct abi_launch *launch, void *scratch,
-               struct fibers *fibers, uint64_t unit)
+               struct fibers *fibers, uint64_t subtask)
 {
     struct job state;
     job = &state;
@@ -234,14 +234,14 @@ void cores_run(const struct abi_kernel *code, const struct abi_launch *launch, v
         state.copies[core / __BANG_CLUSTER_CORES].count = 0;
     }
 
-    unsigned units = cores_units_per_job(code, launch), task = unit % units;
-    uint64_t index = unit / units, row = index / launch->grid[0];
+    unsigned subtasks = cores_subtasks_per_job(code, launch), task = subtask % subtasks;
+    uint64_t index = subtask / subtasks, row = index / launch->grid[0];
     struct abi_progress progress = {
         .block = {index % launch->grid[0], row % launch->grid[1], row / launch->grid[1]}};
     struct abi_thread thread = first_thread(launch, scratch, &progress);
     if (code->executor == ABI_FIBERS) {
         fibers_run_block(fibers, &(struct abi_kernel){.run_thread = run_core}, &thread, NULL);
-    } else if (units == 1) {
+    } else if (subtasks == 1) {
         run_in_turn(&thread, 0, state.core_count);
     } else { /* a memory core goes with the first task of its cluster */
         unsigned core = task + (task / __BANG_COMPUTE_CORES) + 1;

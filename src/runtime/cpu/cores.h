@@ -8,12 +8,12 @@
 /* Whether the launch's blocks are shaped as jobs; if not, says so. */
 bool cores_accept(const struct abi_launch *launch);
 
-/* How many units of work a job is. It is one if its cores have anything to do with each other. */
-unsigned cores_units_per_job(const struct abi_kernel *code, const struct abi_launch *launch);
+/* How many subtasks a job is. It is one if its cores have anything to do with each other. */
+unsigned cores_subtasks_per_job(const struct abi_kernel *code, const struct abi_launch *launch);
 
-/* Runs one unit of the launch. */
+/* Runs one subtask of the launch. */
 void cores_run(const struct abi_kernel *code, const struct abi_launch *launch, void *scratch,
-               struct fibers *fibers, uint64_t unit);
+               struct fibers *fibers, uint64_t subtask);
 
 /* The services of the same meaning. */
 void cores_sync(uint32_t whom);

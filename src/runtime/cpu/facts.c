@@ -4,7 +4,7 @@
 
 #include "common/processor.h"
 #include "runtime/cpu/host.h"
-#include "runtime/cpu/strays.h"
+#include "runtime/cpu/host_pointers.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
 #include "runtime/observer.h"
@@ -21,8 +21,8 @@ struct survey {
     } targets[MAX_TARGETS];
     unsigned count;
     size_t bytes;
-    uint64_t strays;
-    bool finds_strays;
+    uint64_t host_pointers;
+    bool finds_host_pointers;
     bool disjoint, is_unbounded; /* a pointer leads to memory whose bounds we do not know */
 };
 
@@ -34,8 +34,8 @@ static void visit_pointer(struct survey *survey, const char *arguments, uint32_t
         return;
     struct allocation allocation;
     bool is_known = memory_find(address, &allocation) || memory_find(address - 1, &allocation);
-    if (survey->finds_strays && is_stray(address, is_known ? &allocation : NULL))
-        survey->strays |= abi_stray_bit(offset);
+    if (survey->finds_host_pointers && is_host_pointer(address, is_known ? &allocation : NULL))
+        survey->host_pointers |= abi_host_pointer_bit(offset);
     /* A program may register one array in several parts. */
     if (!is_known || allocation.kind == MEMORY_REGISTERED) {
         survey->is_unbounded = true;
@@ -68,11 +68,12 @@ static uint8_t span_bits(void)
 }
 
 struct abi_facts facts_of_launch(const struct image *image, const struct image_kernel *kernel,
-                                 const struct abi_launch *launch, const uint32_t *pointers, bool finds_strays)
+                                 const struct abi_launch *launch, const uint32_t *pointers,
+                                 bool finds_host_pointers)
 {
     struct survey survey;
-    survey.count = survey.bytes = survey.strays = 0;
-    survey.finds_strays = finds_strays;
+    survey.count = survey.bytes = survey.host_pointers = 0;
+    survey.finds_host_pointers = finds_host_pointers;
     survey.disjoint = true;
     survey.is_unbounded = false;
     const char *arguments = launch->arguments;
@@ -88,7 +89,7 @@ struct abi_facts facts_of_launch(const struct image *image, const struct image_k
         if (*pointers + sizeof(void *) <= kernel->parameter_bytes)
             visit_pointer(&survey, arguments, *pointers, false);
     facts.disjoint = survey.disjoint && !survey.is_unbounded;
-    facts.strays = survey.strays;
+    facts.host_pointers = survey.host_pointers;
     for (int axis = 0; axis < 3; axis++)
         if ((uint64_t)launch->grid[axis] * launch->block[axis] <= INT32_MAX)
             facts.block[axis] = launch->block[axis];
@@ -112,7 +113,7 @@ struct abi_facts facts_generalise(const struct abi_facts *facts)
 {
     bool is_row = facts->block[1] == 1 && facts->block[2] == 1;
     return (struct abi_facts){
-        .block = {0, is_row, is_row}, .span_bits = facts->span_bits, .strays = facts->strays};
+        .block = {0, is_row, is_row}, .span_bits = facts->span_bits, .host_pointers = facts->host_pointers};
 }
 
 bool facts_equal(const struct abi_facts *a, const struct abi_facts *b)
@@ -129,5 +130,5 @@ bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed
         assumed->textures.never & ~actual->textures.never)
         return false;
     return actual->span_bits <= assumed->span_bits && actual->disjoint >= assumed->disjoint &&
-           actual->streaming >= assumed->streaming && actual->strays == assumed->strays;
+           actual->streaming >= assumed->streaming && actual->host_pointers == assumed->host_pointers;
 }

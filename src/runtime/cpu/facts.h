@@ -8,7 +8,7 @@
 /* `pointers` is that of a struct abi_kernel, or null. */
 struct abi_facts facts_of_launch(const struct image *image, const struct image_kernel *kernel,
                                  const struct abi_launch *launch, const uint32_t *pointers,
-                                 bool finds_strays);
+                                 bool finds_host_pointers);
 
 /* Whether the process has outgrown the facts for which `code` was chosen. If so, it weakens them. */
 bool facts_have_lapsed(struct abi_facts *facts, const struct abi_kernel *code);

@@ -3,7 +3,7 @@
  * always gives the same result. */
 #include "runtime/cpu/fibers.h"
 
-#include "runtime/cpu/context.h"
+#include "runtime/cpu/fcontext.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/runner.h"
@@ -18,8 +18,8 @@ enum {
 };
 
 struct fiber {
-    struct context *context; /* null until it starts */
-    uint32_t key;            /* the mask of its exchange, or the number of its site */
+    struct fcontext *context; /* null until it starts */
+    uint32_t key;             /* the mask of its exchange, or the number of its site */
     uint32_t value, source, result;
     struct abi_thread thread;
 };
@@ -97,8 +97,8 @@ static void exchange_values(struct fiber *lanes, uint32_t group)
     }
 }
 
-/* Lanes meet if they name the same mask, wherever in the code they are. They do not wait for lanes that have
- * exited, nor for those at a barrier, which could never come. */
+/* Lanes pair up if they name the same mask, wherever in the code they are. They do not wait for lanes that
+ * have exited, nor for those at a barrier, which could never come. */
 static void complete_exchanges(struct warp *warp, struct fiber *lanes)
 {
     uint32_t expected = warp->at_exchange | warp->at_site | warp->paused;
@@ -183,7 +183,7 @@ static struct fiber *choose_next(unsigned warp)
     return &block->home;
 }
 
-static void start_fiber(struct arrival arrival);
+static void start_fiber(struct fcontext_transfer transfer);
 
 static void switch_to(struct fiber *next)
 {
@@ -197,8 +197,8 @@ static void switch_to(struct fiber *next)
         next->context = make_fcontext(top, block->stride - host.page_bytes, start_fiber);
     }
     block->running = next;
-    struct arrival arrival = jump_fcontext(next->context, self);
-    ((struct fiber *)arrival.data)->context = arrival.from;
+    struct fcontext_transfer transfer = jump_fcontext(next->context, self);
+    ((struct fiber *)transfer.data)->context = transfer.from;
 }
 
 static unsigned running_index(void)
@@ -206,9 +206,9 @@ static unsigned running_index(void)
     return block->running - block->all;
 }
 
-static void start_fiber(struct arrival arrival)
+static void start_fiber(struct fcontext_transfer transfer)
 {
-    ((struct fiber *)arrival.data)->context = arrival.from;
+    ((struct fiber *)transfer.data)->context = transfer.from;
     block->kernel->run_thread(&block->running->thread);
     switch_to(choose_next(running_index() / ABI_WARP_SIZE));
 }

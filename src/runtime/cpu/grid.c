@@ -1,6 +1,7 @@
 #include "runtime/cpu/grid.h"
 
 #include "runtime/cpu/canary.h"
+#include "runtime/cpu/children.h"
 #include "runtime/cpu/cores.h"
 #include "runtime/cpu/facts.h"
 #include "runtime/cpu/fibers.h"
@@ -9,7 +10,6 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
-#include "runtime/cpu/waves.h"
 #include "runtime/device.h"
 #include "runtime/observer.h"
 #include "runtime/support.h"
@@ -102,13 +102,13 @@ static void loop_over_warps(const struct abi_kernel *code, struct abi_thread *th
     }
 }
 
-/* Unless its blocks wait for each other, an observed grid is one unit of work, so that every run is alike. */
+/* Unless its blocks wait for each other, an observed grid is one subtask, so that every run is alike. */
 static void run_observed(void *data)
 {
     const struct run *run = data;
     const struct abi_kernel *code = run->code;
     const uint32_t *size = run->grid->launch.grid;
-    bool is_divided = code->flags & ABI_WAITS || run->grid->muster.crews;
+    bool is_divided = code->flags & ABI_WAITS || run->grid->sms.count;
     uint64_t end = is_divided ? run->first + run->count : (uint64_t)size[0] * size[1] * size[2];
     for (uint64_t turn = run->first; turn < end; turn++) {
         uint8_t warp_turns[ABI_MAX_THREADS / ABI_WARP_SIZE];
@@ -118,8 +118,8 @@ static void run_observed(void *data)
         struct abi_thread thread =
             first_thread(&run->grid->launch, run->runner->scratch.start + SCRATCH_MARGIN, &progress);
         if (code->flags & ABI_TASKS) {
-            unsigned units = cores_units_per_job(code, thread.launch);
-            run_jobs(&(struct run){run->grid, run->code, run->runner, block * units, units});
+            unsigned subtasks = cores_subtasks_per_job(code, thread.launch);
+            run_jobs(&(struct run){run->grid, run->code, run->runner, block * subtasks, subtasks});
         } else if (code->executor == ABI_FIBERS) {
             fibers_run_block(run->runner->fibers, code, &thread, warp_turns);
         } else {
@@ -143,7 +143,7 @@ static enum status equip(struct runner *runner, void *data)
     return STATUS_OK;
 }
 
-static void run_units(void *data)
+static void run_subtasks(void *data)
 {
     const struct run *run = data;
     (IS_OBSERVED(begin_block) ? run_observed : run->code->flags & ABI_TASKS ? run_jobs : run_rows)(data);
@@ -152,26 +152,26 @@ static void run_units(void *data)
 static void run_resident(struct runner *memory, uint64_t block, void *data)
 {
     const struct run *whole = data;
-    run_units(&(struct run){whole->grid, whole->code, memory, block, 1});
+    run_subtasks(&(struct run){whole->grid, whole->code, memory, block, 1});
     stalls_note_progress();
 }
 
-static struct crew_work work_for_crew(struct run *run, uint64_t ticket)
+static struct sm_work work_for_sm(struct run *run, uint64_t ticket)
 {
-    return (struct crew_work){&run->grid->muster, run->first, ticket, runner_stack_bytes(run->code), equip,
-                              run_resident,       run};
+    return (struct sm_work){&run->grid->sms, run->first,   ticket, runner_stack_bytes(run->code),
+                            equip,           run_resident, run};
 }
 
 static enum status start_run(struct run *run, uint64_t ticket)
 {
     bool flushes = run->code->flags & ABI_FLUSH_DENORMALS;
-    running_crew = NULL;
-    if (run->grid->muster.crews) {
-        struct crew_work work = work_for_crew(run, run->grid->is_child ? 0 : ticket);
-        return runner_call(run->runner, 0, flushes, crew_run, &work);
+    running_sm = NULL;
+    if (run->grid->sms.count) {
+        struct sm_work work = work_for_sm(run, run->grid->is_child ? 0 : ticket);
+        return runner_call(run->runner, 0, flushes, sm_run, &work);
     }
     TRY(equip(run->runner, run));
-    return runner_call(run->runner, runner_stack_bytes(run->code), flushes, run_units, run);
+    return runner_call(run->runner, runner_stack_bytes(run->code), flushes, run_subtasks, run);
 }
 
 static enum status try_run(struct run *run, uint64_t ticket)
@@ -219,19 +219,19 @@ static void begin_nested(struct run *run)
 void grid_run_nested(struct grid *grid)
 {
     struct fibers *threads = fibers_suspend();
-    struct crew *crew = running_crew;
-    struct run run = {grid, grid->code, NULL, 0, grid->task.units};
+    struct sm *sm = running_sm;
+    struct run run = {grid, grid->code, NULL, 0, grid->task.subtasks};
     begin_nested(&run);
-    running_crew = NULL;
+    running_sm = NULL;
     bool flushes = grid->code->flags & ABI_FLUSH_DENORMALS;
-    if (grid->muster.crews) {
-        grid->muster.crews = 1;
-        struct crew_work work = work_for_crew(&run, 0);
-        runner_call_nested(run.runner, flushes, crew_run, &work);
+    if (grid->sms.count) {
+        grid->sms.count = 1;
+        struct sm_work work = work_for_sm(&run, 0);
+        runner_call_nested(run.runner, flushes, sm_run, &work);
     } else {
-        runner_call_nested(run.runner, flushes, run_units, &run);
+        runner_call_nested(run.runner, flushes, run_subtasks, &run);
     }
-    running_crew = crew;
+    running_sm = sm;
     fibers_resume(threads);
     USE_LIBRARY;
     OBSERVE(end_run, STATUS_OK);
@@ -243,7 +243,7 @@ static char *packed_arguments(struct grid *grid)
 }
 
 static struct grid *allocate_grid(struct program *program, const struct image_kernel *kernel,
-                                  const struct shape *shape)
+                                  const struct launch_config *config)
 {
     struct grid *grid = malloc(sizeof *grid + ARGUMENT_ALIGNMENT + kernel->parameter_bytes);
     if (!grid)
@@ -252,46 +252,48 @@ static struct grid *allocate_grid(struct program *program, const struct image_ke
     grid->kernel = kernel;
     grid->binding = NULL;
     grid->is_child = false;
-    grid->muster.crews = 0;
+    grid->sms.count = 0;
     grid->stalls = (struct stalls){0};
     grid->launch = (struct abi_launch){
         .arguments = packed_arguments(grid),
         .variables = program->variables,
         .services = &services,
-        .grid = {shape->grid[0], shape->grid[1], shape->grid[2]},
-        .block = {shape->block[0], shape->block[1], shape->block[2]},
-        .dynamic_shared_bytes = shape->shared_bytes,
+        .grid = {config->grid[0], config->grid[1], config->grid[2]},
+        .block = {config->block[0], config->block[1], config->block[2]},
+        .dynamic_shared_bytes = config->shared_bytes,
     };
     return grid;
 }
 
 /* Only the code knows which words of a struct it takes for pointers, so those are checked once it is found.
- * The checker finds strays itself, and a child's pointers are its parent's, or lead to the kernels' heap. */
+ * The checker finds host pointers itself, and a child's pointers are its parent's, or lead to the kernels'
+ * heap. */
 static enum status choose_code(struct grid *grid)
 {
     const struct image *image = grid->program->image;
-    bool finds_strays = !grid->is_child && !IS_OBSERVED(begin_block);
-    struct abi_facts facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL, finds_strays);
+    bool finds_host_pointers = !grid->is_child && !IS_OBSERVED(begin_block);
+    struct abi_facts facts = facts_of_launch(image, grid->kernel, &grid->launch, NULL, finds_host_pointers);
     TRY(program_code(&grid->code, grid->program, grid->kernel, &facts));
     grid->facts = facts;
     if (*grid->code->pointers == ABI_END_OF_POINTERS)
         return STATUS_OK;
-    facts = facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers, finds_strays);
-    if (facts.strays == grid->facts.strays && (facts.disjoint || !(grid->code->flags & ABI_CLAIMS_POINTERS)))
+    facts = facts_of_launch(image, grid->kernel, &grid->launch, grid->code->pointers, finds_host_pointers);
+    if (facts.host_pointers == grid->facts.host_pointers &&
+        (facts.disjoint || !(grid->code->flags & ABI_CLAIMS_POINTERS)))
         return STATUS_OK;
     grid->facts.disjoint = false;
-    grid->facts.strays = facts.strays;
+    grid->facts.host_pointers = facts.host_pointers;
     return program_code(&grid->code, grid->program, grid->kernel, &grid->facts);
 }
 
 /* An observer follows a block by its thread, so then each has one. */
-static void divide_among_crews(struct grid *grid, uint64_t blocks, bool is_cooperative)
+static void divide_among_sms(struct grid *grid, uint64_t blocks, bool is_cooperative)
 {
-    unsigned crews = IS_OBSERVED(begin_block) ? blocks : MIN(blocks, (unsigned)device_hardware()->processors);
-    muster_open(&grid->muster, blocks, crews, is_cooperative);
-    grid->task.units = crews;
+    unsigned count = IS_OBSERVED(begin_block) ? blocks : MIN(blocks, (unsigned)device_hardware()->processors);
+    sm_group_open(&grid->sms, blocks, count, is_cooperative);
+    grid->task.subtasks = count;
     grid->task.flags |=
-        TASK_ONCE | (is_cooperative && crews > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
+        TASK_ONCE | (is_cooperative && count > 1 ? TASK_LARGE | TASK_MAY_WAIT | TASK_TOGETHER : 0);
 }
 
 /* Finds the code that suits the arguments, and describes the task. It frees the grid if it fails. */
@@ -313,22 +315,22 @@ static enum status prepare(struct grid *grid, bool is_cooperative)
     bool is_large = has_tasks || blocks >= LARGE_GRID_THREADS / threads_per_block(&grid->launch);
     grid->task = (struct task){
         .run = run_blocks,
-        .units = blocks * (has_tasks ? cores_units_per_job(grid->code, &grid->launch) : 1),
+        .subtasks = blocks * (has_tasks ? cores_subtasks_per_job(grid->code, &grid->launch) : 1),
         .grain = grid->code->run_length,
         .flags = (is_large ? TASK_LARGE : 0) | (waits ? TASK_MAY_WAIT : 0) |
                  (grid->code->flags & ABI_YIELDS ? TASK_ONCE : 0),
     };
     if (is_cooperative || (waits && !IS_OBSERVED(begin_block)))
-        divide_among_crews(grid, blocks, is_cooperative);
+        divide_among_sms(grid, blocks, is_cooperative);
     else if (IS_OBSERVED(begin_block))
-        grid->task.units = waits ? blocks : 1;
+        grid->task.subtasks = waits ? blocks : 1;
     return STATUS_OK;
 }
 
 enum status grid_create_child(struct grid **grid, struct program *program, const struct image_kernel *kernel,
-                              const struct shape *shape, const void *arguments, void *parent_binding)
+                              const struct launch_config *config, const void *arguments, void *parent_binding)
 {
-    struct grid *child = allocate_grid(program, kernel, shape);
+    struct grid *child = allocate_grid(program, kernel, config);
     REQUIRE(child, MemoryAllocation);
     memcpy(packed_arguments(child), arguments, kernel->parameter_bytes);
     child->is_child = true;
@@ -341,14 +343,14 @@ enum status grid_create_child(struct grid **grid, struct program *program, const
 }
 
 enum status grid_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
-                        const struct shape *shape, void *const *arguments)
+                        const struct launch_config *config, void *const *arguments)
 {
-    struct grid *grid = allocate_grid(program, kernel, shape);
+    struct grid *grid = allocate_grid(program, kernel, config);
     REQUIRE(grid, MemoryAllocation);
     const struct image_parameter *parameters = program->image->parameters + kernel->first_parameter;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         memcpy(packed_arguments(grid) + parameters[i].offset, arguments[i], parameters[i].size);
-    TRY(prepare(grid, shape->is_cooperative));
+    TRY(prepare(grid, config->is_cooperative));
     if (observer)
         grid->binding = observer->bind(&grid->launch, grid->code);
     if (grid->code->flags & ABI_PRINTS)
@@ -356,8 +358,8 @@ enum status grid_launch(struct queue *queue, struct program *program, const stru
     if (grid->code->flags & ABI_ALLOCATES)
         device_fix(SETTING_HEAP_BYTES);
     if (grid->code->flags & ABI_LAUNCHES)
-        waves_adopt(grid);
+        children_allow(grid);
     HOLD(&scheduler_lock);
-    scheduler_submit(queue, &grid->task);
+    scheduler_submit(cpu_queue_of(queue), &grid->task);
     return STATUS_OK;
 }

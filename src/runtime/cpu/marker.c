@@ -41,9 +41,9 @@ enum status marker_place(struct queue *queue, struct marker *marker)
     *task = (struct task){.marker = marker};
     HOLD(&scheduler_lock);
     marker->references++;
-    marker->scope = scope_ahead(queue);
+    marker->scope = scope_ahead(cpu_queue_of(queue));
     marker->scope.ticket++;
-    scheduler_submit(queue, task);
+    scheduler_submit(cpu_queue_of(queue), task);
     return STATUS_OK;
 }
 
@@ -53,7 +53,7 @@ enum status marker_follow(struct queue *queue, struct marker *marker)
     REQUIRE(task, MemoryAllocation);
     HOLD(&scheduler_lock);
     *task = (struct task){.after = marker->scope};
-    scheduler_submit(queue, task);
+    scheduler_submit(cpu_queue_of(queue), task);
     return STATUS_OK;
 }
 

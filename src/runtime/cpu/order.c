@@ -10,30 +10,30 @@ struct line {
 };
 
 size_t busy_queues;
-static struct queue *unused_queues;
+static struct cpu_queue *unused_queues;
 static struct line lines[MAX_CONTEXTS][QUEUE_INDEPENDENT + 1];
 static struct heap_node *released; /* a list of waiters */
 static uint64_t last_ticket;
 
-struct queue *order_create_queue(enum queue_kind kind)
+struct cpu_queue *order_create_queue(enum queue_kind kind)
 {
-    struct queue *queue = unused_queues ? unused_queues : malloc(sizeof *queue);
+    struct cpu_queue *queue = unused_queues ? unused_queues : malloc(sizeof *queue);
     if (!queue)
         return NULL;
     if (unused_queues)
         unused_queues = queue->next;
-    *queue = (struct queue){.kind = kind, .context = context_current()};
+    *queue = (struct cpu_queue){.kind = kind, .context = context_current()};
     return queue;
 }
 
-void order_destroy_queue(struct queue *queue)
+void order_destroy_queue(struct cpu_queue *queue)
 {
     queue->destroyed = true;
     if (queue->length == 0)
         LL_PREPEND(unused_queues, queue);
 }
 
-static struct line *line_of(const struct queue *queue)
+static struct line *line_of(const struct cpu_queue *queue)
 {
     return &lines[queue->context][queue->kind];
 }
@@ -43,7 +43,7 @@ uint64_t order_take_ticket(void)
     return ++last_ticket;
 }
 
-void order_append(struct queue *queue, struct task *task)
+void order_append(struct cpu_queue *queue, struct task *task)
 {
     task->queue = queue;
     task->ticket = order_take_ticket();
@@ -60,7 +60,7 @@ void order_append(struct queue *queue, struct task *task)
 
 void order_insert(struct task *earlier, struct task *task)
 {
-    struct queue *queue = task->queue = earlier->queue;
+    struct cpu_queue *queue = task->queue = earlier->queue;
     task->ticket = earlier->ticket;
     task->next = earlier->next;
     earlier->next = task;
@@ -84,7 +84,7 @@ static void release(struct heap_node **waiters, const struct task *oldest)
     }
 }
 
-void order_remove_first(struct queue *queue)
+void order_remove_first(struct cpu_queue *queue)
 {
     struct task *task = queue->first;
     struct line *line = line_of(queue);
@@ -148,13 +148,13 @@ void order_wake(void)
     }
 }
 
-struct scope scope_ahead(const struct queue *queue)
+struct scope scope_ahead(const struct cpu_queue *queue)
 {
-    return queue ? (struct scope){(struct queue *)queue, queue->kind, queue->context, last_ticket}
+    return queue ? (struct scope){(struct cpu_queue *)queue, queue->kind, queue->context, last_ticket}
                  : (struct scope){NULL, QUEUE_LEGACY, context_current(), last_ticket};
 }
 
-struct scope scope_submitted(const struct queue *queue)
+struct scope scope_submitted(const struct cpu_queue *queue)
 {
     if (!queue || queue->kind == QUEUE_LEGACY)
         return scope_ahead(queue);

@@ -18,7 +18,7 @@
  * null. A scope may outlive its queue: queues are used again but never freed, and whatever one holds then has
  * a later ticket. */
 struct scope {
-    struct queue *queue;
+    struct cpu_queue *queue;
     enum queue_kind kind;
     int context;
     uint64_t ticket;
@@ -26,18 +26,19 @@ struct scope {
 
 enum task_flag {
     TASK_LARGE = 1 << 0,    /* worth a worker's attention at once */
-    TASK_MAY_WAIT = 1 << 1, /* on another unit, another task or the host */
+    TASK_MAY_WAIT = 1 << 1, /* on another subtask, another task or the host */
     TASK_HOST_CODE = 1 << 2,
-    TASK_TOGETHER = 1 << 3, /* each unit needs a thread at once; only with TASK_MAY_WAIT */
+    TASK_TOGETHER = 1 << 3, /* each subtask needs a thread at once; only with TASK_MAY_WAIT */
     TASK_ONCE = 1 << 4,     /* running changes it, so each replay needs a copy */
     TASK_LOOPS = 1 << 5,    /* it may come back for ever, so all else that is ready goes first */
 };
 
-/* The first member of a block from malloc, which is freed once the task is done. */
+/* A piece of a queue's work, in subtasks that different threads may run: a grid's blocks, say. It is the
+ * first member of an allocation from malloc, which is freed once the task is done. */
 struct task {
-    /* Runs some of the task's units, on any thread, with no lock. A task with no units needs none. */
+    /* Runs some of the task's subtasks, on any thread, with no lock. A task with no subtasks needs none. */
     void (*run)(struct task *task, uint64_t first, uint64_t count);
-    uint64_t units, grain; /* runs are multiples of the grain */
+    uint64_t subtasks, grain; /* runs are multiples of the grain */
     unsigned flags;
     struct scope after;    /* what it waits for beyond its queue */
     struct marker *marker; /* that it passes, or null */
@@ -45,7 +46,7 @@ struct task {
     void *note; /* the observer's */
     struct task *next;
     struct task *older, *younger; /* in its line */
-    struct queue *queue;
+    struct cpu_queue *queue;
     uint64_t ticket;
     unsigned runners;
     unsigned threads;     /* that it has been divided for */
@@ -58,9 +59,9 @@ struct waiter {
     void (*wake)(struct waiter *waiter);
 };
 
-struct queue {
-    struct waiter waiter; /* the scheduler's, for the first task */
-    struct queue *next;   /* among the unused */
+struct cpu_queue {
+    struct waiter waiter;   /* the scheduler's, for the first task */
+    struct cpu_queue *next; /* among the unused */
     struct task *first, *last;
     struct heap_node *waiters;
     size_t length;
@@ -71,15 +72,20 @@ struct queue {
     bool is_recording; /* it only collects its tasks */
 };
 
+static inline struct cpu_queue *cpu_queue_of(struct queue *handle)
+{
+    return (struct cpu_queue *)handle;
+}
+
 /* How many queues have tasks. Only the first task of each can be running. */
 extern size_t busy_queues;
 
-struct queue *order_create_queue(enum queue_kind kind);
-void order_destroy_queue(struct queue *queue);
+struct cpu_queue *order_create_queue(enum queue_kind kind);
+void order_destroy_queue(struct cpu_queue *queue);
 
-void order_append(struct queue *queue, struct task *task);
+void order_append(struct cpu_queue *queue, struct task *task);
 void order_insert(struct task *earlier, struct task *task); /* right behind it, and with its ticket */
-void order_remove_first(struct queue *queue);
+void order_remove_first(struct cpu_queue *queue);
 uint64_t order_take_ticket(void);
 /* The oldest task in the context's queues of this kind, or null. */
 struct task *order_oldest(int context, enum queue_kind kind);
@@ -92,8 +98,8 @@ bool order_await_turn(struct waiter *waiter, const struct task *task);
 void order_wake(void);
 
 /* What a task submitted now would wait for, and what waiting for the queue means. */
-struct scope scope_ahead(const struct queue *queue);
-struct scope scope_submitted(const struct queue *queue);
+struct scope scope_ahead(const struct cpu_queue *queue);
+struct scope scope_submitted(const struct cpu_queue *queue);
 struct scope scope_through(const struct task *task);
 bool scope_covers(struct scope scope, const struct task *task);
 bool scope_is_done(struct scope scope);

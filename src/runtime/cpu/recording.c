@@ -1,9 +1,9 @@
 /* A recording keeps the tasks that its queue was given, with their code chosen and their arguments packed. A
  * replay submits a copy of each. Neighbours that one thread would run anyway go as a single task, and so
- * never meet the scheduler.
+ * never reach the scheduler.
  *
- * A choice is a task that puts a copy of the chosen body right behind itself, so whatever waits for it waits
- * for that too. The body of a loop ends with the choice again. */
+ * A conditional is a task that puts a copy of the chosen body right behind itself, so whatever waits for it
+ * waits for that too. The body of a loop ends with the conditional again. */
 #include "runtime/cpu/recording.h"
 
 #include "runtime/cpu/copy.h"
@@ -17,7 +17,7 @@
 struct recording {
     struct task disposal; /* frees the rest, once the last replay is done */
     struct task *tasks;
-    struct queue *queue; /* for the disposal, which must not fail */
+    struct cpu_queue *queue; /* for the disposal, which must not fail */
 };
 
 struct series {
@@ -26,25 +26,26 @@ struct series {
 };
 
 struct bodies {
-    enum choice_kind kind;
-    uint32_t word; /* fetched by the task before the choice */
+    enum conditional_kind kind;
+    uint32_t word; /* fetched by the task before the conditional */
     unsigned count;
     struct task *tasks[];
 };
 
-struct chooser {
+struct branch {
     struct task task;
     struct bodies *bodies;
     bool owns_bodies;
 };
 
-static void run_chooser(struct task *task, uint64_t first, uint64_t count);
+static void run_branch(struct task *task, uint64_t first, uint64_t count);
 
 enum status recording_begin(struct queue **queue)
 {
-    *queue = calloc(1, sizeof **queue);
-    REQUIRE(*queue, MemoryAllocation);
-    (*queue)->is_recording = true;
+    struct cpu_queue *made = calloc(1, sizeof *made);
+    REQUIRE(made, MemoryAllocation);
+    made->is_recording = true;
+    *queue = (struct queue *)made;
     return STATUS_OK;
 }
 
@@ -61,8 +62,8 @@ static void free_tasks(struct task *tasks)
 {
     struct task *task, *next;
     LL_FOREACH_SAFE (tasks, task, next) {
-        if (task->run == run_chooser && ((struct chooser *)task)->owns_bodies)
-            free_bodies(((struct chooser *)task)->bodies);
+        if (task->run == run_branch && ((struct branch *)task)->owns_bodies)
+            free_bodies(((struct branch *)task)->bodies);
         free(task);
     }
 }
@@ -73,7 +74,7 @@ static void dispose(struct task *task, uint64_t first, uint64_t count)
     free_tasks(((struct recording *)task)->tasks);
 }
 
-static struct queue *create_queue(void)
+static struct cpu_queue *create_queue(void)
 {
     HOLD(&scheduler_lock);
     return order_create_queue(QUEUE_INDEPENDENT);
@@ -81,16 +82,16 @@ static struct queue *create_queue(void)
 
 enum status recording_end(struct queue *queue, struct recording **recording)
 {
-    struct task *tasks = queue->first;
+    struct task *tasks = cpu_queue_of(queue)->first;
     free(queue);
     struct recording *made = malloc(sizeof *made);
-    struct queue *own = made ? create_queue() : NULL;
+    struct cpu_queue *own = made ? create_queue() : NULL;
     if (!own) {
         free(made);
         free_tasks(tasks);
         return STATUS_MemoryAllocation;
     }
-    *made = (struct recording){{.run = dispose, .units = 1}, tasks, own};
+    *made = (struct recording){{.run = dispose, .subtasks = 1}, tasks, own};
     if (*recording)
         recording_discard(*recording);
     *recording = made;
@@ -99,7 +100,7 @@ enum status recording_end(struct queue *queue, struct recording **recording)
 
 static bool is_single(const struct task *task)
 {
-    return task && task->units == 1 && !(task->flags & ~TASK_LARGE);
+    return task && task->subtasks == 1 && !(task->flags & ~TASK_LARGE);
 }
 
 static void run_series(struct task *task, uint64_t first, uint64_t count)
@@ -127,7 +128,7 @@ static struct task *take(struct task **next)
         *next = (*next)->next;
     struct series *series = malloc(sizeof *series);
     if (series)
-        *series = (struct series){{.run = run_series, .units = 1}, first, *next};
+        *series = (struct series){{.run = run_series, .subtasks = 1}, first, *next};
     return (struct task *)series;
 }
 
@@ -155,8 +156,8 @@ enum status recording_replay(struct queue *queue, struct recording *recording)
     HOLD(&scheduler_lock);
     LL_FOREACH_SAFE (tasks, task, later) {
         task->next = NULL;
-        scheduler_submit(queue, task);
-        recording->disposal.after = scope_submitted(queue);
+        scheduler_submit(cpu_queue_of(queue), task);
+        recording->disposal.after = scope_submitted(cpu_queue_of(queue));
     }
     return STATUS_OK;
 }
@@ -164,7 +165,7 @@ enum status recording_replay(struct queue *queue, struct recording *recording)
 void recording_discard(struct recording *recording)
 {
     HOLD(&scheduler_lock);
-    struct queue *queue = recording->queue;
+    struct cpu_queue *queue = recording->queue;
     if (scope_is_done(recording->disposal.after)) {
         free_tasks(recording->tasks);
         free(recording);
@@ -175,11 +176,11 @@ void recording_discard(struct recording *recording)
 }
 
 /* A fault ends every loop. */
-static void run_chooser(struct task *task, uint64_t first, uint64_t count)
+static void run_branch(struct task *task, uint64_t first, uint64_t count)
 {
     (void)first, (void)count;
-    const struct bodies *bodies = ((struct chooser *)task)->bodies;
-    uint32_t body = bodies->kind == CHOICE_SWITCH ? bodies->word : !bodies->word;
+    const struct bodies *bodies = ((struct branch *)task)->bodies;
+    uint32_t body = bodies->kind == CONDITIONAL_SWITCH ? bodies->word : !bodies->word;
     if (body >= bodies->count || runner_fault())
         return;
     struct task *copies, *copy, *later;
@@ -204,53 +205,56 @@ static void run_flush(struct task *task, uint64_t first, uint64_t count)
 static enum status keep_output_in_order(struct task *tasks)
 {
     for (struct task *task = tasks; task; task = task->next)
-        if (task->units > 1 || (task->flags & TASK_ONCE && task->run != run_chooser)) {
+        if (task->subtasks > 1 || (task->flags & TASK_ONCE && task->run != run_branch)) {
             struct task *flush = malloc(sizeof *flush);
             REQUIRE(flush, MemoryAllocation);
-            *flush = (struct task){.run = run_flush, .units = 1, .next = task->next};
+            *flush = (struct task){.run = run_flush, .subtasks = 1, .next = task->next};
             task->next = flush;
         }
     return STATUS_OK;
 }
 
-static enum status add_chooser(struct queue *queue, const struct choice *choice, struct bodies *bodies,
-                               bool owns_bodies)
+static enum status add_branch(struct queue *queue, const struct conditional *conditional,
+                              struct bodies *bodies, bool owns_bodies)
 {
     struct transfer fetch = {.to.start = (char *)&bodies->word,
-                             .from.start = (char *)choice->word,
+                             .from.start = (char *)conditional->word,
                              .width = sizeof bodies->word,
                              .height = 1,
                              .depth = 1};
     TRY(copy_submit(queue, &fetch));
-    struct chooser *chooser = malloc(sizeof *chooser);
-    REQUIRE(chooser, MemoryAllocation);
-    *chooser = (struct chooser){
-        {.run = run_chooser, .units = 1, .flags = owns_bodies ? TASK_ONCE : TASK_LOOPS}, bodies, owns_bodies};
+    struct branch *branch = malloc(sizeof *branch);
+    REQUIRE(branch, MemoryAllocation);
+    *branch =
+        (struct branch){{.run = run_branch, .subtasks = 1, .flags = owns_bodies ? TASK_ONCE : TASK_LOOPS},
+                        bodies,
+                        owns_bodies};
     HOLD(&scheduler_lock);
-    scheduler_submit(queue, &chooser->task);
+    scheduler_submit(cpu_queue_of(queue), &branch->task);
     return STATUS_OK;
 }
 
-static enum status record_body(struct bodies *bodies, const struct choice *choice, unsigned body)
+static enum status record_body(struct bodies *bodies, const struct conditional *conditional, unsigned body)
 {
-    struct queue queue = {.is_recording = true};
-    enum status status = choice->record_body(choice, body, &queue);
-    if (!status && choice->kind == CHOICE_WHILE)
-        status = add_chooser(&queue, choice, bodies, false);
+    struct cpu_queue queue = {.is_recording = true};
+    struct queue *handle = (struct queue *)&queue;
+    enum status status = conditional->record_body(conditional, body, handle);
+    if (!status && conditional->kind == CONDITIONAL_WHILE)
+        status = add_branch(handle, conditional, bodies, false);
     bodies->tasks[body] = queue.first;
     return status ? status : keep_output_in_order(queue.first);
 }
 
-enum status recording_choose(struct queue *queue, const struct choice *choice)
+enum status recording_add_conditional(struct queue *queue, const struct conditional *conditional)
 {
-    struct bodies *bodies = calloc(1, sizeof *bodies + choice->body_count * sizeof *bodies->tasks);
+    struct bodies *bodies = calloc(1, sizeof *bodies + conditional->body_count * sizeof *bodies->tasks);
     REQUIRE(bodies, MemoryAllocation);
-    bodies->kind = choice->kind;
-    bodies->count = choice->body_count;
+    bodies->kind = conditional->kind;
+    bodies->count = conditional->body_count;
     enum status status = STATUS_OK;
     for (unsigned i = 0; !status && i < bodies->count; i++)
-        status = record_body(bodies, choice, i);
-    status = status ? status : add_chooser(queue, choice, bodies, true);
+        status = record_body(bodies, conditional, i);
+    status = status ? status : add_branch(queue, conditional, bodies, true);
     if (status)
         free_bodies(bodies);
     return status;

@@ -8,6 +8,6 @@ enum status recording_begin(struct queue **queue);
 enum status recording_end(struct queue *queue, struct recording **recording);
 enum status recording_replay(struct queue *queue, struct recording *recording);
 void recording_discard(struct recording *recording);
-enum status recording_choose(struct queue *queue, const struct choice *choice);
+enum status recording_add_conditional(struct queue *queue, const struct conditional *conditional);
 
 #endif

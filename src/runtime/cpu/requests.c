@@ -1,8 +1,8 @@
 #include "runtime/cpu/requests.h"
 
 #include "common/log.h"
+#include "runtime/cpu/children.h"
 #include "runtime/cpu/program.h"
-#include "runtime/cpu/waves.h"
 #include "runtime/launch.h"
 #include "runtime/support.h"
 
@@ -146,11 +146,11 @@ static enum status find_depth(uint64_t *depth, const struct function *child, uin
 }
 
 static enum status add_launch(uint64_t thread, uint64_t kernel, const void *arguments,
-                              const struct shape *shape, uintptr_t stream)
+                              const struct launch_config *config, uintptr_t stream)
 {
     struct function function;
     TRY(find_kernel(&function, kernel));
-    REQUIRE(function_fits(&function, shape) && shape->shared_bytes <= (size_t)function.dynamic_shared_limit,
+    REQUIRE(function_fits(&function, config) && config->shared_bytes <= (size_t)function.dynamic_shared_limit,
             InvalidConfiguration);
     uint64_t depth;
     TRY(find_depth(&depth, &function, stream));
@@ -159,7 +159,7 @@ static enum status add_launch(uint64_t thread, uint64_t kernel, const void *argu
                                  .stream = stream,
                                  .program = function.program,
                                  .kernel = function.kernel,
-                                 .shape = *shape,
+                                 .config = *config,
                                  .parent = running->grid->binding},
                thread, arguments);
 }
@@ -169,9 +169,9 @@ int requests_launch(uint64_t thread, const void *kernel, const void *arguments, 
                     uint32_t shared_bytes, void *stream)
 {
     USE_LIBRARY;
-    struct shape shape = {
+    struct launch_config config = {
         .grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .shared_bytes = shared_bytes};
-    return finish(thread, add_launch(thread, (uintptr_t)kernel, arguments, &shape, (uintptr_t)stream));
+    return finish(thread, add_launch(thread, (uintptr_t)kernel, arguments, &config, (uintptr_t)stream));
 }
 
 static enum status add_event(bool records, uint64_t thread, uintptr_t stream, uintptr_t event)
@@ -246,7 +246,7 @@ static enum status run_children(void)
     unsigned depth = 0;
     for (const struct requester *requester = running; requester; requester = requester->outer)
         REQUIRE(++depth <= MAX_SYNC_DEPTH, SyncDepthExceeded);
-    waves_run_at_once(running);
+    children_run_at_once(running);
     return STATUS_OK;
 }
 

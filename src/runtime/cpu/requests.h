@@ -1,5 +1,4 @@
-/* What running kernels ask of the runtime. A launch is only checked and written down here; waves.h runs it.
- */
+/* What running kernels ask of the runtime. A launch is only checked and noted here; children.h runs it. */
 #ifndef HEDDLE_REQUESTS_OF_KERNELS_H
 #define HEDDLE_REQUESTS_OF_KERNELS_H
 
@@ -10,14 +9,14 @@ struct request {
     struct request *prev, *next;
     enum { REQUEST_LAUNCH, REQUEST_TAIL_LAUNCH, REQUEST_RECORD, REQUEST_FOLLOW } kind;
     uint64_t sequence; /* rises with time */
-    uint64_t position; /* of the run that made it, among its wave's units */
+    uint64_t position; /* of the run that made it, among its phase's subtasks */
     uint64_t level;    /* for the planner */
     uint64_t depth;    /* how many launches are pending on its account: itself, and its ancestors */
     uintptr_t stream, event;
 
     struct program *program;
     const struct image_kernel *kernel;
-    struct shape shape;
+    struct launch_config config;
     void *parent; /* its observer's binding */
     char arguments[];
 };

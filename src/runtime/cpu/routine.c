@@ -10,7 +10,7 @@
 
 struct job {
     struct task task;
-    bool (*run)(const void *arguments, uint64_t unit);
+    bool (*run)(const void *arguments, uint64_t subtask);
     alignas(max_align_t) char arguments[];
 };
 
@@ -19,21 +19,21 @@ struct run {
     uint64_t first, count;
 };
 
-static bool run_unit(const struct job *job, uint64_t unit)
+static bool run_subtask(const struct job *job, uint64_t subtask)
 {
     USE_LIBRARY;
-    return job->run(job->arguments, unit);
+    return job->run(job->arguments, subtask);
 }
 
 static void run_each(void *data)
 {
     const struct run *run = data;
     for (uint64_t i = 0; i < run->count; i++)
-        if (!run_unit(run->job, run->first + i))
+        if (!run_subtask(run->job, run->first + i))
             runner_abandon(STATUS_LaunchOutOfResources);
 }
 
-static void run_units(struct task *task, uint64_t first, uint64_t count)
+static void run_subtasks(struct task *task, uint64_t first, uint64_t count)
 {
     struct runner *runner = runner_get();
     struct run run = {(struct job *)task, first, count};
@@ -48,10 +48,10 @@ enum status routine_submit(struct queue *queue, const struct heddle_routine *rou
     struct job *job = malloc(sizeof *job + routine->argument_bytes);
     REQUIRE(job, MemoryAllocation);
     job->task = (struct task){
-        .run = run_units, .units = routine->units, .flags = routine->units > 1 ? TASK_LARGE : 0};
+        .run = run_subtasks, .subtasks = routine->units, .flags = routine->units > 1 ? TASK_LARGE : 0};
     job->run = routine->run;
     memcpy(job->arguments, routine->arguments, routine->argument_bytes);
     HOLD(&scheduler_lock);
-    scheduler_submit(queue, &job->task);
+    scheduler_submit(cpu_queue_of(queue), &job->task);
     return STATUS_OK;
 }

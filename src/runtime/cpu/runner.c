@@ -2,7 +2,7 @@
 
 #include "common/processor.h"
 #include "runtime/clock.h"
-#include "runtime/cpu/context.h"
+#include "runtime/cpu/fcontext.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/interruption.h"
 #include "runtime/cpu/protection.h"
@@ -126,11 +126,11 @@ struct runner *runner_get(void)
     return current = runner;
 }
 
-static void enter(struct arrival arrival)
+static void enter(struct fcontext_transfer transfer)
 {
-    const struct call *call = arrival.data;
+    const struct call *call = transfer.data;
     current->in_library = false;
-    current->home = arrival.from;
+    current->home = transfer.from;
     give_up_after_fault();
     processor_set_float_mode(call->flush_denormals);
     call->body(call->data);
@@ -165,7 +165,7 @@ enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_de
 
 void runner_abandon(enum status outcome)
 {
-    struct context *home = current->home;
+    struct fcontext *home = current->home;
     atomic_store_explicit(&current->home, NULL, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     current->outcome = outcome;
@@ -183,12 +183,12 @@ struct runner *runner_borrow(size_t stack_bytes)
     return current->last_lent = last->spare;
 }
 
-static void enter_nested(struct arrival arrival)
+static void enter_nested(struct fcontext_transfer transfer)
 {
-    const struct call *call = arrival.data;
+    const struct call *call = transfer.data;
     processor_set_float_mode(call->flush_denormals);
     call->body(call->data);
-    jump_fcontext(arrival.from, NULL);
+    jump_fcontext(transfer.from, NULL);
 }
 
 void runner_call_nested(struct runner *lent, bool flush_denormals, void (*body)(void *), void *data)

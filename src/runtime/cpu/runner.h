@@ -15,8 +15,8 @@ struct runner {
     pthread_t thread;
     struct pages stack, signal_stack, scratch;
     struct fibers *fibers;
-    struct context *_Atomic home; /* set while kernel code runs */
-    const char *_Atomic kernel;   /* the name of the one that it runs, or null */
+    struct fcontext *_Atomic home; /* set while kernel code runs */
+    const char *_Atomic kernel;    /* the name of the one that it runs, or null */
     struct idleness idleness;
     volatile bool in_library;
     enum status outcome;

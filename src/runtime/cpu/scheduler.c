@@ -1,6 +1,6 @@
-/* There are as many seats as threads were asked for, and a thread needs one to run a task. The last seat is
- * kept for the host, which usually waits right after it launches: it then runs the task itself, and nobody
- * has to be woken when that ends. Only when the host stays away, or sleeps, does a worker take its seat.
+/* There are as many permits as threads were asked for, and a thread needs one to run a task. The last permit
+ * is kept for the host, which usually waits right after it launches: it then runs the task itself, and nobody
+ * has to be woken when that ends. Only when the host stays away, or sleeps, does a worker take its permit.
  *
  * An idle worker spins briefly and then sleeps. While it spins it leaves a small task alone for a moment, so
  * a launch and its wait stay on one core. */
@@ -8,9 +8,9 @@
 
 #include "common/processor.h"
 #include "runtime/clock.h"
-#include "runtime/cpu/crews.h"
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/shares.h"
+#include "runtime/cpu/sm.h"
 #include "runtime/device.h"
 #include "runtime/observer.h"
 #include "runtime/support.h"
@@ -23,12 +23,12 @@
 
 enum {
     POLL_NANOSECONDS = 1000,
-    COURTESY_NANOSECONDS = 20000, /* after this, a spinning worker lets other threads have its core */
+    YIELD_NANOSECONDS = 20000, /* after this, a spinning worker lets other threads have its core */
     SPIN_NANOSECONDS = 200000,
     ABSENCE_NANOSECONDS = 200000, /* after this, the host is away */
     STALL_MICROSECONDS = 20000,
     MAX_QUEUE_LENGTH = 4096,
-    MAX_EXTRA_SEATS = 256,
+    MAX_EXTRA_PERMITS = 256,
 };
 
 pthread_mutex_t scheduler_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -41,18 +41,18 @@ struct sleeper {
     pthread_cond_t done;
 };
 
-struct seat {
-    struct seat *prev, *next;
+struct permit {
+    struct permit *prev, *next;
     const struct task *task;
 };
 
 static struct {
-    unsigned threads, seats, seated;
+    unsigned threads, permits, running;
     unsigned started, awake, asleep; /* workers */
     unsigned tasks_that_may_wait;
-    bool has_lookout;
-    sem_t alarm;
-    struct seat *taken;
+    bool has_watchdog;
+    sem_t wakeup;
+    struct permit *taken;
     struct heap_node *ready; /* queues whose first task may run, the oldest first */
 } pool;
 
@@ -63,12 +63,12 @@ static struct {
     alignas(64) _Atomic uint64_t retirements;
     atomic_uint active_hosts; /* that wait and are not asleep */
     atomic_bool host_is_away;
-} board;
+} published;
 
 static _Thread_local unsigned thread_number; /* 0 for the host */
 static _Thread_local uint64_t working_since;
 
-#define POST(field, value) atomic_store_explicit(&board.field, value, memory_order_relaxed)
+#define PUBLISH(field, value) atomic_store_explicit(&published.field, value, memory_order_relaxed)
 
 static void *work(void *unused);
 
@@ -91,22 +91,22 @@ static bool start_thread(void *(*function)(void *))
 
 static uint64_t unclaimed(const struct task *task)
 {
-    return task->units - task->claimed;
+    return task->subtasks - task->claimed;
 }
 
-static void withdraw(struct queue *queue)
+static void withdraw(struct cpu_queue *queue)
 {
     if (queue->is_ready)
         heap_remove(&pool.ready, &queue->waiter.node);
     queue->is_ready = false;
 }
 
-/* Units are claimed without the lock, so a task that has none left is noticed only here. */
+/* Subtasks are claimed without the lock, so a task that has none left is noticed only here. */
 static struct task *oldest_ready(void)
 {
-    while (pool.ready && !unclaimed(((struct queue *)pool.ready)->first))
-        withdraw((struct queue *)pool.ready);
-    return pool.ready ? ((struct queue *)pool.ready)->first : NULL;
+    while (pool.ready && !unclaimed(((struct cpu_queue *)pool.ready)->first))
+        withdraw((struct cpu_queue *)pool.ready);
+    return pool.ready ? ((struct cpu_queue *)pool.ready)->first : NULL;
 }
 
 static bool suits_host(const struct task *task, const struct scope *awaited, unsigned unwanted)
@@ -130,7 +130,7 @@ static struct task *find_awaited_task(const struct scope *awaited)
 /* A host thread takes only what it waits for: anything else might in turn be waiting for that thread. */
 static struct task *find_task(const struct scope *awaited)
 {
-    struct task *oldest = pool.seated < pool.seats ? oldest_ready() : NULL;
+    struct task *oldest = pool.running < pool.permits ? oldest_ready() : NULL;
     if (!oldest || !awaited || suits_host(oldest, awaited, TASK_HOST_CODE))
         return oldest;
     return find_awaited_task(awaited);
@@ -138,22 +138,22 @@ static struct task *find_task(const struct scope *awaited)
 
 static unsigned workers_allowed(void)
 {
-    unsigned hosts = MAX(board.active_hosts, board.host_is_away ? 0 : 1);
-    return pool.seats > hosts ? pool.seats - hosts : 1;
+    unsigned hosts = MAX(published.active_hosts, published.host_is_away ? 0 : 1);
+    return pool.permits > hosts ? pool.permits - hosts : 1;
 }
 
 /* Wakes at most two workers, and each of those more, so that no thread pays for waking a large pool. */
 static void advertise(void)
 {
     const struct task *task = find_task(NULL);
-    POST(offer, task ? task->ticket * 2 + (task->flags & TASK_LARGE) : 0);
+    PUBLISH(offer, task ? task->ticket * 2 + (task->flags & TASK_LARGE) : 0);
     if (!task)
         return;
-    uint64_t wanted = MIN(workers_allowed(), pool.seated + MIN(unclaimed(task), pool.seats));
+    uint64_t wanted = MIN(workers_allowed(), pool.running + MIN(unclaimed(task), pool.permits));
     for (int i = 0; i < 2 && pool.awake < wanted; i++) {
         if (pool.asleep > 0) {
             pool.asleep--;
-            sem_post(&pool.alarm);
+            sem_post(&pool.wakeup);
         } else if (!start_thread(work)) {
             return;
         }
@@ -161,18 +161,18 @@ static void advertise(void)
     }
 }
 
-static void retire_first(struct queue *queue)
+static void retire_first(struct cpu_queue *queue)
 {
     struct task *task = queue->first;
     if (task->marker)
         marker_pass(task->marker, task->ticket);
     if (task->flags & TASK_MAY_WAIT && --pool.tasks_that_may_wait == 0)
-        pool.seats = pool.threads;
+        pool.permits = pool.threads;
     withdraw(queue);
     order_remove_first(queue);
-    POST(retirements, board.retirements + 1);
+    PUBLISH(retirements, published.retirements + 1);
     if (!busy_queues) {
-        POST(host_is_away, false);
+        PUBLISH(host_is_away, false);
         marker_note_idle();
     }
 }
@@ -180,11 +180,11 @@ static void retire_first(struct queue *queue)
 /* Retires the queue's tasks until one must wait, or has something to run. */
 static void advance(struct waiter *waiter)
 {
-    struct queue *queue = (struct queue *)waiter;
+    struct cpu_queue *queue = (struct cpu_queue *)waiter;
     waiter->wake = advance;
     for (const struct task *task; (task = queue->first) && !order_await_turn(waiter, task);
          retire_first(queue))
-        if (task->units > 0) {
+        if (task->subtasks > 0) {
             heap_add(&pool.ready, &waiter->node,
                      task->flags & TASK_LOOPS ? order_take_ticket() : task->ticket);
             queue->is_ready = true;
@@ -193,43 +193,43 @@ static void advance(struct waiter *waiter)
 }
 
 /* For a queue that has a new first task. */
-static void settle(struct queue *queue)
+static void settle(struct cpu_queue *queue)
 {
     advance(&queue->waiter);
     order_wake();
 }
 
-static bool seat_is_kept(void)
+static bool permit_is_reserved(void)
 {
-    return scheduler_is_caller() && !board.host_is_away && board.active_hosts == 0;
+    return scheduler_is_caller() && !published.host_is_away && published.active_hosts == 0;
 }
 
 void scheduler_check_on_host(void)
 {
-    if (!seat_is_kept() || clock_nanoseconds() - working_since <= ABSENCE_NANOSECONDS)
+    if (!permit_is_reserved() || clock_nanoseconds() - working_since <= ABSENCE_NANOSECONDS)
         return;
     HOLD(&scheduler_lock);
-    POST(host_is_away, true);
+    PUBLISH(host_is_away, true);
     advertise();
 }
 
-/* While the host's seat is empty a worker's runs start short, so that it notices how long that has lasted. */
-static void run_units(struct task *task)
+/* While the host's permit is unused a worker's runs start short, so that it notices how long that lasts. */
+static void run_subtasks(struct task *task)
 {
     unsigned share = thread_number;
     uint64_t done = 0, first, count;
-    while ((count = shares_claim(task, &share, seat_is_kept() ? done : UINT64_MAX, &first))) {
+    while ((count = shares_claim(task, &share, permit_is_reserved() ? done : UINT64_MAX, &first))) {
         done += count;
         task->run(task, first, count);
         scheduler_check_on_host();
     }
 }
 
-static void seat_together(const struct task *task)
+static void permit_all_at_once(const struct task *task)
 {
-    pool.seats = MAX(pool.seats, pool.seated + task->units);
+    pool.permits = MAX(pool.permits, pool.running + task->subtasks);
     if (scheduler_is_caller())
-        POST(host_is_away, true);
+        PUBLISH(host_is_away, true);
 }
 
 static void take_part(struct task *task)
@@ -237,12 +237,12 @@ static void take_part(struct task *task)
     IN_CONTEXT(task->queue->context);
     OBSERVE(begin_task, task->note);
     if (task->flags & TASK_TOGETHER && task->threads == 0)
-        seat_together(task);
-    struct seat seat = {.task = task};
-    DL_APPEND(pool.taken, &seat);
-    pool.seated++;
+        permit_all_at_once(task);
+    struct permit permit = {.task = task};
+    DL_APPEND(pool.taken, &permit);
+    pool.running++;
     task->runners++;
-    bool is_single = task->units == 1;
+    bool is_single = task->subtasks == 1;
     if (is_single)
         atomic_store_explicit(&task->claimed, 1, memory_order_relaxed);
     else if (task->threads == 0)
@@ -252,13 +252,13 @@ static void take_part(struct task *task)
     if (is_single)
         task->run(task, 0, 1);
     else
-        run_units(task);
+        run_subtasks(task);
     pthread_mutex_lock(&scheduler_lock);
-    DL_DELETE(pool.taken, &seat);
-    pool.seated--;
+    DL_DELETE(pool.taken, &permit);
+    pool.running--;
     if (--task->runners > 0 || unclaimed(task))
         return;
-    struct queue *queue = task->queue;
+    struct cpu_queue *queue = task->queue;
     retire_first(queue);
     settle(queue);
 }
@@ -268,13 +268,13 @@ static bool watch_offers(void)
 {
     uint64_t previous = 0, now = clock_nanoseconds(), last_seen = now;
     while (now - last_seen < SPIN_NANOSECONDS) {
-        uint64_t offer = board.offer;
+        uint64_t offer = published.offer;
         if (offer && (offer & TASK_LARGE || offer == previous))
             return true;
         previous = offer;
         if (offer)
             last_seen = now;
-        else if (now - last_seen > COURTESY_NANOSECONDS)
+        else if (now - last_seen > YIELD_NANOSECONDS)
             sched_yield();
         for (uint64_t next = now + POLL_NANOSECONDS; (now = clock_nanoseconds()) < next;)
             processor_relax();
@@ -282,7 +282,7 @@ static bool watch_offers(void)
     return false;
 }
 
-static void rest(void)
+static void idle(void)
 {
     advertise();
     if (pool.awake <= workers_allowed()) {
@@ -295,7 +295,7 @@ static void rest(void)
     pool.awake--;
     pool.asleep++;
     pthread_mutex_unlock(&scheduler_lock);
-    while (sem_wait(&pool.alarm) != 0)
+    while (sem_wait(&pool.wakeup) != 0)
         continue;
     pthread_mutex_lock(&scheduler_lock);
 }
@@ -309,23 +309,23 @@ static void *work(void *unused)
         working_since = clock_nanoseconds();
         for (struct task *task; (task = find_task(NULL));)
             take_part(task);
-        rest();
+        idle();
     }
     return unused;
 }
 
 static uint64_t progress(void)
 {
-    uint64_t sum = board.retirements;
-    for (const struct seat *seat = pool.taken; seat; seat = seat->next)
-        sum += seat->task->claimed;
+    uint64_t sum = published.retirements;
+    for (const struct permit *permit = pool.taken; permit; permit = permit->next)
+        sum += permit->task->claimed;
     return sum;
 }
 
 /* A GPU runs many kernels at once, and programs count on it: one spins until another stream's has run. Under
- * the checker each block that waits needs a thread too. While such tasks exist and nothing moves, this adds
- * seats. */
-static void *look_out(void *unused)
+ * the checker each block that waits needs a thread too. While such tasks exist and nothing moves, this
+ * thread adds permits. */
+static void *watchdog(void *unused)
 {
     HOLD(&scheduler_lock);
     while (pool.tasks_that_may_wait > 0) {
@@ -334,28 +334,28 @@ static void *look_out(void *unused)
         usleep(STALL_MICROSECONDS);
         pthread_mutex_lock(&scheduler_lock);
         if (pool.tasks_that_may_wait > 0 && progress() == before) {
-            unsigned most = pool.threads * MAX_RESIDENT_BLOCKS + MAX_EXTRA_SEATS;
-            if (pool.seated >= pool.seats && pool.seats < most)
-                pool.seats = MIN(pool.seats + howmany(pool.seats, 2), most);
-            POST(host_is_away, true);
+            unsigned most = pool.threads * MAX_RESIDENT_BLOCKS + MAX_EXTRA_PERMITS;
+            if (pool.running >= pool.permits && pool.permits < most)
+                pool.permits = MIN(pool.permits + howmany(pool.permits, 2), most);
+            PUBLISH(host_is_away, true);
             advertise();
         }
     }
-    pool.has_lookout = false;
+    pool.has_watchdog = false;
     return unused;
 }
 
 void scheduler_open(unsigned threads)
 {
-    pool.threads = pool.seats = threads;
-    sem_init(&pool.alarm, false, 0);
+    pool.threads = pool.permits = threads;
+    sem_init(&pool.wakeup, false, 0);
 }
 
 static void admit(const struct task *task)
 {
     if (task->flags & TASK_MAY_WAIT) {
         pool.tasks_that_may_wait++;
-        pool.has_lookout = pool.has_lookout || start_thread(look_out);
+        pool.has_watchdog = pool.has_watchdog || start_thread(watchdog);
     }
 }
 
@@ -365,7 +365,7 @@ void scheduler_insert(struct task *earlier, struct task *task)
     order_insert(earlier, task);
 }
 
-void scheduler_submit(struct queue *queue, struct task *task)
+void scheduler_submit(struct cpu_queue *queue, struct task *task)
 {
     if (queue->is_recording) {
         order_append(queue, task);
@@ -388,19 +388,19 @@ void scheduler_submit(struct queue *queue, struct task *task)
 /* Returns whether a task has ended, which may have left another for the caller to take. */
 static bool watch_retirements(void)
 {
-    uint64_t before = board.retirements;
+    uint64_t before = published.retirements;
     advertise();
-    if (pool.seated >= pool.seats)
+    if (pool.running >= pool.permits)
         return false;
     pthread_mutex_unlock(&scheduler_lock);
     uint64_t end = clock_nanoseconds() + SPIN_NANOSECONDS;
-    while (board.retirements == before && clock_nanoseconds() < end)
+    while (published.retirements == before && clock_nanoseconds() < end)
         processor_relax();
     pthread_mutex_lock(&scheduler_lock);
-    return board.retirements != before;
+    return published.retirements != before;
 }
 
-static void rouse_if_done(struct waiter *waiter)
+static void wake_if_done(struct waiter *waiter)
 {
     struct sleeper *sleeper = (struct sleeper *)waiter;
     sleeper->is_done = !order_await(waiter, sleeper->awaited);
@@ -410,20 +410,20 @@ static void rouse_if_done(struct waiter *waiter)
 
 static void sleep_until_done(struct scope scope)
 {
-    struct sleeper sleeper = {{.wake = rouse_if_done}, scope, false, PTHREAD_COND_INITIALIZER};
-    POST(active_hosts, board.active_hosts - 1);
-    POST(host_is_away, true);
+    struct sleeper sleeper = {{.wake = wake_if_done}, scope, false, PTHREAD_COND_INITIALIZER};
+    PUBLISH(active_hosts, published.active_hosts - 1);
+    PUBLISH(host_is_away, true);
     advertise();
-    for (rouse_if_done(&sleeper.waiter); !sleeper.is_done;)
+    for (wake_if_done(&sleeper.waiter); !sleeper.is_done;)
         pthread_cond_wait(&sleeper.done, &scheduler_lock);
-    POST(active_hosts, board.active_hosts + 1);
+    PUBLISH(active_hosts, published.active_hosts + 1);
 }
 
 void scheduler_wait(struct scope scope)
 {
     if (scope_is_done(scope))
         return;
-    POST(active_hosts, board.active_hosts + 1);
+    PUBLISH(active_hosts, published.active_hosts + 1);
     do {
         struct task *task = find_task(&scope);
         if (task)
@@ -431,7 +431,7 @@ void scheduler_wait(struct scope scope)
         else if (!watch_retirements())
             sleep_until_done(scope);
     } while (!scope_is_done(scope));
-    POST(active_hosts, board.active_hosts - 1);
+    PUBLISH(active_hosts, published.active_hosts - 1);
     advertise();
 }
 

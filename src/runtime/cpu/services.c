@@ -2,14 +2,14 @@
 
 #include "runtime/clock.h"
 #include "runtime/cpu/cores.h"
-#include "runtime/cpu/crews.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/format.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/host_pointers.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/requests.h"
 #include "runtime/cpu/runner.h"
-#include "runtime/cpu/strays.h"
+#include "runtime/cpu/sm.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
 
@@ -140,10 +140,10 @@ const struct abi_services services = {
     .elapsed = clock_nanoseconds,
     .fail_assertion = fail_assertion,
     .fault = fault,
-    .check_address = strays_check,
-    .is_cooperative = crew_is_cooperative,
-    .grid_arrive = crew_arrive,
-    .grid_wait = crew_wait,
+    .check_address = host_pointers_check,
+    .is_cooperative = sm_is_cooperative,
+    .grid_arrive = sm_arrive,
+    .grid_wait = sm_wait,
     .launch = requests_launch,
     .request = requests_serve,
     .await_children = requests_await,

@@ -16,7 +16,7 @@ struct share {
 
 void shares_divide(struct task *task, unsigned threads)
 {
-    uint64_t each = howmany(task->units, threads);
+    uint64_t each = howmany(task->subtasks, threads);
     task->threads = threads;
     task->grain = task->flags & TASK_MAY_WAIT ? 1 : MAX(1, MIN(task->grain, each));
     if (threads == 1 || (task->flags & (TASK_LARGE | TASK_MAY_WAIT)) != TASK_LARGE)
@@ -24,8 +24,8 @@ void shares_divide(struct task *task, unsigned threads)
     task->shares = aligned_alloc(alignof(struct share), threads * sizeof *task->shares);
     each = roundup(each, task->grain);
     for (unsigned i = 0; task->shares && i < threads; i++) {
-        atomic_init(&task->shares[i].next, MIN(i * each, task->units));
-        task->shares[i].end = MIN((i + 1) * each, task->units);
+        atomic_init(&task->shares[i].next, MIN(i * each, task->subtasks));
+        task->shares[i].end = MIN((i + 1) * each, task->subtasks);
     }
 }
 
@@ -43,9 +43,9 @@ static uint64_t cut_run(_Atomic uint64_t *next, uint64_t end, uint64_t parts, ui
 
 uint64_t shares_claim(struct task *task, unsigned *share, uint64_t most, uint64_t *first)
 {
-    /* Units that may wait for earlier ones start one by one, in rising order. */
+    /* Subtasks that may wait for earlier ones start one by one, in rising order. */
     if (!task->shares)
-        return cut_run(&task->claimed, task->units, RUNS_PER_SHARE * task->threads, task->grain,
+        return cut_run(&task->claimed, task->subtasks, RUNS_PER_SHARE * task->threads, task->grain,
                        task->flags & TASK_MAY_WAIT ? 1 : most, first);
     for (unsigned tried = 0; tried < task->threads; tried++, ++*share) {
         struct share *from = &task->shares[*share % task->threads];

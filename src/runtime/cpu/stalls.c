@@ -2,9 +2,9 @@
 
 #include "common/log.h"
 #include "runtime/clock.h"
-#include "runtime/cpu/crews.h"
 #include "runtime/cpu/requests.h"
 #include "runtime/cpu/runner.h"
+#include "runtime/cpu/sm.h"
 #include "runtime/support.h"
 
 #include <sched.h>
@@ -87,5 +87,5 @@ void stalls_yield(struct abi_progress *progress)
     progress->waiting_at = NULL;
     progress->has_worked = false;
     requests_hasten();
-    crew_pause(has_worked);
+    sm_pause(has_worked);
 }

@@ -5,8 +5,8 @@
 #include "runtime/graph_memory.h"
 
 /* A stream's part in a capture. */
-struct strand {
-    struct strand *prev, *next;
+struct capture_member {
+    struct capture_member *prev, *next;
     struct capture *capture;
     struct stream *stream; /* null once it has been destroyed */
     struct nodes frontier; /* with repeats, which are dropped only when it is used */
@@ -28,7 +28,7 @@ struct capture {
     pthread_t thread;
     struct graph *graph;
     bool owns_graph, is_invalid;
-    struct strand *strands; /* the first began it */
+    struct capture_member *members; /* the first began it */
     struct captured_event *events;
 };
 
@@ -39,7 +39,7 @@ static _Thread_local enum capture_mode thread_mode;
 
 static void forget_stream(struct stream *stream);
 
-static struct strand *strand_of(const struct stream *stream)
+static struct capture_member *member_of(const struct stream *stream)
 {
     return stream->capture_state;
 }
@@ -52,9 +52,9 @@ static enum status invalidate(struct capture *capture, enum status why)
 
 static bool has_stream(const struct capture *capture, int context, bool must_block)
 {
-    for (const struct strand *strand = capture->strands; strand; strand = strand->next)
-        if (strand->stream && strand->stream->handle.context == context &&
-            (!must_block || strand->stream->kind == QUEUE_BLOCKING))
+    for (const struct capture_member *member = capture->members; member; member = member->next)
+        if (member->stream && member->stream->handle.context == context &&
+            (!must_block || member->stream->kind == QUEUE_BLOCKING))
             return true;
     return false;
 }
@@ -75,69 +75,69 @@ static bool is_ordered_with_any(const struct stream *stream)
 bool capture_reaches(const struct stream *stream)
 {
     HOLD(&lock);
-    return strand_of(stream) || is_ordered_with_any(stream);
+    return member_of(stream) || is_ordered_with_any(stream);
 }
 
-static enum status advance(struct strand *strand, struct node *node)
+static enum status advance(struct capture_member *member, struct node *node)
 {
-    strand->frontier.count = 0;
-    return nodes_append(&strand->frontier, node);
+    member->frontier.count = 0;
+    return nodes_append(&member->frontier, node);
 }
 
-static enum status add(struct strand *strand, const struct work *work)
+static enum status add(struct capture_member *member, const struct work *work)
 {
     struct node *node;
-    nodes_drop_repeats(&strand->frontier);
-    TRY(graph_add(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count, work));
-    return advance(strand, node);
+    nodes_drop_repeats(&member->frontier);
+    TRY(graph_add(&node, member->capture->graph, member->frontier.items, member->frontier.count, work));
+    return advance(member, node);
 }
 
-static enum status take_back_queue(struct strand *strand)
+static enum status take_back_queue(struct capture_member *member)
 {
-    struct queue *queue = strand->lent;
+    struct queue *queue = member->lent;
     struct recording *recording = NULL;
     if (!queue)
         return STATUS_OK;
-    strand->lent = NULL;
+    member->lent = NULL;
     TRY(backend->end_recording(queue, &recording));
-    struct work work = {WORK_FOREIGN, strand->context, .foreign = malloc(sizeof *work.foreign)};
+    struct work work = {WORK_FOREIGN, member->context, .foreign = malloc(sizeof *work.foreign)};
     if (!work.foreign) {
         backend->discard(recording);
         return STATUS_MemoryAllocation;
     }
     *work.foreign = (struct foreign){recording, 1};
-    enum status status = add(strand, &work);
+    enum status status = add(member, &work);
     work_clear(&work, NULL);
     return status;
 }
 
-/* Finds the strand of a stream that is about to be given something. */
-static enum status enter(struct strand **strand, const struct stream *stream)
+/* Finds the member of a stream that is about to be given something. */
+static enum status enter(struct capture_member **member, const struct stream *stream)
 {
-    if (!strand_of(stream)) {
+    if (!member_of(stream)) {
         enum status status = STATUS_IllegalState;
         for (struct capture *capture = captures; capture; capture = capture->next)
             if (is_ordered_with(capture, stream))
                 status = invalidate(capture, STATUS_StreamCaptureImplicit);
         return status;
     }
-    *strand = strand_of(stream);
-    enum status status = take_back_queue(*strand);
+    *member = member_of(stream);
+    enum status status = take_back_queue(*member);
     if (status)
-        return invalidate((*strand)->capture, status);
-    return (*strand)->capture->is_invalid ? STATUS_StreamCaptureInvalidated : STATUS_OK;
+        return invalidate((*member)->capture, status);
+    return (*member)->capture->is_invalid ? STATUS_StreamCaptureInvalidated : STATUS_OK;
 }
 
-/* Takes the lock, and declares `strand`. */
-#define ENTER(stream)      \
-    HOLD(&lock);           \
-    struct strand *strand; \
-    TRY(enter(&strand, stream))
+/* Takes the lock, and declares `member`. */
+#define ENTER(stream)              \
+    HOLD(&lock);                   \
+    struct capture_member *member; \
+    TRY(enter(&member, stream))
 
 enum status capture_add(struct stream *stream, const struct work *work)
 {
     ENTER(stream);
-    return add(strand, work);
+    return add(member, work);
 }
 
 enum status capture_allocate(struct stream *stream, void **memory, size_t bytes)
@@ -145,21 +145,21 @@ enum status capture_allocate(struct stream *stream, void **memory, size_t bytes)
     ENTER(stream);
     IN_CONTEXT(stream->handle.context);
     struct node *node;
-    nodes_drop_repeats(&strand->frontier);
-    TRY(graph_add_allocation(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
+    nodes_drop_repeats(&member->frontier);
+    TRY(graph_add_allocation(&node, member->capture->graph, member->frontier.items, member->frontier.count,
                              bytes));
-    *memory = node->work.block->start;
-    return advance(strand, node);
+    *memory = node->work.buffer->start;
+    return advance(member, node);
 }
 
 enum status capture_free(struct stream *stream, void *memory)
 {
     ENTER(stream);
     struct node *node;
-    nodes_drop_repeats(&strand->frontier);
-    TRY(graph_add_free(&node, strand->capture->graph, strand->frontier.items, strand->frontier.count,
+    nodes_drop_repeats(&member->frontier);
+    TRY(graph_add_free(&node, member->capture->graph, member->frontier.items, member->frontier.count,
                        memory));
-    return advance(strand, node);
+    return advance(member, node);
 }
 
 static struct captured_event *find_event(const struct capture *capture, const struct event *event)
@@ -196,32 +196,32 @@ static void forget_events(struct capture *capture)
 enum status capture_record(struct stream *stream, struct event *event)
 {
     ENTER(stream);
-    struct captured_event *captured = find_event(strand->capture, event);
-    captured = captured ? captured : add_event(strand->capture, event);
+    struct captured_event *captured = find_event(member->capture, event);
+    captured = captured ? captured : add_event(member->capture, event);
     REQUIRE(captured, MemoryAllocation);
-    event_set_capture(event, strand->capture->id);
+    event_set_capture(event, member->capture->id);
     captured->frontier.count = 0;
-    nodes_drop_repeats(&strand->frontier);
-    return nodes_extend(&captured->frontier, strand->frontier.items, strand->frontier.count);
+    nodes_drop_repeats(&member->frontier);
+    return nodes_extend(&captured->frontier, member->frontier.items, member->frontier.count);
 }
 
 enum status capture_lend_queue(struct stream *stream, struct queue **queue)
 {
     HOLD(&lock);
-    struct strand *strand = strand_of(stream);
-    if (!strand || !strand->lent) {
-        TRY(enter(&strand, stream));
+    struct capture_member *member = member_of(stream);
+    if (!member || !member->lent) {
+        TRY(enter(&member, stream));
         IN_CONTEXT(stream->handle.context);
-        TRY(backend->begin_recording(&strand->lent));
+        TRY(backend->begin_recording(&member->lent));
     }
-    *queue = strand->lent;
+    *queue = member->lent;
     return STATUS_OK;
 }
 
 enum status capture_fail(struct stream *stream, enum status why)
 {
     ENTER(stream);
-    return invalidate(strand->capture, why);
+    return invalidate(member->capture, why);
 }
 
 enum status capture_refuse(struct stream *stream)
@@ -232,15 +232,16 @@ enum status capture_refuse(struct stream *stream)
 static enum status join(struct capture *capture, struct stream *stream, struct node *const *nodes,
                         size_t count)
 {
-    if (!strand_of(stream)) {
-        struct strand *strand = malloc(sizeof *strand);
-        REQUIRE(strand, MemoryAllocation);
-        *strand = (struct strand){.capture = capture, .stream = stream, .context = stream->handle.context};
-        DL_APPEND(capture->strands, strand);
-        stream->capture_state = strand;
+    if (!member_of(stream)) {
+        struct capture_member *member = malloc(sizeof *member);
+        REQUIRE(member, MemoryAllocation);
+        *member =
+            (struct capture_member){.capture = capture, .stream = stream, .context = stream->handle.context};
+        DL_APPEND(capture->members, member);
+        stream->capture_state = member;
         stream->on_destroy = forget_stream;
     }
-    return nodes_extend(&strand_of(stream)->frontier, nodes, count);
+    return nodes_extend(&member_of(stream)->frontier, nodes, count);
 }
 
 static struct capture *find(uint64_t id)
@@ -254,17 +255,17 @@ enum status capture_follow(struct stream *stream, const struct event *event)
 {
     HOLD(&lock);
     struct capture *capture = find(event_capture(event));
-    struct strand *strand = NULL;
+    struct capture_member *member = NULL;
     REQUIRE(capture || !event_capture(event), InvalidValue);
-    if (strand_of(stream) || is_ordered_with_any(stream))
-        TRY(enter(&strand, stream));
+    if (member_of(stream) || is_ordered_with_any(stream))
+        TRY(enter(&member, stream));
     if (!capture)
-        return strand ? invalidate(strand->capture, STATUS_StreamCaptureIsolation) : STATUS_OK;
+        return member ? invalidate(member->capture, STATUS_StreamCaptureIsolation) : STATUS_OK;
     REQUIRE(!capture->is_invalid, StreamCaptureInvalidated);
     if (stream->kind == QUEUE_LEGACY)
         return invalidate(capture, STATUS_StreamCaptureImplicit);
-    if (strand && strand->capture != capture)
-        return invalidate(capture, invalidate(strand->capture, STATUS_StreamCaptureMerge));
+    if (member && member->capture != capture)
+        return invalidate(capture, invalidate(member->capture, STATUS_StreamCaptureMerge));
     const struct nodes *frontier = &find_event(capture, event)->frontier;
     return join(capture, stream, frontier->items, frontier->count);
 }
@@ -279,13 +280,13 @@ enum status capture_refuse_event(const struct event *event)
 /* Returns the graph if it is the capture's own. */
 static struct graph *dissolve(struct capture *capture)
 {
-    struct strand *strand, *next;
-    LL_FOREACH_SAFE (capture->strands, strand, next) {
-        take_back_queue(strand);
-        if (strand->stream)
-            strand->stream->capture_state = NULL;
-        nodes_clear(&strand->frontier);
-        free(strand);
+    struct capture_member *member, *next;
+    LL_FOREACH_SAFE (capture->members, member, next) {
+        take_back_queue(member);
+        if (member->stream)
+            member->stream->capture_state = NULL;
+        nodes_clear(&member->frontier);
+        free(member);
     }
     forget_events(capture);
     DL_DELETE(captures, capture);
@@ -307,11 +308,11 @@ static void forget_stream(struct stream *stream)
     if (captures_in_progress == 0)
         return;
     HOLD(&lock);
-    struct strand *strand = strand_of(stream);
-    if (strand && strand == strand->capture->strands)
-        abandon(strand->capture);
-    else if (strand)
-        strand->stream = NULL;
+    struct capture_member *member = member_of(stream);
+    if (member && member == member->capture->members)
+        abandon(member->capture);
+    else if (member)
+        member->stream = NULL;
 }
 
 enum status capture_begin(struct stream *stream, enum capture_mode mode, struct graph *graph,
@@ -320,7 +321,7 @@ enum status capture_begin(struct stream *stream, enum capture_mode mode, struct 
     static uint64_t last_id;
     HOLD(&lock);
     REQUIRE(stream->kind != QUEUE_LEGACY, StreamCaptureUnsupported);
-    REQUIRE(!strand_of(stream), IllegalState);
+    REQUIRE(!member_of(stream), IllegalState);
     struct capture *capture = malloc(sizeof *capture);
     REQUIRE(capture, MemoryAllocation);
     *capture = (struct capture){
@@ -338,19 +339,19 @@ enum status capture_begin(struct stream *stream, enum capture_mode mode, struct 
 static enum status check_joined(const struct capture *capture)
 {
     __attribute__((cleanup(nodes_clear))) struct nodes joined = {0};
-    const struct nodes *end = &capture->strands->frontier;
+    const struct nodes *end = &capture->members->frontier;
     uint64_t walk;
     TRY(nodes_with_ancestors(&joined, &walk, end->items, end->count));
-    for (const struct strand *strand = capture->strands; strand; strand = strand->next)
-        for (size_t i = 0; i < strand->frontier.count; i++)
-            REQUIRE(strand->frontier.items[i]->walk == walk, StreamCaptureUnjoined);
+    for (const struct capture_member *member = capture->members; member; member = member->next)
+        for (size_t i = 0; i < member->frontier.count; i++)
+            REQUIRE(member->frontier.items[i]->walk == walk, StreamCaptureUnjoined);
     return STATUS_OK;
 }
 
 static enum status check_complete(const struct capture *capture)
 {
-    for (struct strand *strand = capture->strands; strand; strand = strand->next)
-        TRY(take_back_queue(strand));
+    for (struct capture_member *member = capture->members; member; member = member->next)
+        TRY(take_back_queue(member));
     REQUIRE(!capture->is_invalid, StreamCaptureInvalidated);
     REQUIRE(capture->mode == CAPTURE_RELAXED || pthread_equal(capture->thread, pthread_self()),
             StreamCaptureWrongThread);
@@ -361,9 +362,9 @@ enum status capture_end(struct stream *stream, struct graph **graph)
 {
     HOLD(&lock);
     *graph = NULL;
-    REQUIRE(strand_of(stream), IllegalState);
-    struct capture *capture = strand_of(stream)->capture;
-    if (strand_of(stream) != capture->strands)
+    REQUIRE(member_of(stream), IllegalState);
+    struct capture *capture = member_of(stream)->capture;
+    if (member_of(stream) != capture->members)
         return invalidate(capture, STATUS_StreamCaptureUnmatched);
     enum status status = check_complete(capture);
     if (status) {
@@ -378,25 +379,25 @@ enum status capture_end(struct stream *stream, struct graph **graph)
 enum status capture_look(struct stream *stream, struct capture_view *view)
 {
     HOLD(&lock);
-    struct strand *strand = strand_of(stream);
+    struct capture_member *member = member_of(stream);
     *view = (struct capture_view){.state = CAPTURE_NONE};
-    if (!strand)
+    if (!member)
         return is_ordered_with_any(stream) ? STATUS_StreamCaptureImplicit : STATUS_OK;
-    struct capture *capture = strand->capture;
-    capture->is_invalid |= take_back_queue(strand) != STATUS_OK;
-    nodes_drop_repeats(&strand->frontier);
+    struct capture *capture = member->capture;
+    capture->is_invalid |= take_back_queue(member) != STATUS_OK;
+    nodes_drop_repeats(&member->frontier);
     *view = (struct capture_view){capture->is_invalid ? CAPTURE_INVALID : CAPTURE_ACTIVE, capture->id,
-                                  capture->graph, &strand->frontier};
+                                  capture->graph, &member->frontier};
     return STATUS_OK;
 }
 
 enum status capture_set_frontier(struct stream *stream, struct node *const *nodes, size_t count, bool adds)
 {
     ENTER(stream);
-    REQUIRE(graph_has_nodes(strand->capture->graph, nodes, count), InvalidValue);
+    REQUIRE(graph_has_nodes(member->capture->graph, nodes, count), InvalidValue);
     if (!adds)
-        strand->frontier.count = 0; /* `nodes` may lie in it, and then each moves down or stays */
-    return nodes_extend(&strand->frontier, nodes, count);
+        member->frontier.count = 0; /* `nodes` may lie in it, and then each moves down or stays */
+    return nodes_extend(&member->frontier, nodes, count);
 }
 
 bool capture_builds(const struct graph *graph)

@@ -3,21 +3,21 @@
 #include "runtime/graph/capture.h"
 #include "runtime/observer.h"
 
-static enum status capture_launch(const struct function *function, const struct shape *shape,
+static enum status capture_launch(const struct function *function, const struct launch_config *config,
                                   void *const *arguments, struct stream *stream)
 {
-    struct work work = {WORK_KERNEL, function->context, .kernel = {function, *shape, (void **)arguments}};
-    enum status status = launch_check(function, shape, arguments);
+    struct work work = {WORK_KERNEL, function->context, .kernel = {function, *config, (void **)arguments}};
+    enum status status = launch_check(function, config, arguments);
     return status ? capture_fail(stream, status) : capture_add(stream, &work);
 }
 
-enum status dispatch_launch(struct function *function, const struct shape *shape, void *const *arguments,
-                            struct stream *stream)
+enum status dispatch_launch(struct function *function, const struct launch_config *config,
+                            void *const *arguments, struct stream *stream)
 {
-    OBSERVE(launch, function, shape);
+    OBSERVE(launch, function, config);
     REQUIRE(stream->handle.context == function->context, InvalidResourceHandle);
-    return capture_concerns(stream) ? capture_launch(function, shape, arguments, stream)
-                                    : launch(function, shape, arguments, stream);
+    return capture_concerns(stream) ? capture_launch(function, config, arguments, stream)
+                                    : launch(function, config, arguments, stream);
 }
 
 static enum status capture_transfer(struct transfer transfer, unsigned flags, struct stream *stream)
@@ -59,9 +59,9 @@ enum status dispatch_free(void *memory, struct stream *stream)
     return pool_free(memory, stream);
 }
 
-enum status dispatch_stream_wait(struct stream *stream, enum patience patience)
+enum status dispatch_stream_wait(struct stream *stream, enum wait_mode mode)
 {
-    return capture_concerns(stream) ? capture_refuse(stream) : stream_wait(stream, patience);
+    return capture_concerns(stream) ? capture_refuse(stream) : stream_wait(stream, mode);
 }
 
 enum status dispatch_event_record(struct event *event, struct stream *stream)
@@ -78,11 +78,11 @@ enum status dispatch_event_follow(struct event *event, struct stream *stream)
     return event_follow(event, stream);
 }
 
-enum status dispatch_event_wait(struct event *event, enum patience patience)
+enum status dispatch_event_wait(struct event *event, enum wait_mode mode)
 {
     REQUIRE(event_is_live(event), InvalidResourceHandle);
     if (event_capture(event))
         return capture_refuse_event(event);
     TRY(capture_check_unsafe_call());
-    return event_wait(event, patience);
+    return event_wait(event, mode);
 }

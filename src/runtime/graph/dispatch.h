@@ -8,16 +8,16 @@
 #include "runtime/pool.h"
 #include "runtime/transfer.h"
 
-enum status dispatch_launch(struct function *function, const struct shape *shape, void *const *arguments,
-                            struct stream *stream);
+enum status dispatch_launch(struct function *function, const struct launch_config *config,
+                            void *const *arguments, struct stream *stream);
 enum status dispatch_transfer(struct transfer transfer, unsigned flags, struct stream *stream);
 enum status dispatch_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream);
 enum status dispatch_free(void *memory, struct stream *stream);
-enum status dispatch_stream_wait(struct stream *stream, enum patience patience);
+enum status dispatch_stream_wait(struct stream *stream, enum wait_mode mode);
 
 /* These check that the event is a live one. */
 enum status dispatch_event_record(struct event *event, struct stream *stream);
 enum status dispatch_event_follow(struct event *event, struct stream *stream);
-enum status dispatch_event_wait(struct event *event, enum patience patience);
+enum status dispatch_event_wait(struct event *event, enum wait_mode mode);
 
 #endif

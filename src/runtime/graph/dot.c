@@ -7,7 +7,7 @@
 
 static const char *name_of(const struct work *work)
 {
-    static const char *const choices[] = {"IF", "WHILE", "SWITCH"};
+    static const char *const conditionals[] = {"IF", "WHILE", "SWITCH"};
     static const char *const names[] = {
         [WORK_COPY] = "MEMCPY",         [WORK_FILL] = "MEMSET",        [WORK_HOST] = "HOST",
         [WORK_CHILD] = "CHILD_GRAPH",   [WORK_EMPTY] = "EMPTY",        [WORK_WAIT] = "EVENT_WAIT",
@@ -17,23 +17,23 @@ static const char *name_of(const struct work *work)
     switch (work->kind) {
     case WORK_KERNEL: return work->kernel.function->name;
     case WORK_ROUTINE: return work->routine.name;
-    case WORK_CHOICE: return choices[work->choice];
+    case WORK_CONDITIONAL: return conditionals[work->conditional];
     default: return names[work->kind];
     }
 }
 
 static void write_parameters(FILE *file, const struct work *work)
 {
-    const struct shape *shape = &work->kernel.shape;
+    const struct launch_config *config = &work->kernel.config;
     const struct transfer *transfer = &work->transfer;
     if (work->kind == WORK_KERNEL)
-        fprintf(file, "\\n<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", shape->grid[0], shape->grid[1],
-                shape->grid[2], shape->block[0], shape->block[1], shape->block[2], shape->shared_bytes);
+        fprintf(file, "\\n<<<(%u, %u, %u), (%u, %u, %u), %zu>>>", config->grid[0], config->grid[1],
+                config->grid[2], config->block[0], config->block[1], config->block[2], config->shared_bytes);
     else if (work->kind == WORK_COPY || work->kind == WORK_FILL)
         fprintf(file, "\\n%zu bytes to %p", transfer->width * transfer->height * transfer->depth,
                 (void *)transfer->to.start);
     else if (work->kind == WORK_ALLOCATE || work->kind == WORK_FREE)
-        fprintf(file, "\\n%zu bytes at %p", work->block->bytes, work->block->start);
+        fprintf(file, "\\n%zu bytes at %p", work->buffer->bytes, work->buffer->start);
 }
 
 static void write_graph(FILE *file, const struct graph *graph, bool with_parameters)

@@ -26,16 +26,16 @@ bool executable_is_live(const void *handle)
     return handles_contain(&executables, handle);
 }
 
-static struct block *block_to_claim(const struct node *node)
+static struct graph_buffer *buffer_to_claim(const struct node *node)
 {
-    return node->work.kind == WORK_ALLOCATE || node->work.kind == WORK_CHOICE ? node->work.block : NULL;
+    return node->work.kind == WORK_ALLOCATE || node->work.kind == WORK_CONDITIONAL ? node->work.buffer : NULL;
 }
 
 static bool is_claimed(const struct graph *graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        const struct block *block = block_to_claim(graph->nodes.items[i]);
-        if (block && block->is_claimed)
+        const struct graph_buffer *buffer = buffer_to_claim(graph->nodes.items[i]);
+        if (buffer && buffer->is_claimed)
             return true;
     }
     return false;
@@ -44,9 +44,9 @@ static bool is_claimed(const struct graph *graph)
 static void set_claimed(const struct graph *graph, bool claimed)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        struct block *block = block_to_claim(graph->nodes.items[i]);
-        if (block)
-            block->is_claimed = claimed;
+        struct graph_buffer *buffer = buffer_to_claim(graph->nodes.items[i]);
+        if (buffer)
+            buffer->is_claimed = claimed;
     }
 }
 
@@ -169,7 +169,7 @@ static struct mismatch compare_work(const struct work *ours, const struct work *
         return (struct mismatch){MISMATCH_KIND, node, NULL};
     if (ours->graph_count != theirs->graph_count ||
         (work_is_plain(ours) && ours->context != theirs->context) ||
-        (ours->kind == WORK_CHOICE && ours->choice != theirs->choice))
+        (ours->kind == WORK_CONDITIONAL && ours->conditional != theirs->conditional))
         return (struct mismatch){MISMATCH_PARAMETERS, node, NULL};
     struct mismatch mismatch = {0};
     for (unsigned i = 0; !mismatch.kind && i < ours->graph_count; i++)
@@ -180,10 +180,10 @@ static struct mismatch compare_work(const struct work *ours, const struct work *
 static struct mismatch compare_nodes(const struct node *ours, struct node *theirs)
 {
     if (ours->dependencies.count != theirs->dependencies.count)
-        return (struct mismatch){MISMATCH_SHAPE, theirs, NULL};
+        return (struct mismatch){MISMATCH_TOPOLOGY, theirs, NULL};
     for (size_t i = 0; i < ours->dependencies.count; i++)
         if (ours->dependencies.items[i]->index != theirs->dependencies.items[i]->index)
-            return (struct mismatch){MISMATCH_SHAPE, theirs, theirs->dependencies.items[i]};
+            return (struct mismatch){MISMATCH_TOPOLOGY, theirs, theirs->dependencies.items[i]};
     return compare_work(&ours->work, &theirs->work, theirs);
 }
 
@@ -191,7 +191,7 @@ static struct mismatch compare_nodes(const struct node *ours, struct node *their
 static struct mismatch compare_graphs(const struct graph *ours, const struct graph *theirs)
 {
     bool is_alike = ours->nodes.count == graph_nodes(theirs)->count;
-    struct mismatch mismatch = {.kind = is_alike ? MISMATCH_NONE : MISMATCH_SHAPE};
+    struct mismatch mismatch = {.kind = is_alike ? MISMATCH_NONE : MISMATCH_TOPOLOGY};
     for (size_t i = 0; !mismatch.kind && i < ours->nodes.count; i++)
         mismatch = compare_nodes(ours->nodes.items[i], theirs->nodes.items[i]);
     return mismatch;
@@ -293,7 +293,7 @@ static void leave_context(void *member)
 
 void graphs_reset(bool whole_device)
 {
-    blocks_reset(whole_device);
+    graph_memory_reset(whole_device);
     handles_reset(&executables, discard);
     handles_visit(&executables, leave_context);
 }

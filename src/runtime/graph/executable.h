@@ -12,7 +12,7 @@ enum { EXECUTABLE_FREES_FIRST = 1 }; /* the other flags are only kept for the pr
 enum mismatch_kind {
     MISMATCH_NONE = 0,
     MISMATCH_OTHER = 1,
-    MISMATCH_SHAPE = 2,
+    MISMATCH_TOPOLOGY = 2,
     MISMATCH_KIND = 3,
     MISMATCH_PARAMETERS = 5
 };
@@ -39,8 +39,7 @@ enum status executable_get_enabled(struct executable *executable, const struct n
 enum status executable_update(struct executable *executable, const struct graph *graph,
                               struct mismatch *mismatch);
 
-/* Comes before context_end(). It ends the context's executables, and with `whole_device` all graphs' memory.
- */
+/* Before context_end(): ends the context's executables, and with `whole_device` all graphs' memory. */
 void graphs_reset(bool whole_device);
 
 #endif

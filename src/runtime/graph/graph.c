@@ -191,10 +191,10 @@ static enum status fill_clone(struct graph *clone, const struct graph *graph)
     clone->original = graph->id;
     clone->has_memory_nodes = graph->has_memory_nodes;
     for (size_t i = 0; i < graph_nodes(graph)->count; i++) {
-        struct node *node = graph->nodes.items[i], *twin;
-        TRY(make_node(&twin, clone, &node->work));
-        twin->original = node->id;
-        twin->tuning = node->tuning;
+        struct node *node = graph->nodes.items[i], *copy;
+        TRY(make_node(&copy, clone, &node->work));
+        copy->original = node->id;
+        copy->tuning = node->tuning;
     }
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct nodes *dependencies = &graph->nodes.items[i]->dependencies;
@@ -254,25 +254,25 @@ enum status node_unlink(struct node *from, struct node *to)
     return STATUS_OK;
 }
 
-/* Twins are in the order of their originals, and come before the nodes that were added later. */
+/* Copies are in the order of their originals, and come before the nodes that were added later. */
 static int by_original(const void *key, const void *item)
 {
     uint64_t wanted = *(const uint64_t *)key, original = (*(struct node *const *)item)->original;
     return original == 0 ? -1 : (wanted > original) - (wanted < original);
 }
 
-static const struct graph *find_twin_of_graph(const struct graph *clone, const struct graph *graph)
+static const struct graph *find_copy_of_graph(const struct graph *clone, const struct graph *graph)
 {
     if (clone->original == graph->id)
         return clone;
-    const struct node *owner = graph->owner, *twin = owner ? graph_find_clone(clone, owner) : NULL;
-    for (unsigned i = 0; twin && i < MIN(twin->work.graph_count, owner->work.graph_count); i++)
+    const struct node *owner = graph->owner, *copy = owner ? graph_find_clone(clone, owner) : NULL;
+    for (unsigned i = 0; copy && i < MIN(copy->work.graph_count, owner->work.graph_count); i++)
         if (owner->work.graphs[i] == graph)
-            return twin->work.graphs[i];
+            return copy->work.graphs[i];
     return NULL;
 }
 
-static struct node *find_twin(const struct graph *clone, const struct node *node)
+static struct node *find_copy(const struct graph *clone, const struct node *node)
 {
     const struct nodes *all = graph_nodes(clone);
     struct node **found =
@@ -282,16 +282,16 @@ static struct node *find_twin(const struct graph *clone, const struct node *node
 
 struct node *graph_find_clone(const struct graph *clone, const struct node *node)
 {
-    const struct graph *twin = find_twin_of_graph(clone, node->graph);
-    return twin ? find_twin(twin, node) : NULL;
+    const struct graph *copy = find_copy_of_graph(clone, node->graph);
+    return copy ? find_copy(copy, node) : NULL;
 }
 
-bool graph_has_blocks(const struct graph *graph)
+bool graph_has_buffers(const struct graph *graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct work *work = &graph->nodes.items[i]->work;
-        if (work->kind == WORK_CHILD ? graph_has_blocks(work->graphs[0])
-                                     : work->kind >= WORK_ALLOCATE && work->kind <= WORK_CHOICE)
+        if (work->kind == WORK_CHILD ? graph_has_buffers(work->graphs[0])
+                                     : work->kind >= WORK_ALLOCATE && work->kind <= WORK_CONDITIONAL)
             return true;
     }
     return false;

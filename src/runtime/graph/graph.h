@@ -32,7 +32,7 @@ struct graph {
     bool is_shuffled;
     bool has_memory_nodes;    /* and so can lose no node or edge */
     struct holding *holdings; /* of user objects */
-    struct block *conditions;
+    struct graph_buffer *conditions;
     bool is_embedded;   /* in a node, which destroys it */
     struct node *owner; /* that node */
 };
@@ -61,8 +61,9 @@ enum status node_unlink(struct node *from, struct node *to);
 
 /* The node that was cloned from `node`, at any depth, or NULL. */
 struct node *graph_find_clone(const struct graph *clone, const struct node *node);
-/* Whether it has memory nodes or choices at any depth, whose addresses tie it to one executable at a time. */
-bool graph_has_blocks(const struct graph *graph);
+/* Whether it has memory nodes or conditionals at any depth, whose addresses tie it to one executable at a
+ * time. */
+bool graph_has_buffers(const struct graph *graph);
 /* A number that no node's `walk` has yet. */
 uint64_t graph_begin_walk(void);
 /* Lists these nodes and all that they depend on. Each one's `walk` is then `*walk`. */

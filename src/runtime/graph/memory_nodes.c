@@ -1,6 +1,6 @@
-/* The search for a block costs the same however large the graph is: it jumps over chains that offer none, and
- * looks only at the nearest of the other ancestors. A jump stays right, as a graph with memory nodes never
- * loses an edge and a node that offers no block never will. */
+/* The search for a buffer costs the same however large the graph is: it jumps over chains that offer none,
+ * and looks only at the nearest of the other ancestors. A jump stays right, as a graph with memory nodes
+ * never loses an edge and a node that offers no buffer never will. */
 #include "runtime/graph/memory_nodes.h"
 
 #include "runtime/device.h"
@@ -11,16 +11,16 @@ enum { MAX_VISITS = 512 };
 
 struct search {
     size_t bytes;
-    struct block *best;
-    size_t outgrown_bytes; /* of the largest block that is too small */
+    struct graph_buffer *best;
+    size_t outgrown_bytes; /* of the largest buffer that is too small */
     uint64_t walk;
     size_t count;
     struct node *found[MAX_VISITS];
 };
 
-static struct block *offer_of(const struct node *node)
+static struct graph_buffer *offer_of(const struct node *node)
 {
-    return node->work.kind == WORK_FREE && node->work.block->freer == node->id ? node->work.block : NULL;
+    return node->work.kind == WORK_FREE && node->work.buffer->freer == node->id ? node->work.buffer : NULL;
 }
 
 static struct node *hop(const struct node *node)
@@ -50,18 +50,18 @@ static void reach(struct search *search, struct node *const *nodes, size_t count
     }
 }
 
-static void consider(struct search *search, struct block *block)
+static void consider(struct search *search, struct graph_buffer *buffer)
 {
-    if (!block || block->device != device_current())
+    if (!buffer || buffer->device != device_current())
         return;
-    if (block->bytes < search->bytes)
-        search->outgrown_bytes = MAX(search->outgrown_bytes, block->bytes);
-    else if (block->bytes / 2 <= search->bytes && (!search->best || block->bytes < search->best->bytes))
-        search->best = block;
+    if (buffer->bytes < search->bytes)
+        search->outgrown_bytes = MAX(search->outgrown_bytes, buffer->bytes);
+    else if (buffer->bytes / 2 <= search->bytes && (!search->best || buffer->bytes < search->best->bytes))
+        search->best = buffer;
 }
 
-static enum status obtain(struct block **block, const struct graph *graph, struct node *const *dependencies,
-                          size_t count, size_t bytes)
+static enum status obtain(struct graph_buffer **buffer, const struct graph *graph,
+                          struct node *const *dependencies, size_t count, size_t bytes)
 {
     struct search search = {.bytes = bytes, .walk = graph_begin_walk()};
     reach(&search, dependencies, graph->has_memory_nodes ? count : 0);
@@ -71,40 +71,40 @@ static enum status obtain(struct block **block, const struct graph *graph, struc
         reach(&search, node->dependencies.items, node->dependencies.count);
     }
     if (search.best) {
-        block_retain(*block = search.best);
+        graph_buffer_retain(*buffer = search.best);
         return STATUS_OK;
     }
-    /* Sizes that creep upwards would otherwise each need a block. The checker wants the true bounds. */
+    /* Sizes that creep upwards would otherwise each need a buffer. The checker wants the true bounds. */
     size_t roomy = search.outgrown_bytes + search.outgrown_bytes / 2;
-    if (roomy > bytes && !IS_OBSERVED(track) && block_create(block, graph->id, roomy) == STATUS_OK)
+    if (roomy > bytes && !IS_OBSERVED(track) && graph_buffer_create(buffer, graph->id, roomy) == STATUS_OK)
         return STATUS_OK;
-    return block_create(block, graph->id, bytes);
+    return graph_buffer_create(buffer, graph->id, bytes);
 }
 
 enum status graph_add_allocation(struct node **node, struct graph *graph, struct node *const *dependencies,
                                  size_t count, size_t bytes)
 {
-    struct block *block;
-    TRY(obtain(&block, graph, dependencies, count, bytes));
-    struct work work = {.kind = WORK_ALLOCATE, .context = block->device, .block = block, .bytes = bytes};
+    struct graph_buffer *buffer;
+    TRY(obtain(&buffer, graph, dependencies, count, bytes));
+    struct work work = {.kind = WORK_ALLOCATE, .context = buffer->device, .buffer = buffer, .bytes = bytes};
     enum status status = graph_add(node, graph, dependencies, count, &work);
     if (!status) {
-        block->freer = 0;
+        buffer->freer = 0;
         graph->has_memory_nodes = true;
     }
-    block_release(block);
+    graph_buffer_release(buffer);
     return status;
 }
 
 enum status graph_add_free(struct node **node, struct graph *graph, struct node *const *dependencies,
                            size_t count, void *memory)
 {
-    struct block *block = block_find(memory);
-    REQUIRE(block && !block->is_condition && !block->freer, InvalidValue);
+    struct graph_buffer *buffer = graph_buffer_find(memory);
+    REQUIRE(buffer && !buffer->is_condition && !buffer->freer, InvalidValue);
     TRY(graph_add(node, graph, dependencies, count,
-                  &(struct work){.kind = WORK_FREE, .context = block->device, .block = block}));
+                  &(struct work){.kind = WORK_FREE, .context = buffer->device, .buffer = buffer}));
     graph->has_memory_nodes = true;
-    if (block->graph == graph->id)
-        block->freer = (*node)->id;
+    if (buffer->graph == graph->id)
+        buffer->freer = (*node)->id;
     return STATUS_OK;
 }

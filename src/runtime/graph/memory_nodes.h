@@ -1,4 +1,4 @@
-/* Nodes that allocate and free. An allocation takes over a block that one of its ancestors has freed. */
+/* Nodes that allocate and free. An allocation takes over a buffer that one of its ancestors has freed. */
 #ifndef HEDDLE_GRAPH_MEMORY_NODES_H
 #define HEDDLE_GRAPH_MEMORY_NODES_H
 

@@ -1,10 +1,11 @@
 /* Child graphs are flattened, and each step gets a lane: the first is the stream of the launch, and the
  * others are queues of the plan's own. A step continues the lane of one of its dependencies if it can.
  *
- * Host functions, events and choices are breaks, and what lies between two is plain work, which a back end
- * can record chain by chain. One that can record all branches together does so, and the lanes join before a
- * break and fork after it; but not if a break has work beside it, which may be waiting for it. A choice has a
- * recording of its own. If it cannot have one, the launching thread waits for its word and makes it. */
+ * Host functions, events and conditionals are breaks, and what lies between two is plain work, which a back
+ * end can record chain by chain. One that can record all branches together does so, and the lanes join before
+ * a break and fork after it; but not if a break has work beside it, which may be waiting for it. A
+ * conditional has a recording of its own. If it cannot have one, the launching thread waits for its word and
+ * makes it. */
 #include "runtime/graph/plan.h"
 
 #include "common/log.h"
@@ -17,7 +18,7 @@
 
 enum { LANES_EACH = 8, REPORTED_SECONDS = 10 };
 
-enum role { ROLE_ORDER, ROLE_PLAIN, ROLE_MEMORY, ROLE_RESET /* of a choice's word */, ROLE_BREAK };
+enum role { ROLE_ORDER, ROLE_PLAIN, ROLE_MEMORY, ROLE_RESET /* of a conditional's word */, ROLE_BREAK };
 
 struct step {
     enum role role;
@@ -25,7 +26,7 @@ struct step {
     unsigned lane;
     size_t first_wait, wait_count;
     struct marker *marker;       /* placed after it, if another lane waits for that */
-    struct plan **bodies;        /* of a choice */
+    struct plan **bodies;        /* of a conditional */
     struct recording *recording; /* of the steps from here to `end` */
     size_t end;
 };
@@ -43,7 +44,7 @@ struct plan {
     size_t fork; /* the step that follows the latest break */
     struct lane lanes[LANES_EACH * MAX_DEVICES];
     unsigned lane_count;
-    bool has_blocks, has_several_contexts, joins_at_breaks;
+    bool has_buffers, has_several_contexts, joins_at_breaks;
 };
 
 static enum status create(struct plan **plan, const struct graph *graph, bool is_outermost);
@@ -116,7 +117,7 @@ static enum status find_lane(unsigned *lane, struct plan *plan, int context)
     return STATUS_OK;
 }
 
-/* Host functions, waits and choices can be in any. */
+/* Host functions, waits and conditionals can be in any. */
 static bool has_own_context(const struct work *work)
 {
     return work_is_plain(work) || work->kind == WORK_RECORD || work->kind == WORK_FOREIGN;
@@ -186,7 +187,7 @@ static enum status add_child(struct plan *plan, const struct node *node, size_t 
 static bool is_break(const struct work *work)
 {
     return work->kind == WORK_HOST || work->kind == WORK_WAIT || work->kind == WORK_RECORD ||
-           work->kind == WORK_CHOICE || work->kind == WORK_FOREIGN;
+           work->kind == WORK_CONDITIONAL || work->kind == WORK_FOREIGN;
 }
 
 static enum status add_node(struct plan *plan, const struct node *node, size_t entry)
@@ -196,7 +197,7 @@ static enum status add_node(struct plan *plan, const struct node *node, size_t e
     case WORK_EMPTY: return add_step(plan, ROLE_ORDER, node, &node->dependencies, entry);
     case WORK_ALLOCATE:
     case WORK_FREE:
-        plan->has_blocks = true;
+        plan->has_buffers = true;
         return add_step(plan, ROLE_MEMORY, node, &node->dependencies, entry);
     default:
         return is_break(&node->work) ? add_break(plan, node, entry)
@@ -220,9 +221,9 @@ static enum status add_resets(struct plan *plan, const struct graph *graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct node *node = graph->nodes.items[i];
-        if (node->work.kind == WORK_CHOICE) {
+        if (node->work.kind == WORK_CONDITIONAL) {
             TRY(append(plan, ROLE_RESET, node, 0));
-            plan->has_blocks = true;
+            plan->has_buffers = true;
         }
         for (unsigned j = 0; j < node->work.graph_count; j++)
             TRY(add_resets(plan, node->work.graphs[j]));
@@ -326,7 +327,7 @@ static enum status submit_work(const struct step *step, struct queue *queue)
         return work_submit_plain(&step->node->work, queue);
     if (step->role != ROLE_RESET)
         return STATUS_OK;
-    const struct block *word = step->node->work.block;
+    const struct graph_buffer *word = step->node->work.buffer;
     struct transfer fill = {.to.start = word->start, .width = word->bytes, .height = 1, .depth = 1};
     transfer_set_pattern(&fill, word->initial, sizeof word->initial);
     return backend->transfer(queue, &fill);
@@ -339,26 +340,26 @@ static enum status submit_marker(const struct step *step, struct queue *queue)
 
 static enum status submit_to_recording(const struct plan *plan, size_t first, size_t end, struct queue *own);
 
-static enum status record_body(const struct choice *choice, unsigned body, struct queue *queue)
+static enum status record_body(const struct conditional *conditional, unsigned body, struct queue *queue)
 {
-    const struct plan *plan = ((const struct step *)choice->data)->bodies[body];
+    const struct plan *plan = ((const struct step *)conditional->data)->bodies[body];
     REQUIRE(!plan->has_several_contexts, StreamCaptureUnsupported);
     return submit_to_recording(plan, 0, plan->step_count, queue);
 }
 
-static bool is_choice(const struct step *step)
+static bool is_conditional(const struct step *step)
 {
-    return step->role == ROLE_BREAK && step->node->work.kind == WORK_CHOICE;
+    return step->role == ROLE_BREAK && step->node->work.kind == WORK_CONDITIONAL;
 }
 
 static enum status record_step(const struct step *step, struct queue *queue)
 {
     if (step->role != ROLE_BREAK)
         return submit_work(step, queue);
-    REQUIRE(is_choice(step), StreamCaptureUnsupported);
+    REQUIRE(is_conditional(step), StreamCaptureUnsupported);
     const struct work *work = &step->node->work;
-    return backend->choose(
-        queue, &(struct choice){work->choice, work->block->start, work->graph_count, record_body, step});
+    return backend->record_conditional(queue, &(struct conditional){work->conditional, work->buffer->start,
+                                                                    work->graph_count, record_body, step});
 }
 
 /* The first step's waits and the last one's marker stay outside the recording. One that can have no branches
@@ -380,16 +381,16 @@ static enum status submit_to_recording(const struct plan *plan, size_t first, si
 }
 
 /* Steps that the back end cannot record are left to be submitted one by one. A card's driver is stricter
- * about a choice's bodies than we are, and says so only at the end. */
+ * about a conditional's bodies than we are, and says so only at the end. */
 static enum status record(const struct plan *plan, size_t first, size_t end)
 {
     struct step *step = &plan->steps[first];
     size_t i = first;
-    while (i < end && plan->steps[i].role != ROLE_PLAIN && !is_choice(&plan->steps[i]))
+    while (i < end && plan->steps[i].role != ROLE_PLAIN && !is_conditional(&plan->steps[i]))
         i++;
     if (i == end)
         return STATUS_OK;
-    if (is_choice(step))
+    if (is_conditional(step))
         drop_recording(step);
     IN_CONTEXT(plan->lanes[step->lane].context);
     struct queue *queue;
@@ -397,7 +398,7 @@ static enum status record(const struct plan *plan, size_t first, size_t end)
     enum status submitted = submit_to_recording(plan, first, end, queue);
     enum status ended = backend->end_recording(queue, &step->recording);
     step->end = end;
-    if (is_choice(step) && ended && ended != STATUS_MemoryAllocation)
+    if (is_conditional(step) && ended && ended != STATUS_MemoryAllocation)
         ended = STATUS_StreamCaptureUnsupported;
     enum status status = submitted ? submitted : ended;
     if (status != STATUS_StreamCaptureUnsupported && status != STATUS_StreamCaptureInvalidated)
@@ -431,7 +432,7 @@ enum status plan_record(struct plan *plan)
 
 static enum status submit(const struct plan *plan, struct stream *stream);
 
-static enum status read_word(uint32_t *value, const struct block *word, struct stream *stream)
+static enum status read_word(uint32_t *value, const struct graph_buffer *word, struct stream *stream)
 {
     struct transfer copy = transfer_of_bytes(value, word->start, sizeof *value);
     copy.returns = RETURN_WHEN_DONE;
@@ -448,17 +449,17 @@ static void report_long_loop(time_t start)
             REPORTED_SECONDS, observer ? "Under this tool" : "With this body or this driver");
 }
 
-/* A fault ends the choice. It is for the next wait to report, as after any other launch. */
-static enum status choose(const struct step *step, struct stream *stream)
+/* A fault ends the conditional. It is for the next wait to report, as after any other launch. */
+static enum status run_conditional(const struct step *step, struct stream *stream)
 {
     const struct work *work = &step->node->work;
     time_t start = time(NULL);
-    for (uint32_t value = 0; read_word(&value, work->block, stream) == STATUS_OK;) {
-        uint32_t body = work->choice == CHOICE_SWITCH ? value : !value;
+    for (uint32_t value = 0; read_word(&value, work->buffer, stream) == STATUS_OK;) {
+        uint32_t body = work->conditional == CONDITIONAL_SWITCH ? value : !value;
         if (body >= work->graph_count)
             break;
         TRY(submit(step->bodies[body], stream));
-        if (work->choice != CHOICE_WHILE)
+        if (work->conditional != CONDITIONAL_WHILE)
             break;
         report_long_loop(start);
     }
@@ -468,7 +469,8 @@ static enum status choose(const struct step *step, struct stream *stream)
 static enum status submit_break(const struct step *step, struct queue *queue, int context)
 {
     struct stream lane = {.handle.context = context, .queue = queue, .kind = QUEUE_INDEPENDENT};
-    return is_choice(step) ? choose(step, &lane) : work_submit_special(&step->node->work, &lane);
+    return is_conditional(step) ? run_conditional(step, &lane)
+                                : work_submit_special(&step->node->work, &lane);
 }
 
 static enum status submit(const struct plan *plan, struct stream *stream)
@@ -488,11 +490,11 @@ static enum status submit(const struct plan *plan, struct stream *stream)
     return STATUS_OK;
 }
 
-static enum status admit_blocks(const struct plan *plan, struct fence *fence, struct stream *stream)
+static enum status admit_buffers(const struct plan *plan, struct fence *fence, struct stream *stream)
 {
     for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         if (step->role == ROLE_MEMORY || step->role == ROLE_RESET)
-            TRY(block_admit(step->node->work.block, fence, stream));
+            TRY(graph_buffer_admit(step->node->work.buffer, fence, stream));
     return STATUS_OK;
 }
 
@@ -503,28 +505,28 @@ static enum status account(const struct plan *plan, bool frees_first)
             continue;
         const struct work *work = &step->node->work;
         if (frees_first && work->kind == WORK_ALLOCATE)
-            block_set_in_use(work->block, false);
-        TRY(block_set_in_use(work->block, work->kind == WORK_ALLOCATE));
+            graph_buffer_set_in_use(work->buffer, false);
+        TRY(graph_buffer_set_in_use(work->buffer, work->kind == WORK_ALLOCATE));
     }
     return STATUS_OK;
 }
 
-static enum status submit_with_blocks(const struct plan *plan, struct fence *fence, struct stream *stream,
-                                      bool frees_first)
+static enum status submit_with_buffers(const struct plan *plan, struct fence *fence, struct stream *stream,
+                                       bool frees_first)
 {
-    TRY(admit_blocks(plan, fence, stream));
+    TRY(admit_buffers(plan, fence, stream));
     TRY(account(plan, frees_first));
-    blocks_make_room(fence, stream);
+    graph_memory_make_room(fence, stream);
     return submit(plan, stream);
 }
 
 enum status plan_launch(const struct plan *plan, struct stream *stream, bool frees_first)
 {
-    if (!plan->has_blocks)
+    if (!plan->has_buffers)
         return submit(plan, stream);
     struct fence *fence;
     TRY(fence_create(&fence, stream));
-    enum status status = submit_with_blocks(plan, fence, stream, frees_first);
+    enum status status = submit_with_buffers(plan, fence, stream, frees_first);
     fence_place(fence, stream);
     return status;
 }

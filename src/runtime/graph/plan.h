@@ -6,7 +6,7 @@
 
 struct plan;
 
-/* For streams of the current device. The graph must keep its shape for as long as the plan exists. */
+/* For streams of the current device. The graph must keep its topology for as long as the plan exists. */
 enum status plan_create(struct plan **plan, const struct graph *graph);
 void plan_destroy(struct plan *plan);
 bool plan_uses_context(const struct plan *plan); /* the current one */

@@ -41,7 +41,7 @@ static enum status copy_own_part(struct work *work)
     } else if (work->kind == WORK_FOREIGN) {
         work->foreign->references++;
     } else if (work->kind >= WORK_ALLOCATE) {
-        block_retain(work->block);
+        graph_buffer_retain(work->buffer);
     }
     return STATUS_OK;
 }
@@ -85,7 +85,7 @@ void work_clear(struct work *work, struct marker *last_use)
             free(work->foreign);
         }
     } else if (work->kind >= WORK_ALLOCATE) {
-        block_release(work->block);
+        graph_buffer_release(work->buffer);
     }
     for (unsigned i = 0; i < work->graph_count; i++)
         graph_destroy(work->graphs[i], last_use);
@@ -104,7 +104,7 @@ enum status work_submit_plain(const struct work *work, struct queue *queue)
     if (work->kind == WORK_ROUTINE)
         return backend->run(queue, &work->routine);
     if (work->kind == WORK_KERNEL)
-        return launch_again(work->kernel.function, &work->kernel.shape, work->kernel.arguments, queue);
+        return launch_again(work->kernel.function, &work->kernel.config, work->kernel.arguments, queue);
     return backend->transfer(queue, &work->transfer);
 }
 

@@ -17,7 +17,7 @@ enum work_kind {
     WORK_RECORD = 7,
     WORK_ALLOCATE = 10,
     WORK_FREE = 11,
-    WORK_CHOICE = 13,
+    WORK_CONDITIONAL = 13,
     WORK_ROUTINE = 14,
     WORK_FOREIGN = 15, /* whatever a vendor's library gave the driver */
 };
@@ -34,7 +34,7 @@ struct work {
     union {
         struct {
             const struct function *function;
-            struct shape shape;
+            struct launch_config config;
             void **arguments;
         } kernel;
         struct {
@@ -46,15 +46,15 @@ struct work {
             void *data;
         } host;
         struct {
-            struct block *block; /* for a choice, the word that decides it */
+            struct graph_buffer *buffer; /* for a conditional, the word that decides it */
             size_t bytes;
-            enum choice_kind choice;
+            enum conditional_kind conditional;
         };
         struct event *event;
         struct heddle_routine routine;
         struct foreign *foreign;
     };
-    struct graph **graphs; /* a child, or a choice's bodies; a null one is copied as an empty graph */
+    struct graph **graphs; /* a child, or a conditional's bodies; a null one is copied as an empty graph */
     unsigned graph_count;
 };
 

@@ -1,8 +1,8 @@
 /* NVIDIA's GPUs as devices. */
 #include "runtime/nvidia/arrays.h"
 #include "runtime/nvidia/cards.h"
-#include "runtime/nvidia/choices.h"
 #include "runtime/nvidia/code.h"
+#include "runtime/nvidia/conditionals.h"
 #include "runtime/nvidia/managed.h"
 #include "runtime/nvidia/queues.h"
 #include "runtime/nvidia/recording.h"
@@ -59,6 +59,6 @@ const struct backend nvidia_backend = {
     .end_recording = graphs_end,
     .replay = graphs_replay,
     .discard = graphs_discard,
-    .choose = choices_record,
+    .record_conditional = conditionals_record,
     .records_branches = true,
 };

@@ -15,9 +15,9 @@ enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_BYTES = 6 };
 enum { MAX_THREADS = 0, LOCAL_BYTES = 3, REGISTERS = 4, MAX_DYNAMIC_SHARED_BYTES = 8 };
 
 struct entry {
-    struct card_function *_Atomic function; /* found on first use */
-    struct card_function *_Atomic twin;     /* or null */
-    atomic_size_t shared_bytes;             /* the most dynamic shared memory that the driver was asked for */
+    struct card_function *_Atomic function;  /* found on first use */
+    struct card_function *_Atomic coarsened; /* or null */
+    atomic_size_t shared_bytes; /* the most dynamic shared memory that the driver was asked for */
 };
 
 struct program {
@@ -142,15 +142,15 @@ void code_unload(struct program *program)
     free(program);
 }
 
-static struct card_function *find_twin(const struct program *program, const char *kernel)
+static struct card_function *find_coarsened(const struct program *program, const char *kernel)
 {
     char *name = NULL;
-    struct card_function *twin = NULL;
-    if (asprintf(&name, "%s" IMAGE_MERGED_SUFFIX, kernel) < 0)
+    struct card_function *coarsened = NULL;
+    if (asprintf(&name, "%s" IMAGE_COARSENED_SUFFIX, kernel) < 0)
         return NULL;
-    enum status status = driver.ModuleGetFunction(&twin, program->module, name);
+    enum status status = driver.ModuleGetFunction(&coarsened, program->module, name);
     free(name);
-    return status ? NULL : twin;
+    return status ? NULL : coarsened;
 }
 
 static enum status look_up(struct entry *entry, const struct program *program,
@@ -167,7 +167,7 @@ static enum status look_up(struct entry *entry, const struct program *program,
     struct card_function *function;
     TRY(card_enter(program->context));
     TRY(driver.ModuleGetFunction(&function, program->module, spelled));
-    entry->twin = find_twin(program, spelled);
+    entry->coarsened = find_coarsened(program, spelled);
     entry->function = function;
     return STATUS_OK;
 }
@@ -193,54 +193,55 @@ static enum status find(struct card_function **function, struct program *program
     return shared_bytes > entry->shared_bytes ? allow_shared_memory(entry, shared_bytes) : STATUS_OK;
 }
 
-static enum status start(struct card_function *function, const struct shape *shape,
+static enum status start(struct card_function *function, const struct launch_config *config,
                          struct card_stream *stream, void *const *arguments)
 {
-    if (shape->is_cooperative)
-        return driver.LaunchCooperativeKernel(function, shape->grid[0], shape->grid[1], shape->grid[2],
-                                              shape->block[0], shape->block[1], shape->block[2],
-                                              shape->shared_bytes, stream, arguments);
-    return driver.LaunchKernel(function, shape->grid[0], shape->grid[1], shape->grid[2], shape->block[0],
-                               shape->block[1], shape->block[2], shape->shared_bytes, stream, arguments,
+    if (config->is_cooperative)
+        return driver.LaunchCooperativeKernel(function, config->grid[0], config->grid[1], config->grid[2],
+                                              config->block[0], config->block[1], config->block[2],
+                                              config->shared_bytes, stream, arguments);
+    return driver.LaunchKernel(function, config->grid[0], config->grid[1], config->grid[2], config->block[0],
+                               config->block[1], config->block[2], config->shared_bytes, stream, arguments,
                                NULL);
 }
 
-/* The twin pays once the grid would fill the card many times over. Returns the axis to merge along, or -1. */
-static int axis_to_merge(const struct shape *shape)
+/* The coarsened kernel pays once the grid would fill the card many times over. Returns the axis to coarsen
+ * along, or -1. */
+static int axis_to_coarsen(const struct launch_config *config)
 {
     enum { LEAST_BLOCKS_EACH = 128, LEAST_SIDE = 32 };
-    uint64_t blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
-    if (shape->shared_bytes > 0 || blocks / LEAST_BLOCKS_EACH < (uint64_t)device_hardware()->processors)
+    uint64_t blocks = (uint64_t)config->grid[0] * config->grid[1] * config->grid[2];
+    if (config->shared_bytes > 0 || blocks / LEAST_BLOCKS_EACH < (uint64_t)device_hardware()->processors)
         return -1;
     int axis = 2;
-    while (axis >= 0 && shape->grid[axis] < LEAST_SIDE)
+    while (axis >= 0 && config->grid[axis] < LEAST_SIDE)
         axis--;
     return axis;
 }
 
-static enum status start_twin(struct card_function *twin, struct shape shape, int axis,
-                              struct card_stream *stream, void *const *arguments, size_t count)
+static enum status start_coarsened(struct card_function *coarsened, struct launch_config config, int axis,
+                                   struct card_stream *stream, void *const *arguments, size_t count)
 {
-    struct shape merged = shape;
-    merged.grid[axis] = howmany(shape.grid[axis], IMAGE_MERGED_BLOCKS);
-    void *all[count + 4]; /* a kernel with a twin has few */
+    struct launch_config smaller = config;
+    smaller.grid[axis] = howmany(config.grid[axis], IMAGE_COARSENED_BLOCKS);
+    void *all[count + 4]; /* a kernel with a coarsened variant has few */
     for (size_t i = 0; i < count + 3; i++)
-        all[i] = i < count ? arguments[i] : &shape.grid[i - count];
+        all[i] = i < count ? arguments[i] : &config.grid[i - count];
     all[count + 3] = &axis;
-    return start(twin, &merged, stream, all);
+    return start(coarsened, &smaller, stream, all);
 }
 
 enum status code_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
-                        const struct shape *shape, void *const *arguments)
+                        const struct launch_config *config, void *const *arguments)
 {
     struct card_function *function;
     struct card_stream *stream;
     TRY(queue_enter(&stream, queue));
-    TRY(find(&function, program, kernel, shape->shared_bytes));
-    struct card_function *twin = program->entries[kernel - program->image->kernels].twin;
-    int axis = twin && !shape->is_cooperative ? axis_to_merge(shape) : -1;
-    return axis < 0 ? start(function, shape, stream, arguments)
-                    : start_twin(twin, *shape, axis, stream, arguments, kernel->parameter_count);
+    TRY(find(&function, program, kernel, config->shared_bytes));
+    struct card_function *coarsened = program->entries[kernel - program->image->kernels].coarsened;
+    int axis = coarsened && !config->is_cooperative ? axis_to_coarsen(config) : -1;
+    return axis < 0 ? start(function, config, stream, arguments)
+                    : start_coarsened(coarsened, *config, axis, stream, arguments, kernel->parameter_count);
 }
 
 enum status code_measure(struct footprint *footprint, struct program *program,

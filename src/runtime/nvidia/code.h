@@ -7,7 +7,7 @@
 enum status code_load(struct program **program, const struct image *image, void **variables);
 void code_unload(struct program *program);
 enum status code_launch(struct queue *queue, struct program *program, const struct image_kernel *kernel,
-                        const struct shape *shape, void *const *arguments);
+                        const struct launch_config *config, void *const *arguments);
 enum status code_measure(struct footprint *footprint, struct program *program,
                          const struct image_kernel *kernel);
 enum status code_occupancy(int *blocks, struct program *program, const struct image_kernel *kernel,

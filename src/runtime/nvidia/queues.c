@@ -5,7 +5,7 @@
 #include "runtime/nvidia/recording.h"
 #include "runtime/support.h"
 
-struct queue {
+struct card_queue {
     enum queue_kind kind;
     int context, priority;
     unsigned resets;            /* of the context, when the stream was made */
@@ -19,7 +19,12 @@ struct host_call {
 
 static _Thread_local bool is_calling;
 
-static enum status make_stream(struct queue *queue)
+static struct card_queue *card_queue_of(struct queue *handle)
+{
+    return (struct card_queue *)handle;
+}
+
+static enum status make_stream(struct card_queue *queue)
 {
     TRY(card_enter(queue->context));
     TRY(driver.StreamCreateWithPriority(&queue->stream, queue->kind == QUEUE_INDEPENDENT, queue->priority));
@@ -28,13 +33,14 @@ static enum status make_stream(struct queue *queue)
 }
 
 /* A thread's default queue outlives its context, and its stream does not. */
-static bool is_stale(const struct queue *queue)
+static bool is_stale(const struct card_queue *queue)
 {
     return queue->stream && queue->resets != card_resets(queue->context);
 }
 
-enum status queue_enter(struct card_stream **stream, struct queue *queue)
+enum status queue_enter(struct card_stream **stream, struct queue *handle)
 {
+    struct card_queue *queue = card_queue_of(handle);
     TRY(is_stale(queue) ? make_stream(queue) : card_enter(queue->context));
     *stream = queue->stream;
     return STATUS_OK;
@@ -52,12 +58,12 @@ enum status queue_native_stream(void **stream, struct queue *queue)
 
 struct queue *queue_create_urgent(enum queue_kind kind, int priority)
 {
-    struct queue *queue = malloc(sizeof *queue);
+    struct card_queue *queue = malloc(sizeof *queue);
     if (!queue)
         return NULL;
-    *queue = (struct queue){.kind = kind, .context = context_current(), .priority = priority};
+    *queue = (struct card_queue){.kind = kind, .context = context_current(), .priority = priority};
     if (kind == QUEUE_LEGACY || !make_stream(queue))
-        return queue;
+        return (struct queue *)queue;
     free(queue);
     return NULL;
 }
@@ -72,12 +78,13 @@ enum status queue_prioritise(struct queue *queue, int priority)
     enum { PRIORITY = 8, WORDS_IN_VALUE = 16 };
     ENTER(queue);
     TRY(driver.StreamSetAttribute(stream, PRIORITY, (int[WORDS_IN_VALUE]){priority}));
-    queue->priority = priority;
+    card_queue_of(queue)->priority = priority;
     return STATUS_OK;
 }
 
-void queue_destroy(struct queue *queue)
+void queue_destroy(struct queue *handle)
 {
+    struct card_queue *queue = card_queue_of(handle);
     if (queue->stream && !is_stale(queue))
         driver.StreamDestroy(queue->stream);
     free(queue);
@@ -109,14 +116,14 @@ enum status queue_call(struct queue *queue, void (*function)(void *data, enum st
     return status;
 }
 
-enum status queue_wait(struct queue *queue, enum patience patience)
+enum status queue_wait(struct queue *queue, enum wait_mode mode)
 {
     if (!queue) {
         TRY(card_enter(context_current()));
         return graphs_wait_for_context();
     }
     ENTER(queue);
-    return patience == POLL ? driver.StreamQuery(stream) : driver.StreamSynchronize(stream);
+    return mode == POLL ? driver.StreamQuery(stream) : driver.StreamSynchronize(stream);
 }
 
 struct marker *queue_create_marker(void)
@@ -142,9 +149,9 @@ enum status queue_follow_marker(struct queue *queue, struct marker *marker)
     return driver.StreamWaitEvent(stream, marker, 0);
 }
 
-enum status queue_wait_for_marker(struct marker *marker, enum patience patience)
+enum status queue_wait_for_marker(struct marker *marker, enum wait_mode mode)
 {
-    return patience == POLL ? driver.EventQuery(marker) : driver.EventSynchronize(marker);
+    return mode == POLL ? driver.EventQuery(marker) : driver.EventSynchronize(marker);
 }
 
 double queue_seconds_between(struct marker *start, struct marker *end)

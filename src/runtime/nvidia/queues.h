@@ -15,12 +15,12 @@ enum status queue_prioritise(struct queue *queue, int priority);
 void queue_destroy(struct queue *queue);
 enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
 bool queue_is_calling(void);
-enum status queue_wait(struct queue *queue, enum patience patience);
+enum status queue_wait(struct queue *queue, enum wait_mode mode);
 struct marker *queue_create_marker(void);
 void queue_destroy_marker(struct marker *marker);
 enum status queue_place_marker(struct queue *queue, struct marker *marker);
 enum status queue_follow_marker(struct queue *queue, struct marker *marker);
-enum status queue_wait_for_marker(struct marker *marker, enum patience patience);
+enum status queue_wait_for_marker(struct marker *marker, enum wait_mode mode);
 double queue_seconds_between(struct marker *start, struct marker *end);
 
 #endif

@@ -5,7 +5,7 @@
  * given one: it may never follow it, or may add an offset that leads back into an allocation. So each access
  * through such a pointer asks the runtime first, if it lands near enough to be in no allocation:
  *
- *     x = p[i]     =>     if (|&p[i] - p| < ABI_STRAY_REACH) check_address(&p[i]); x = p[i]
+ *     x = p[i]     =>     if (|&p[i] - p| < ABI_HOST_POINTER_REACH) check_address(&p[i]); x = p[i]
  *
  * The runtime cannot tell which words of a struct are pointers, so the pass also lists those that are
  * followed.
@@ -68,9 +68,9 @@ static void guard(const struct compilation *c, LLVMValueRef access, LLVMValueRef
     LLVMValueRef distance = LLVMBuildSub(
         builder, LLVMBuildPtrToInt(builder, address, ir_int(64), ""),
         LLVMBuildPtrToInt(builder, build_origin(c, builder, origin), ir_int(64), ""), "distance");
-    LLVMValueRef shifted = LLVMBuildAdd(builder, distance, ir_int64(ABI_STRAY_REACH), "");
+    LLVMValueRef shifted = LLVMBuildAdd(builder, distance, ir_int64(ABI_HOST_POINTER_REACH), "");
     LLVMValueRef is_near =
-        LLVMBuildICmp(builder, LLVMIntULT, shifted, ir_int64(INT64_C(2) * ABI_STRAY_REACH), "");
+        LLVMBuildICmp(builder, LLVMIntULT, shifted, ir_int64(INT64_C(2) * ABI_HOST_POINTER_REACH), "");
     ir_insert_if_then(builder, is_near, access, "near");
     g_autofree char *text = describe(c, access, origin);
     primitive_call(builder, PRIMITIVE_check_address, ir_void(),
@@ -87,7 +87,7 @@ static void visit_address(struct compilation *c, LLVMValueRef access, LLVMValueR
         struct origin origin = g_array_index(origins, struct origin, i);
         if (is_struct_argument(LLVMGetParam(c->unit.kernel, origin.parameter)))
             g_hash_table_add(c->pointer_offsets, ir_int32(origin.offset));
-        if (c->facts.strays & abi_stray_bit(origin.offset))
+        if (c->facts.host_pointers & abi_host_pointer_bit(origin.offset))
             guard(c, access, address, origin);
     }
 }

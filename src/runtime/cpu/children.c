@@ -1,11 +1,11 @@
 /* CUDA lets a child start as late as the end of its parent, so that is when children start here. They are
- * sorted into waves: the first launch of every stream, then the second, and so on, with events moving a
- * stream on to a later wave, and tail launches last. A wave is one task, whose units are the blocks of all
- * its grids, so both one large child and many small ones keep every worker busy.
+ * sorted into phases: the first launch of every stream, then the second, and so on, with events moving a
+ * stream on to a later phase, and tail launches last. A phase is one task, whose subtasks are the blocks of
+ * all its grids, so both one large child and many small ones keep every worker busy.
  *
- * A task's waves go right behind it in its queue, with its ticket. Whatever waits for the parent therefore
- * waits for all its descendants, and they all come before the parent's next wave. */
-#include "runtime/cpu/waves.h"
+ * A task's phases go right behind it in its queue, with its ticket. Whatever waits for the parent therefore
+ * waits for all its descendants, and they all come before the parent's next phase. */
+#include "runtime/cpu/children.h"
 
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/scheduler.h"
@@ -15,18 +15,18 @@
 #define FIRST_TAIL_LEVEL (UINT64_C(1) << 63)
 #define FIRST_CHILD_POSITION (UINT64_C(1) << 62)
 
-struct wave {
+struct phase {
     struct task task;
-    struct brood brood;
+    struct children children;
     size_t count;
     struct member {
         struct grid *grid;
-        uint64_t end; /* of its units */
+        uint64_t end; /* of its subtasks */
         uint64_t depth;
     } members[];
 };
 
-/* The wave that a stream's next launch is in, or that an event has reached. */
+/* The phase that a stream's next launch is in, or that an event has reached. */
 struct level {
     UT_hash_handle hh;
     void *handle;
@@ -37,7 +37,7 @@ struct levels {
     struct level *table, *unused;
 };
 
-static void run_wave(struct task *task, uint64_t first, uint64_t count);
+static void run_phase(struct task *task, uint64_t first, uint64_t count);
 
 static uint64_t *level_of(struct levels *levels, uintptr_t number)
 {
@@ -91,21 +91,21 @@ static enum status sort_by_level(struct request **requests)
     return STATUS_OK;
 }
 
-static struct wave *create_wave(size_t capacity)
+static struct phase *create_phase(size_t capacity)
 {
-    struct wave *wave = malloc(sizeof *wave + capacity * sizeof *wave->members);
-    if (wave)
-        *wave = (struct wave){.task = {.run = run_wave}};
-    return wave;
+    struct phase *phase = malloc(sizeof *phase + capacity * sizeof *phase->members);
+    if (phase)
+        *phase = (struct phase){.task = {.run = run_phase}};
+    return phase;
 }
 
-static void join(struct wave *wave, struct grid *grid, uint64_t depth)
+static void join(struct phase *phase, struct grid *grid, uint64_t depth)
 {
-    struct task *task = &wave->task;
-    task->units += grid->task.units;
+    struct task *task = &phase->task;
+    task->subtasks += grid->task.subtasks;
     task->grain = MAX(task->grain, grid->task.grain);
-    task->flags |= grid->task.flags | (wave->count > 0 ? TASK_LARGE : 0);
-    wave->members[wave->count++] = (struct member){grid, task->units, depth};
+    task->flags |= grid->task.flags | (phase->count > 0 ? TASK_LARGE : 0);
+    phase->members[phase->count++] = (struct member){grid, task->subtasks, depth};
 }
 
 /* Takes the first request off the list. Returns null if it is no launch, or if the device has a fault. */
@@ -115,7 +115,7 @@ static struct grid *take_grid(struct request **requests)
     struct grid *grid = NULL;
     DL_DELETE(*requests, request); // NOLINT(clang-analyzer-core.NullDereference): it is the list's head
     enum status status = request->kernel && !runner_fault()
-                             ? grid_create_child(&grid, request->program, request->kernel, &request->shape,
+                             ? grid_create_child(&grid, request->program, request->kernel, &request->config,
                                                  request->arguments, request->parent)
                              : STATUS_OK;
     if (status)
@@ -125,35 +125,35 @@ static struct grid *take_grid(struct request **requests)
 }
 
 /* An observer sees one grid at a time, so that every run is alike. */
-static struct wave *take_wave(struct request **requests)
+static struct phase *take_phase(struct request **requests)
 {
     size_t count = 1;
     for (const struct request *next = (*requests)->next;
          !IS_OBSERVED(begin_block) && next && next->level == (*requests)->level; next = next->next)
         count++;
-    struct wave *wave = create_wave(count);
-    if (!wave)
+    struct phase *phase = create_phase(count);
+    if (!phase)
         runner_set_fault(STATUS_MemoryAllocation);
     while (*requests && count-- > 0) {
         uint64_t depth = (*requests)->depth;
         struct grid *grid = take_grid(requests);
-        if (grid && wave)
-            join(wave, grid, depth);
+        if (grid && phase)
+            join(phase, grid, depth);
     }
-    if (wave && wave->count > 0)
-        return wave;
-    free(wave);
+    if (phase && phase->count > 0)
+        return phase;
+    free(phase);
     return NULL;
 }
 
-/* The thread that ends a task's last unit does this, before the task retires. */
-static void release_brood(struct task *task, struct brood *brood)
+/* The thread that ends a task's last subtask does this, before the task retires. */
+static void release_children(struct task *task, struct children *children)
 {
-    enum status status = sort_by_level(&brood->requests);
+    enum status status = sort_by_level(&children->requests);
     if (status)
         runner_set_fault(status);
-    for (struct task *last = task; brood->requests;) {
-        struct wave *next = take_wave(&brood->requests);
+    for (struct task *last = task; children->requests;) {
+        struct phase *next = take_phase(&children->requests);
         if (!next)
             continue;
         HOLD(&scheduler_lock);
@@ -161,41 +161,41 @@ static void release_brood(struct task *task, struct brood *brood)
         last = &next->task;
     }
     HOLD(&scheduler_lock);
-    if (task->next && task->next->ticket == task->ticket && task->next->run == run_wave)
-        ((struct wave *)task->next)->brood.position =
-            MAX(FIRST_CHILD_POSITION, brood->position + task->units);
+    if (task->next && task->next->ticket == task->ticket && task->next->run == run_phase)
+        ((struct phase *)task->next)->children.position =
+            MAX(FIRST_CHILD_POSITION, children->position + task->subtasks);
 }
 
-/* Runs units of one of the task's grids. Returns whether the task is done. */
-static bool run_member(struct task *task, struct brood *brood, const struct member *member, uint64_t first,
-                       uint64_t count)
+/* Runs subtasks of one of the task's grids. Returns whether the task is done. */
+static bool run_member(struct task *task, struct children *children, const struct member *member,
+                       uint64_t first, uint64_t count)
 {
     struct requester requester = {.grid = member->grid, .position = first, .depth = member->depth};
     requester_open(&requester);
-    uint64_t start = member->end - member->grid->task.units;
-    grid_run(member->grid, first - start, count, task->ticket, brood->position + first);
+    uint64_t start = member->end - member->grid->task.subtasks;
+    grid_run(member->grid, first - start, count, task->ticket, children->position + first);
     struct request *made = requester_close(&requester);
     if (made) {
         HOLD(&scheduler_lock);
-        DL_CONCAT(brood->requests, made);
+        DL_CONCAT(children->requests, made);
     }
-    if (atomic_fetch_add(&brood->done, count) + count < task->units)
+    if (atomic_fetch_add(&children->done, count) + count < task->subtasks)
         return false;
-    release_brood(task, brood);
+    release_children(task, children);
     return true;
 }
 
-static const struct member *member_with(const struct wave *wave, uint64_t unit)
+static const struct member *member_with(const struct phase *phase, uint64_t subtask)
 {
     size_t first = 0;
-    for (size_t last = wave->count - 1; first < last;) {
+    for (size_t last = phase->count - 1; first < last;) {
         size_t middle = first + (last - first) / 2;
-        if (wave->members[middle].end <= unit)
+        if (phase->members[middle].end <= subtask)
             first = middle + 1;
         else
             last = middle;
     }
-    return &wave->members[first];
+    return &phase->members[first];
 }
 
 static void free_child(struct grid *grid)
@@ -204,26 +204,26 @@ static void free_child(struct grid *grid)
     free(grid);
 }
 
-static void run_wave(struct task *task, uint64_t first, uint64_t count)
+static void run_phase(struct task *task, uint64_t first, uint64_t count)
 {
-    struct wave *wave = (struct wave *)task;
+    struct phase *phase = (struct phase *)task;
     uint64_t end = first + count;
     bool is_done = false;
-    for (const struct member *member = member_with(wave, first); first < end; first = member++->end)
-        is_done = run_member(task, &wave->brood, member, first, MIN(end, member->end) - first);
-    for (size_t i = 0; is_done && i < wave->count; i++)
-        free_child(wave->members[i].grid);
+    for (const struct member *member = member_with(phase, first); first < end; first = member++->end)
+        is_done = run_member(task, &phase->children, member, first, MIN(end, member->end) - first);
+    for (size_t i = 0; is_done && i < phase->count; i++)
+        free_child(phase->members[i].grid);
 }
 
 static void run_root(struct task *task, uint64_t first, uint64_t count)
 {
     struct grid *grid = (struct grid *)task;
-    run_member(task, &grid->brood, &(struct member){grid, task->units, 0}, first, count);
+    run_member(task, &grid->children, &(struct member){grid, task->subtasks, 0}, first, count);
 }
 
-void waves_adopt(struct grid *grid)
+void children_allow(struct grid *grid)
 {
-    grid->brood = (struct brood){0};
+    grid->children = (struct children){0};
     grid->task.run = run_root;
     grid->task.flags |= TASK_ONCE;
 }
@@ -247,7 +247,7 @@ static struct grid *take_grid_in_kernel(struct request **requests)
 }
 
 /* In the order of their launches, each with all its descendants: that keeps the order of any streams. */
-void waves_run_at_once(struct requester *parent)
+void children_run_at_once(struct requester *parent)
 {
     for (struct request *left = take_all_but_tails(&parent->requests); left;) {
         uint64_t depth = left->depth;

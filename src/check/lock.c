@@ -1,4 +1,4 @@
-#include "check/baton.h"
+#include "check/lock.h"
 
 #include "runtime/support.h"
 
@@ -9,7 +9,7 @@ static pthread_cond_t moved = PTHREAD_COND_INITIALIZER;
 static atomic_uint next_ticket, serving;
 static _Thread_local bool is_holder;
 
-bool baton_take(void)
+bool checker_lock_take(void)
 {
     if (is_holder)
         return false;
@@ -19,7 +19,7 @@ bool baton_take(void)
     return is_holder = true;
 }
 
-void baton_release(const bool *taken)
+void checker_lock_release(const bool *taken)
 {
     if (!*taken)
         return;
@@ -29,10 +29,10 @@ void baton_release(const bool *taken)
     pthread_cond_broadcast(&moved);
 }
 
-bool baton_pass(void)
+bool checker_lock_yield(void)
 {
     if (next_ticket == serving + 1)
         return false;
-    baton_release(&(bool){true});
-    return baton_take();
+    checker_lock_release(&(bool){true});
+    return checker_lock_take();
 }

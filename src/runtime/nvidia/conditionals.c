@@ -3,7 +3,7 @@
  *
  * Drivers before CUDA 12.4 lack these calls, and those before 12.8 lack `else` and switches. Whatever the
  * driver refuses is reported as work that cannot be recorded. */
-#include "runtime/nvidia/choices.h"
+#include "runtime/nvidia/conditionals.h"
 
 #include "common/log.h"
 #include "runtime/device.h"
@@ -17,7 +17,7 @@ enum { CONDITIONAL_NODE = 13, RELAXED_CAPTURE = 2, REPLACE_DEPENDENCIES = 1 };
 
 #define ASK(call) TRY(judge(call))
 
-struct conditional {
+struct card_conditional {
     int node_kind, reserved[3];
     uint64_t handle;
     int kind;
@@ -34,7 +34,7 @@ static struct {
     enum status (*create_handle)(uint64_t *handle, struct card_graph *graph, struct context *context,
                                  unsigned initial, unsigned flags);
     enum status (*add_node)(void **node, struct card_graph *graph, void **dependencies, size_t count,
-                            struct conditional *parameters);
+                            struct card_conditional *parameters);
     enum status (*set_frontier)(struct card_stream *stream, void **nodes, size_t count, unsigned flags);
     enum status (*capture_into)(struct card_stream *stream, struct card_graph *graph, void **dependencies,
                                 void *edges, size_t count, int mode);
@@ -99,29 +99,30 @@ static enum status find_relay(struct card_function **function)
     return STATUS_OK;
 }
 
-static enum status pass_on(const struct choice *choice, uint64_t handle, struct card_stream *stream)
+static enum status pass_on(const struct conditional *conditional, uint64_t handle, struct card_stream *stream)
 {
     struct card_function *function;
     TRY(find_relay(&function));
-    ASK(driver.LaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){&handle, (void *)&choice->word},
-                            NULL));
+    ASK(driver.LaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream,
+                            (void *[]){&handle, (void *)&conditional->word}, NULL));
     return STATUS_OK;
 }
 
-static enum status fill_body(const struct choice *choice, const struct conditional *node, unsigned body,
-                             struct queue *queue)
+static enum status fill_body(const struct conditional *conditional, const struct card_conditional *node,
+                             unsigned body, struct queue *queue)
 {
     struct card_stream *stream;
     TRY(queue_enter(&stream, queue));
     ASK(calls.capture_into(stream, node->bodies[body], NULL, NULL, 0, RELAXED_CAPTURE));
-    enum status status = choice->record_body(choice, body, queue);
-    if (!status && choice->kind == CHOICE_WHILE)
-        status = pass_on(choice, node->handle, stream);
+    enum status status = conditional->record_body(conditional, body, queue);
+    if (!status && conditional->kind == CONDITIONAL_WHILE)
+        status = pass_on(conditional, node->handle, stream);
     ASK(driver.StreamEndCapture(stream, &(struct card_graph *){NULL}));
     return status;
 }
 
-static enum status add_node(struct conditional *node, const struct choice *choice, struct card_stream *stream)
+static enum status add_node(struct card_conditional *node, const struct conditional *conditional,
+                            struct card_stream *stream)
 {
     struct card_graph *graph;
     void **frontier, *added;
@@ -129,25 +130,26 @@ static enum status add_node(struct conditional *node, const struct choice *choic
     ASK(calls.get_context(&node->context));
     ASK(calls.look(stream, &(int){0}, NULL, &graph, NULL, NULL));
     ASK(calls.create_handle(&node->handle, graph, node->context, 0, 0));
-    TRY(pass_on(choice, node->handle, stream));
+    TRY(pass_on(conditional, node->handle, stream));
     ASK(calls.look(stream, &(int){0}, NULL, &graph, &frontier, &count));
     ASK(calls.add_node(&added, graph, frontier, count, node));
     ASK(calls.set_frontier(stream, &added, 1, REPLACE_DEPENDENCIES));
     return STATUS_OK;
 }
 
-enum status choices_record(struct queue *queue, const struct choice *choice)
+enum status conditionals_record(struct queue *queue, const struct conditional *conditional)
 {
     struct card_stream *stream;
-    struct conditional node = {CONDITIONAL_NODE, .kind = choice->kind, .body_count = choice->body_count};
+    struct card_conditional node = {CONDITIONAL_NODE, .kind = conditional->kind,
+                                    .body_count = conditional->body_count};
     TRY(queue_enter(&stream, queue));
     TRY(find_relay(&(struct card_function *){NULL}));
-    TRY(add_node(&node, choice, stream));
+    TRY(add_node(&node, conditional, stream));
     struct queue *inner = queue_create(QUEUE_INDEPENDENT);
     REQUIRE(inner, MemoryAllocation);
     enum status status = STATUS_OK;
-    for (unsigned i = 0; !status && i < choice->body_count; i++)
-        status = fill_body(choice, &node, i, inner);
+    for (unsigned i = 0; !status && i < conditional->body_count; i++)
+        status = fill_body(conditional, &node, i, inner);
     queue_destroy(inner);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "runtime/cpu/strays.h"
+#include "runtime/cpu/host_pointers.h"
 
 #include "common/log.h"
 #include "runtime/cpu/protection.h"
@@ -7,7 +7,7 @@
 #include "runtime/device.h"
 
 /* What lies between the device's allocations is forgiven, as a card forgives it. */
-bool is_stray(const void *address, const struct allocation *allocation)
+bool is_host_pointer(const void *address, const struct allocation *allocation)
 {
     if (allocation)
         return context_device(allocation->context) != device_current() &&
@@ -16,12 +16,12 @@ bool is_stray(const void *address, const struct allocation *allocation)
            !services_heap_holds(address);
 }
 
-void strays_check(const void *address, const char *access)
+void host_pointers_check(const void *address, const char *access)
 {
     USE_LIBRARY; /* at whose end the fault takes effect */
     struct allocation allocation;
     bool is_known = memory_find(address, &allocation);
-    if (!is_stray(address, is_known ? &allocation : NULL) || !runner_set_fault(STATUS_IllegalAddress))
+    if (!is_host_pointer(address, is_known ? &allocation : NULL) || !runner_set_fault(STATUS_IllegalAddress))
         return;
     if (is_known)
         log_always("%s to the memory of device %d, but device %d has no peer access to that", access,
@@ -32,8 +32,8 @@ void strays_check(const void *address, const char *access)
                    access, address);
 }
 
-void *strays_reach(const struct heddle_patch *patch)
+void *host_pointers_reach(const struct heddle_patch *patch)
 {
-    strays_check(patch->start, "a call of a library follows a pointer");
+    host_pointers_check(patch->start, "a call of a library follows a pointer");
     return (void *)patch->start;
 }

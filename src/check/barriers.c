@@ -1,4 +1,4 @@
-/* The probes at which threads meet. */
+/* The probes at barriers, warp operations and fences. */
 #include "check/run.h"
 
 #include "runtime/support.h"
@@ -13,7 +13,7 @@ static bool dominates(uint32_t first, uint32_t second)
 static unsigned count_waiting(uint32_t site)
 {
     unsigned count = 0;
-    for (uint32_t thread = 0; thread < run->team->threads; thread++)
+    for (uint32_t thread = 0; thread < run->order->threads; thread++)
         count += run->at_barrier[thread] == site + 1;
     return count;
 }
@@ -24,7 +24,7 @@ static struct journal_finding *report_partial(uint32_t site, uint32_t thread)
     if (!finding)
         return NULL;
     finding_say(finding, "only %u of a block's %u threads reach this barrier", count_waiting(site),
-                run->team->threads);
+                run->order->threads);
     finding_help(finding,
                  "move the barrier out of the condition, and give every thread the same number of turns in a "
                  "loop that holds one");
@@ -44,7 +44,7 @@ static void report_divergence(uint32_t thread, uint32_t other_thread)
     if (finding)
         finding_point(finding, origin_of_site(run->table, other), "while %u wait here, such as %s",
                       count_waiting(other),
-                      describe_thread(run->team->operation, run->team->block, other_thread).text);
+                      describe_thread(run->order->operation, run->order->block, other_thread).text);
 }
 
 static void detour(uint32_t site, uint32_t thread, uint32_t is_taken)
@@ -54,8 +54,8 @@ static void detour(uint32_t site, uint32_t thread, uint32_t is_taken)
     struct skippers **skippers = &run->memos[site].skippers;
     if (!*skippers)
         *skippers = or_give_up(calloc(1, sizeof **skippers));
-    if ((*skippers)->since != run->team->barrier)
-        **skippers = (struct skippers){.since = run->team->barrier};
+    if ((*skippers)->since != run->order->barrier)
+        **skippers = (struct skippers){.since = run->order->barrier};
     (*skippers)->lanes[thread / ABI_WARP_SIZE] |= 1U << thread % ABI_WARP_SIZE;
 }
 
@@ -63,9 +63,9 @@ static void detour(uint32_t site, uint32_t thread, uint32_t is_taken)
 static bool was_skipped(uint32_t site)
 {
     const struct skippers *skippers = run->memos[site].skippers;
-    if (!skippers || skippers->since != run->team->barrier)
+    if (!skippers || skippers->since != run->order->barrier)
         return false;
-    for (uint32_t thread = 0; thread < run->team->threads; thread++)
+    for (uint32_t thread = 0; thread < run->order->threads; thread++)
         if (run->at_barrier[thread] && skippers->lanes[thread / ABI_WARP_SIZE] >> thread % ABI_WARP_SIZE & 1)
             return false;
     return true;
@@ -75,11 +75,11 @@ static bool was_skipped(uint32_t site)
 static void barrier(uint32_t site, uint32_t thread)
 {
     run->at_barrier[thread] = site + 1;
-    run->is_gathering = true;
+    run->is_at_barrier = true;
     cpu_services->barrier();
     if (!run->at_barrier[thread])
         return;
-    for (uint32_t other = 0; other < run->team->threads && !run->has_diverged; other++)
+    for (uint32_t other = 0; other < run->order->threads && !run->has_diverged; other++)
         if (run->at_barrier[other] && run->at_barrier[other] != site + 1) {
             report_divergence(thread, other);
             run->has_diverged = true;
@@ -88,9 +88,9 @@ static void barrier(uint32_t site, uint32_t thread)
         report_partial(site, thread);
         run->has_diverged = true;
     }
-    memset(run->at_barrier, 0, run->team->threads * sizeof *run->at_barrier);
-    run->is_gathering = false;
-    team_pass_barrier(run->team);
+    memset(run->at_barrier, 0, run->order->threads * sizeof *run->at_barrier);
+    run->is_at_barrier = false;
+    block_order_pass_barrier(run->order);
 }
 
 static void report_outsider(uint32_t site, uint32_t thread, uint32_t mask)
@@ -107,35 +107,35 @@ static void report_outsider(uint32_t site, uint32_t thread, uint32_t mask)
 static uint32_t lanes_at_barrier(uint32_t warp)
 {
     uint32_t lanes = 0;
-    for (unsigned lane = 0; run->is_gathering && lane < ABI_WARP_SIZE; lane++)
+    for (unsigned lane = 0; run->is_at_barrier && lane < ABI_WARP_SIZE; lane++)
         lanes |= (uint32_t)(run->at_barrier[warp * ABI_WARP_SIZE + lane] != 0) << lane;
     return lanes;
 }
 
-static void meet(uint32_t site, uint32_t thread, uint32_t mask)
+static void sync_warp(uint32_t site, uint32_t thread, uint32_t mask)
 {
     uint32_t warp = thread / ABI_WARP_SIZE, self = 1U << thread % ABI_WARP_SIZE;
     if (!(mask & self))
         report_outsider(site, thread, mask);
-    run->meeting[warp] |= self;
+    run->in_warp_sync[warp] |= self;
     uint32_t lanes = cpu_services->ballot(mask, 1);
-    if (run->meeting[warp] & self) {
-        run->meeting[warp] &= ~lanes;
-        team_meet(run->team, warp, lanes,
-                  lanes == UINT32_MAX ? lanes : lanes | (mask & ~lanes_at_barrier(warp)));
+    if (run->in_warp_sync[warp] & self) {
+        run->in_warp_sync[warp] &= ~lanes;
+        block_order_sync_warp(run->order, warp, lanes,
+                              lanes == UINT32_MAX ? lanes : lanes | (mask & ~lanes_at_barrier(warp)));
     }
 }
 
 static void fence(uint32_t site, uint32_t thread)
 {
-    team_fence(run->team, thread,
-               run->table->sites[site].flags & SITE_BLOCK_SCOPE ? WITHIN_BLOCK : WITHIN_DEVICE);
+    block_order_fence(run->order, thread,
+                      run->table->sites[site].flags & SITE_BLOCK_SCOPE ? WITHIN_BLOCK : WITHIN_DEVICE);
 }
 
-void add_meeting_probes(struct probes *probes)
+void add_barrier_probes(struct probes *probes)
 {
     probes->barrier = barrier;
     probes->detour = detour;
-    probes->meet = meet;
+    probes->meet = sync_warp;
     probes->fence = fence;
 }
