@@ -4,6 +4,7 @@
 #include "runtime/device.h"
 #include "runtime/pool.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 struct event {
@@ -75,6 +76,7 @@ enum status event_destroy(struct event *event)
 
 enum status event_record(struct event *event, struct stream *stream)
 {
+    assert(event->handle.context == stream->handle.context);
     struct horizon horizon = arenas_horizon(stream);
     TRY(backend->place_marker(stream->queue, event->marker));
     event->horizon = horizon;

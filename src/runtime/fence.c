@@ -2,6 +2,8 @@
 
 #include "runtime/device.h"
 
+#include <assert.h>
+
 enum status fence_create(struct fence **fence, const struct stream *stream)
 {
     IN_CONTEXT(stream->handle.context);
@@ -19,6 +21,7 @@ enum status fence_create(struct fence **fence, const struct stream *stream)
 /* Work that is done needs no marker. */
 void fence_place(struct fence *fence, struct stream *stream)
 {
+    assert(!fence->is_placed && fence->stream == stream->id);
     IN_CONTEXT(fence->context);
     if (backend->place_marker(stream->queue, fence->marker))
         backend->wait(stream->queue, BLOCK);

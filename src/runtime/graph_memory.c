@@ -4,6 +4,8 @@
 #include "runtime/memory.h"
 #include "runtime/observer.h"
 
+#include <assert.h>
+
 #define LEAST_PURGED_BYTES (64 * KIB)
 /* Pages cost more to get back than most kernels do to run. So other graphs keep this much, or as much as the
  * one being launched has if that is more, and two that alternate lose none. */
@@ -179,6 +181,7 @@ void graph_buffer_retain(struct graph_buffer *buffer)
 void graph_buffer_release(struct graph_buffer *buffer)
 {
     HOLD(&lock);
+    assert(buffer->references > 0);
     if (--buffer->references > 0 || buffer->is_in_use)
         return;
     if (fence_is_passed(buffer->fence))

@@ -6,6 +6,7 @@
 #include "runtime/observer.h"
 #include "runtime/peers.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 /* So that no call costs more for there being many frees that wait. */
@@ -244,6 +245,7 @@ static void give_back_unused(struct pool *pool, void **memory, const struct stre
 
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream)
 {
+    assert(bytes > 0);
     *memory = NULL;
     enum status status = try_to_allocate(pool, memory, bytes, stream);
     if (status == STATUS_MemoryAllocation && !*memory && arenas_have_pending()) {

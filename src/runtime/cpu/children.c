@@ -12,6 +12,8 @@
 #include "runtime/observer.h"
 #include "runtime/support.h"
 
+#include <assert.h>
+
 #define FIRST_TAIL_LEVEL (UINT64_C(1) << 63)
 #define FIRST_CHILD_POSITION (UINT64_C(1) << 62)
 
@@ -187,6 +189,7 @@ static bool run_member(struct task *task, struct children *children, const struc
 
 static const struct member *member_with(const struct phase *phase, uint64_t subtask)
 {
+    assert(subtask < phase->task.subtasks);
     size_t first = 0;
     for (size_t last = phase->count - 1; first < last;) {
         size_t middle = first + (last - first) / 2;

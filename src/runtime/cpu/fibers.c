@@ -9,6 +9,7 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -16,6 +17,8 @@ enum {
     BALLOT = ABI_WARP_SIZE, /* in place of a source lane */
     MAX_GUARDS = 16384,     /* in the process: each costs two of the 65,530 mappings that Linux allows */
 };
+
+static_assert(ABI_WARP_SIZE == 32, "a set of lanes is a uint32_t");
 
 struct fiber {
     struct fcontext *context; /* null until it starts */
@@ -154,6 +157,7 @@ static bool start_round(void)
 {
     struct warp any = {0};
     for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        assert(!warp->ready && !warp->at_site);
         any.paused |= warp->paused;
         any.at_exchange |= warp->at_exchange;
         any.at_barrier |= warp->at_barrier;
@@ -219,6 +223,7 @@ void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, co
     block = fibers;
     memset(block->warps, 0, sizeof block->warps);
     const uint32_t *size = first->launch->block;
+    assert(block->stride > 0 && size[0] * size[1] * size[2] <= ABI_MAX_THREADS);
     unsigned count = 0;
     for (uint32_t z = 0; z < size[2]; z++)
         for (uint32_t y = 0; y < size[1]; y++)

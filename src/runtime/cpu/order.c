@@ -4,6 +4,8 @@
 #include "runtime/observer.h"
 #include "runtime/support.h"
 
+#include <assert.h>
+
 struct line {
     struct task *tasks;
     struct heap_node *waiters;
@@ -20,6 +22,7 @@ struct cpu_queue *order_create_queue(enum queue_kind kind)
     struct cpu_queue *queue = unused_queues ? unused_queues : malloc(sizeof *queue);
     if (!queue)
         return NULL;
+    assert(!unused_queues || (queue->length == 0 && !queue->waiters && !queue->is_ready));
     if (unused_queues)
         unused_queues = queue->next;
     *queue = (struct cpu_queue){.kind = kind, .context = context_current()};
@@ -28,6 +31,7 @@ struct cpu_queue *order_create_queue(enum queue_kind kind)
 
 void order_destroy_queue(struct cpu_queue *queue)
 {
+    assert(!queue->destroyed);
     queue->destroyed = true;
     if (queue->length == 0)
         LL_PREPEND(unused_queues, queue);

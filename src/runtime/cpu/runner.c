@@ -9,6 +9,7 @@
 #include "runtime/device.h"
 #include "runtime/support.h"
 
+#include <assert.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -193,6 +194,7 @@ static void enter_nested(struct fcontext_transfer transfer)
 
 void runner_call_nested(struct runner *lent, bool flush_denormals, void (*body)(void *), void *data)
 {
+    assert(current->home && lent != current);
     uint64_t float_mode = processor_save_float_mode();
     jump_fcontext(make_fcontext(lent->stack.start + lent->stack.bytes, lent->stack.bytes, enter_nested),
                   &(struct call){body, data, flush_denormals});

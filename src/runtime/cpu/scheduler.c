@@ -15,6 +15,7 @@
 #include "runtime/observer.h"
 #include "runtime/support.h"
 
+#include <assert.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -30,6 +31,9 @@ enum {
     MAX_QUEUE_LENGTH = 4096,
     MAX_EXTRA_PERMITS = 256,
 };
+
+static_assert(TASK_LARGE == 1, "an offer keeps this flag in its lowest bit");
+static_assert(offsetof(struct cpu_queue, waiter.node) == 0, "a node of the ready heap is cast to its queue");
 
 pthread_mutex_t scheduler_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
@@ -227,6 +231,7 @@ static void run_subtasks(struct task *task)
 
 static void permit_all_at_once(const struct task *task)
 {
+    assert(task->flags & TASK_MAY_WAIT); /* or the extra permits would never be taken back */
     pool.permits = MAX(pool.permits, pool.running + task->subtasks);
     if (scheduler_is_caller())
         PUBLISH(host_is_away, true);
@@ -292,6 +297,7 @@ static void idle(void)
         if (offered || find_task(NULL))
             return;
     }
+    assert(pool.awake > 0);
     pool.awake--;
     pool.asleep++;
     pthread_mutex_unlock(&scheduler_lock);
@@ -333,6 +339,7 @@ static void *watchdog(void *unused)
         pthread_mutex_unlock(&scheduler_lock);
         usleep(STALL_MICROSECONDS);
         pthread_mutex_lock(&scheduler_lock);
+        assert(pool.permits >= pool.threads && (pool.running > 0) == (pool.taken != NULL));
         if (pool.tasks_that_may_wait > 0 && progress() == before) {
             unsigned most = pool.threads * MAX_RESIDENT_BLOCKS + MAX_EXTRA_PERMITS;
             if (pool.running >= pool.permits && pool.permits < most)
@@ -361,6 +368,7 @@ static void admit(const struct task *task)
 
 void scheduler_insert(struct task *earlier, struct task *task)
 {
+    assert(earlier->queue->length > 0 && !earlier->queue->is_recording);
     admit(task);
     order_insert(earlier, task);
 }
@@ -410,6 +418,7 @@ static void wake_if_done(struct waiter *waiter)
 
 static void sleep_until_done(struct scope scope)
 {
+    assert(published.active_hosts > 0);
     struct sleeper sleeper = {{.wake = wake_if_done}, scope, false, PTHREAD_COND_INITIALIZER};
     PUBLISH(active_hosts, published.active_hosts - 1);
     PUBLISH(host_is_away, true);

@@ -5,6 +5,7 @@
 
 #include "runtime/support.h"
 
+#include <assert.h>
 #include <stdalign.h>
 
 enum { RUNS_PER_SHARE = 4 };
@@ -16,6 +17,7 @@ struct share {
 
 void shares_divide(struct task *task, unsigned threads)
 {
+    assert(threads > 0 && task->claimed == 0);
     uint64_t each = howmany(task->subtasks, threads);
     task->threads = threads;
     task->grain = task->flags & TASK_MAY_WAIT ? 1 : MAX(1, MIN(task->grain, each));

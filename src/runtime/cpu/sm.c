@@ -15,6 +15,7 @@
 #include "runtime/device.h"
 #include "runtime/support.h"
 
+#include <assert.h>
 #include <sched.h>
 
 enum {
@@ -50,6 +51,7 @@ _Thread_local struct sm *running_sm;
 
 void sm_group_open(struct sm_group *group, uint64_t blocks, unsigned count, bool is_cooperative)
 {
+    assert(count > 0 && count <= blocks); /* an SM with no block would never arrive at a barrier */
     *group = (struct sm_group){.blocks = blocks,
                                .count = count,
                                .is_cooperative = is_cooperative,
@@ -225,6 +227,7 @@ void sm_run(void *work)
 {
     struct sm sm = {.work = work};
     struct sm_group *group = sm.work->group;
+    assert(sm.work->number < group->count);
     if (group->is_cooperative) {
         uint64_t first = group->blocks * sm.work->number / group->count;
         sm.members = group->blocks * (sm.work->number + 1) / group->count - first;

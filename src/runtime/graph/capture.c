@@ -4,6 +4,8 @@
 #include "runtime/graph/memory_nodes.h"
 #include "runtime/graph_memory.h"
 
+#include <assert.h>
+
 /* A stream's part in a capture. */
 struct capture_member {
     struct capture_member *prev, *next;
@@ -266,8 +268,9 @@ enum status capture_follow(struct stream *stream, const struct event *event)
         return invalidate(capture, STATUS_StreamCaptureImplicit);
     if (member && member->capture != capture)
         return invalidate(capture, invalidate(member->capture, STATUS_StreamCaptureMerge));
-    const struct nodes *frontier = &find_event(capture, event)->frontier;
-    return join(capture, stream, frontier->items, frontier->count);
+    const struct captured_event *captured = find_event(capture, event);
+    assert(captured);
+    return join(capture, stream, captured->frontier.items, captured->frontier.count);
 }
 
 enum status capture_refuse_event(const struct event *event)
@@ -280,6 +283,7 @@ enum status capture_refuse_event(const struct event *event)
 /* Returns the graph if it is the capture's own. */
 static struct graph *dissolve(struct capture *capture)
 {
+    assert(captures_in_progress > 0);
     struct capture_member *member, *next;
     LL_FOREACH_SAFE (capture->members, member, next) {
         take_back_queue(member);

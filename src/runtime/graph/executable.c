@@ -7,6 +7,8 @@
 #include "runtime/graph_memory.h"
 #include "runtime/memory.h"
 
+#include <assert.h>
+
 struct executable {
     struct handle handle; /* its context is the plan's */
     pthread_mutex_t lock;
@@ -202,6 +204,7 @@ static void exchange_graphs(struct graph *ours, struct graph *theirs);
 /* The plan points to our nodes, so those stay, at every depth. */
 static void exchange_work(struct work *ours, struct work *theirs)
 {
+    assert(ours->kind == theirs->kind && ours->graph_count == theirs->graph_count);
     struct work old = *ours, new = *theirs;
     *ours = new;
     *theirs = old;
@@ -213,6 +216,7 @@ static void exchange_work(struct work *ours, struct work *theirs)
 
 static void exchange_graphs(struct graph *ours, struct graph *theirs)
 {
+    assert(ours->nodes.count == theirs->nodes.count);
     struct holding *old = ours->holdings;
     ours->holdings = theirs->holdings;
     theirs->holdings = old;

@@ -3,6 +3,8 @@
 #include "runtime/graph/objects.h"
 #include "runtime/graph_memory.h"
 
+#include <assert.h>
+
 static struct handles live_graphs = HANDLES_INITIALIZER, live_nodes = HANDLES_INITIALIZER;
 static _Atomic uint64_t last_id;
 
@@ -57,6 +59,7 @@ void nodes_drop_repeats(struct nodes *nodes)
 static void nodes_remove(struct nodes *nodes, const struct node *node)
 {
     size_t i = position_of(nodes, node);
+    assert(i < nodes->count); /* an edge is listed at both its ends */
     memmove(nodes->items + i, nodes->items + i + 1, (--nodes->count - i) * sizeof *nodes->items);
 }
 
@@ -232,6 +235,7 @@ void node_destroy(struct node *node)
     for (size_t i = 0; i < node->dependents.count; i++)
         nodes_remove(&node->dependents.items[i]->dependencies, node);
     struct nodes *all = &node->graph->nodes;
+    assert(all->items[node->index] == node);
     struct node *last = all->items[--all->count];
     all->items[last->index = node->index] = last;
     node->graph->is_shuffled |= last != node;

@@ -14,6 +14,7 @@
 #include "runtime/observer.h"
 #include "runtime/transfer.h"
 
+#include <assert.h>
 #include <time.h>
 
 enum { LANES_EACH = 8, REPORTED_SECONDS = 10 };
@@ -69,6 +70,7 @@ static enum status append(struct plan *plan, enum role role, const struct node *
 /* Makes the newest step wait for an earlier one. */
 static enum status wait_for(struct plan *plan, size_t earlier)
 {
+    assert(earlier + 1 < plan->step_count); /* steps are submitted in order, so its marker is placed first */
     struct step *step = &plan->steps[plan->step_count - 1], *other = &plan->steps[earlier];
     if (other->lane == step->lane)
         return STATUS_OK;

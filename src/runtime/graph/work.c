@@ -4,7 +4,11 @@
 #include "runtime/graph/graph.h"
 #include "runtime/graph_memory.h"
 
+#include <assert.h>
 #include <stdalign.h>
+
+static_assert(WORK_ALLOCATE < WORK_FREE && WORK_FREE < WORK_CONDITIONAL && WORK_CONDITIONAL < WORK_ROUTINE,
+              "the kinds that hold a buffer are tested for as a range");
 
 /* A node uses even pageable memory when it runs, and not before. */
 enum status work_describe_transfer(struct work *work, struct transfer transfer, unsigned flags)
