@@ -468,11 +468,15 @@ static enum status run_conditional(const struct step *step, struct stream *strea
     return STATUS_OK;
 }
 
+/* Waiting for a captured event makes the stream join that capture, which must not keep its address. */
 static enum status submit_break(const struct step *step, struct queue *queue, int context)
 {
     struct stream lane = {.handle.context = context, .queue = queue, .kind = QUEUE_INDEPENDENT};
-    return is_conditional(step) ? run_conditional(step, &lane)
-                                : work_submit_special(&step->node->work, &lane);
+    enum status status =
+        is_conditional(step) ? run_conditional(step, &lane) : work_submit_special(&step->node->work, &lane);
+    if (lane.on_destroy)
+        lane.on_destroy(&lane);
+    return status;
 }
 
 static enum status submit(const struct plan *plan, struct stream *stream)
