@@ -343,6 +343,7 @@ enum status capture_begin(struct stream *stream, enum capture_mode mode, struct 
 static enum status check_joined(const struct capture *capture)
 {
     __attribute__((cleanup(nodes_clear))) struct nodes joined = {0};
+    assert(capture->members); /* the stream that began it stays until it ends */
     const struct nodes *end = &capture->members->frontier;
     uint64_t walk;
     TRY(nodes_with_ancestors(&joined, &walk, end->items, end->count));
