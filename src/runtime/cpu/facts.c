@@ -118,7 +118,10 @@ struct abi_facts facts_generalise(const struct abi_facts *facts)
 
 bool facts_equal(const struct abi_facts *a, const struct abi_facts *b)
 {
-    return facts_imply(a, b) && facts_imply(b, a);
+    return memcmp(a->block, b->block, sizeof a->block) == 0 && a->span_bits == b->span_bits &&
+           a->disjoint == b->disjoint && a->streaming == b->streaming &&
+           a->textures.always == b->textures.always && a->textures.never == b->textures.never &&
+           a->host_pointers == b->host_pointers;
 }
 
 bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed)
