@@ -2,9 +2,9 @@
 
 #include "runtime/arena.h"
 #include "runtime/device.h"
-#include "runtime/graph/capture.h"
 #include "runtime/pool.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 struct event {
@@ -12,7 +12,7 @@ struct event {
     struct marker *marker;
     bool timed;
     atomic_bool recorded;
-    struct captured_point point;
+    uint64_t capture;
     struct horizon horizon;
 };
 
@@ -23,7 +23,6 @@ static void discard(void *member)
     struct event *event = member;
     if (event->marker)
         backend->destroy_marker(event->marker);
-    nodes_clear(&event->point.frontier);
     free(event);
 }
 
@@ -52,6 +51,21 @@ int event_context(const struct event *event)
     return event->handle.context;
 }
 
+bool event_was_recorded(const struct event *event)
+{
+    return event->recorded;
+}
+
+uint64_t event_capture(const struct event *event)
+{
+    return event->capture;
+}
+
+void event_set_capture(struct event *event, uint64_t capture)
+{
+    event->capture = capture;
+}
+
 enum status event_destroy(struct event *event)
 {
     TRY(device_check_caller());
@@ -62,56 +76,46 @@ enum status event_destroy(struct event *event)
 
 enum status event_record(struct event *event, struct stream *stream)
 {
-    REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    REQUIRE(event->handle.context == stream->handle.context, InvalidResourceHandle);
-    if (capture_concerns(stream))
-        return capture_mark(stream, &event->point);
+    assert(event->handle.context == stream->handle.context);
     struct horizon horizon = arenas_horizon(stream);
     TRY(backend->place_marker(stream->queue, event->marker));
     event->horizon = horizon;
-    event->point.capture = 0;
+    event->capture = 0;
     event->recorded = true;
     return STATUS_OK;
 }
 
 enum status event_follow(struct event *event, struct stream *stream)
 {
-    REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    if (event->point.capture || (event->recorded && capture_concerns(stream)))
-        return capture_follow(stream, &event->point);
     struct horizon horizon = event->horizon;
     TRY(backend->follow_marker(stream->queue, event->marker));
     pools_follow(stream, horizon);
     return STATUS_OK;
 }
 
-static enum status reach(struct event *event, enum patience patience)
+static enum status reach(struct event *event, enum wait_mode mode)
 {
     IN_CONTEXT(event->handle.context);
-    return device_notice(backend->wait_for_marker(event->marker, patience));
+    return device_notice(backend->wait_for_marker(event->marker, mode));
 }
 
-enum status event_wait(struct event *event, enum patience patience)
+enum status event_wait(struct event *event, enum wait_mode mode)
 {
-    REQUIRE(handles_contain(&events, event), InvalidResourceHandle);
-    if (event->point.capture)
-        return capture_refuse_point(&event->point);
-    TRY(capture_check_unsafe_call());
-    TRY(reach(event, patience));
+    TRY(reach(event, mode));
     pools_settle();
     return STATUS_OK;
 }
 
 static bool has_time(const struct event *event)
 {
-    return handles_contain(&events, event) && event->timed && (event->recorded || event->point.capture);
+    return handles_contain(&events, event) && event->timed && (event->recorded || event->capture);
 }
 
 enum status event_seconds_between(double *seconds, struct event *start, struct event *end)
 {
     REQUIRE(has_time(start) && has_time(end) && start->handle.context == end->handle.context,
             InvalidResourceHandle);
-    REQUIRE(!start->point.capture && !end->point.capture, CapturedEvent);
+    REQUIRE(!start->capture && !end->capture, CapturedEvent);
     TRY(reach(start, POLL));
     TRY(reach(end, POLL));
     *seconds = backend->seconds_between(start->marker, end->marker);

@@ -2,11 +2,11 @@
 
 #include "runtime/arena.h"
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
-#include "runtime/graph/capture.h"
+#include "runtime/graph_memory.h"
 #include "runtime/observer.h"
 #include "runtime/peers.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 /* So that no call costs more for there being many frees that wait. */
@@ -19,9 +19,9 @@ struct pool {
     uint64_t figures[POOL_FIGURES]; /* but the arena knows what is reserved */
     size_t most_bytes;              /* in use at once, or 0 */
     int device;
-    atomic_uint guests; /* a bit for each other device that may use its memory */
-    bool destroyed;     /* it stays until its last chunk has gone */
-    bool has_surplus;   /* perhaps, and is in that list */
+    atomic_uint peers; /* a bit for each other device that may use its memory */
+    bool destroyed;    /* it stays until its last chunk has gone */
+    bool has_surplus;  /* perhaps, and is in that list */
     struct pool *next_with_surplus;
 };
 
@@ -147,7 +147,7 @@ enum status pool_make_current(struct pool *pool)
 
 bool pool_admits(const struct pool *pool, int device)
 {
-    return device == pool->device || pool->guests >> device & 1;
+    return device == pool->device || pool->peers >> device & 1;
 }
 
 enum status pool_set_access(struct pool *pool, int device, bool is_open)
@@ -160,7 +160,7 @@ enum status pool_set_access(struct pool *pool, int device, bool is_open)
         IN_CONTEXT(context_on(device)); /* on a card, blocks are plain allocations of the primary context */
         TRY(peers_link(pool->device, true));
     }
-    pool->guests = (pool->guests & ~(1U << device)) | (unsigned)is_open << device;
+    pool->peers = (pool->peers & ~(1U << device)) | (unsigned)is_open << device;
     return STATUS_OK;
 }
 
@@ -245,12 +245,8 @@ static void give_back_unused(struct pool *pool, void **memory, const struct stre
 
 enum status pool_allocate(struct pool *pool, void **memory, size_t bytes, struct stream *stream)
 {
+    assert(bytes > 0);
     *memory = NULL;
-    if (bytes == 0)
-        return STATUS_OK;
-    if (capture_concerns(stream))
-        return capture_allocate(stream, memory, bytes);
-    TRY(capture_check_unsafe_call());
     enum status status = try_to_allocate(pool, memory, bytes, stream);
     if (status == STATUS_MemoryAllocation && !*memory && arenas_have_pending()) {
         IN_CONTEXT(stream->handle.context);
@@ -283,14 +279,9 @@ static enum status shelve(void *memory, struct marker *freed, struct horizon bef
 
 enum status pool_free(void *memory, struct stream *stream)
 {
-    if (!memory)
-        return STATUS_OK;
-    if (capture_concerns(stream))
-        return capture_free(stream, memory);
-    TRY(capture_check_unsafe_call());
     OBSERVE(free, memory, MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED));
     enum status status;
-    if (block_take_back_in(stream, memory, &status))
+    if (graph_buffer_take_back_in(stream, memory, &status))
         return status;
     struct horizon before = arenas_horizon(stream);
     struct marker *freed = mark(stream);
@@ -349,7 +340,7 @@ void pools_follow(struct stream *stream, struct horizon horizon)
 
 void pools_settle(void)
 {
-    blocks_settle();
+    graph_memory_settle();
     if (!arenas_have_pending() && !with_surplus)
         return;
     HOLD(&lock);

@@ -39,9 +39,12 @@ struct stream {
     enum queue_kind kind;
     struct tuning tuning;
     uint64_t id;             /* never used again */
-    struct strand *strand;   /* its part in a capture, or null */
     struct stream *next;     /* among its thread's default streams */
     struct horizon followed; /* of the last event that it waited for; the pools' lock guards it */
+
+    /* For the layer above, which captures streams. The core only calls the function, if there is one. */
+    void *capture_state;
+    void (*on_destroy)(struct stream *stream);
 };
 
 enum status streams_open(void);
@@ -57,6 +60,6 @@ struct stream *stream_legacy(void);
 
 /* Makes the stream's later work wait for what the other has been given so far. */
 enum status stream_follow(struct stream *stream, struct stream *other);
-enum status stream_wait(struct stream *stream, enum patience patience);
+enum status stream_wait(struct stream *stream, enum wait_mode mode);
 
 #endif

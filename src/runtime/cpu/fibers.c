@@ -3,12 +3,13 @@
  * always gives the same result. */
 #include "runtime/cpu/fibers.h"
 
-#include "runtime/cpu/context.h"
+#include "runtime/cpu/fcontext.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/support.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -17,9 +18,11 @@ enum {
     MAX_GUARDS = 16384,     /* in the process: each costs two of the 65,530 mappings that Linux allows */
 };
 
+static_assert(ABI_WARP_SIZE == 32, "a set of lanes is a uint32_t");
+
 struct fiber {
-    struct context *context; /* null until it starts */
-    uint32_t key;            /* the mask of its exchange, or the number of its site */
+    struct fcontext *context; /* null until it starts */
+    uint32_t key;             /* the mask of its exchange, or the number of its site */
     uint32_t value, source, result;
     struct abi_thread thread;
 };
@@ -97,8 +100,8 @@ static void exchange_values(struct fiber *lanes, uint32_t group)
     }
 }
 
-/* Lanes meet if they name the same mask, wherever in the code they are. They do not wait for lanes that have
- * exited, nor for those at a barrier, which could never come. */
+/* Lanes pair up if they name the same mask, wherever in the code they are. They do not wait for lanes that
+ * have exited, nor for those at a barrier, which could never come. */
 static void complete_exchanges(struct warp *warp, struct fiber *lanes)
 {
     uint32_t expected = warp->at_exchange | warp->at_site | warp->paused;
@@ -154,6 +157,7 @@ static bool start_round(void)
 {
     struct warp any = {0};
     for (const struct warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+        assert(!warp->ready && !warp->at_site);
         any.paused |= warp->paused;
         any.at_exchange |= warp->at_exchange;
         any.at_barrier |= warp->at_barrier;
@@ -183,7 +187,7 @@ static struct fiber *choose_next(unsigned warp)
     return &block->home;
 }
 
-static void start_fiber(struct arrival arrival);
+static void start_fiber(struct fcontext_transfer transfer);
 
 static void switch_to(struct fiber *next)
 {
@@ -197,8 +201,8 @@ static void switch_to(struct fiber *next)
         next->context = make_fcontext(top, block->stride - host.page_bytes, start_fiber);
     }
     block->running = next;
-    struct arrival arrival = jump_fcontext(next->context, self);
-    ((struct fiber *)arrival.data)->context = arrival.from;
+    struct fcontext_transfer transfer = jump_fcontext(next->context, self);
+    ((struct fiber *)transfer.data)->context = transfer.from;
 }
 
 static unsigned running_index(void)
@@ -206,9 +210,9 @@ static unsigned running_index(void)
     return block->running - block->all;
 }
 
-static void start_fiber(struct arrival arrival)
+static void start_fiber(struct fcontext_transfer transfer)
 {
-    ((struct fiber *)arrival.data)->context = arrival.from;
+    ((struct fiber *)transfer.data)->context = transfer.from;
     block->kernel->run_thread(&block->running->thread);
     switch_to(choose_next(running_index() / ABI_WARP_SIZE));
 }
@@ -219,6 +223,7 @@ void fibers_run_block(struct fibers *fibers, const struct abi_kernel *kernel, co
     block = fibers;
     memset(block->warps, 0, sizeof block->warps);
     const uint32_t *size = first->launch->block;
+    assert(block->stride > 0 && size[0] * size[1] * size[2] <= ABI_MAX_THREADS);
     unsigned count = 0;
     for (uint32_t z = 0; z < size[2]; z++)
         for (uint32_t y = 0; y < size[1]; y++)

@@ -1,14 +1,15 @@
 #include "runtime/cpu/services.h"
 
+#include "runtime/clock.h"
 #include "runtime/cpu/cores.h"
-#include "runtime/cpu/crews.h"
 #include "runtime/cpu/fibers.h"
 #include "runtime/cpu/format.h"
 #include "runtime/cpu/host.h"
+#include "runtime/cpu/host_pointers.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/requests.h"
 #include "runtime/cpu/runner.h"
-#include "runtime/cpu/strays.h"
+#include "runtime/cpu/sm.h"
 #include "runtime/device.h"
 #include "runtime/support.h"
 
@@ -97,7 +98,7 @@ void services_reset(void)
 /* Ticks at the rate that the device reports. */
 static uint64_t read_clock(void)
 {
-    return (unsigned __int128)host_nanoseconds() * host.clock_khz / 1000000;
+    return (unsigned __int128)clock_nanoseconds() * host.clock_khz / 1000000;
 }
 
 static uint64_t read_time(void)
@@ -136,13 +137,13 @@ const struct abi_services services = {
     .release = release,
     .clock = read_clock,
     .nanoseconds = read_time,
-    .elapsed = host_nanoseconds,
+    .elapsed = clock_nanoseconds,
     .fail_assertion = fail_assertion,
     .fault = fault,
-    .check_address = strays_check,
-    .is_cooperative = crew_is_cooperative,
-    .grid_arrive = crew_arrive,
-    .grid_wait = crew_wait,
+    .check_address = host_pointers_check,
+    .is_cooperative = sm_is_cooperative,
+    .grid_arrive = sm_arrive,
+    .grid_wait = sm_wait,
     .launch = requests_launch,
     .request = requests_serve,
     .await_children = requests_await,

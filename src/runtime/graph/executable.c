@@ -2,9 +2,12 @@
 
 #include "common/abi.h"
 #include "runtime/device.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph/dispatch.h"
 #include "runtime/graph/plan.h"
+#include "runtime/graph_memory.h"
 #include "runtime/memory.h"
+
+#include <assert.h>
 
 struct executable {
     struct handle handle; /* its context is the plan's */
@@ -25,16 +28,16 @@ bool executable_is_live(const void *handle)
     return handles_contain(&executables, handle);
 }
 
-static struct block *block_to_claim(const struct node *node)
+static struct graph_buffer *buffer_to_claim(const struct node *node)
 {
-    return node->work.kind == WORK_ALLOCATE || node->work.kind == WORK_CHOICE ? node->work.block : NULL;
+    return node->work.kind == WORK_ALLOCATE || node->work.kind == WORK_CONDITIONAL ? node->work.buffer : NULL;
 }
 
 static bool is_claimed(const struct graph *graph)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        const struct block *block = block_to_claim(graph->nodes.items[i]);
-        if (block && block->is_claimed)
+        const struct graph_buffer *buffer = buffer_to_claim(graph->nodes.items[i]);
+        if (buffer && buffer->is_claimed)
             return true;
     }
     return false;
@@ -43,9 +46,9 @@ static bool is_claimed(const struct graph *graph)
 static void set_claimed(const struct graph *graph, bool claimed)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        struct block *block = block_to_claim(graph->nodes.items[i]);
-        if (block)
-            block->is_claimed = claimed;
+        struct graph_buffer *buffer = buffer_to_claim(graph->nodes.items[i]);
+        if (buffer)
+            buffer->is_claimed = claimed;
     }
 }
 
@@ -146,10 +149,11 @@ enum status executable_launch(struct executable *executable, struct stream *stre
     TRY(enter(executable, stream));
     enum status status = plan_launch(executable->plan, stream, executable->flags & EXECUTABLE_FREES_FIRST);
     if (backend->place_marker(stream->queue, executable->finished))
-        TRY(stream_wait(stream, BLOCK)); /* the work is under way, and once it is done it needs no marker */
+        TRY(dispatch_stream_wait(stream,
+                                 BLOCK)); /* the work is under way, and once it is done it needs no marker */
     executable->last_stream = stream->id;
     TRY(status);
-    return device_launches_block() ? stream_wait(stream, BLOCK) : STATUS_OK;
+    return device_launches_block() ? dispatch_stream_wait(stream, BLOCK) : STATUS_OK;
 }
 
 enum status executable_upload(struct executable *executable, struct stream *stream)
@@ -167,7 +171,7 @@ static struct mismatch compare_work(const struct work *ours, const struct work *
         return (struct mismatch){MISMATCH_KIND, node, NULL};
     if (ours->graph_count != theirs->graph_count ||
         (work_is_plain(ours) && ours->context != theirs->context) ||
-        (ours->kind == WORK_CHOICE && ours->choice != theirs->choice))
+        (ours->kind == WORK_CONDITIONAL && ours->conditional != theirs->conditional))
         return (struct mismatch){MISMATCH_PARAMETERS, node, NULL};
     struct mismatch mismatch = {0};
     for (unsigned i = 0; !mismatch.kind && i < ours->graph_count; i++)
@@ -178,10 +182,10 @@ static struct mismatch compare_work(const struct work *ours, const struct work *
 static struct mismatch compare_nodes(const struct node *ours, struct node *theirs)
 {
     if (ours->dependencies.count != theirs->dependencies.count)
-        return (struct mismatch){MISMATCH_SHAPE, theirs, NULL};
+        return (struct mismatch){MISMATCH_TOPOLOGY, theirs, NULL};
     for (size_t i = 0; i < ours->dependencies.count; i++)
         if (ours->dependencies.items[i]->index != theirs->dependencies.items[i]->index)
-            return (struct mismatch){MISMATCH_SHAPE, theirs, theirs->dependencies.items[i]};
+            return (struct mismatch){MISMATCH_TOPOLOGY, theirs, theirs->dependencies.items[i]};
     return compare_work(&ours->work, &theirs->work, theirs);
 }
 
@@ -189,7 +193,7 @@ static struct mismatch compare_nodes(const struct node *ours, struct node *their
 static struct mismatch compare_graphs(const struct graph *ours, const struct graph *theirs)
 {
     bool is_alike = ours->nodes.count == graph_nodes(theirs)->count;
-    struct mismatch mismatch = {.kind = is_alike ? MISMATCH_NONE : MISMATCH_SHAPE};
+    struct mismatch mismatch = {.kind = is_alike ? MISMATCH_NONE : MISMATCH_TOPOLOGY};
     for (size_t i = 0; !mismatch.kind && i < ours->nodes.count; i++)
         mismatch = compare_nodes(ours->nodes.items[i], theirs->nodes.items[i]);
     return mismatch;
@@ -200,6 +204,7 @@ static void exchange_graphs(struct graph *ours, struct graph *theirs);
 /* The plan points to our nodes, so those stay, at every depth. */
 static void exchange_work(struct work *ours, struct work *theirs)
 {
+    assert(ours->kind == theirs->kind && ours->graph_count == theirs->graph_count);
     struct work old = *ours, new = *theirs;
     *ours = new;
     *theirs = old;
@@ -211,6 +216,7 @@ static void exchange_work(struct work *ours, struct work *theirs)
 
 static void exchange_graphs(struct graph *ours, struct graph *theirs)
 {
+    assert(ours->nodes.count == theirs->nodes.count);
     struct holding *old = ours->holdings;
     ours->holdings = theirs->holdings;
     theirs->holdings = old;
@@ -289,8 +295,9 @@ static void leave_context(void *member)
     }
 }
 
-void executables_reset(void)
+void graphs_reset(bool whole_device)
 {
+    graph_memory_reset(whole_device);
     handles_reset(&executables, discard);
     handles_visit(&executables, leave_context);
 }

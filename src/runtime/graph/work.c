@@ -1,11 +1,24 @@
 #include "runtime/graph/work.h"
 
-#include "runtime/event.h"
-#include "runtime/graph/blocks.h"
+#include "runtime/graph/dispatch.h"
 #include "runtime/graph/graph.h"
-#include "runtime/launch.h"
+#include "runtime/graph_memory.h"
 
+#include <assert.h>
 #include <stdalign.h>
+
+static_assert(WORK_ALLOCATE < WORK_FREE && WORK_FREE < WORK_CONDITIONAL && WORK_CONDITIONAL < WORK_ROUTINE,
+              "the kinds that hold a buffer are tested for as a range");
+
+/* A node uses even pageable memory when it runs, and not before. */
+enum status work_describe_transfer(struct work *work, struct transfer transfer, unsigned flags)
+{
+    TRY(transfer_check(transfer, flags));
+    transfer.returns = RETURN_AT_ONCE;
+    *work = (struct work){flags & TRANSFER_FILL ? WORK_FILL : WORK_COPY, context_current(),
+                          .transfer = transfer, .transfer_flags = flags};
+    return STATUS_OK;
+}
 
 /* The pointers and, after them, the values that they lead to. */
 static void **copy_arguments(const struct function *function, void *const *arguments)
@@ -32,7 +45,7 @@ static enum status copy_own_part(struct work *work)
     } else if (work->kind == WORK_FOREIGN) {
         work->foreign->references++;
     } else if (work->kind >= WORK_ALLOCATE) {
-        block_retain(work->block);
+        graph_buffer_retain(work->buffer);
     }
     return STATUS_OK;
 }
@@ -76,7 +89,7 @@ void work_clear(struct work *work, struct marker *last_use)
             free(work->foreign);
         }
     } else if (work->kind >= WORK_ALLOCATE) {
-        block_release(work->block);
+        graph_buffer_release(work->buffer);
     }
     for (unsigned i = 0; i < work->graph_count; i++)
         graph_destroy(work->graphs[i], last_use);
@@ -95,7 +108,7 @@ enum status work_submit_plain(const struct work *work, struct queue *queue)
     if (work->kind == WORK_ROUTINE)
         return backend->run(queue, &work->routine);
     if (work->kind == WORK_KERNEL)
-        return launch_again(work->kernel.function, &work->kernel.shape, work->kernel.arguments, queue);
+        return launch_again(work->kernel.function, &work->kernel.config, work->kernel.arguments, queue);
     return backend->transfer(queue, &work->transfer);
 }
 
@@ -109,9 +122,9 @@ static void run_host_function(void *data, enum status fault)
 enum status work_submit_special(const struct work *work, struct stream *stream)
 {
     if (work->kind == WORK_WAIT)
-        return event_follow(work->event, stream);
+        return dispatch_event_follow(work->event, stream);
     if (work->kind == WORK_RECORD)
-        return event_record(work->event, stream);
+        return dispatch_event_record(work->event, stream);
     if (work->kind == WORK_FOREIGN)
         return backend->replay(stream->queue, work->foreign->recording);
     struct work *kept = malloc(sizeof *kept);
