@@ -10,9 +10,9 @@ WRAPPED_HEADERS := host_config.h crt/host_runtime.h curand_mtgp32_kernel.h \
     $(addsuffix .hpp,$(addprefix crt/,math_functions device_functions device_double_functions) device_atomic_functions \
         sm_20_atomic_functions sm_20_intrinsics sm_32_atomic_functions sm_60_atomic_functions sm_61_intrinsics)
 
-# Headers. MUSA's are CUDA's renamed, and then those of its own. The prelude is written last: the driver takes its time
-# for that of all the headers.
-$(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find sdk/include)
+# Headers. MUSA's are CUDA's renamed, and then those of its own. The prelude is written last: the front end takes its
+# time for that of all the headers.
+$(HOME_DIR)/prelude.h: sdk/prelude.h sdk/rename.sed $(shell find sdk/include)
 	@rm -rf $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	@mkdir -p $(CUDA)/include $(MUSA)/include $(NEUWARE)/include
 	cp -r sdk/include/cuda/* sdk/include/heddle $(CUDA)/include
@@ -26,11 +26,11 @@ $(HOME_DIR)/prelude.h: src/driver/support/prelude.h sdk/rename.sed $(shell find 
 	cp -r $(wildcard sdk/include/neuware/*) sdk/include/heddle $(NEUWARE)/include
 	cp $< $@
 
-DRIVER_LINKS := $(addprefix $(CUDA)/bin/,nvcc nvlink) $(addprefix $(MUSA)/bin/,mcc clang clang++) \
-                $(addprefix $(NEUWARE)/bin/,cncc cnas)
-$(DRIVER_LINKS): | $(HOME_DIR)/heddle-driver
+FRONTEND_LINKS := $(addprefix $(CUDA)/bin/,nvcc nvlink) $(addprefix $(MUSA)/bin/,mcc clang clang++) \
+                  $(addprefix $(NEUWARE)/bin/,cncc cnas)
+$(FRONTEND_LINKS): $(HOME_DIR)/heddle-frontend
 	@mkdir -p $(@D)
-	ln -sfr $| $@
+	ln -sfr $< $@
 
 # A program records the name libheddle.so.1, and looks for it in the folder that it was linked from.
 RUNTIME_LINKS := $(addprefix $(CUDA)/lib64/,libcudart.so libheddle.so.1) \
@@ -39,15 +39,6 @@ RUNTIME_LINKS := $(addprefix $(CUDA)/lib64/,libcudart.so libheddle.so.1) \
 $(RUNTIME_LINKS):
 	@mkdir -p $(@D)
 	ln -sfr $(HOME_DIR)/libheddle.so.1 $@
-
-$(BUILD)/obj/sdk/exports.def: $(HOME_DIR)/libheddle.so.1
-	@mkdir -p $(@D)
-	nm -D --defined-only --with-symbol-versions $< | \
-	    awk '$$2 ~ /^[TW]$$/ && $$3 !~ /@heddle_1/ { sub(/@.*/, "", $$3); print "EXPORT(" $$3 ")" }' >$@
-
-STATIC_STUB := $(BUILD)/obj/src/driver/support/static_stub.o
-$(STATIC_STUB): PART_FLAGS = -I$(BUILD)/obj/sdk
-$(STATIC_STUB) $(BUILD)/lint/src/driver/support/static_stub.c.ok: $(BUILD)/obj/sdk/exports.def
 
 # The driver API and run-time compilation are only archives: a libcuda.so on the library path would hide a real one.
 STATIC_RUNTIMES := $(patsubst %,$(CUDA)/lib64/%.a,libcudart_static libcuda stubs/libcuda libnvrtc libnvrtc_static) \
@@ -112,5 +103,5 @@ $(MUSA)/version.json:
 	echo '{"musa_toolkits": {"version": "5.1.0"}, "mcc": {"version": "5.1.0"}, "musa_runtime": {"version": "5.1.0"}}' >$@
 
 PRODUCTS += $(MUSA)/cmake/FindMUSA.cmake $(NEUWARE)/cmake/FindBANG.cmake $(CUDA)/version.json $(MUSA)/version.json \
-            $(HOME_DIR)/prelude.h $(DRIVER_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(STATIC_RUNTIMES) \
+            $(HOME_DIR)/prelude.h $(FRONTEND_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(STATIC_RUNTIMES) \
             $(ARCHIVE_LINKS) $(CUDA)/nvvm/libdevice/libdevice.10.bc $(CUDA)/version.txt $(CUDA_TARGET)

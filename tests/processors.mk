@@ -11,7 +11,7 @@ check-x86: all
 	@$(LIT) -Dconform='--cpu $(X86_LEVELS)' $(CORPUS)
 
 # This installation is a hybrid. The runtime, the libraries, the programs and their kernels are AArch64's, and run under
-# qemu. The driver and the kernel compiler are this machine's: qemu starts such programs as they are.
+# qemu. The front end and the kernel compiler are this machine's: qemu starts such programs as they are.
 ARM := $(BUILD)/aarch64
 ARM_TRIPLE := aarch64-linux-gnu
 ARM_HOME := $(ARM)/root/lib/heddle

@@ -9,7 +9,7 @@
 
 static const char *const topic_names[LOG_TOPICS] = {
     [LOG_COMPILE] = "compile", [LOG_LAUNCH] = "launch", [LOG_CACHE] = "cache", [LOG_MEMORY] = "memory",
-    [LOG_DRIVER] = "driver",   [LOG_PASSES] = "passes", [LOG_IR] = "ir",
+    [LOG_FRONTEND] = "driver", [LOG_PASSES] = "passes", [LOG_IR] = "ir",
 };
 
 static unsigned enabled_topics;

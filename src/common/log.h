@@ -5,13 +5,13 @@
 #include <stdbool.h>
 
 enum log_topic {
-    LOG_COMPILE, /* how each kernel was compiled */
-    LOG_LAUNCH,  /* each launch, with its shape */
-    LOG_CACHE,   /* hits and misses in the cache */
-    LOG_MEMORY,  /* allocations and copies */
-    LOG_DRIVER,  /* the commands that nvcc, mcc and cncc run */
-    LOG_PASSES,  /* the time that each pass of the compiler takes */
-    LOG_IR,      /* the code after each pass */
+    LOG_COMPILE,  /* how each kernel was compiled */
+    LOG_LAUNCH,   /* each launch, with its shape */
+    LOG_CACHE,    /* hits and misses in the cache */
+    LOG_MEMORY,   /* allocations and copies */
+    LOG_FRONTEND, /* the commands that nvcc, mcc and cncc run */
+    LOG_PASSES,   /* the time that each pass of the compiler takes */
+    LOG_IR,       /* the code after each pass */
     LOG_TOPICS
 };
 

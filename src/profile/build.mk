@@ -4,9 +4,4 @@ $(HOME_DIR)/profile.html: src/profile/page/page.html src/profile/page/page.css $
 	@mkdir -p $(@D)
 	sed -e '/<style>/r src/profile/page/page.css' $(foreach file,$(PAGE_SCRIPTS),-e '/<script>/r $(file)') $< >$@
 
-$(BUILD)/obj/src/profile/nvtx/%.o: PART_FLAGS = -fvisibility=default
-$(HOME_DIR)/cuda/lib64/libnvToolsExt.a: $(call objects,src/profile/nvtx)
-	@mkdir -p $(@D)
-	$(AR) rcsD $@ $^
-
-PRODUCTS += $(HOME_DIR)/profile.html $(HOME_DIR)/cuda/lib64/libnvToolsExt.a
+PRODUCTS += $(HOME_DIR)/profile.html

@@ -7,10 +7,11 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sa
 FUZZERS := $(FUZZ_TARGETS:%=$(FUZZ)/%)
 
 fuzzed = $(patsubst %.c,$(FUZZ)/obj/%.o,$(wildcard $1))
-FUZZED_DRIVER := $(call fuzzed,$(patsubst %,src/driver/%.c,job process words) $(patsubst %,src/common/%.c,home log image*))
-$(FUZZ)/flags: $(FUZZED_DRIVER) $(call fuzzed,src/driver/options.c)
+FUZZED_FRONTEND := $(call fuzzed,$(patsubst %,src/frontend/%.c,job process base/*) \
+                                 $(patsubst %,src/common/%.c,home log image*))
+$(FUZZ)/flags: $(FUZZED_FRONTEND) $(call fuzzed,src/frontend/options.c)
 $(FUZZ)/flags: FUZZ_LIBS = -Wl,--wrap=fail,--wrap=g_file_get_contents
-$(FUZZ)/rewriting: $(FUZZED_DRIVER) $(call fuzzed,src/driver/rewrite/*.c src/driver/diagnostics.c)
+$(FUZZ)/rewriting: $(FUZZED_FRONTEND) $(call fuzzed,src/frontend/rewrite/*.c)
 $(FUZZ)/rewriting: FUZZ_LIBS = -Wl,--wrap=scratch_write,--wrap=g_regex_new,--wrap=g_file_get_contents
 $(FUZZ)/assembly: $(call fuzzed,src/compiler/ptx_reader/*.c $(patsubst %,src/compiler/core/%.c,floats ir primitive) src/common/home.c) \
                   | $(FUZZ)/device-assembly.bc $(FUZZ)/device-cpu.bc
@@ -29,8 +30,8 @@ $(FUZZ)/%.bc: $(HOME_DIR)/%.bc
 	ln -sfr $< $@
 
 # A dictionary is the words of the code under test.
-$(FUZZ)/flags.words: src/driver/options.def src/driver/options.c
-$(FUZZ)/rewriting.words: $(wildcard src/driver/rewrite/*.c)
+$(FUZZ)/flags.words: src/frontend/options.def src/frontend/options.c
+$(FUZZ)/rewriting.words: $(wildcard src/frontend/rewrite/*.c)
 $(FUZZ)/assembly.words: $(wildcard src/compiler/ptx_reader/*.c src/compiler/ptx_reader/*.def src/device/assembly/*.c)
 $(FUZZ)/image.words: src/common/image.h
 $(FUZZ)/%.words:
@@ -41,7 +42,7 @@ $(FUZZ)/%.words:
 .PRECIOUS: $(FUZZ)/%.words
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
-# The driver and the compiler are short-lived, and free little: -fork gives them a new process now and then.
+# The front end and the compiler are short-lived, and free little: -fork gives them a new process now and then.
 fuzz-%: $(FUZZ)/% $(FUZZ)/%.words
 	@mkdir -p $<.corpus
 	G_SLICE=always-malloc ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=8 \

@@ -1,5 +1,5 @@
 /* nvcc's questions about extended lambdas. Clang's types do not tell how a lambda was marked, but their names
- * tell where it stands, and the driver lists the places of the marked ones: see src/driver/lambdas.c. */
+ * tell where it stands, and the front end lists the places of the marked ones: see src/frontend/lambdas.c. */
 #ifndef HEDDLE_LAMBDAS_H
 #define HEDDLE_LAMBDAS_H
 

@@ -74,7 +74,7 @@ static bool test_cache(const char *part, GString *found)
 
 static bool test_path(const char *name, GString *found)
 {
-    g_autofree char *first = g_find_program_in_path(name), *ours = cli_home("heddle-driver");
+    g_autofree char *first = g_find_program_in_path(name), *ours = cli_home("heddle-frontend");
     g_autofree char *real = first ? realpath(first, NULL) : NULL;
     bool is_ours = g_strcmp0(real, ours) == 0;
     if (first)

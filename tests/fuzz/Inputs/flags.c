@@ -1,6 +1,6 @@
 /* An input is a word on each line, for all three drivers. What follows an empty line is any file of options. */
-#include "driver/job.h"
-#include "driver/process.h"
+#include "frontend/job.h"
+#include "frontend/process.h"
 #include "fuzzer.h"
 
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* An input is a source, x.cu, then a line of "----", then what clang might say of it. */
-#include "driver/rewrite/rewrite.h"
+#include "frontend/rewrite/rewrite.h"
 #include "fuzzer.h"
 
 #include <string.h>

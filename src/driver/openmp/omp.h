@@ -1,2 +1,0 @@
-/* Under nvcc, OpenMP is gcc's, and so are the types of its locks. The driver names gcc's header. */
-#include __HEDDLE_GCC_OMP_H
