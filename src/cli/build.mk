@@ -4,8 +4,8 @@ QUERY_LINKS := $(addprefix $(HOME_DIR)/,cuda/bin/nvidia-smi cuda/bin/deviceQuery
                musa/bin/mthreads-gmi musa/bin/musaInfo musa/bin/musa_version_query musa/bin/musa_toolkits_version \
                musa/bin/musa_runtime_version neuware/bin/cnmon)
 
-$(BUILD)/obj/src/cli/%.o $(BUILD)/obj/src/check/report/%.o $(BUILD)/obj/src/profile/report/%.o: \
-    PART_FLAGS = $(GLIB_FLAGS) -Isdk/include/cuda
+REPORT_FOLDERS := src/report src/check/report src/profile/report
+$(patsubst %,$(BUILD)/obj/%/%.o,src/cli $(REPORT_FOLDERS)): PART_FLAGS = $(GLIB_FLAGS) -Isdk/include/cuda
 
 DOCTOR_FLAGS = $(CLANG_NAME) -DHEDDLE_CCCL_PACKAGE='"$(CCCL_PACKAGE)"'
 $(BUILD)/obj/src/cli/heddle/doctor.o: BASE_FLAGS += $(DOCTOR_FLAGS)
@@ -15,7 +15,7 @@ $(HOME_DIR)/doctor.cu: src/cli/heddle/doctor.cu
 	install -D -m 644 $< $@
 
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to another installation.
-$(ROOT)/bin/heddle: $(call objects,src/cli/heddle src/check/report src/profile/report) \
+$(ROOT)/bin/heddle: $(call objects,src/cli/heddle $(REPORT_FOLDERS)) \
                     $(addprefix $(BUILD)/obj/src/profile/,ledger.o metrics.o) $(CLI_COMMON)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) $^ $(GLIB_LIBS) -ljansson -ldw -lstdc++ -lm \

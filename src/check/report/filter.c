@@ -1,5 +1,6 @@
 /* Chooses the findings that the user wants, and leaves one for each cause. */
 #include "check/report/report.h"
+#include "report/names.h"
 
 #include <string.h>
 
@@ -13,15 +14,6 @@ struct suppression {
 struct filter filter_new(void)
 {
     return (struct filter){ALL_KINDS, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
-}
-
-GRegex *filter_glob(const char *pattern)
-{
-    g_autofree char *valid = g_utf8_make_valid(pattern, -1), *escaped = g_regex_escape_string(valid, -1);
-    g_autoptr(GString) expression = g_string_new(escaped);
-    g_string_replace(expression, "\\*", ".*", 0);
-    g_string_append(g_string_prepend(expression, "^"), "$");
-    return g_regex_new(expression->str, G_REGEX_RAW, 0, NULL);
 }
 
 char *filter_parse_kinds(const char *list, unsigned *kinds)
@@ -51,7 +43,7 @@ static char *add_suppression(struct filter *filter, char *line)
         return g_strdup("expected KIND:PATTERN");
     *colon = '\0';
     struct suppression *suppression = g_new(struct suppression, 1);
-    suppression->pattern = filter_glob(g_strstrip(colon + 1));
+    suppression->pattern = names_glob(g_strstrip(colon + 1));
     g_ptr_array_add(filter->suppressions, suppression);
     return filter_parse_kinds(line, &suppression->kinds);
 }

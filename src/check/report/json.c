@@ -1,11 +1,7 @@
 /* The report for programs: our own JSON, and SARIF 2.1.0. */
 #include "check/report/report.h"
-
-json_t *json_of_text(const char *bytes)
-{
-    g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", -1);
-    return json_string(valid);
-}
+#include "report/names.h"
+#include "report/output.h"
 
 /* The stream may be a terminal, and Jansson escapes only the controls below a space. */
 static bool write_document(json_t *document, FILE *stream)
@@ -24,7 +20,7 @@ static bool write_document(json_t *document, FILE *stream)
 
 static json_t *place_as_json(const struct place *place)
 {
-    g_autofree char *path = place_short_path(place);
+    g_autofree char *path = names_short_path(place->path);
     return json_pack("{s:o, s:i, s:i, s:o, s:s*, s:o*}", "file", json_of_text(path), "line", place->line,
                      "column", place->column, "function", json_of_text(place->function), "label",
                      place->label, "caller", place->caller ? place_as_json(place->caller) : NULL);
@@ -55,7 +51,7 @@ bool report_write_json(const struct report *report, FILE *stream)
 
 static json_t *place_as_sarif(const struct place *place, unsigned id)
 {
-    g_autofree char *path = place_short_path(place), *escaped = g_uri_escape_string(path, "/", false);
+    g_autofree char *path = names_short_path(place->path), *escaped = g_uri_escape_string(path, "/", false);
     g_autofree char *uri = g_strconcat(g_path_is_absolute(path) ? "file://" : "", escaped, NULL);
     json_t *region =
         place->line ? json_pack("{s:i, s:i}", "startLine", place->line, "startColumn", MAX(1, place->column))

@@ -1,4 +1,5 @@
 #include "check/report/report.h"
+#include "report/names.h"
 
 #include <string.h>
 
@@ -25,17 +26,9 @@ const struct place *finding_place(const struct finding *finding)
     return finding->places->pdata[0];
 }
 
-char *place_short_path(const struct place *place)
-{
-    g_autofree char *here = g_get_current_dir();
-    const char *path = place->path ? place->path : "";
-    bool is_within = g_str_has_prefix(path, here) && path[strlen(here)] == '/';
-    return g_strdup(is_within ? path + strlen(here) + 1 : path);
-}
-
 static gboolean append_plain_name(const GMatchInfo *match, GString *result, void *unused G_GNUC_UNUSED)
 {
-    g_autofree char *name = g_match_info_fetch(match, 0), *plain = symbols_plain_name(name);
+    g_autofree char *name = g_match_info_fetch(match, 0), *plain = names_plain(name);
     g_string_append(result, plain);
     return false;
 }

@@ -5,7 +5,6 @@
 #include "check/journal.h"
 
 #include <glib.h>
-#include <jansson.h>
 #include <stdio.h>
 
 #define ALL_KINDS ((1U << FINDING_KINDS) - 1)
@@ -44,17 +43,14 @@ struct report *report_load(const char *folder);
 const char *kind_spelling(enum finding_kind kind);
 const char *kind_summary(enum finding_kind kind);
 const struct place *finding_place(const struct finding *finding);
-char *place_short_path(const struct place *place); /* relative, if it is within the current folder */
 
 /* symbols.c */
 struct place *symbols_locate(const struct journal *journal, const struct journal_place *stack);
-char *symbols_plain_name(const char *name);
 
 /* filter.c. Those that take the user's text return NULL, or what is wrong with it. */
 struct filter filter_new(void);
 char *filter_parse_kinds(const char *list, unsigned *kinds);
 char *filter_read_suppressions(struct filter *filter, const char *path);
-GRegex *filter_glob(const char *pattern);
 void report_filter(struct report *report, const struct filter *filter);
 void report_merge(struct report *report); /* leaves one finding for each cause */
 
@@ -62,7 +58,6 @@ void report_merge(struct report *report); /* leaves one finding for each cause *
 void report_write_text(const struct report *report, FILE *stream, const char *margin, unsigned limit);
 
 /* json.c */
-json_t *json_of_text(const char *bytes); /* which need not be UTF-8 */
 bool report_write_json(const struct report *report, FILE *stream);
 bool report_write_sarif(const struct report *report, FILE *stream);
 

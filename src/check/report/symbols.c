@@ -1,5 +1,6 @@
 /* Finds the program's own lines in a stack of the host, from the line tables that the driver always adds. */
 #include "check/report/report.h"
+#include "report/names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -7,37 +8,6 @@
 #include <string.h>
 
 enum { MAX_CALLERS = 3 };
-
-/* libstdc++ has it, but declares it only for C++. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
-
-/* Where the last bracket at the top level opens. */
-static char *find_parameters(char *name)
-{
-    int depth = 0;
-    for (char *at = name + strlen(name); at-- > name;) {
-        depth += (*at == ')') - (*at == '(');
-        if (depth == 0)
-            return at;
-    }
-    return name;
-}
-
-/* A function loses its result and parameters, and a variable within a function that function's name. */
-char *symbols_plain_name(const char *name)
-{
-    const char *suffix = strstr(name, "__intern__"); /* clang's, for what is static in relocatable code */
-    g_autofree char *symbol = g_strndup(name, suffix ? (size_t)(suffix - name) : strlen(name));
-    g_autofree char *full = g_str_has_prefix(name, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-    if (!full)
-        return g_strdup(name);
-    if (g_str_has_suffix(full, ")")) {
-        *find_parameters(full) = '\0';
-        return g_strdup(g_str_has_prefix(full, "void ") ? full + strlen("void ") : full);
-    }
-    const char *within = g_strrstr(full, ")::");
-    return g_strdup(within ? within + strlen(")::") : full);
-}
 
 static Dwfl_Module *open_module(const char *path)
 {
@@ -87,10 +57,8 @@ static void add_line(GPtrArray *places, Dwarf_Die *unit, const char *file, unsig
         strstr(path, "/include/c++/"))
         return;
     struct place *place = g_new(struct place, 1);
-    *place = (struct place){.function = symbols_plain_name(function),
-                            .path = g_steal_pointer(&path),
-                            .line = line,
-                            .column = column};
+    *place = (struct place){
+        .function = names_plain(function), .path = g_steal_pointer(&path), .line = line, .column = column};
     g_ptr_array_add(places, place);
 }
 
@@ -142,8 +110,7 @@ struct place *symbols_locate(const struct journal *journal, const struct journal
         add_lines(places, module, frame->address);
         const char *symbol = dwfl_module_addrname(module, frame->address);
         if (!unknown->path)
-            *unknown =
-                (struct place){.function = symbols_plain_name(symbol ? symbol : ""), .path = g_strdup(path)};
+            *unknown = (struct place){.function = names_plain(symbol ? symbol : ""), .path = g_strdup(path)};
     }
     if (places->len == 0)
         return unknown;

@@ -1,9 +1,10 @@
 /* The report for people. */
 #include "check/report/report.h"
+#include "report/names.h"
+#include "report/output.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { GUTTER = 5, MAX_LINE_BYTES = 400, REPLACEMENT_CHARACTER = 0xfffd };
 
@@ -62,7 +63,7 @@ static char *indent_to(const char *line, unsigned column)
 
 static char *describe(const struct place *place)
 {
-    g_autofree char *path = place_short_path(place);
+    g_autofree char *path = names_short_path(place->path);
     g_autoptr(GString) text = g_string_new(place->path ? path : "an unknown place");
     if (place->line)
         g_string_append_printf(text, ":%u", place->line);
@@ -112,7 +113,7 @@ static void write_finding(const struct page *page, const struct finding *finding
 void report_write_text(const struct report *report, FILE *stream, const char *margin, unsigned limit)
 {
     struct page page = {stream, margin, "", "", "", ""};
-    if (isatty(fileno(stream)) && !g_getenv("NO_COLOR") && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+    if (output_has_colour(stream))
         page = (struct page){stream, margin, "\033[1;31m", "\033[1;34m", "\033[1m", "\033[0m"};
     for (unsigned i = 0; i < report->findings->len && (limit == 0 || i < limit); i++)
         write_finding(&page, report->findings->pdata[i]);

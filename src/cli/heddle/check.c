@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/heddle/commands.h"
 #include "cli/heddle/watch.h"
+#include "report/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static struct filter make_filter(const struct options *o)
         require(filter_parse_kinds(o->ignored, &ignored));
     filter.kinds &= ~ignored;
     for (char **name = o->kernels; name && *name; name++)
-        g_ptr_array_add(filter.kernels, filter_glob(*name));
+        g_ptr_array_add(filter.kernels, names_glob(*name));
     for (char **path = o->suppressions; path && *path; path++)
         require(filter_read_suppressions(&filter, *path));
     return filter;

@@ -5,6 +5,7 @@
 #include "cli/heddle/commands.h"
 #include "cli/heddle/stand_in.h"
 #include "cli/heddle/watch.h"
+#include "report/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static void add_metrics(struct options *o, const char *list)
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *family = g_strconcat(g_strstrip(*name), ".*", NULL);
-        g_autoptr(GRegex) whole = stand_in_pattern(*name), start = filter_glob(family);
+        g_autoptr(GRegex) whole = stand_in_pattern(*name), start = names_glob(family);
         if (!**name || counters_select(o->tables.counters, COUNTER_NCU, whole) ||
             counters_select(o->tables.counters, COUNTER_NCU, start))
             continue;

@@ -5,6 +5,7 @@
 #include "cli/heddle/commands.h"
 #include "cli/heddle/watch.h"
 #include "profile/report/report.h"
+#include "report/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -183,6 +184,6 @@ int command_profile(char **arguments)
     if (imported && *words)
         cli_fail(EXIT_USAGE, "--import takes no program");
     for (; names && *names; names++)
-        g_ptr_array_add(r.kernels, filter_glob(*names));
+        g_ptr_array_add(r.kernels, names_glob(*names));
     return imported ? profile_show(&r, imported) : profile_run(&r, words);
 }

@@ -4,6 +4,7 @@
 #include "cli/heddle/commands.h"
 #include "cli/heddle/stand_in.h"
 #include "cli/heddle/watch.h"
+#include "report/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,8 +69,8 @@ static void add_kernels(GPtrArray *patterns, const char *specification)
         bool is_whole = g_str_equal(key, "kne") || g_str_equal(key, "kernel_name");
         bool is_part = g_str_equal(key, "kns") || g_str_equal(key, "kernel_substring");
         g_autofree char *glob = is_part ? g_strconcat("*", pair[1], "*", NULL) : NULL;
-        g_autofree char *name = is_whole ? symbols_plain_name(pair[1]) : NULL;
-        GRegex *pattern = name || glob                ? filter_glob(name ? name : glob)
+        g_autofree char *name = is_whole ? names_plain(pair[1]) : NULL;
+        GRegex *pattern = name || glob                ? names_glob(name ? name : glob)
                           : g_str_equal(key, "regex") ? g_regex_new(pair[1], G_REGEX_RAW, 0, NULL)
                                                       : NULL;
         if (!pattern)

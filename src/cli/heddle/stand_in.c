@@ -1,7 +1,7 @@
 #include "cli/heddle/stand_in.h"
 
-#include "check/report/report.h"
 #include "cli/cli.h"
+#include "report/names.h"
 
 #include <cuda_runtime_api.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ unsigned stand_in_number(const char *flag, const char *text, unsigned most)
 GRegex *stand_in_pattern(const char *text)
 {
     if (!g_str_has_prefix(text, "regex:"))
-        return filter_glob(text);
+        return names_glob(text);
     GRegex *pattern = g_regex_new(text + strlen("regex:"), G_REGEX_RAW, 0, NULL);
     if (!pattern)
         cli_fail(EXIT_USAGE, "'%s' is not a regular expression", text + strlen("regex:"));

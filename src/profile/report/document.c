@@ -1,7 +1,8 @@
 /* The JSON report. Users store it: within a version, keys may be added but never changed. */
-#include "check/report/report.h"
 #include "common/bang.h"
 #include "profile/report/report.h"
+#include "report/names.h"
+#include "report/output.h"
 
 #include <string.h>
 
@@ -9,7 +10,7 @@
 
 json_t *path_as_json(const char *path)
 {
-    g_autofree char *relative = place_short_path(&(struct place){.path = (char *)path});
+    g_autofree char *relative = names_short_path(path);
     return json_of_text(relative);
 }
 

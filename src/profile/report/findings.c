@@ -1,7 +1,8 @@
 /* Finds what is worth curing, and says it in plain words. Each finding is weighed by the time that its waste
  * would take on the card, which serves only to put them in order and to leave out the trivial. */
 #include "profile/report/findings.h"
-#include "check/report/report.h"
+
+#include "report/output.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 /* Single launches, for the tools that list them one by one. */
-#include "check/report/report.h"
 #include "profile/report/vendors.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Reads the ledgers, and sums their sites by kernel and by line. */
-#include "check/report/report.h"
 #include "profile/report/report.h"
+#include "report/names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -49,7 +49,7 @@ static struct line *find_line(struct kernel *kernel, const struct probe_table *t
 
 static struct spot *find_spot(struct line *line, const struct probe_site *site, const char *object)
 {
-    g_autofree char *name = symbols_plain_name(object);
+    g_autofree char *name = names_plain(object);
     EACH_IN (struct spot, spot, line->spots)
         if (spot->site.kind == site->kind && spot->site.column == site->column &&
             spot->site.bytes == site->bytes && spot->site.space == site->space &&
@@ -91,7 +91,7 @@ static struct kernel *find_kernel(GPtrArray *kernels, const struct ledger_kernel
             strcmp(kernel->start->path, probe_string(table, table->sites->file)) == 0)
             return kernel;
     struct kernel *kernel = g_new(struct kernel, 1);
-    *kernel = (struct kernel){.name = symbols_plain_name(symbol),
+    *kernel = (struct kernel){.name = names_plain(symbol),
                               .symbol = g_strdup(symbol),
                               .is_bang = record->is_bang,
                               .is_partial = table->sites->flags & COUNT_IS_PARTIAL,

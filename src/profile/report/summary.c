@@ -1,8 +1,8 @@
 /* The report for a terminal: the few findings that matter, then a row for each kernel. */
 #include "profile/report/report.h"
+#include "report/output.h"
 
 #include <string.h>
-#include <unistd.h>
 
 enum {
     MAX_SHOWN = 5,
@@ -223,8 +223,7 @@ static void write_tasks(const struct terminal *t, json_t *kernel)
 
 void report_write_summary(json_t *report, FILE *stream, bool with_lines)
 {
-    bool colours =
-        isatty(fileno(stream)) && !g_getenv("NO_COLOR") && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    bool colours = output_has_colour(stream);
     struct terminal t = colours ? (struct terminal){stream, "\033[1m", "\033[36m", "\033[0m"}
                                 : (struct terminal){stream, "", "", ""};
     json_t *kernels = json_object_get(report, "kernels");

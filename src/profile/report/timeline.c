@@ -1,8 +1,8 @@
 /* The timeline, on two clocks. One is this CPU's, as measured. The other is a model of the card, made by
  * replaying the program's calls: kernels take their bounds and share the SMs, copies queue for one engine in
  * each direction, and streams and events order them as CUDA says. The host's own work takes no time in it. */
-#include "check/report/report.h"
 #include "profile/report/vendors.h"
+#include "report/output.h"
 #include "runtime/backend.h"
 
 #include <string.h>
