@@ -13,6 +13,7 @@
 enum {
     MAX_EVENTS = 100000,
     MAX_CALLS = 512,
+    LEDGER_DEVICES = 16,
     MAX_CONFIGURATIONS = 16,
     LABEL_BYTES = 128,
     KERNEL_SPACE = 256 << 20
@@ -60,7 +61,7 @@ enum event_kind {
     EVENT_FILL,
     EVENT_ROUTINE,
     EVENT_HOST_FUNCTION,
-    EVENT_QUEUE, /* is created; `detail` is its kind */
+    EVENT_QUEUE, /* is created; `detail` is its enum ledger_ordering */
     EVENT_WAIT,  /* for the queue, or else for the marker `subject`, or else for all */
     EVENT_PLACE, /* of the marker `subject`, as is the next */
     EVENT_FOLLOW,
@@ -69,6 +70,9 @@ enum event_kind {
     EVENT_BEGIN,
     EVENT_END,
 };
+
+/* Work in the legacy stream and work in a blocking stream run in the order of their submission. */
+enum ledger_ordering { LEDGER_LEGACY, LEDGER_BLOCKING, LEDGER_INDEPENDENT };
 
 enum { COPY_HOLDS_HOST = 1 << 0, COPY_IS_PAGEABLE = 1 << 1, COPY_IS_ASYNCHRONOUS = 1 << 2 };
 

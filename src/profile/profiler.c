@@ -171,6 +171,10 @@ static enum status call_host(struct queue *queue, void (*function)(void *data, e
     return end_call(event, inner->call(queue, function, data));
 }
 
+_Static_assert((int)LEDGER_DEVICES == MAX_DEVICES && (int)LEDGER_LEGACY == QUEUE_LEGACY &&
+                   (int)LEDGER_BLOCKING == QUEUE_BLOCKING && (int)LEDGER_INDEPENDENT == QUEUE_INDEPENDENT,
+               "the ledger takes the runtime's numbers as they are");
+
 static struct queue *create_queue(enum queue_kind kind)
 {
     struct queue *queue = inner->create_queue(kind);

@@ -3,7 +3,6 @@
  * each direction, and streams and events order them as CUDA says. The host's own work takes no time in it. */
 #include "profile/report/vendors.h"
 #include "report/output.h"
-#include "runtime/backend.h"
 
 #include <string.h>
 
@@ -21,7 +20,7 @@ struct device {
 struct track {
     json_t *description;
     int number; /* in the report, or -1 until it has an event */
-    enum queue_kind kind;
+    enum ledger_ordering kind;
     struct device *device;
     double done;
     GPtrArray *open_ranges;
@@ -39,7 +38,7 @@ struct replay {
     const struct ledger *ledger;
     const char *prefix;
     GHashTable *streams, *threads, *markers, *ranges;
-    struct device devices[MAX_DEVICES];
+    struct device devices[LEDGER_DEVICES];
     unsigned stream_count;
 };
 
@@ -62,31 +61,31 @@ static struct track *thread_of(struct replay *r, uint64_t thread)
                  : add_track(r, r->threads, thread, others ? say("host thread %u", others + 1) : "host");
 }
 
-static struct track *add_stream(struct replay *r, const struct ledger_event *e, enum queue_kind kind)
+static struct track *add_stream(struct replay *r, const struct ledger_event *e, enum ledger_ordering kind)
 {
-    const char *name = kind == QUEUE_LEGACY ? "default stream" : say("stream %u", ++r->stream_count);
+    const char *name = kind == LEDGER_LEGACY ? "default stream" : say("stream %u", ++r->stream_count);
     struct track *track =
         add_track(r, r->streams, e->queue, e->device ? say("device %d, %s", e->device, name) : name);
     json_object_update_new(track->description,
                            json_pack("{s:i, s:i, s:i}", "process", r->ledger->process, "device", e->device,
-                                     "stream", kind == QUEUE_LEGACY ? 0 : r->stream_count));
+                                     "stream", kind == LEDGER_LEGACY ? 0 : r->stream_count));
     track->kind = kind;
-    track->device = &r->devices[(unsigned)e->device % MAX_DEVICES];
+    track->device = &r->devices[(unsigned)e->device % LEDGER_DEVICES];
     return track;
 }
 
 static struct track *stream_of(struct replay *r, const struct ledger_event *e)
 {
     struct track *track = g_hash_table_lookup(r->streams, GSIZE_TO_POINTER(e->queue));
-    return track ? track : add_stream(r, e, QUEUE_INDEPENDENT);
+    return track ? track : add_stream(r, e, LEDGER_INDEPENDENT);
 }
 
 /* When all that precedes the stream's next work is done. */
 static double clear_at(const struct track *stream)
 {
-    return MAX(stream->done, stream->kind == QUEUE_LEGACY     ? stream->device->blocking
-                             : stream->kind == QUEUE_BLOCKING ? stream->device->legacy
-                                                              : 0);
+    return MAX(stream->done, stream->kind == LEDGER_LEGACY     ? stream->device->blocking
+                             : stream->kind == LEDGER_BLOCKING ? stream->device->legacy
+                                                               : 0);
 }
 
 static void occupy(struct track *stream, double end)
@@ -94,9 +93,9 @@ static void occupy(struct track *stream, double end)
     struct device *device = stream->device;
     stream->done = end;
     device->all = MAX(device->all, end);
-    if (stream->kind == QUEUE_LEGACY)
+    if (stream->kind == LEDGER_LEGACY)
         device->legacy = end;
-    else if (stream->kind == QUEUE_BLOCKING)
+    else if (stream->kind == LEDGER_BLOCKING)
         device->blocking = MAX(device->blocking, end);
 }
 
@@ -223,7 +222,7 @@ static void replay_wait(struct replay *r, const struct ledger_event *e)
 {
     double until = e->queue     ? clear_at(stream_of(r, e))
                    : e->subject ? passed_at(r, e->subject)
-                                : r->devices[(unsigned)e->device % MAX_DEVICES].all;
+                                : r->devices[(unsigned)e->device % LEDGER_DEVICES].all;
     const char *name = e->queue ? "wait for stream" : e->subject ? "wait for event" : "wait for device";
     double span[2] = {r->now, MAX(r->now, until)};
     if (!r->card || until > r->now)
@@ -313,7 +312,7 @@ static void replay_process(struct replay *r)
         replay_event(r, e);
         last = MAX(last, MAX(e->returned, e->finished));
     }
-    for (size_t i = 0; i < MAX_DEVICES; i++)
+    for (size_t i = 0; i < LEDGER_DEVICES; i++)
         r->now = MAX(r->now, r->devices[i].all);
     close_ranges(r, last);
 }
