@@ -2,7 +2,8 @@
 #ifndef HEDDLE_SUPPORT_H
 #define HEDDLE_SUPPORT_H
 
-#include <pthread.h>
+#include "common/idioms.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -10,7 +11,6 @@
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Tables are keyed by address. One that cannot grow leaves the new entry's hh.tbl null. */
 #define HASH_NONFATAL_OOM 1
@@ -22,25 +22,5 @@ static inline unsigned hash_address(const void *address)
 {
     return (uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15) >> 32;
 }
-
-static inline pthread_mutex_t *lock_scope(pthread_mutex_t *mutex)
-{
-    pthread_mutex_lock(mutex);
-    return mutex;
-}
-
-static inline void unlock_scope(pthread_mutex_t **mutex)
-{
-    pthread_mutex_unlock(*mutex);
-}
-
-static inline void free_scope(void *variable)
-{
-    free(*(void **)variable);
-}
-
-/* Both last until the end of the enclosing block. */
-#define HOLD(mutex) __attribute__((cleanup(unlock_scope), unused)) pthread_mutex_t *held = lock_scope(mutex)
-#define AUTO_FREE __attribute__((cleanup(free_scope)))
 
 #endif
