@@ -2,7 +2,7 @@
  *
  * Each operation finds the nearest result, then the side on which the exact one lies, and steps once if that
  * is needed. Two roundings in one direction equal one, so floats go by way of doubles. */
-#include "math/pair.h"
+#include "device/pair.h"
 
 enum direction { TOWARDS_ZERO, UP, DOWN };
 

@@ -2,12 +2,16 @@
 #ifndef HEDDLE_LIBRARIES_SUPPORT_H
 #define HEDDLE_LIBRARIES_SUPPORT_H
 
+#include "common/idioms.h"
 #include "common/log.h"
-#include "runtime/support.h"
 
 #include <cuda/cuda_runtime_api.h>
 #include <cuda/library_types.h>
 #include <heddle/routines.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
 
 #define EXPORT __attribute__((visibility("default")))
 

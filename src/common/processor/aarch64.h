@@ -2,9 +2,10 @@
 #ifndef HEDDLE_PROCESSOR_AARCH64_H
 #define HEDDLE_PROCESSOR_AARCH64_H
 
-#include "common/processor.h"
-
+#include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define PROCESSOR_ADDRESS_BITS 48
 #define PROCESSOR_JUMP(slot) "adrp x16, " slot "\nldr x16, [x16, :lo12:" slot "]\nbr x16"

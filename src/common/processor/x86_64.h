@@ -2,9 +2,10 @@
 #ifndef HEDDLE_PROCESSOR_X86_64_H
 #define HEDDLE_PROCESSOR_X86_64_H
 
-#include "common/processor.h"
-
+#include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define PROCESSOR_ADDRESS_BITS 47
 #define PROCESSOR_JUMP(slot) "jmp *" slot "(%rip)"

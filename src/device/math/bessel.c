@@ -1,7 +1,7 @@
 /* Bessel functions. They are rare in kernels, so this is short and exact, and not fast: power series in pairs
  * of doubles, whose spare digits absorb the cancellation, and Hankel's expansion for large arguments. The
  * formulae are those of the NIST Digital Library of Mathematical Functions, 10.2, 10.8, 10.17 and 10.25. */
-#include "pair.h"
+#include "device/pair.h"
 
 #define SERIES_LIMIT 20
 

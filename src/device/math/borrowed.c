@@ -1,6 +1,6 @@
 /* The functions that another one computes: SLEEF's, with the ends of their ranges mended where SLEEF gives up
  * early, and the fast forms whose exact kin are as fast already. */
-#include "pair.h"
+#include "device/pair.h"
 
 #define SAME_AS(name, real, other)                    \
     real __heddle_##name(real x)                      \

@@ -1,5 +1,5 @@
 /* Reciprocal roots, and the lengths of vectors with no overflow on the way. */
-#include "pair.h"
+#include "device/pair.h"
 
 /* The compiler supplies the quickest way that the processor has. */
 __attribute__((const)) float __heddle_machine_rsqrtf(float x);

@@ -1,5 +1,5 @@
 /* The functions for which libclc falls short of CUDA's bounds or of C's special cases. */
-#include "device/math/pair.h"
+#include "device/pair.h"
 
 #define KEEPING_ZEROS(name)                           \
     double __heddle_##name(double x)                  \

@@ -3,6 +3,7 @@
 #include "libraries/vendor.h"
 
 #include <cuda/cufftXt.h>
+#include <utlist.h>
 
 struct entry {
     struct entry *prev, *next;
