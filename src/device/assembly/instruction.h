@@ -3,6 +3,7 @@
 #ifndef HEDDLE_DEVICE_ASSEMBLY_INSTRUCTION_H
 #define HEDDLE_DEVICE_ASSEMBLY_INSTRUCTION_H
 
+#include <heddle/bfloat16.h>
 #include <heddle/device/math_primitives.h>
 #include <heddle/device/primitives.h>
 #include <stdbool.h>
@@ -62,7 +63,7 @@ HELPER u16 nearest_f16(float x)
 HELPER u16 nearest_bf16(float x)
 {
     u32 bits = BITS(u32, x);
-    return x == x ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16 : 0x7fff;
+    return x == x ? __HEDDLE_NEAREST_BFLOAT16(bits) : 0x7fff;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* The conversions have no branches, so that their loops vectorise on any processor. */
 #include "libraries/blas/types.h"
 
+#include <heddle/bfloat16.h>
 #include <math.h>
 
 size_t type_bytes(cudaDataType type)
@@ -75,7 +76,7 @@ static inline uint16_t to_half(float value)
 static inline uint16_t to_bfloat(float value)
 {
     uint32_t bits = AS_BITS(value);
-    return (bits & INT32_MAX) > INFINITE ? NARROW_NAN : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    return (bits & INT32_MAX) > INFINITE ? NARROW_NAN : __HEDDLE_NEAREST_BFLOAT16(bits);
 }
 
 #define CONVERT(To, From, expression)         \

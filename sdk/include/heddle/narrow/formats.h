@@ -7,6 +7,7 @@
 #ifndef HEDDLE_NARROW_FORMATS_H
 #define HEDDLE_NARROW_FORMATS_H
 
+#include <heddle/bfloat16.h>
 #include <heddle/vector_types.h>
 #include <math.h>
 
@@ -72,7 +73,7 @@ struct brain16 {
 
     static __HEDDLE_ANYWHERE unsigned short nearest(float x)
     {
-        unsigned bits = same_bits<unsigned>(x), rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+        unsigned bits = same_bits<unsigned>(x), rounded = __HEDDLE_NEAREST_BFLOAT16(bits);
         return (unsigned short)(x == x ? rounded : (unsigned)narrow_nan);
     }
 };

@@ -2,6 +2,8 @@
 #ifndef HEDDLE_BANG_NUMBERS_H
 #define HEDDLE_BANG_NUMBERS_H
 
+#include <heddle/bfloat16.h>
+
 typedef __fp16 half; /* unlike _Float16, it becomes a double when it is passed to printf */
 typedef int8_t int8, fix8;
 typedef int16_t int16;
@@ -21,7 +23,7 @@ struct bfloat16_t {
     {
         float real = (float)value;
         uint32_t bits = __builtin_bit_cast(uint32_t, real);
-        __bits = real != real ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+        __bits = real != real ? bits >> 16 | 0x40 : __HEDDLE_NEAREST_BFLOAT16(bits);
     }
     __HEDDLE_ANYWHERE operator float() const
     {
