@@ -8,7 +8,7 @@ $(BUILD)/obj/src/device/%.bc: src/device/%.c
 	@mkdir -p $(@D)
 	$(CLANG) $(DEVICE_FLAGS) -MMD -MP -emit-llvm -c $< -o $@
 
-# The maths functions once more, as twins.h describes.
+# The maths functions once more, as flushing.h describes.
 $(BUILD)/obj/src/device/%.ftz.bc: src/device/%.c
 	@mkdir -p $(@D)
 	$(CLANG) $(DEVICE_FLAGS) -DFLUSHES -Xclang -fdenormal-fp-math-f32=preserve-sign -MMD -MP -emit-llvm -c $< -o $@
@@ -17,7 +17,7 @@ NVIDIA_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/nvidia/
 ASSEMBLY_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/assembly/*.c))
 COMMON_BITCODE := $(filter-out $(NVIDIA_BITCODE) $(ASSEMBLY_BITCODE),$(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/*/*.c)))
 COMMON_BITCODE += $(patsubst %.c,$(BUILD)/obj/%.ftz.bc,src/device/rounding.c $(wildcard src/device/math/*.c))
-NVIDIA_BITCODE += $(patsubst %,$(BUILD)/obj/src/device/nvidia/%.ftz.bc,approximations instructions mended)
+NVIDIA_BITCODE += $(patsubst %,$(BUILD)/obj/src/device/nvidia/%.ftz.bc,approximations instructions libclc_fixes)
 
 # With LIBCLC=none, a file whose kernels need it runs only on the CPU.
 LIBCLC ?= /usr/lib/clc/nvptx64--.bc

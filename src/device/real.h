@@ -6,7 +6,7 @@
 #ifndef HEDDLE_DEVICE_REAL_H
 #define HEDDLE_DEVICE_REAL_H
 
-#include "device/twins.h"
+#include "device/flushing.h"
 
 #include <stdbool.h>
 #include <stdint.h>

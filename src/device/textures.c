@@ -42,7 +42,7 @@ struct place {
 };
 
 /* The texels on either side of a position along one axis, and the weight of the second. */
-struct span {
+struct neighbours {
     int index[2];
     bool outside[2];
     int weight;
@@ -137,15 +137,15 @@ HELPER struct texel read_texel(struct picture p, int index)
 }
 
 /* Bit n of `corner` chooses a side along axis n. */
-HELPER struct texel read_corner(struct picture p, const struct span *spans, int corner)
+HELPER struct texel read_corner(struct picture p, const struct neighbours *near, int corner)
 {
     int index = 0;
     bool outside = false;
     EACH(i, 3)
     {
         int axis = 2 - i, side = corner >> axis & 1;
-        index = index * (axis == 0 ? p.pitch : p.size[axis]) + spans[axis].index[side];
-        outside |= spans[axis].outside[side];
+        index = index * (axis == 0 ? p.pitch : p.size[axis]) + near[axis].index[side];
+        outside |= near[axis].outside[side];
     }
     struct texel texel = read_texel(p, p.start + index);
     EACH(i, 4)
@@ -175,13 +175,13 @@ HELPER int find_position(struct picture p, int axis, float x)
     return (fixed >> spare) * size + ((fixed & ((1 << spare) - 1)) * size >> spare);
 }
 
-HELPER struct span locate_along(struct picture p, int axis, float x, bool filters)
+HELPER struct neighbours locate_along(struct picture p, int axis, float x, bool filters)
 {
     int size = p.size[axis], position = find_position(p, axis, x),
         rounded = ((position + 1) >> 1) - WHOLE / 2;
     int first = filters ? rounded >> WEIGHT_BITS : position >> POSITION_BITS;
     bool wraps = p.traits & TEXTURE_WRAPS << axis, mirrors = p.traits & TEXTURE_MIRRORS << axis;
-    struct span span = {.weight = rounded & (WHOLE - 1)};
+    struct neighbours pair = {.weight = rounded & (WHOLE - 1)};
     EACH(side, 2)
     {
         int index = first + side;
@@ -189,17 +189,17 @@ HELPER struct span locate_along(struct picture p, int axis, float x, bool filter
             index = index < 0 ? index + size : index >= size ? index - size : index;
         else if (mirrors)
             index = index >= size ? 2 * size - 1 - index : index;
-        span.index[side] = clamp(index, 0, size - 1);
-        span.outside[side] = p.traits & TEXTURE_HAS_BORDER << axis && span.index[side] != index;
+        pair.index[side] = clamp(index, 0, size - 1);
+        pair.outside[side] = p.traits & TEXTURE_HAS_BORDER << axis && pair.index[side] != index;
     }
-    return span;
+    return pair;
 }
 
-HELPER void locate(struct span *spans, struct picture p, struct place place, bool filters)
+HELPER void locate(struct neighbours *near, struct picture p, struct place place, bool filters)
 {
     EACH(axis, 3)
-    spans[axis] = axis < place.axes ? locate_along(p, axis, place.at[axis], filters)
-                                    : (struct span){.index = {axis == 2 ? place.slice : 0}};
+    near[axis] = axis < place.axes ? locate_along(p, axis, place.at[axis], filters)
+                                   : (struct neighbours){.index = {axis == 2 ? place.slice : 0}};
 }
 
 /* A direction, as seen from the face of a cube that it meets: across, down and outwards. */
@@ -257,18 +257,18 @@ HELPER int share_of(int weight, int part)
  */
 HELPER void add_filtered(struct texel *sum, struct picture p, struct place place, int weight)
 {
-    struct span spans[3];
-    locate(spans, p, place, true);
+    struct neighbours near[3];
+    locate(near, p, place, true);
     if (place.axes == 1 && p.traits & TEXTURE_HAS_BORDER << 1)
-        spans[1] = (struct span){.outside = {true}, .weight = WHOLE / 2};
-    int far = share_of(weight, spans[2].weight);
+        near[1] = (struct neighbours){.outside = {true}, .weight = WHOLE / 2};
+    int far = share_of(weight, near[2].weight);
     EACH(corner, 8)
     if (corner < 1 << place.axes || (corner < 4 && p.traits & TEXTURE_HAS_BORDER << 1)) {
         int slice = corner & 4 ? far : weight - far;
-        int right = share_of(slice, spans[0].weight), column = corner & 1 ? right : slice - right;
-        int lower = corner & 1 ? share_of(right, spans[1].weight)
-                               : column - share_of(column, WHOLE - spans[1].weight);
-        add_weighted(sum, read_corner(p, spans, corner), corner & 2 ? lower : column - lower);
+        int right = share_of(slice, near[0].weight), column = corner & 1 ? right : slice - right;
+        int lower =
+            corner & 1 ? share_of(right, near[1].weight) : column - share_of(column, WHOLE - near[1].weight);
+        add_weighted(sum, read_corner(p, near, corner), corner & 2 ? lower : column - lower);
     }
 }
 
@@ -285,9 +285,9 @@ HELPER struct texel round_blend(unsigned traits, struct texel sum)
 
 HELPER struct texel read_nearest(struct picture p, struct place place)
 {
-    struct span spans[3];
-    locate(spans, p, place, false);
-    return read_corner(p, spans, 0);
+    struct neighbours near[3];
+    locate(near, p, place, false);
+    return read_corner(p, near, 0);
 }
 
 /* `level` is in fixed point. */
@@ -449,12 +449,12 @@ __heddle_four_words __heddle_sample_slopes(unsigned long long object, int shape,
 __heddle_four_words __heddle_gather_texels(unsigned long long object, float x, float y, int channel)
 {
     struct picture p = open_picture(object);
-    struct span spans[3];
-    locate(spans, p, (struct place){2, {x, y}, 0}, true);
+    struct neighbours near[3];
+    locate(near, p, (struct place){2, {x, y}, 0}, true);
     struct texel four;
     EACH(i, 4)
     {
-        struct texel t = read_corner(p, spans, i < 2 ? i + 2 : 3 - i);
+        struct texel t = read_corner(p, near, i < 2 ? i + 2 : 3 - i);
         four.at[i] = channel == 1 ? t.at[1] : channel == 2 ? t.at[2] : channel == 3 ? t.at[3] : t.at[0];
     }
     return words_of(four);

@@ -31,8 +31,8 @@ static const char *parse(struct job *job, char **words)
 static char *mend(const char *text)
 {
     g_autoptr(GRegex) root = g_regex_new("\t\\.file\t0 \"[^\"]*\" \"(?!/)", G_REGEX_RAW, 0, NULL);
-    g_autofree char *mended = g_regex_replace(root, text, -1, 0, "\\0./", 0, NULL);
-    return scratch_write("kernels.s", mended, -1);
+    g_autofree char *corrected = g_regex_replace(root, text, -1, 0, "\\0./", 0, NULL);
+    return scratch_write("kernels.s", corrected, -1);
 }
 
 static char *read_input(const char *path)

@@ -219,7 +219,7 @@ static const char *cxx_standard(const struct job *job)
     if (!job->standard || !strstr(job->standard, "++"))
         return "gnu++17";
     bool too_old = g_str_has_suffix(job->standard, "98") || g_str_has_suffix(job->standard, "03");
-    /* BANG C's kernels call std::min and its kin, which the device has only where they are constexpr. */
+    /* BANG C's kernels call std::min and std::max, which the device has only where they are constexpr. */
     if (job_is(job, IMAGE_BANG) && (too_old || g_str_has_suffix(job->standard, "11")))
         return "gnu++14";
     return too_old ? "gnu++11" : job->standard;

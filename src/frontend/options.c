@@ -156,7 +156,7 @@ ACTION(add_include)
     words_add(parser->job->includes, detail.text, value);
 }
 
-/* Makefiles name /usr/local/cuda/include and the like. A vendor's own headers there would hide ours. */
+/* Makefiles name folders such as /usr/local/cuda/include. A vendor's headers there would hide ours. */
 ACTION(add_include_folder)
 {
     if (!job_is_vendor_folder(value))
@@ -296,7 +296,7 @@ ACTION(set_machine)
 {
     if (strcmp(value, "32") == 0)
         fail("Heddle builds only 64-bit programs; remove %s", parser->word);
-    if (strcmp(value, "64") != 0) /* -march=native and its kin */
+    if (strcmp(value, "64") != 0) /* the host's -m flags, such as -march=native */
         words_add(parser->unknown, parser->word);
 }
 

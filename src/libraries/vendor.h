@@ -21,7 +21,8 @@ void *vendor_find(enum vendor vendor, const char *name, void *_Atomic *cache);
 /* Makes the current device's context the thread's. */
 bool vendor_enter(void);
 
-/* Does that too, and declares `native`: the driver's stream for one of ours, to the end of the block. */
+/* Makes the context current as vendor_enter does, and declares `native`: the driver's stream for one of
+ * ours, to the end of the block. */
 #define BORROW_STREAM(stream, failure)                                               \
     __attribute__((cleanup(vendor_return_stream))) cudaStream_t borrowed = (stream); \
     cudaStream_t native;                                                             \

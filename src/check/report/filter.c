@@ -159,14 +159,14 @@ static bool absorb(const GPtrArray *kept, const GPtrArray *all, const struct fin
     for (unsigned i = 0; i < all->len; i++)
         if (is_symptom(finding, all->pdata[i]))
             return true;
-    unsigned kin = 0;
+    unsigned related = 0;
     for (unsigned i = 0; i < kept->len; i++)
         if (is_repeat(kept->pdata[i], finding)) {
             ((struct finding *)kept->pdata[i])->count += finding->count;
             return true;
         }
     for (unsigned i = 0; i < kept->len; i++)
-        if (share_cause(kept->pdata[i], finding) && ++kin == MAX_LINES_OF_ONE_CAUSE) {
+        if (share_cause(kept->pdata[i], finding) && ++related == MAX_LINES_OF_ONE_CAUSE) {
             struct finding *last = kept->pdata[i];
             struct place *place = finding->places->pdata[0];
             place->label = "also here";

@@ -1,4 +1,5 @@
-/* Finds the program's own lines in a stack of the host, from the line tables that the driver always adds. */
+/* Finds the program's own lines in a stack of the host, from the line tables that the front end always adds.
+ */
 #include "check/report/report.h"
 #include "report/names.h"
 
@@ -91,7 +92,7 @@ static void add_lines(GPtrArray *places, Dwfl_Module *module, Dwarf_Addr address
     add_line(places, unit, file, line, column, symbol ? symbol : "");
 }
 
-/* Heddle's cuBLAS and its kin count too. */
+/* Heddle's cuBLAS, cuBLASLt, cuFFT and cuRAND count as the system's. */
 static bool is_systems(const char *path)
 {
     return g_regex_match_simple("^(/usr)?/lib(64)?/|/libheddle-libraries\\.so", path, G_REGEX_RAW, 0);

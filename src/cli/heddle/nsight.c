@@ -22,7 +22,7 @@ static const char *const nsys_switches[] = {
     "-h", "--help", "-v", "--version", "--stats", "--force-overwrite", "-f", "--cuda-memory-usage", NULL};
 
 /* What these ask for would change the result, so the user is told. */
-static const char *const unheeded[] = {
+static const char *const ignored_flags[] = {
     "--kernel-id", "--launch-skip-before-match", "--nvtx-include", "--nvtx-exclude", "--profile-from-start",
     "--print-summary", "--devices", "--range-filter", NULL};
 // clang-format on
@@ -98,7 +98,7 @@ static void apply_to_ncu(struct options *o, const char *flag, const char *value)
         o->tables.skipped = stand_in_number(flag, value, UINT_MAX);
     else if (ONE_OF(flag, "--query-metrics", "--list-metrics"))
         stand_in_list_counters(COUNTER_NCU);
-    else if (g_strv_contains(unheeded, flag))
+    else if (g_strv_contains(ignored_flags, flag))
         cli_warn("%s has no effect: every launch is counted, and listed by itself", flag);
 }
 

@@ -16,7 +16,7 @@ static const char *const switches[] = {
     "--profile-child-processes", "--query-events", "--query-metrics", NULL};
 
 /* What these ask for would change the result, so the user is told. */
-static const char *const unheeded[] = {
+static const char *const ignored_flags[] = {
     "--print-api-trace", "--print-summary-per-gpu", "--print-dependency-analysis-trace", "--dependency-analysis",
     "--profile-from-start", "--profile-all-processes", "--devices", "--cpu-profiling", "--system-profiling",
     "--source-level-analysis", "-a", "--timeout", "-t", NULL};
@@ -100,7 +100,7 @@ static void apply(void *options, const char *flag, const char *value)
         o->output = value;
     else if (ONE_OF(flag, "-i", "--import-profile"))
         o->input = value;
-    else if (g_strv_contains(unheeded, flag))
+    else if (g_strv_contains(ignored_flags, flag))
         cli_warn("%s has no effect", flag);
 }
 

@@ -48,7 +48,7 @@ static const char *const idle_flags[] = {
     "--track-stream-ordered-races", "--unused-memory-threshold", NULL};
 
 /* These would leave findings out. Where there are any, the user is told that they did not. */
-static const char *const unheeded[] = {
+static const char *const ignored_flags[] = {
     "-c", "--launch-count", "-s", "--launch-skip", "--suppressions", "--target-processes-filter", NULL};
 // clang-format on
 
@@ -57,7 +57,7 @@ struct options {
     unsigned error_status, limit, ignored_kinds;
     bool is_quiet, is_xml, allows_idleness;
     struct filter filter;
-    GPtrArray *unheeded;
+    GPtrArray *ignored_flags;
 };
 
 static void add_kernels(GPtrArray *patterns, const char *specification)
@@ -144,8 +144,8 @@ static void apply(void *options, const char *flag, const char *value)
         preload(value);
     else if (ONE_OF(flag, "--mode") && ONE_OF(value, "launch-and-attach"))
         return;
-    else if (g_strv_contains(unheeded, flag))
-        g_ptr_array_add(o->unheeded, g_strdup(flag));
+    else if (g_strv_contains(ignored_flags, flag))
+        g_ptr_array_add(o->ignored_flags, g_strdup(flag));
     else if (!apply_to_output(o, flag, value) && !g_strv_contains(idle_flags, flag) &&
              !g_strv_contains(switches, flag))
         cli_fail(EXIT_USAGE, "%s %s is not supported; see heddle check --help", flag, value);
@@ -175,9 +175,9 @@ static void write_text(const struct options *o, const struct report *report, FIL
     unsigned count = report->findings->len;
     const char *plural = count == 1 ? "" : "s";
     report_write_text(report, stream, margin, o->limit);
-    for (unsigned i = 0; count > 0 && i < o->unheeded->len; i++)
+    for (unsigned i = 0; count > 0 && i < o->ignored_flags->len; i++)
         fprintf(stream, "%sNote: %s has no effect, so this may include what it would leave out\n", margin,
-                (char *)o->unheeded->pdata[i]);
+                (char *)o->ignored_flags->pdata[i]);
     if (is_unchecked(o, report))
         fprintf(stream, "%sError: the check is incomplete\n", margin);
     else if (o->is_quiet && count == 0)
@@ -249,7 +249,7 @@ static int check(const struct options *o, char **command, FILE *log)
 int command_sanitizer(char **arguments)
 {
     struct options o = {
-        "memcheck", "no", "-", "=========", .filter = filter_new(), .unheeded = g_ptr_array_new()};
+        "memcheck", "no", "-", "=========", .filter = filter_new(), .ignored_flags = g_ptr_array_new()};
     char **command = stand_in_parse(arguments + 1, switches, apply, &o);
     if (!*command && !o.replayed)
         cli_fail(EXIT_USAGE, "name a program; see %s --help", g_get_prgname());

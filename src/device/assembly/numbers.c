@@ -10,7 +10,7 @@ DEFINE(float, "round to odd", double x)
     return BITS(float, BITS(u32, truncated) | (truncated != x));
 }
 
-/* Likewise for a * b + c. The product is exact, and the sum's error is found as Knuth does. */
+/* a * b + c, rounded to odd. The product is exact, and the sum's error is found as Knuth does. */
 DEFINE(double, "fuse to odd", float a, float b, float c)
 {
     double product = (double)a * b, sum = product + c, part = sum - product;

@@ -40,7 +40,7 @@ HELPER float exp_near_zero(float r)
     return POLYNOMIAL(r, 1, 1, 0.49999994f, 0.166665226f, 0.0416681841f, 0.0083685331f, 0.00138276757f);
 }
 
-/* 2^r for |r| <= 1/2, likewise. */
+/* 2^r for |r| <= 1/2, to within one unit in the last place. */
 HELPER float exp2_near_zero(float r)
 {
     return POLYNOMIAL(r, 1, 0.693147182f, 0.240226507f, 0.0555036329f, 0.00961796753f, 0.00133891695f,

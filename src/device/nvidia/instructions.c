@@ -1,5 +1,5 @@
 /* The intrinsics that are one instruction on an NVIDIA GPU. */
-#include "device/twins.h"
+#include "device/flushing.h"
 
 #define INSTRUCTION(name, result, parameters, value) \
     result __heddle_##name parameters                \

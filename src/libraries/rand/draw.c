@@ -169,9 +169,9 @@ static void run_philox(const struct draw *draw, unsigned first)
  * blocks of 56, and then each block lasts for seven turns. */
 static unsigned place_in_state(unsigned turn, unsigned index)
 {
-    static const uint16_t strays[MT19937_RUN] = {0, 113, 170, 283, 340, 397, 510, 567};
+    static const uint16_t between[MT19937_RUN] = {0, 113, 170, 283, 340, 397, 510, 567};
     static const uint16_t blocks[] = {1, 57, 114, 171, 227, 284, 341, 398, 454, 511, 568};
-    return turn == 0 ? strays[index] : blocks[(turn - 1) / 7] + (turn - 1) % 7 + 7 * index;
+    return turn == 0 ? between[index] : blocks[(turn - 1) / 7] + (turn - 1) % 7 + 7 * index;
 }
 
 /* Jumps are slow, so a lane starts only at its first turn. The lane before has then just had its own. */

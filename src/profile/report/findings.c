@@ -307,7 +307,7 @@ static double effort_of(const struct review *r, const struct kernel *kernel)
 }
 
 /* Courses show one task done in several ways, and the question is then why one is slower. */
-static void review_rivals(struct review *r, const GPtrArray *kernels, double seconds)
+static void compare_with_similar(struct review *r, const GPtrArray *kernels, double seconds)
 {
     const struct kernel *own = r->kernel, *best = own;
     EACH_IN (struct kernel, other, kernels)
@@ -351,7 +351,7 @@ static void review_kernel(struct review *r, const GPtrArray *kernels)
         const struct advice *advice = &g_array_index(r->findings, struct entry, i).advice;
         heaviest = MAX(heaviest, advice->rank == RANK_LINE ? advice->seconds : 0);
     }
-    review_rivals(r, kernels, heaviest);
+    compare_with_similar(r, kernels, heaviest);
     review_launch(r);
 }
 

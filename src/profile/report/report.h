@@ -117,7 +117,7 @@ const char *say_seconds(double seconds);
 const char *say_share(double part, double whole);
 const char *say_sides(json_t *sides);
 const char *text_at(const json_t *object, const char *key);            /* "" if there is none */
-double number_at(const json_t *object, const char *key);               /* likewise 0 */
+double number_at(const json_t *object, const char *key);               /* 0 if there is none */
 double number_in(const json_t *object, const char *key, size_t index); /* of an array */
 
 /* Each has a file of its own. Those with a result return whether all was written. */

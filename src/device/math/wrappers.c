@@ -1,5 +1,5 @@
-/* The functions that another one computes: SLEEF's, with the ends of their ranges mended where SLEEF gives up
- * early, and the fast forms whose exact kin are as fast already. */
+/* The functions that another one computes: SLEEF's, with the ends of their ranges corrected where SLEEF gives
+ * up early, and the fast intrinsics whose accurate versions are as fast already. */
 #include "device/pair.h"
 
 #define SAME_AS(name, real, other)                    \
