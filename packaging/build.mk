@@ -39,13 +39,12 @@ deb:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	@packaging/build-deb $(ROOT) $(VERSION) $(BUILD)
 
-# conda-forge has no uthash, KISS FFT, libclc or static Boost.Context. None needs more than libc, so the recipe takes this system's.
+# conda-forge has no uthash, libclc or static Boost.Context. None needs more than libc, so the recipe takes this system's.
 conda:
 	@command -v rattler-build >/dev/null || { echo "make conda needs rattler-build, from conda-forge" >&2; exit 1; }
 	@rm -rf $(BUILD)/conda/source && mkdir -p $(BUILD)/conda/source/borrowed
 	@git ls-files -z | xargs -0 cp --parents -t $(BUILD)/conda/source
 	@cp -rL $(LIBCLC) $(addprefix /usr/include/,uthash.h utlist.h) \
-	    $$($(CC) -print-file-name=libboost_context.a) $$($(CC) -print-file-name=libkissfft-float.so.131) \
-	    $(BUILD)/conda/source/borrowed
+	    $$($(CC) -print-file-name=libboost_context.a) $(BUILD)/conda/source/borrowed
 	HEDDLE_VERSION=$(VERSION) rattler-build build --recipe packaging/conda --channel conda-forge \
 	    --output-dir $(BUILD)/conda/channel $(CONDA_FLAGS)

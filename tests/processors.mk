@@ -17,7 +17,7 @@ ARM_TRIPLE := aarch64-linux-gnu
 ARM_HOME := $(ARM)/root/lib/heddle
 ARM_LIBRARIES := $(abspath $(ARM))/debian/usr/lib/$(ARM_TRIPLE)
 ARM_RUNTIME := $(addprefix $(ARM_HOME)/,libheddle.so.1 libheddle-libraries.so.1 cuda/lib64/libcudart_static.a)
-ARM_PACKAGES := libsleef3 libboost-context1.81-dev libopenblas0-serial libgfortran5 libkissfft-float131
+ARM_PACKAGES := libsleef3 libboost-context1.81-dev libopenblas0-serial libgfortran5
 ARM_TOOLS := CC='$(ARM_TRIPLE)-gcc -idirafter /usr/include' \
              AR=$(ARM_TRIPLE)-ar LD=$(ARM_TRIPLE)-ld OBJCOPY=$(ARM_TRIPLE)-objcopy LDFLAGS=-L$(ARM_LIBRARIES)
 QEMU := qemu-aarch64 -L /usr/$(ARM_TRIPLE) -E LD_LIBRARY_PATH=$(ARM_LIBRARIES):$(ARM_LIBRARIES)/openblas-serial

@@ -8,11 +8,9 @@ make -s -j"$CPU_COUNT" install PACKAGES=manual PREFIX="$PREFIX" CC=gcc CXX=g++ C
     LIBCLC=borrowed/nvptx64--.bc \
     CPPFLAGS="-isystem $PREFIX/include -isystem borrowed -Wno-error" CFLAGS=-O2 \
     LDFLAGS="-Lborrowed -L$PREFIX/lib -Wl,-rpath,$PREFIX/lib"
-cp borrowed/libkissfft-float.so.131 "$PREFIX/lib/heddle"
 
 # Heddle uses its environment's tools and headers, even where that is not activated.
 cd "$PREFIX/lib/heddle"
 mkdir tools cccl
-ln -s ../../../bin/{clang-22,g++,ld,ar} ../../{libsleef.so.3,libgcc_s.so.1,libstdc++.so.6,libomp.so} \
-    ../libkissfft-float.so.131 tools
+ln -s ../../../bin/{clang-22,g++,ld,ar} ../../{libsleef.so.3,libgcc_s.so.1,libstdc++.so.6,libomp.so} tools
 ln -s ../../../include/{thrust,cub,cuda,nv} cccl

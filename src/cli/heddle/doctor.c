@@ -104,8 +104,6 @@ static const struct test {
     {"SLEEF", test_library, "libsleef.so.3", true, "Install the package libsleef3."},
     {"OpenBLAS", test_library, "libopenblas.so.0", false,
      "For cuBLAS on a CPU, install the package libopenblas0."},
-    {"KISS FFT", test_library, "libkissfft-float.so.131", false,
-     "For cuFFT on a CPU, install the package libkissfft-float131."},
     {"CCCL", test_header, "thrust/version.h", false,
      "For Thrust, CUB and libcu++:\n"
      "python3 -m pip install --target ~/cccl " HEDDLE_CCCL_PACKAGE "\n"

@@ -1,12 +1,9 @@
-/* A length with a large prime factor becomes a convolution of a convenient length (Bluestein, 1970), which is
- * done in doubles. */
+/* A length with a large prime factor becomes a convolution of a convenient length (Bluestein, 1970). */
 #include "libraries/fft/line.h"
 
-#include "libraries/fft/kiss.h"
 #include "libraries/fft/stockham.h"
 #include "libraries/support.h"
 
-#include <limits.h>
 #include <math.h>
 
 static size_t convenient_from(size_t least)
@@ -40,22 +37,16 @@ static bool make_filter(struct line *line)
     return true;
 }
 
-cufftResult line_open(struct line *line, size_t length, bool is_double)
+cufftResult line_open(struct line *line, size_t length)
 {
     bool is_convenient = convenient_from(length) == length;
     *line = (struct line){.length = length, .room = is_convenient ? length : convenient_from(2 * length - 1)};
-    if (is_convenient && !is_double && length > 1 && length <= INT_MAX) {
-        REQUIRE(kiss_open(), CUFFT_SETUP_FAILED);
-        line->kiss = kiss_create((int)length);
-        return line->kiss ? CUFFT_SUCCESS : CUFFT_ALLOC_FAILED;
-    }
     line->roots = stockham_roots(line->room);
     return line->roots && (is_convenient || make_filter(line)) ? CUFFT_SUCCESS : CUFFT_ALLOC_FAILED;
 }
 
 void line_close(struct line *line)
 {
-    free(line->kiss);
     free(line->roots);
     free(line->chirp);
     free(line->filter);
@@ -74,11 +65,9 @@ static void convolve(const struct line *line, double complex *from, double compl
         to[i] = conj(to[i]) * line->chirp[i];
 }
 
-void line_transform(const struct line *line, void *from, void *to)
+void line_transform(const struct line *line, double complex *from, double complex *to)
 {
-    if (line->kiss)
-        kiss_transform(line->kiss, from, to);
-    else if (line->chirp)
+    if (line->chirp)
         convolve(line, from, to);
     else
         stockham_transform(line->roots, line->length, from, to);

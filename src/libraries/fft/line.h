@@ -1,4 +1,5 @@
-/* The forward transform of one line, of any length. */
+/* The forward transform of one line, of any length. This is all that plans and passes know of the
+ * arithmetic, so another engine need only replace line.c. */
 #ifndef HEDDLE_FFT_LINE_H
 #define HEDDLE_FFT_LINE_H
 
@@ -9,16 +10,15 @@
 
 struct line {
     size_t length, room; /* its buffers need room for this many numbers */
-    struct kiss *kiss;   /* with this the numbers are complex floats, and without it complex doubles */
     double complex *roots;
     double complex *chirp, *filter; /* null if the length is convenient */
 };
 
 /* The line is to be closed even if this fails. */
-cufftResult line_open(struct line *line, size_t length, bool is_double);
+cufftResult line_open(struct line *line, size_t length);
 void line_close(struct line *line);
 
 /* It spoils `from`. */
-void line_transform(const struct line *line, void *from, void *to);
+void line_transform(const struct line *line, double complex *from, double complex *to);
 
 #endif

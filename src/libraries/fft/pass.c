@@ -1,4 +1,4 @@
-/* Lines are gathered into buffers, which have room for doubles whatever they hold. Neighbouring lines go
+/* Lines are gathered into buffers of complex doubles, whatever the array holds. Neighbouring lines go
  * together, since across the array they share cache lines. An inverse transform is a forward one between two
  * conjugations. */
 #include "libraries/fft/pass.h"
@@ -62,29 +62,27 @@ static void find_lines(size_t *offsets, const struct array *array, int along, co
     }
 }
 
-#define MOVE_ALL(Element, Number, statement)                                                          \
+#define MOVE_ALL(Element, statement)                                                                  \
     for (size_t i = 0; i < array->sizes[pass->axis]; i++)                                             \
         for (size_t j = 0; j < group->count; j++) {                                                   \
             Element *element = (Element *)array->start + offsets[j] + i * array->strides[pass->axis]; \
-            Number complex *buffered = (Number complex *)(group->buffers + j * group->pitch) + i;     \
+            double complex *buffered = group->buffers + j * group->pitch + i;                         \
             statement;                                                                                \
         }
 
-#define MOVE_AS(Element, Number, of_reals, of_complexes) \
-    if (array->is_real)                                  \
-        MOVE_ALL(Element, Number, of_reals)              \
-    else                                                 \
-        MOVE_ALL(Element complex, Number, of_complexes)
+#define MOVE_AS(Element, of_reals, of_complexes) \
+    if (array->is_real)                          \
+        MOVE_ALL(Element, of_reals)              \
+    else                                         \
+        MOVE_ALL(Element complex, of_complexes)
 
 #define TRANSFER(...)                              \
     size_t offsets[GROUP];                         \
     find_lines(offsets, array, pass->axis, group); \
     if (array->is_double) {                        \
-        MOVE_AS(double, double, __VA_ARGS__)       \
-    } else if (pass->line->kiss) {                 \
-        MOVE_AS(float, float, __VA_ARGS__)         \
+        MOVE_AS(double, __VA_ARGS__)               \
     } else {                                       \
-        MOVE_AS(float, double, __VA_ARGS__)        \
+        MOVE_AS(float, __VA_ARGS__)                \
     }
 
 static void gather(const struct pass *pass, const struct array *array, const struct group *group)
@@ -102,12 +100,8 @@ static void transform(const struct pass *pass, struct group *group)
 {
     for (size_t j = 0, length = pass->line->length; j < group->count; j++) {
         double complex *line = group->buffers + j * group->pitch;
-        float complex *floats = (float complex *)line;
         for (size_t i = pass->from.sizes[pass->axis]; i < length; i++)
-            if (pass->line->kiss)
-                floats[i] = conjf(floats[length - i]);
-            else
-                line[i] = conj(line[length - i]);
+            line[i] = conj(line[length - i]);
         line_transform(pass->line, line, line - group->pitch);
     }
     group->buffers -= group->pitch;

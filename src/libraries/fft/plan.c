@@ -43,7 +43,7 @@ cufftResult plan_make(struct plan *plan, const struct request *request)
 {
     cufftResult result = CUFFT_SUCCESS;
     for (int i = 0; i < request->rank && !result; i++)
-        result = line_open(&plan->lines[first_axis(request) + i], request->sizes[i], request->type & DOUBLE);
+        result = line_open(&plan->lines[first_axis(request) + i], request->sizes[i]);
     if (result)
         plan_clear(plan);
     return result;

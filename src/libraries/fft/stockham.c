@@ -8,6 +8,10 @@
 
 enum { MAX_RADIX = 5 };
 
+/* With a constant radix and no loops left, a butterfly stays in registers. */
+#define UNROLLED _Pragma("GCC unroll 5")
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 double complex *stockham_roots(size_t length)
 {
     double complex *roots = malloc(length * sizeof *roots);
@@ -19,7 +23,7 @@ double complex *stockham_roots(size_t length)
 }
 
 /* Transforms `radix` numbers that lie `gap` apart, as do the roots of unity of that order. */
-static inline void butterfly(double complex *out, const double complex *in, const double complex *roots,
+ALWAYS_INLINE void butterfly(double complex *out, const double complex *in, const double complex *roots,
                              size_t gap, size_t radix)
 {
     if (radix == 4) {
@@ -31,22 +35,23 @@ static inline void butterfly(double complex *out, const double complex *in, cons
         out[3] = across + turned;
         return;
     }
+    UNROLLED
     for (size_t i = 0; i < radix; i++) {
         out[i] = in[0];
+        UNROLLED
         for (size_t j = 1; j < radix; j++)
             out[i] += i ? in[j * gap] * roots[i * j % radix * gap] : in[j * gap];
     }
 }
 
-__attribute__((always_inline)) static inline size_t stage(double complex *restrict to,
-                                                          const double complex *from,
-                                                          const double complex *roots, size_t length,
-                                                          size_t ways, size_t radix)
+ALWAYS_INLINE size_t stage(double complex *restrict to, const double complex *from,
+                           const double complex *roots, size_t length, size_t ways, size_t radix)
 {
     for (size_t first = 0, gap = length / radix; first < gap; first += ways)
         for (size_t way = 0; way < ways; way++) {
             double complex results[MAX_RADIX];
             butterfly(results, from + first + way, roots, gap, radix);
+            UNROLLED
             for (size_t i = 0; i < radix; i++)
                 to[first * radix + i * ways + way] = i ? results[i] * roots[i * first] : results[0];
         }

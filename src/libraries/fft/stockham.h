@@ -1,5 +1,5 @@
-/* The forward transform of complex doubles, for lengths whose only factors are 2, 3 and 5. Debian builds KISS
- * FFT for floats alone, and has no other permissively licensed FFT for C. */
+/* The forward transform of complex doubles, for lengths whose only factors are 2, 3 and 5. Debian has no
+ * permissively licensed FFT of doubles for C. */
 #ifndef HEDDLE_FFT_STOCKHAM_H
 #define HEDDLE_FFT_STOCKHAM_H
 
