@@ -60,8 +60,8 @@ if sanitizer := lit_config.params.get("sanitizer"):
         "TSAN_OPTIONS": f"{options}:report_signal_unsafe=0",  # our handler does not return
     }
     config.environment["HEDDLE_SANITIZER"] = sanitizer
-if sanitizer == "thread":  # it leaves the checker too little address space
-    config.substitutions.append((r"(?<=\) ).*%heddle check.*", "true"))
+if sanitizer != "thread":  # TSan leaves the checker too little address space
+    config.available_features.add("checker")
 
 config.substitutions += [
     ("%nvcc", command(home / "cuda/bin/nvcc", *linking)),

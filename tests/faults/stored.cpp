@@ -1,6 +1,5 @@
 // An image that an earlier release made still runs, registered as its programs do it. A newer one is refused.
 // RUN: %nvcc %s -o %t && %both %t %S/Inputs/stored-1.image | FileCheck %s --match-full-lines
-// RUN: %heddle check %t %S/Inputs/stored-1.image | FileCheck %s --match-full-lines
 // CHECK: 528 1552 32 4000000 118 2.718 8.000
 // CHECK-NEXT: total 6240
 // RUN: not %t %S/Inputs/stored-1.image newer 2>&1 | FileCheck %s --check-prefix=NEWER

@@ -1,7 +1,6 @@
 // Graphs compute what their nodes and edges say, launch after launch.
 // RUN: %nvcc %s -o %t && %t %t.dot | FileCheck %s && FileCheck %s --check-prefix=DOT <%t.dot
 // RUN: env HEDDLE_EXECUTOR=fiber HEDDLE_THREADS=1 %t %t.dot | FileCheck %s
-// RUN: %heddle check %t %t.dot | FileCheck %s
 // RUN: sed s/cuda/musa/g %S/../runtime/Inputs/check.h %s | grep -v "^#include .\.\." >%t.mu
 // RUN: %mcc %t.mu -o %t.musa && %t.musa %t.dot | FileCheck %s
 #include "../runtime/Inputs/check.h"

@@ -1,5 +1,5 @@
 // The checker knows that the grid's barrier orders blocks, and follows launches from kernels.
-// UNSUPPORTED: thread-sanitizer
+// REQUIRES: checker
 // RUN: %nvcc -rdc=true %s -o %t
 // RUN: not %heddle check --json %t.json %t
 // RUN: %python %S/../check/Inputs/expect.py %s %t.json

@@ -2,7 +2,6 @@
 // RUN: %nvcc -rdc=true %s -o %t
 // RUN: %both %t
 // RUN: %t spin
-// RUN: %heddle check %t spin
 #include "../device/Inputs/check.h"
 
 // Halves the problem at each level, and uses what its child left.

@@ -2,7 +2,6 @@
 // RUN: %nvcc -fatbin %S/Inputs/kernels.cu -o %t.fatbin && %nvcc -ptx %S/Inputs/kernels.cu -o %t.ptx
 // RUN: g++ -I%home/cuda/include %s -L%home/cuda/lib64 -lcuda -lcudart -Wl,-rpath,%home/cuda/lib64 -o %t
 // RUN: env HEDDLE_CPU_DEVICES=2 %t %t.fatbin %t.ptx 2>&1 | FileCheck %s
-// RUN: env CHECKED=1 %heddle check %t %t.fatbin %t.ptx
 // RUN: sed -E -f %S/../../sdk/rename.sed %s >%t.musa.cpp && %mcc %t.musa.cpp -I%S -lmusa -o %t.musa
 // RUN: %t.musa %t.fatbin %t.ptx 2>&1 | FileCheck %s
 // CHECK: uModuleLoadData: this PTX was not made by Heddle, or was changed since

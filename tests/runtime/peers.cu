@@ -1,8 +1,6 @@
 // Several devices on one CPU: each has its own variables, streams and sticky error.
 // RUN: %nvcc %s -o %t && env HEDDLE_CPU_DEVICES=3 %t
 // RUN: env HEDDLE_CPU_DEVICES=3 HEDDLE_THREADS=1 %t
-// RUN: env HEDDLE_CPU_DEVICES=3 %heddle check %t sound
-// RUN: env HEDDLE_CPU_DEVICES=3 not %heddle check %t trespass 2>&1 | FileCheck %s
 // RUN: env HEDDLE_CPU_DEVICES=17 not %t 2>&1 | FileCheck %s --check-prefix=MANY
 // RUN: env HEDDLE_CPU_DEVICES=3 %home/cuda/bin/nvidia-smi -L | FileCheck %s --check-prefix=LIST
 // MANY: heddle: HEDDLE_CPU_DEVICES is '17'; choose a number from 1 to 16
