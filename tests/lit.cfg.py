@@ -1,7 +1,6 @@
 """Configures LLVM's lit for every test. `make check` passes the parameters."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
 
@@ -13,8 +12,8 @@ llvm_bin = lit_config.params.get("llvm_bin", "/usr/lib/llvm-22/bin")
 root = build / "root"
 home = root / "lib/heddle"
 
-if any(character in f"{tests}{build}" for character in " '\"$&;()"):
-    lit_config.fatal("lit puts paths into shell commands unquoted: run the tests from a path without spaces")
+if unusable := set(f"{tests}{build}") & set("'\"\\$%:,"):
+    lit_config.fatal(f"run the tests from a path without {' '.join(sorted(unusable))}")
 
 config.name = "heddle"
 config.test_format = lit.formats.ShTest(execute_external=True)
@@ -35,7 +34,8 @@ config.environment = {
 
 
 def command(*words):
-    return shlex.join(map(str, words))
+    """Quotes every word, needed or not, so that a test which misquotes a path fails in every checkout."""
+    return " ".join(f"'{word}'" for word in words)
 
 
 def watched_by(sanitizer):
@@ -52,7 +52,7 @@ if sanitizer := lit_config.params.get("sanitizer"):
     linking = watched_by(sanitizer)
     config.available_features |= {"sanitizer", f"{sanitizer}-sanitizer"}
     config.test_exec_root = str(build / sanitizer / "tests")
-    options = f"log_path={build / sanitizer}/reports/log"
+    options = f"log_path='{build / sanitizer}/reports/log'"
     options += ":allocator_may_return_null=1:handle_segv=0:use_sigaltstack=0"
     config.environment |= {
         "ASAN_OPTIONS": options,
@@ -63,6 +63,7 @@ if sanitizer := lit_config.params.get("sanitizer"):
 if sanitizer != "thread":  # TSan leaves the checker too little address space
     config.available_features.add("checker")
 
+# Each of these is quoted already, so a test keeps it outside its own quotes: %t/'a b'.
 config.substitutions += [
     ("%nvcc", command(home / "cuda/bin/nvcc", *linking)),
     ("%mcc", command(home / "musa/bin/mcc", *linking)),
@@ -76,4 +77,5 @@ config.substitutions += [
     ("%both", command(tests / "Inputs/both")),
     ("%everywhere", command(tests / "Inputs/everywhere")),
     ("%python", command(sys.executable)),
+    *((path, command(path)) for path in ("%s", "%S", "%t")),  # lit's own paths, which it fills in afterwards
 ]

@@ -15,12 +15,14 @@ check-x86: all
 ARM := $(BUILD)/aarch64
 ARM_TRIPLE := aarch64-linux-gnu
 ARM_HOME := $(ARM)/root/lib/heddle
-ARM_LIBRARIES := $(abspath $(ARM))/debian/usr/lib/$(ARM_TRIPLE)
+ARM_LIBRARIES := $(ARM)/debian/usr/lib/$(ARM_TRIPLE)
 ARM_RUNTIME := $(addprefix $(ARM_HOME)/,libheddle.so.1 libheddle-libraries.so.1 cuda/lib64/libcudart_static.a)
 ARM_PACKAGES := libsleef3 libboost-context1.81-dev libopenblas0-serial libgfortran5
 ARM_TOOLS := CC='$(ARM_TRIPLE)-gcc -idirafter /usr/include' \
              AR=$(ARM_TRIPLE)-ar LD=$(ARM_TRIPLE)-ld OBJCOPY=$(ARM_TRIPLE)-objcopy LDFLAGS=-L$(ARM_LIBRARIES)
-QEMU := qemu-aarch64 -L /usr/$(ARM_TRIPLE) -E LD_LIBRARY_PATH=$(ARM_LIBRARIES):$(ARM_LIBRARIES)/openblas-serial
+# Lit makes %root an absolute path, and quotes it.
+QEMU_LIBRARIES := %root/../debian/usr/lib/$(ARM_TRIPLE)
+QEMU := qemu-aarch64 -L /usr/$(ARM_TRIPLE) -E LD_LIBRARY_PATH=$(QEMU_LIBRARIES):$(QEMU_LIBRARIES)/openblas-serial
 
 # Debian's arm64 packages are only unpacked here, with lists of their own, so the system stays as it is.
 ARM_APT = apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$$(id -un)" \
@@ -36,5 +38,5 @@ check-aarch64: all $(ARM)/debian/unpacked
 	@tar -C $(BUILD) -c --anchored --exclude=$(HOME_DIR:$(BUILD)/%=%)/cccl $(ARM_RUNTIME:$(ARM)/%=--exclude=%) root | \
 	    tar -C $(ARM) -x
 	@mkdir -p $(ARM_HOME)/tools
-	@ln -sf /usr/$(ARM_TRIPLE)/bin/ld $(ARM_LIBRARIES)/libsleef.so.3 $(ARM_HOME)/tools
+	@ln -sfr /usr/$(ARM_TRIPLE)/bin/ld $(ARM_LIBRARIES)/libsleef.so.3 $(ARM_HOME)/tools
 	@$(LIT) -Dbuild=$(ARM) -Dconform='--cpu armv8-a --ccbin $(ARM_TRIPLE)-g++ --emulator "$(QEMU)"' $(CORPUS)

@@ -1,5 +1,5 @@
 // The kernel cache: what it keeps, and when it starts the compiler. tests/faults brings it trouble.
-// RUN: rm -rf %t.d && mkdir %t.d && %nvcc %s -o %t && export HEDDLE_CACHE="%t.d/my 缓存"
+// RUN: rm -rf %t.d && mkdir %t.d && %nvcc %s -o %t && export HEDDLE_CACHE=%t.d/'my 缓存'
 
 // RUN: %t 1 && ls "$HEDDLE_CACHE/kernels" | count 1
 // RUN: env HEDDLE_LOG=cache,compile,launch %t 1 2>&1 | FileCheck %s --check-prefix=WARM

@@ -15,7 +15,7 @@ sanitize: sanitize-address sanitize-thread sanitize-allocations
 
 runtime-%: all
 	@mkdir -p $(BUILD)/$*/root/lib/heddle && rm -f $(BUILD)/$*/root/lib/heddle/libheddle.so.1
-	@ln -sf $(abspath $(filter-out %/libheddle.so.1,$(wildcard $(HOME_DIR)/*))) $(BUILD)/$*/root/lib/heddle
+	@ln -sfr $(filter-out %/libheddle.so.1,$(wildcard $(HOME_DIR)/*)) $(BUILD)/$*/root/lib/heddle
 	@$(MAKE) $(IN_PARALLEL) -s BUILD=$(BUILD)/$* LTO= CFLAGS='-O1 -g1 -fno-omit-frame-pointer $($*_CFLAGS)' \
 	    LDFLAGS="$(subst ",\",$($*_CFLAGS) $($*_LDFLAGS))" $(BUILD)/$*/root/lib/heddle/libheddle.so.1
 

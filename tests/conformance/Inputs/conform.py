@@ -4,6 +4,7 @@ import argparse
 import difflib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -95,5 +96,5 @@ if __name__ == "__main__":
     parser.add_argument("mcc")
     parser.add_argument("--cpu", nargs="+", help="values for HEDDLE_CPU")
     parser.add_argument("--ccbin", help="a cross compiler")
-    parser.add_argument("--emulator", type=str.split, default=[], help="what runs its programs")
+    parser.add_argument("--emulator", type=shlex.split, default=[], help="what runs its programs")
     sys.exit(main(parser.parse_args()))
