@@ -74,7 +74,7 @@ static bool test_cache(const char *part, GString *found)
 
 static bool test_path(const char *name, GString *found)
 {
-    g_autofree char *first = g_find_program_in_path(name), *ours = cli_home("heddle-driver");
+    g_autofree char *first = g_find_program_in_path(name), *ours = cli_home("heddle-frontend");
     g_autofree char *real = first ? realpath(first, NULL) : NULL;
     bool is_ours = g_strcmp0(real, ours) == 0;
     if (first)
@@ -104,8 +104,6 @@ static const struct test {
     {"SLEEF", test_library, "libsleef.so.3", true, "Install the package libsleef3."},
     {"OpenBLAS", test_library, "libopenblas.so.0", false,
      "For cuBLAS on a CPU, install the package libopenblas0."},
-    {"KISS FFT", test_library, "libkissfft-float.so.131", false,
-     "For cuFFT on a CPU, install the package libkissfft-float131."},
     {"CCCL", test_header, "thrust/version.h", false,
      "For Thrust, CUB and libcu++:\n"
      "python3 -m pip install --target ~/cccl " HEDDLE_CCCL_PACKAGE "\n"

@@ -5,6 +5,7 @@
 #include "cli/heddle/commands.h"
 #include "cli/heddle/stand_in.h"
 #include "cli/heddle/watch.h"
+#include "report/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,7 @@ static const char *const nsys_switches[] = {
     "-h", "--help", "-v", "--version", "--stats", "--force-overwrite", "-f", "--cuda-memory-usage", NULL};
 
 /* What these ask for would change the result, so the user is told. */
-static const char *const unheeded[] = {
+static const char *const ignored_flags[] = {
     "--kernel-id", "--launch-skip-before-match", "--nvtx-include", "--nvtx-exclude", "--profile-from-start",
     "--print-summary", "--devices", "--range-filter", NULL};
 // clang-format on
@@ -42,7 +43,7 @@ static void add_metrics(struct options *o, const char *list)
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *family = g_strconcat(g_strstrip(*name), ".*", NULL);
-        g_autoptr(GRegex) whole = stand_in_pattern(*name), start = filter_glob(family);
+        g_autoptr(GRegex) whole = stand_in_pattern(*name), start = names_glob(family);
         if (!**name || counters_select(o->tables.counters, COUNTER_NCU, whole) ||
             counters_select(o->tables.counters, COUNTER_NCU, start))
             continue;
@@ -97,7 +98,7 @@ static void apply_to_ncu(struct options *o, const char *flag, const char *value)
         o->tables.skipped = stand_in_number(flag, value, UINT_MAX);
     else if (ONE_OF(flag, "--query-metrics", "--list-metrics"))
         stand_in_list_counters(COUNTER_NCU);
-    else if (g_strv_contains(unheeded, flag))
+    else if (g_strv_contains(ignored_flags, flag))
         cli_warn("%s has no effect: every launch is counted, and listed by itself", flag);
 }
 
