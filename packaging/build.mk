@@ -11,7 +11,7 @@ $(ROOT)/$(MANUAL): packaging/heddle.1
 $(ROOT)/$(COMPLETION): packaging/completion.bash
 	install -D -m 644 $< $@
 
-$(SHARE)/doc/heddle/NOTICE: LICENSE NOTICE CHANGELOG.md $(wildcard README*.md) $(shell find docs examples -type f -not -name '*.mk')
+$(SHARE)/doc/heddle/NOTICE: LICENSE NOTICE CHANGELOG.md CONTRIBUTING.md $(wildcard README*.md) $(shell find docs examples -type f -not -name '*.mk')
 	@rm -rf $(@D) && mkdir -p $(@D)
 	@cp --parents $^ $(@D)
 

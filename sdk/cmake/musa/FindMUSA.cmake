@@ -1,4 +1,4 @@
-# find_package(MUSA): musa_add_executable and its kin. This file is also installed as MUSAConfig.cmake, which
+# find_package(MUSA): musa_add_executable and musa_add_library. This file is also installed as MUSAConfig.cmake, which
 # CMAKE_PREFIX_PATH finds when a project names a /usr/local/musa/cmake that does not exist.
 include("${CMAKE_CURRENT_LIST_DIR}/HeddleBuild.cmake")
 

@@ -1,4 +1,4 @@
-# find_package(BANG): bang_add_executable and its kin. This file is also installed as BANGConfig.cmake.
+# find_package(BANG): bang_add_executable and bang_add_library. This file is also installed as BANGConfig.cmake.
 include("${CMAKE_CURRENT_LIST_DIR}/HeddleBuild.cmake")
 
 get_filename_component(BANG_TOOLKIT_ROOT_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)

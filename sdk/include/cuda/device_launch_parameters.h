@@ -1,4 +1,4 @@
-/* threadIdx and its kin, which every device file has already. */
+/* threadIdx, blockIdx, blockDim and gridDim, which every device file has already. */
 #ifndef __DEVICE_LAUNCH_PARAMETERS_H__
 #define __DEVICE_LAUNCH_PARAMETERS_H__
 

@@ -1,4 +1,4 @@
-/* Arithmetic on float3 and its kin, as in a shading language, for programs that follow the CUDA samples. */
+/* Arithmetic on the short vectors, as in a shading language, for programs that follow the CUDA samples. */
 #pragma GCC system_header
 
 /* A project's own copy wins, wherever it is on the path. */

@@ -40,8 +40,9 @@
 /* Clang drops the scope of an atomic operation or a fence, so the function that holds it names it again. */
 #define __HEDDLE_IN_SCOPE(scope) __HEDDLE_ATTRIBUTE(__section__("heddle.scope." scope))
 
-/* In the functions between these two, floats stand for another type, which -ftz and its kin do not concern.
- * They must use built-ins and __heddle_ functions, as fabsf and the like follow the flags. */
+/* In the functions between these two, floats stand for another type, which the flags for floats do not
+ * concern. They must use built-ins and __heddle_ functions, as the C library's, such as fabsf, follow the
+ * flags. */
 #ifdef __HEDDLE__
 #define __HEDDLE_BEGIN_EXACT_FLOATS \
     _Pragma("clang attribute push(__attribute__((section(\"heddle.exact_floats\"))), apply_to = function)")

@@ -6,7 +6,7 @@
 /* Each comment gives the operands, and after a colon the answer. */
 enum __heddle_request_kind {
     __HEDDLE_TAKE_ERROR,     /* the status is the thread's last error, which is cleared */
-    __HEDDLE_PEEK_ERROR,     /* likewise, and it stays */
+    __HEDDLE_PEEK_ERROR,     /* the last error, which stays */
     __HEDDLE_FAIL,           /* a status */
     __HEDDLE_CREATE_STREAM,  /* flags: a stream */
     __HEDDLE_DESTROY_STREAM, /* a stream */

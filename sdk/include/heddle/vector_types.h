@@ -1,4 +1,4 @@
-/* The short vectors (float4 and its kin), their make_ functions, and dim3. For C and C++, host and device. */
+/* The short vectors (char1 to double4), their make_ functions, and dim3. For C and C++, host and device. */
 #ifndef HEDDLE_VECTOR_TYPES_H
 #define HEDDLE_VECTOR_TYPES_H
 

@@ -125,7 +125,8 @@ __HEDDLE_FUNCTION(__sincosf, void, (float x, float *sine, float *cosine),
                   __heddle_fast_sincosf(x, sine, cosine))
 __HEDDLE_FUNCTION(__tanhf, float, (float x), __heddle_fast_tanhf(x))
 
-/* libstdc++'s isnan and its kin serve the device as they are. These are the C library's inner names for them.
+/* libstdc++'s isnan, isinf and isfinite serve the device as they are. These are the C library's inner names
+ * for them.
  */
 __HEDDLE_FUNCTION(__isnan, int, (double x), __builtin_isnan(x))
 __HEDDLE_FUNCTION(__isnanf, int, (float x), __builtin_isnan(x))

@@ -25,7 +25,7 @@ extern "C" {
 #include <heddle/intrinsics.def>
 #undef INTRINSIC
 
-/* Behind __expf and its kin. */
+/* Behind __expf, __sinf and the other fast intrinsics. */
 __device__ float __heddle_fast_expf(float x);
 __device__ float __heddle_fast_exp10f(float x);
 __device__ float __heddle_fast_logf(float x);
