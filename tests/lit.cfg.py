@@ -45,6 +45,11 @@ def watched_by(sanitizer):
     return [word for flag in flags for word in ("-Xlinker", flag)]
 
 
+def for_nvcc(flags):
+    """Unlike mcc and cncc, nvcc splits the value of -Xlinker as a shell would."""
+    return [f'"{flag}"' if " " in flag else flag for flag in flags]
+
+
 if "sanitized" in lit_config.params:
     config.available_features.add("sanitized")
 linking = []
@@ -65,11 +70,11 @@ if sanitizer != "thread":  # TSan leaves the checker too little address space
 
 # Each of these is quoted already, so a test keeps it outside its own quotes: %t/'a b'.
 config.substitutions += [
-    ("%nvcc", command(home / "cuda/bin/nvcc", *linking)),
+    ("%nvcc", command(home / "cuda/bin/nvcc", *for_nvcc(linking))),
     ("%mcc", command(home / "musa/bin/mcc", *linking)),
     ("%cncc", command(home / "neuware/bin/cncc", *linking)),
-    ("%address", command(*watched_by("address"))),
-    ("%thread", command(*watched_by("thread"))),
+    ("%address", command(*for_nvcc(watched_by("address")))),
+    ("%thread", command(*for_nvcc(watched_by("thread")))),
     ("%heddle", command(root / "bin/heddle")),
     ("%compile", command(home / "heddle-compile")),
     ("%root", command(root)),
