@@ -9,11 +9,11 @@
 #include <stdatomic.h>
 
 #define LEDGER_VARIABLE "HEDDLE_PROFILE_LEDGERS"
+#define LEDGER_DEVICES 16
 
 enum {
     MAX_EVENTS = 100000,
     MAX_CALLS = 512,
-    LEDGER_DEVICES = 16,
     MAX_CONFIGURATIONS = 16,
     LABEL_BYTES = 128,
     KERNEL_SPACE = 256 << 20

@@ -171,16 +171,18 @@ static enum status call_host(struct queue *queue, void (*function)(void *data, e
     return end_call(event, inner->call(queue, function, data));
 }
 
-_Static_assert((int)LEDGER_DEVICES == MAX_DEVICES && (int)LEDGER_LEGACY == QUEUE_LEGACY &&
-                   (int)LEDGER_BLOCKING == QUEUE_BLOCKING && (int)LEDGER_INDEPENDENT == QUEUE_INDEPENDENT,
-               "the ledger takes the runtime's numbers as they are");
+_Static_assert(LEDGER_DEVICES >= MAX_DEVICES, "the report tells every device apart");
+
+static const enum ledger_ordering orderings[] = {[QUEUE_LEGACY] = LEDGER_LEGACY,
+                                                 [QUEUE_BLOCKING] = LEDGER_BLOCKING,
+                                                 [QUEUE_INDEPENDENT] = LEDGER_INDEPENDENT};
 
 static struct queue *create_queue(enum queue_kind kind)
 {
     struct queue *queue = inner->create_queue(kind);
     struct ledger_event *event = queue ? add_event(EVENT_QUEUE, queue, NULL) : NULL;
     if (event)
-        event->detail = kind;
+        event->detail = orderings[kind];
     return queue;
 }
 
