@@ -13,7 +13,7 @@
  *
  * Needs: optimised code. A kernel qualifies if it is a chain of tests that touch no memory, each of which
  * returns or goes on, and then one block of plain loads, stores and arithmetic. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #include <string.h>
 
@@ -284,7 +284,7 @@ static void add_coarsened(LLVMValueRef kernel, const struct chain *chain)
 }
 
 /* A kernel that limits its threads or registers has been tuned by hand, and is left as it is. */
-void nvptx_coarsen_blocks(struct translation *t)
+void nvptx_coarsen_blocks(struct ptx_target *t)
 {
     for (size_t i = 0; i < t->image->kernel_count; i++) {
         const struct image_kernel *record = &t->image->kernels[i];
@@ -292,7 +292,7 @@ void nvptx_coarsen_blocks(struct translation *t)
         LLVMValueRef kernel = LLVMGetNamedFunction(t->unit.module, name);
         struct chain chain;
         if (kernel && record->shared_bytes == 0 && record->max_threads == 0 &&
-            record->parameter_bytes <= MAX_PARAMETER_BYTES && !translation_setting(kernel, "nvvm.maxnreg") &&
+            record->parameter_bytes <= MAX_PARAMETER_BYTES && !nvptx_setting(kernel, "nvvm.maxnreg") &&
             find_chain(&chain, kernel))
             add_coarsened(kernel, &chain);
     }

@@ -5,11 +5,11 @@
  *     "wrap-erratum"      sext (add i32 %a, %b)      =>     sext (freeze (add i32 %a, %b))
  *
  * Needs: no optimisation after them, which would undo both. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 /* LLVM 22 turns a shift that cannot overflow, and whose result is widened, into a signed mul.wide by a power
  * of two. For a shift into the sign that factor is negative (llvm-project pull request 200924). */
-void nvptx_drop_shift_nsw(struct translation *t)
+void nvptx_drop_shift_nsw(struct ptx_target *t)
 {
     EACH_FUNCTION (function, t->unit.module)
         EACH_INSTRUCTION_OF (shift, function) {
@@ -44,7 +44,7 @@ static void freeze_wrapping_terms(LLVMBuilderRef builder, LLVMValueRef index, GH
 
 /* Straight-line strength reduction takes p[sext(a + b)] for p[sext(a) + sext(b)], even if the sum wraps
  * (llvm-project pull request 204278). It cannot see through a freeze, which costs no instruction. */
-void nvptx_freeze_wrapping_indices(struct translation *t)
+void nvptx_freeze_wrapping_indices(struct ptx_target *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

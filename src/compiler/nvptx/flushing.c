@@ -10,7 +10,7 @@
  *
  *     fneg float %x         =>     asm "neg.ftz.f32 $0, $1;"        with -ftz, if the result is stored */
 #include "compiler/core/floats.h"
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -107,7 +107,7 @@ static void prepare(LLVMBuilderRef builder, LLVMValueRef instruction, bool flush
 }
 
 /* Needs: the library linked, and nothing inlined yet. */
-void nvptx_prepare_flushing(struct translation *t)
+void nvptx_prepare_flushing(struct ptx_target *t)
 {
     EACH_FUNCTION (function, t->unit.module)
         t->flushes |= !LLVMIsDeclaration(function) && function_has_float_flag(function, FLUSHING_ATTRIBUTE);
@@ -147,7 +147,7 @@ static void write_out_sign(LLVMValueRef instruction)
 }
 
 /* Needs: optimised code. It shows whether a change of sign flushes only if no arithmetic takes its result. */
-void nvptx_flush_signs(struct translation *t)
+void nvptx_flush_signs(struct ptx_target *t)
 {
     if (!t->flushes)
         return;

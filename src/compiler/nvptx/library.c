@@ -7,7 +7,7 @@
  * to agree on the target, as LLVM inlines only among those that do.
  *
  * Needs: all passes that add calls of primitives done. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 static void adopt(LLVMValueRef function)
 {
@@ -18,7 +18,7 @@ static void adopt(LLVMValueRef function)
         LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
-void nvptx_link_library(struct translation *t)
+void nvptx_link_library(struct ptx_target *t)
 {
     unit_optimise(&t->unit, "globaldce");
     link_library(&t->unit, "device-nvidia.bc");
@@ -26,8 +26,7 @@ void nvptx_link_library(struct translation *t)
         if (!LLVMIsDeclaration(function))
             adopt(function);
         else if (g_str_equal(ir_name(function), "__heddle_await_children") && LLVMGetFirstUse(function))
-            translation_fail(
-                "a kernel calls cudaDeviceSynchronize, which CUDA 12 removed; use a tail launch");
+            nvptx_fail("a kernel calls cudaDeviceSynchronize, which CUDA 12 removed; use a tail launch");
         else if (g_str_has_prefix(ir_name(function), "__heddle_") && LLVMGetFirstUse(function))
-            translation_fail("it uses %s, which only the CPU has", ir_name(function));
+            nvptx_fail("it uses %s, which only the CPU has", ir_name(function));
 }

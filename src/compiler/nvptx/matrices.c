@@ -10,7 +10,7 @@
  * "matrix-spaces" needs optimised code. Where it can trace the pointer to shared memory, it picks the
  * intrinsic for that space, which ends in .p3. */
 #include "compiler/core/primitive.h"
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #include <heddle/matrices.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static const char *const type_names[] = {
 static const char *const layout_names[] = {"row", "col"};
 
 struct lowering {
-    const struct translation *t;
+    const struct ptx_target *t;
     LLVMBuilderRef builder;
     LLVMValueRef call;
     unsigned next; /* operand */
@@ -66,7 +66,7 @@ static void declare(struct lowering *l, const char *operation)
     g_autofree char *name = g_strdup_printf("llvm.nvvm.wmma.m%un%uk%u.%s", l->m, l->n, l->k, operation);
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     if (!id)
-        translation_fail("LLVM lacks %s", name);
+        nvptx_fail("LLVM lacks %s", name);
     l->intrinsic = LLVMGetIntrinsicDeclaration(l->t->unit.module, id, (LLVMTypeRef[]){ir_pointer()},
                                                LLVMIntrinsicIsOverloaded(id) ? 1 : 0);
 }
@@ -140,7 +140,7 @@ static void lower_product(struct lowering *l)
     call_for_fragment(l);
 }
 
-void nvptx_lower_matrices(struct translation *t)
+void nvptx_lower_matrices(struct ptx_target *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, t->unit.module)
@@ -165,7 +165,7 @@ static bool is_in_shared_memory(LLVMValueRef pointer)
 
 /* The fast loads of tiles are for shared memory alone, and LLVM infers no address space for these intrinsics.
  */
-void nvptx_place_matrices(struct translation *t)
+void nvptx_place_matrices(struct ptx_target *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMTypeRef shared = LLVMPointerTypeInContext(ir_context(), NVVM_SHARED);

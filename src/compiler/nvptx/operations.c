@@ -8,7 +8,7 @@
  * Needs: nothing inlined yet, as the flags are attributes of each function; the library not yet linked. */
 #include "compiler/core/floats.h"
 #include "compiler/core/primitive.h"
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 enum { AMPERE = 80 };
 
@@ -19,7 +19,7 @@ static const char *const reductions[PRIMITIVE_COUNT] = {
     [PRIMITIVE_reduce_or] = "or",     [PRIMITIVE_reduce_xor] = "xor",
 };
 
-static LLVMValueRef lower_primitive(const struct translation *t, LLVMBuilderRef builder, LLVMValueRef call)
+static LLVMValueRef lower_primitive(const struct ptx_target *t, LLVMBuilderRef builder, LLVMValueRef call)
 {
     enum primitive primitive = primitive_of(call);
     if (primitive == PRIMITIVE_barrier_count)
@@ -68,7 +68,7 @@ static LLVMValueRef approximate(LLVMBuilderRef builder, LLVMValueRef function, L
     return NULL;
 }
 
-static LLVMValueRef lower(const struct translation *t, LLVMBuilderRef builder, LLVMValueRef instruction)
+static LLVMValueRef lower(const struct ptx_target *t, LLVMBuilderRef builder, LLVMValueRef instruction)
 {
     switch (ir_opcode(instruction)) {
     case LLVMFPToSI:
@@ -78,7 +78,7 @@ static LLVMValueRef lower(const struct translation *t, LLVMBuilderRef builder, L
     }
 }
 
-void nvptx_lower_operations(struct translation *t)
+void nvptx_lower_operations(struct ptx_target *t)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, t->unit.module)

@@ -8,7 +8,7 @@
  * for a kernel that writes to %out and has a barrier.
  *
  * Needs: the library linked. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #define RESTRICT "heddle-restrict"
 
@@ -43,7 +43,7 @@ static void build_gpu_trap(LLVMBuilderRef builder)
     ir_intrinsic(builder, "llvm.trap", NULL, 0, NULL, 0);
 }
 
-void nvptx_optimise(struct translation *t)
+void nvptx_optimise(struct ptx_target *t)
 {
     EACH_FUNCTION (function, t->unit.module) {
         suspend_restrict(function);

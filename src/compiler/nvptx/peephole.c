@@ -7,7 +7,7 @@
  *     else   { if (c) goto then; }
  *
  * Needs: optimised code. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 enum { WIDEST_ACCESS = 16, MAX_ACCESSES = 16, MAX_SPECULATED = 6 };
 
@@ -98,7 +98,7 @@ static void merge_branches(LLVMBuilderRef builder, LLVMValueRef head)
     LLVMSetSuccessor(head, 1, LLVMGetSuccessor(head, 0));
 }
 
-void nvptx_peephole(struct translation *t)
+void nvptx_peephole(struct ptx_target *t)
 {
     /* Clang gives `*(float4 *)&tile[i]` the tile's alignment. LLVM works out a better one, but not across a
      * cast between address spaces. */

@@ -4,7 +4,7 @@
 #include "common/log.h"
 #include "common/parent.h"
 #include "compiler/nvptx/nvptx.h"
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #include <errno.h>
 #include <llvm-c/DebugInfo.h>
@@ -15,9 +15,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void run_passes(void *translation)
+static void run_passes(void *target)
 {
-    struct translation *t = translation;
+    struct ptx_target *t = target;
     struct unit *unit = &t->unit;
     /* A pointer to a function is the same number as on the CPU, which is what the image's data holds. */
     PASS(unit, "indirect-calls", resolve_indirect_calls(unit, KERNELS_BY_ADDRESS));
@@ -40,7 +40,7 @@ static void run_passes(void *translation)
     PASS(unit, "target", nvptx_raise_target(t));
 }
 
-void translation_fail(const char *format, ...)
+void nvptx_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -49,7 +49,7 @@ void translation_fail(const char *format, ...)
     _exit(1);
 }
 
-const char *translation_setting(LLVMValueRef function, const char *name)
+const char *nvptx_setting(LLVMValueRef function, const char *name)
 {
     LLVMAttributeRef attribute =
         LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
@@ -58,23 +58,23 @@ const char *translation_setting(LLVMValueRef function, const char *name)
     return attribute && length == 0 ? "" : value;
 }
 
-static void translate(struct translation *t, int output)
+static void translate(struct ptx_target *t, int output)
 {
     LLVMStripModuleDebugInfo(t->unit.module);
     nvptx_open_target(t);
     run_passes(t);
     unit_verify(&t->unit);
     if (t->unit.error)
-        translation_fail("%s", t->unit.error);
+        nvptx_fail("%s", t->unit.error);
     gint64 start = g_get_monotonic_time();
     char *problem = NULL;
     LLVMMemoryBufferRef text = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(t->unit.machine, t->unit.module, LLVMAssemblyFile, &problem,
                                             &text))
-        translation_fail("%s", problem);
+        nvptx_fail("%s", problem);
     log_time_since(start, "ptx-text");
     if (write(output, LLVMGetBufferStart(text), LLVMGetBufferSize(text)) != (ssize_t)LLVMGetBufferSize(text))
-        translation_fail("%s", g_strerror(errno));
+        nvptx_fail("%s", g_strerror(errno));
 }
 
 /* Closes the file too. */
@@ -107,7 +107,7 @@ char *nvptx_generate(LLVMModuleRef module, const struct image *image, char **pro
     if (child == 0) {
         stop_with_parent(parent);
         dup2(messages, STDERR_FILENO);
-        translate(&(struct translation){.unit.module = module, .image = image}, output);
+        translate(&(struct ptx_target){.unit.module = module, .image = image}, output);
         _exit(0);
     }
     if (child > 0)
@@ -123,7 +123,7 @@ char *nvptx_generate(LLVMModuleRef module, const struct image *image, char **pro
 
 char *nvptx_run_named_passes(LLVMModuleRef module, const struct image *image, const char *names)
 {
-    struct translation t = {.unit.module = module, .image = image};
+    struct ptx_target t = {.unit.module = module, .image = image};
     nvptx_open_target(&t);
     unit_run_named_passes(&t.unit, names, run_passes, &t);
     return t.unit.error;

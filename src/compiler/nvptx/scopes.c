@@ -5,7 +5,7 @@
  *     in "heddle.scope.system":   atomicrmw add ptr %p, ...   =>     asm "atom.sys.add.u32 $0, [$1], $2;"
  *
  * Needs: nothing inlined yet. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #include <string.h>
 
@@ -54,7 +54,7 @@ static void apply_scope(LLVMValueRef function, const char *scope)
             LLVMSetAtomicSyncScopeID(instruction, LLVMGetSyncScopeID(ir_context(), scope, strlen(scope)));
 }
 
-void nvptx_apply_scopes(struct translation *t)
+void nvptx_apply_scopes(struct ptx_target *t)
 {
     EACH_FUNCTION (function, t->unit.module) {
         const char *section = LLVMGetSection(function);

@@ -9,7 +9,7 @@
  * A variable that is only const moves to global memory, and shared arrays are aligned for any type.
  *
  * Needs: the names as the image's tables have them. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #include <string.h>
 
@@ -19,14 +19,14 @@ static void export(LLVMValueRef global)
     LLVMSetValueName2(global, name, strlen(name));
 }
 
-static bool is_managed(const struct translation *t, LLVMValueRef global)
+static bool is_managed(const struct ptx_target *t, LLVMValueRef global)
 {
     const struct image_variable *variable = image_find_variable(t->image, ir_name(global));
     return variable && variable->space == IMAGE_MANAGED;
 }
 
 /* Whether `constant` leads to a managed variable, or back to `origin`. PTX can express neither. */
-static bool needs_runtime(const struct translation *t, LLVMValueRef constant, LLVMValueRef origin,
+static bool needs_runtime(const struct ptx_target *t, LLVMValueRef constant, LLVMValueRef origin,
                           GHashTable *seen)
 {
     if (constant == origin || (LLVMIsAGlobalVariable(constant) && is_managed(t, constant)))
@@ -40,7 +40,7 @@ static bool needs_runtime(const struct translation *t, LLVMValueRef constant, LL
 }
 
 /* The runtime writes every variable that has a relocation, so this loses nothing. */
-static void clear_what_needs_runtime(const struct translation *t, LLVMValueRef global)
+static void clear_what_needs_runtime(const struct ptx_target *t, LLVMValueRef global)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     if (needs_runtime(t, LLVMGetInitializer(global), global, seen))
@@ -57,7 +57,7 @@ static LLVMValueRef load_address(LLVMBuilderRef builder, LLVMValueRef global, vo
     return address;
 }
 
-static void redirect_managed(struct translation *t, GHashTable *holders)
+static void redirect_managed(struct ptx_target *t, GHashTable *holders)
 {
     EACH_FUNCTION (function, t->unit.module)
         ir_replace_globals(function, load_address, holders);
@@ -71,20 +71,20 @@ static void redirect_managed(struct translation *t, GHashTable *holders)
     }
 }
 
-static LLVMValueRef add_holder(const struct translation *t, LLVMValueRef global)
+static LLVMValueRef add_holder(const struct ptx_target *t, LLVMValueRef global)
 {
     LLVMValueRef holder = LLVMAddGlobalInAddressSpace(t->unit.module, LLVMTypeOf(global), "", NVVM_CONSTANT);
     LLVMSetInitializer(holder, LLVMConstNull(LLVMTypeOf(global)));
     return holder;
 }
 
-static LLVMValueRef find_variable(const struct translation *t, size_t index)
+static LLVMValueRef find_variable(const struct ptx_target *t, size_t index)
 {
     return LLVMGetNamedGlobal(t->unit.module, t->image->strings + t->image->variables[index].name);
 }
 
 /* LLVM would move a variable with no address space to the global one, but only if it is not exported. */
-static LLVMValueRef make_global(const struct translation *t, LLVMValueRef generic)
+static LLVMValueRef make_global(const struct ptx_target *t, LLVMValueRef generic)
 {
     g_autofree char *name = g_strdup(ir_name(generic));
     LLVMValueRef global =
@@ -99,7 +99,7 @@ static LLVMValueRef make_global(const struct translation *t, LLVMValueRef generi
     return global;
 }
 
-static void export_variables(struct translation *t)
+static void export_variables(struct ptx_target *t)
 {
     g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < t->image->variable_count; i++) {
@@ -122,7 +122,7 @@ static void export_variables(struct translation *t)
 }
 
 /* One kernel with too much shared memory would keep the whole module from loading. */
-static void export_kernel(const struct translation *t, const struct image_kernel *kernel)
+static void export_kernel(const struct ptx_target *t, const struct image_kernel *kernel)
 {
     LLVMValueRef function = LLVMGetNamedFunction(t->unit.module, t->image->strings + kernel->name);
     if (kernel->shared_bytes > IMAGE_PTX_SHARED_BYTES)
@@ -143,7 +143,7 @@ static void export_shared(LLVMValueRef global)
         export(global);
 }
 
-void nvptx_export_symbols(struct translation *t)
+void nvptx_export_symbols(struct ptx_target *t)
 {
     /* As for nvcc, a variable that is only const is in global memory. */
     EACH_GLOBAL (global, t->unit.module)

@@ -7,7 +7,7 @@
  *     asm("fence.proxy.async;")      .version 8.0, .target sm_90
  *
  * Needs: optimised code, so that an instruction which is never reached asks for nothing. */
-#include "compiler/nvptx/translation.h"
+#include "compiler/nvptx/passes.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ static const struct {
 #undef REQUIRES
 };
 
-static void open_machine(struct translation *t)
+static void open_machine(struct ptx_target *t)
 {
     g_autofree char *card = g_strdup_printf("sm_%d%s", t->architecture, t->is_specific ? "a" : "");
     g_autofree char *version = g_strdup_printf("+ptx%d", t->version);
@@ -38,12 +38,12 @@ static void open_machine(struct translation *t)
 
 /* Heddle's nvcc marks every function with its file's flags, so that they outlast a device link. The module
  * takes the oldest card. */
-void nvptx_open_target(struct translation *t)
+void nvptx_open_target(struct ptx_target *t)
 {
     t->architecture = G_MAXINT;
     EACH_FUNCTION (function, t->unit.module)
         if (defines_kernel(function)) {
-            const char *named = translation_setting(function, "heddle-architecture");
+            const char *named = nvptx_setting(function, "heddle-architecture");
             t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
         }
     if (t->architecture == G_MAXINT)
@@ -90,7 +90,7 @@ static gboolean is_match(void *name, void *value G_GNUC_UNUSED, void *pattern)
     return g_regex_match(pattern, name, 0, NULL);
 }
 
-void nvptx_raise_target(struct translation *t)
+void nvptx_raise_target(struct ptx_target *t)
 {
     g_autoptr(GHashTable) names = find_names(t->unit.module);
     for (size_t i = 0; i < G_N_ELEMENTS(requirements) && g_hash_table_size(names) > 0; i++) {
