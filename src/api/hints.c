@@ -64,6 +64,36 @@ enum status api_MemPrefetchAsync(const void *pointer, size_t bytes, struct cudaM
     return backend->prefetch(found->queue, pointer, bytes, place_of(location));
 }
 
+/* Whether `firsts` cuts `count` items into runs, none of them empty. */
+static bool are_runs(const size_t *firsts, size_t run_count, size_t count)
+{
+    for (size_t i = 1; i < run_count; i++)
+        if (firsts[i] <= firsts[i - 1])
+            return false;
+    return run_count > 0 && firsts[0] == 0 && firsts[run_count - 1] < count;
+}
+
+/* The whole batch is checked first, so that a bad entry leaves no range moved. */
+enum status api_MemPrefetchBatchAsync(void **pointers, size_t *bytes, size_t count,
+                                      struct cudaMemLocation *locations, size_t *firsts,
+                                      size_t location_count, unsigned long long flags, cudaStream_t stream)
+{
+    REQUIRE(pointers && bytes && locations && firsts && flags == 0 && are_runs(firsts, location_count, count),
+            InvalidValue);
+    struct stream *found;
+    TRY(api_find_stream(&found, stream));
+    REQUIRE(found->kind != QUEUE_LEGACY, InvalidValue);
+    for (size_t i = 0; i < location_count; i++)
+        TRY(check_location(locations[i]));
+    for (size_t i = 0; i < count; i++)
+        TRY(check_range(pointers[i], bytes[i]));
+    for (size_t i = 0, next = 0; i < count; i++) {
+        next += next < location_count && firsts[next] == i;
+        TRY(api_MemPrefetchAsync(pointers[i], bytes[i], locations[next - 1], 0, stream));
+    }
+    return STATUS_OK;
+}
+
 enum status api_MemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location)
 {

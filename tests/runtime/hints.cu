@@ -1,4 +1,4 @@
-// Advice can be read back, copies come in batches, and pools have bounds.
+// Advice can be read back, copies and prefetches come in batches, and pools have bounds.
 // RUN: %nvcc %s -o %t && %t
 #include "Inputs/check.h"
 
@@ -52,6 +52,37 @@ static void check_batch(char *managed, cudaStream_t stream)
     FAILS(cudaMemcpyBatchAsync(to, from, bytes, 0, attributes, firsts, 1, stream), InvalidValue);
 }
 
+static void check_prefetch_batch(char *managed, cudaStream_t stream)
+{
+    char *parts[] = {managed + PART, managed + 2 * PART, managed + 3 * PART};
+    size_t bytes[] = {PART, PART, PART}, firsts[] = {0, 2};
+    cudaMemLocation places[] = {{cudaMemLocationTypeDevice, 0}, {cudaMemLocationTypeHost, 0}};
+    auto last_place = [&](int i) { return ask(cudaMemRangeAttributeLastPrefetchLocation, parts[i], PART); };
+
+    size_t late[] = {1, 2}, repeated[] = {0, 0}, beyond[] = {0, 3}, too_long[] = {PART, PART, SIZE};
+    cudaMemLocation absent[] = {places[0], {cudaMemLocationTypeDevice, 99}};
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places, late, 2, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places, repeated, 2, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places, beyond, 2, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, too_long, 3, places, firsts, 2, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, absent, firsts, 2, 0, stream), InvalidDevice);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 0, places, firsts, 1, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places, firsts, 0, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, nullptr, 3, places, firsts, 2, 0, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places, firsts, 2, 1ULL << 32, stream), InvalidValue);
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places, firsts, 2, 0, 0), InvalidValue);
+    cudaGraph_t graph;
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    FAILS(cudaMemPrefetchBatchAsync(parts, bytes, 3, places[0], 0, stream), StreamCaptureUnsupported);
+    FAILS(cudaStreamEndCapture(stream, &graph), StreamCaptureInvalidated);
+    EQUAL(last_place(0), cudaInvalidDeviceId);
+
+    OK(cudaMemPrefetchBatchAsync((void **)parts, bytes, 3, places, firsts, 2, 0, stream));
+    HOLDS(last_place(0) == 0 && last_place(1) == 0 && last_place(2) == cudaCpuDeviceId);
+    OK(cudaMemPrefetchBatchAsync(parts, bytes, 2, places[1], 0, stream));
+    HOLDS(last_place(0) == cudaCpuDeviceId && last_place(1) == cudaCpuDeviceId);
+}
+
 int main()
 {
     char *managed, *pooled;
@@ -61,6 +92,7 @@ int main()
         OK(cudaMallocManaged(&managed, SIZE));
         check_advice(managed);
         check_batch(managed, stream);
+        check_prefetch_batch(managed, stream);
         OK(cudaFree(managed));
     }
     cudaMemPool_t pool;

@@ -67,6 +67,25 @@ static inline cudaError_t cudaMemcpyBatchAsync(T *const *to, U *const *from, con
                                   &first, 1, stream);
 }
 
+template <class T>
+static inline cudaError_t cudaMemPrefetchBatchAsync(T **pointers, size_t *bytes, size_t count,
+                                                    cudaMemLocation *locations, size_t *firsts,
+                                                    size_t location_count, unsigned long long flags,
+                                                    cudaStream_t stream)
+{
+    return ::cudaMemPrefetchBatchAsync((void **)pointers, bytes, count, locations, firsts, location_count,
+                                       flags, stream);
+}
+
+template <class T>
+static inline cudaError_t cudaMemPrefetchBatchAsync(T **pointers, size_t *bytes, size_t count,
+                                                    cudaMemLocation location, unsigned long long flags,
+                                                    cudaStream_t stream)
+{
+    size_t first = 0;
+    return ::cudaMemPrefetchBatchAsync((void **)pointers, bytes, count, &location, &first, 1, flags, stream);
+}
+
 /* Earlier releases named a device where these now take a location. */
 
 static inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device,
