@@ -111,6 +111,15 @@ __global__ void fast_maths()
     EXPECT(__frsqrt_rn(x) == (float)rsqrt((double)x));
 }
 
+// No counter can be read back, so all that shows is that the threads go on, whatever they name.
+__global__ void counters()
+{
+    __prof_trigger(0);
+    if (threadIdx.x & 1)
+        __prof_trigger((int)threadIdx.x - 4);
+    EXPECT(__ballot_sync(~0U, threadIdx.x & 1) == 0xaaaaaaaa);
+}
+
 int main()
 {
     uint2 *words = shared_with_device<uint2>(1024);
@@ -125,5 +134,6 @@ int main()
     taking_apart<float><<<1, 1>>>(6, CUDART_MIN_DENORM_F, -149);
     taking_apart<double><<<1, 1>>>(6, CUDART_MIN_DENORM, -1074);
     fast_maths<<<256, 128>>>();
+    counters<<<1, 32>>>();
     return finish();
 }

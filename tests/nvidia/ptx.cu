@@ -104,6 +104,16 @@ __global__ void chosen_test(int *p, int a, int b)
 // CHECK: cvt.u16.u32 low, %r{{[0-9]+}}; st.global.b8 {{.*}}, low;
 __global__ void errata(char *p, float x) { *p = __float_as_int(x + x); }
 
+// Only eight counters are a program's.
+// CHECK-LABEL: .entry counters
+// CHECK-NOT: bra
+// CHECK: pmevent 0;
+// CHECK-NOT: {{bra|pmevent}}
+// CHECK: pmevent 7;
+// CHECK-NOT: pmevent
+// CHECK: ret;
+__global__ void counters() { __prof_trigger(0), __prof_trigger(7), __prof_trigger(8), __prof_trigger(-1); }
+
 // Four threads load before any stores, though the arrays may overlap.
 // EXACT-LABEL: .entry twice$merged
 // EXACT-NOT: st.global

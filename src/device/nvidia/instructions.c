@@ -51,3 +51,20 @@ IN_EVERY_MODE(CONVERSION, ull2double, ull2d, double, unsigned long long)
 
 INSTRUCTION(byte_perm, unsigned, (unsigned x, unsigned y, unsigned z), __nvvm_prmt(x, y, z & 0x7777))
 INSTRUCTION(fns, unsigned, (unsigned mask, unsigned base, int offset), __nvvm_fns(mask, base, offset))
+
+/* The instruction takes only a constant. Counters from 8 up are reserved. */
+#define TRIGGER(number)      \
+    if (counter == (number)) \
+    __asm__ volatile("pmevent " #number ";")
+
+void __heddle_prof_trigger(int counter)
+{
+    TRIGGER(0);
+    TRIGGER(1);
+    TRIGGER(2);
+    TRIGGER(3);
+    TRIGGER(4);
+    TRIGGER(5);
+    TRIGGER(6);
+    TRIGGER(7);
+}
