@@ -39,6 +39,10 @@ include bench/build.mk examples/build.mk tests/build.mk tests/processors.mk pack
 # Options for a make within a recipe: it uses every core, unless the user chose a number.
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
+# $(call require_paths,VARIABLE): stops if the user set it to a path that is not there, which would check nothing.
+require_paths = $(if $(filter command line,$(origin $1)), \
+                  $(foreach path,$($1),$(if $(wildcard $(path)),,$(error $1 names $(path), which does not exist))))
+
 .PHONY: all clean
 all: $(PRODUCTS)
 

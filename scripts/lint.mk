@@ -30,6 +30,7 @@ lint-layers:
 	@scripts/check-layers src
 
 lint-format:
+	@$(call require_paths,ONLY)
 	@$(if $(FORMATTED_FILES),$(CLANG_FORMAT) --dry-run -Werror $(FORMATTED_FILES))
 
 lint-shell:
@@ -48,6 +49,7 @@ $(BUILD)/lint/%.ok: % .clang-tidy
 	@touch $@
 
 format: $(VENV)/installed
+	@$(call require_paths,ONLY)
 	@$(if $(FORMATTED_FILES),$(CLANG_FORMAT) -i $(FORMATTED_FILES))
 	@$(if $(PYTHON_FILES),$(VENV)/bin/ruff format -q $(PYTHON_FILES))
 

@@ -9,10 +9,12 @@ include tests/fuzz/build.mk tests/sanitizers/build.mk
 
 .PHONY: check test
 check: all
+	@$(call require_paths,T)
 	@$(LIT) $(T)
 
 test: LIT += -Dsanitized
 test:
+	@$(call require_paths,T)
 	@$(MAKE) $(IN_PARALLEL) -s all
 	@$(MAKE) $(IN_PARALLEL) -s runtime-address runtime-thread $(FUZZERS)
 	@rm -f $(RESULTS)
