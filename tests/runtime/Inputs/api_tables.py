@@ -42,6 +42,8 @@ def main() -> int:
         page.write_text(new)
         return 0
     sys.stderr.writelines(difflib.unified_diff(old.splitlines(True), new.splitlines(True), "manual", "code"))
+    if new != old:
+        print(f"To bring it up to date: python3 {sys.argv[0]} {page.resolve()} --write", file=sys.stderr)
     return int(count == 0 or new != old)
 
 
