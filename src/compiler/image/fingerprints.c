@@ -37,6 +37,7 @@ struct symbol {
     XXH128_hash_t code, lines;
     GPtrArray *uses; /* the definitions of symbols, by their ranks */
     bool calls_indirectly;
+    bool is_on_chip; /* in shared memory, or in one of BANG C's */
 };
 
 struct fingerprinter {
@@ -97,8 +98,9 @@ static struct symbol hash_symbol(const struct listing *listing, const struct def
     hash_rank(&hashes.code, &others, definition);
     for (unsigned i = 0; i < pending->len; i++)
         hash_definition(&hashes, listing, pending->pdata[i], &symbols, &others);
-    return (struct symbol){XXH3_128bits_digest(&hashes.code), XXH3_128bits_digest(&hashes.lines),
-                           symbols.definitions, false};
+    return (struct symbol){.code = XXH3_128bits_digest(&hashes.code),
+                           .lines = XXH3_128bits_digest(&hashes.lines),
+                           .uses = symbols.definitions};
 }
 
 static bool calls_indirectly(LLVMValueRef function)
@@ -121,6 +123,8 @@ static void add_symbol(struct fingerprinter *f, LLVMValueRef global)
         symbol.code = XXH3_128bits_withSeed(&symbol.code, sizeof symbol.code,
                                             XXH3_64bits(definition->name, strlen(definition->name)));
     symbol.calls_indirectly = is_function && calls_indirectly(global);
+    symbol.is_on_chip =
+        LLVMIsAGlobalVariable(global) && (address_space_of(global) == NVVM_SHARED || LLVMGetSection(global));
     g_hash_table_insert(f->symbols, (void *)definition, g_memdup2(&symbol, sizeof symbol));
     if (is_function && !defines_kernel(global) && has_address_taken(global))
         g_ptr_array_add(f->address_taken, (void *)definition);
@@ -157,6 +161,25 @@ static void hash_ranks(XXH3_state_t *state, struct ranking *ranking, const GPtrA
         hash_rank(state, ranking, definitions->pdata[i]);
 }
 
+static int in_module_order(const void *a, const void *b)
+{
+    const struct definition *first = *(void *const *)a, *second = *(void *const *)b;
+    return (first->text > second->text) - (first->text < second->text);
+}
+
+/* On-chip variables are laid out in the module's order, which a kernel sees if it strays out of one. */
+static void hash_layout(XXH3_state_t *state, const struct fingerprinter *f, struct ranking *reached)
+{
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    for (unsigned i = 0; i < reached->definitions->len; i++) {
+        const struct symbol *symbol = g_hash_table_lookup(f->symbols, reached->definitions->pdata[i]);
+        if (symbol->is_on_chip)
+            g_ptr_array_add(variables, reached->definitions->pdata[i]);
+    }
+    g_ptr_array_sort(variables, in_module_order);
+    hash_ranks(state, reached, variables);
+}
+
 static struct image_fingerprint fingerprint(const struct fingerprinter *f, LLVMValueRef function,
                                             const struct image_kernel *kernel)
 {
@@ -180,6 +203,7 @@ static struct image_fingerprint fingerprint(const struct fingerprinter *f, LLVMV
             hash_ranks(&hashes.code, &ranking, f->address_taken);
         }
     }
+    hash_layout(&hashes.code, f, &ranking);
     XXH128_hash_t code = XXH3_128bits_digest(&hashes.code);
     return (struct image_fingerprint){
         {code.low64, code.high64}, XXH3_128bits_digest(&hashes.lines).low64, flags};
