@@ -42,7 +42,7 @@ struct symbol {
 
 struct fingerprinter {
     struct listing listing;
-    GHashTable *variables;     /* the names in the image's table */
+    GHashTable *places;        /* in the table of variables, by name; the first is 1 */
     GHashTable *symbols;       /* by their definitions */
     GPtrArray *address_taken;  /* definitions */
     XXH128_hash_t environment; /* what concerns every kernel */
@@ -111,17 +111,38 @@ static bool calls_indirectly(LLVMValueRef function)
     return false;
 }
 
-/* A private variable is a string, or the initial value of a local array. Its name means nothing, unless it
- * gives its place in the table of variables. */
+static GHashTable *number_variables(const struct packing *packing)
+{
+    GHashTable *places = g_hash_table_new(g_str_hash, g_str_equal);
+    const GByteArray *table = packing->sections[IMAGE_VARIABLES];
+    const struct image_variable *variables = (void *)table->data;
+    for (unsigned i = 0; i < table->len / sizeof *variables; i++)
+        g_hash_table_insert(places, packing->sections[IMAGE_STRINGS]->data + variables[i].name,
+                            GUINT_TO_POINTER(i + 1));
+    return places;
+}
+
+/* Code finds a variable by its place in the table. Returns 0 if it has none. */
+static unsigned place_of(const struct fingerprinter *f, LLVMValueRef variable)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(f->places, ir_name(variable)));
+}
+
+/* What follows a dot in a variable's name only makes it unique: one new string renumbers all later ones. */
+static uint64_t hash_name(const struct fingerprinter *f, LLVMValueRef global)
+{
+    const char *name = ir_name(global);
+    if (!LLVMIsAGlobalVariable(global) || LLVMIsDeclaration(global))
+        return XXH3_64bits(name, strlen(name));
+    return XXH3_64bits_withSeed(name, strcspn(name, "."), place_of(f, global));
+}
+
 static void add_symbol(struct fingerprinter *f, LLVMValueRef global)
 {
     const struct definition *definition = g_hash_table_lookup(f->listing.by_symbol, global);
     struct symbol symbol = hash_symbol(&f->listing, definition);
     bool is_function = LLVMIsAFunction(global);
-    if (is_function || LLVMGetLinkage(global) != LLVMPrivateLinkage ||
-        g_hash_table_contains(f->variables, ir_name(global)))
-        symbol.code = XXH3_128bits_withSeed(&symbol.code, sizeof symbol.code,
-                                            XXH3_64bits(definition->name, strlen(definition->name)));
+    symbol.code = XXH3_128bits_withSeed(&symbol.code, sizeof symbol.code, hash_name(f, global));
     symbol.calls_indirectly = is_function && calls_indirectly(global);
     symbol.is_on_chip =
         LLVMIsAGlobalVariable(global) && (address_space_of(global) == NVVM_SHARED || LLVMGetSection(global));
@@ -130,21 +151,26 @@ static void add_symbol(struct fingerprinter *f, LLVMValueRef global)
         g_ptr_array_add(f->address_taken, (void *)definition);
 }
 
-/* Code finds a variable by its place in the table, and may ask of any address which variable holds it. */
-static XXH128_hash_t hash_environment(struct fingerprinter *f, const struct packing *packing)
+/* Code may ask of any address whether it is in a __constant__ variable. And every task of BANG C makes room
+ * for all the on-chip variables that have initial values. */
+static bool concerns_every_kernel(const struct fingerprinter *f, LLVMValueRef variable)
+{
+    return is_declared_constant(variable)
+               ? place_of(f, variable) != 0
+               : LLVMGetSection(variable) && address_space_of(variable) != NVVM_SHARED;
+}
+
+static XXH128_hash_t hash_environment(const struct fingerprinter *f, const struct packing *packing)
 {
     struct hashes hashes;
     begin_hashes(&hashes);
     HASH(&hashes.code, packing->header.dialect);
     HASH(&hashes.code, packing->header.architecture);
-    const GByteArray *table = packing->sections[IMAGE_VARIABLES];
-    for (const struct image_variable *v = (void *)table->data; (guint8 *)v < table->data + table->len; v++) {
-        const char *name = (const char *)packing->sections[IMAGE_STRINGS]->data + v->name;
-        XXH3_128bits_update(&hashes.code, name, strlen(name) + 1);
-        g_hash_table_add(f->variables, (char *)name);
-        HASH(&hashes.code, v->space);
-        HASH(&hashes.code, v->size);
-    }
+    EACH_GLOBAL (variable, packing->unit.module)
+        if (concerns_every_kernel(f, variable)) {
+            uint64_t facts[] = {hash_name(f, variable), ir_variable_size(variable)};
+            HASH(&hashes.code, facts);
+        }
     const struct definition *flags = g_hash_table_lookup(f->listing.by_name, "!llvm.module.flags");
     if (flags) {
         struct symbol symbol = hash_symbol(&f->listing, flags);
@@ -229,9 +255,9 @@ void packing_fingerprints(struct packing *packing)
     if (is_for_debugger(module))
         return;
     g_autoptr(GHashTable) symbols = g_hash_table_new_full(NULL, NULL, NULL, free_symbol);
-    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = number_variables(packing);
     g_autoptr(GPtrArray) address_taken = g_ptr_array_new();
-    struct fingerprinter f = {listing_new(module), variables, symbols, address_taken, {0}};
+    struct fingerprinter f = {listing_new(module), places, symbols, address_taken, {0}};
     f.environment = hash_environment(&f, packing);
     EACH_GLOBAL (global, module)
         add_symbol(&f, global);
