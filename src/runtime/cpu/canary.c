@@ -6,29 +6,37 @@
 
 #include <string.h>
 
-enum { GRANULE = 128, BYTES = 64 };
+enum { GRANULE = 128 };
 
-static const char pattern[BYTES + 1] = "Nothing but an overrun of a block's shared memory may land here.";
+static const char pattern[CANARY_BYTES + 1] =
+    "Nothing but an overrun of a block's shared memory may land here.";
 
 size_t canary_reach(const struct abi_kernel *code)
 {
-    return code->shared_slack + GRANULE + BYTES;
+    return code->shared_slack + GRANULE + CANARY_BYTES;
 }
 
-const void *canary_set(const struct abi_kernel *code, const struct abi_launch *launch, char *scratch,
-                       uint32_t blocks)
+void canary_set(struct canary *canary, const struct abi_kernel *code, const struct abi_launch *launch,
+                char *scratch, uint32_t blocks)
 {
+    canary->place = NULL;
     if (!(code->flags & ABI_USES_SHARED))
-        return NULL;
+        return;
     size_t bytes = (size_t)code->static_shared_bytes + launch->dynamic_shared_bytes;
     char *last = scratch + code->shared_offset +
                  (MIN(blocks, code->batch) - 1) * roundup(bytes, ABI_SCRATCH_ALIGNMENT);
-    return memcpy(last + roundup(bytes + code->shared_slack, GRANULE), pattern, BYTES);
+    canary->place = last + roundup(bytes + code->shared_slack, GRANULE);
+    memcpy(canary->covered, canary->place, CANARY_BYTES);
+    memcpy(canary->place, pattern, CANARY_BYTES);
 }
 
-void canary_check(const void *canary, const struct abi_kernel *code, const struct abi_launch *launch)
+void canary_check(const struct canary *canary, const struct abi_kernel *code, const struct abi_launch *launch)
 {
-    if (!canary || memcmp(canary, pattern, BYTES) == 0)
+    if (!canary->place)
+        return;
+    bool is_intact = memcmp(canary->place, pattern, CANARY_BYTES) == 0;
+    memcpy(canary->place, canary->covered, CANARY_BYTES);
+    if (is_intact)
         return;
     USE_LIBRARY; /* at whose end the fault takes effect */
     if (runner_set_fault(STATUS_IllegalAddress))

@@ -12,14 +12,23 @@
 
 #include <stddef.h>
 
+enum { CANARY_BYTES = 64 };
+
+struct canary {
+    char *place; /* null if the kernel needs none */
+    char covered[CANARY_BYTES];
+};
+
 /* How far it may lie behind the bytes that abi_scratch_bytes() counts. */
 size_t canary_reach(const struct abi_kernel *code);
 
-/* For a run of so many blocks. Returns the canary, or null if the kernel needs none. */
-const void *canary_set(const struct abi_kernel *code, const struct abi_launch *launch, char *scratch,
-                       uint32_t blocks);
+/* For a run of so many blocks. */
+void canary_set(struct canary *canary, const struct abi_kernel *code, const struct abi_launch *launch,
+                char *scratch, uint32_t blocks);
 
-/* Ends the kernel if the canary has been written. */
-void canary_check(const void *canary, const struct abi_kernel *code, const struct abi_launch *launch);
+/* Ends the kernel if the canary has been written. It puts back what the canary covered, which may be a later
+ * block's shared memory: programs read words that they never wrote, and get away with it on a card. */
+void canary_check(const struct canary *canary, const struct abi_kernel *code,
+                  const struct abi_launch *launch);
 
 #endif

@@ -47,7 +47,8 @@ static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, u
     const struct abi_kernel *code = run->code;
     void *scratch = run->runner->scratch.start + SCRATCH_MARGIN;
     uint32_t step = code->executor == ABI_VECTOR && !(code->flags & ABI_YIELDS) ? count : 1;
-    const void *canary = canary_set(code, &run->grid->launch, scratch, step);
+    struct canary canary;
+    canary_set(&canary, code, &run->grid->launch, scratch, step);
     for (uint32_t done = 0; done < count; done += step) {
         struct abi_progress progress = {.block = {x + done, y, z}};
         struct abi_thread thread = first_thread(&run->grid->launch, scratch, &progress);
@@ -58,7 +59,7 @@ static void run_row(const struct run *run, uint32_t x, uint32_t y, uint32_t z, u
         else
             loop_over_threads(code, &thread);
     }
-    canary_check(canary, code, &run->grid->launch);
+    canary_check(&canary, code, &run->grid->launch);
 }
 
 static void run_rows(void *data)
