@@ -19,6 +19,11 @@ __global__ void count(int *sums)
     atomicAdd(&sums[threadIdx.x], 1);
 }
 
+__global__ void increment(int *sums)
+{
+    sums[threadIdx.x]++;
+}
+
 int main()
 {
     int *sums;
@@ -26,8 +31,10 @@ int main()
     OK(cudaMemset(sums, 0, 32 * sizeof *sums));
     add_rows<<<1, dim3(32, 8, 2)>>>(sums, 100);
     count<<<1, dim3(32, 8, 2)>>>(sums);
+    for (int rows = 1; rows <= 10; rows++) // the last two get code for any block
+        increment<<<1, dim3(32, rows, rows == 10 ? 2 : 1)>>>(sums);
     OK(cudaDeviceSynchronize());
     for (int i = 0; i < 32; i++)
-        EQUAL(sums[i], 100 * (31 - i) + 16);
+        EQUAL(sums[i], 100 * (31 - i) + 16 + 10);
     return finish();
 }

@@ -111,9 +111,9 @@ bool facts_have_lapsed(struct abi_facts *facts, const struct abi_kernel *code)
 
 struct abi_facts facts_generalise(const struct abi_facts *facts)
 {
-    bool is_row = facts->block[1] == 1 && facts->block[2] == 1;
+    bool is_flat = facts->block[2] == 1, is_row = is_flat && facts->block[1] == 1;
     return (struct abi_facts){
-        .block = {0, is_row, is_row}, .span_bits = facts->span_bits, .host_pointers = facts->host_pointers};
+        .block = {0, is_row, is_flat}, .span_bits = facts->span_bits, .host_pointers = facts->host_pointers};
 }
 
 bool facts_equal(const struct abi_facts *a, const struct abi_facts *b)

@@ -23,7 +23,7 @@ static bool tells_apart(LLVMValueRef instruction, enum primitive index)
 
 static bool has_duplicates(const struct compilation *c, unsigned axis)
 {
-    if (c->facts.block[axis] <= 1)
+    if (c->facts.block[axis] == 1)
         return false;
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function)
