@@ -15,6 +15,7 @@ import memory  # noqa: F401
 import waits  # noqa: F401
 import warps  # noqa: F401
 from draft import Declaration, Draft, Place
+from duplicates import duplicate_threads
 from launches import MOST_CUDA_BLOCKS, SPECIAL_VARIANTS, choose_launches, shared_room
 from parameters import Parameters
 
@@ -91,7 +92,8 @@ class Kernel:
         while draft.budget > 0:
             statements.append(Place(draft).statement())
         launches = [launch for launch in draft.launches if draft.optional(True, False)] or draft.launches[:1]
-        self.text = indented(self.write(draft, parameters, "\n".join(statements), launches))
+        text = self.write(draft, parameters, "\n".join(statements), launches)
+        self.text = indented(duplicate_threads(draft, text))
         self.options, self.launches = draft.options, len(launches)
         self.features = words(" ".join(re.findall(r"/\*(.*?)\*/", self.text)))
 

@@ -82,6 +82,15 @@ struct Shape {
     size_t ballast_gib; /* of an allocation that nothing uses */
 };
 
+/* Heddle runs threads that cannot tell themselves apart as one, so the oracle gets only that one. */
+inline Shape duplicated(Shape shape, uint along_y, uint along_z)
+{
+#if defined(__CUDACC__) || defined(__MUSACC__)
+    shape.block.y *= along_y, shape.block.z *= along_z;
+#endif
+    return shape;
+}
+
 struct Numbers {
     int n;
     uint u, z; /* z is 0, which the compiler cannot know */
