@@ -37,11 +37,12 @@ struct symbol {
     XXH128_hash_t code, lines;
     GPtrArray *uses; /* the definitions of symbols, by their ranks */
     bool calls_indirectly;
+    bool is_on_chip; /* in shared memory, or in one of BANG C's */
 };
 
 struct fingerprinter {
     struct listing listing;
-    GHashTable *variables;     /* the names in the image's table */
+    GHashTable *places;        /* in the table of variables, by name; the first is 1 */
     GHashTable *symbols;       /* by their definitions */
     GPtrArray *address_taken;  /* definitions */
     XXH128_hash_t environment; /* what concerns every kernel */
@@ -97,8 +98,9 @@ static struct symbol hash_symbol(const struct listing *listing, const struct def
     hash_rank(&hashes.code, &others, definition);
     for (unsigned i = 0; i < pending->len; i++)
         hash_definition(&hashes, listing, pending->pdata[i], &symbols, &others);
-    return (struct symbol){XXH3_128bits_digest(&hashes.code), XXH3_128bits_digest(&hashes.lines),
-                           symbols.definitions, false};
+    return (struct symbol){.code = XXH3_128bits_digest(&hashes.code),
+                           .lines = XXH3_128bits_digest(&hashes.lines),
+                           .uses = symbols.definitions};
 }
 
 static bool calls_indirectly(LLVMValueRef function)
@@ -109,38 +111,66 @@ static bool calls_indirectly(LLVMValueRef function)
     return false;
 }
 
-/* A private variable is a string, or the initial value of a local array. Its name means nothing, unless it
- * gives its place in the table of variables. */
+static GHashTable *number_variables(const struct packing *packing)
+{
+    GHashTable *places = g_hash_table_new(g_str_hash, g_str_equal);
+    const GByteArray *table = packing->sections[IMAGE_VARIABLES];
+    const struct image_variable *variables = (void *)table->data;
+    for (unsigned i = 0; i < table->len / sizeof *variables; i++)
+        g_hash_table_insert(places, packing->sections[IMAGE_STRINGS]->data + variables[i].name,
+                            GUINT_TO_POINTER(i + 1));
+    return places;
+}
+
+/* Code finds a variable by its place in the table. Returns 0 if it has none. */
+static unsigned place_of(const struct fingerprinter *f, LLVMValueRef variable)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(f->places, ir_name(variable)));
+}
+
+/* What follows a dot in a variable's name only makes it unique: one new string renumbers all later ones. */
+static uint64_t hash_name(const struct fingerprinter *f, LLVMValueRef global)
+{
+    const char *name = ir_name(global);
+    if (!LLVMIsAGlobalVariable(global) || LLVMIsDeclaration(global))
+        return XXH3_64bits(name, strlen(name));
+    return XXH3_64bits_withSeed(name, strcspn(name, "."), place_of(f, global));
+}
+
 static void add_symbol(struct fingerprinter *f, LLVMValueRef global)
 {
     const struct definition *definition = g_hash_table_lookup(f->listing.by_symbol, global);
     struct symbol symbol = hash_symbol(&f->listing, definition);
     bool is_function = LLVMIsAFunction(global);
-    if (is_function || LLVMGetLinkage(global) != LLVMPrivateLinkage ||
-        g_hash_table_contains(f->variables, ir_name(global)))
-        symbol.code = XXH3_128bits_withSeed(&symbol.code, sizeof symbol.code,
-                                            XXH3_64bits(definition->name, strlen(definition->name)));
+    symbol.code = XXH3_128bits_withSeed(&symbol.code, sizeof symbol.code, hash_name(f, global));
     symbol.calls_indirectly = is_function && calls_indirectly(global);
+    symbol.is_on_chip =
+        LLVMIsAGlobalVariable(global) && (address_space_of(global) == NVVM_SHARED || LLVMGetSection(global));
     g_hash_table_insert(f->symbols, (void *)definition, g_memdup2(&symbol, sizeof symbol));
     if (is_function && !defines_kernel(global) && has_address_taken(global))
         g_ptr_array_add(f->address_taken, (void *)definition);
 }
 
-/* Code finds a variable by its place in the table, and may ask of any address which variable holds it. */
-static XXH128_hash_t hash_environment(struct fingerprinter *f, const struct packing *packing)
+/* Code may ask of any address whether it is in a __constant__ variable. And every task of BANG C makes room
+ * for all the on-chip variables that have initial values. */
+static bool concerns_every_kernel(const struct fingerprinter *f, LLVMValueRef variable)
+{
+    return is_declared_constant(variable)
+               ? place_of(f, variable) != 0
+               : LLVMGetSection(variable) && address_space_of(variable) != NVVM_SHARED;
+}
+
+static XXH128_hash_t hash_environment(const struct fingerprinter *f, const struct packing *packing)
 {
     struct hashes hashes;
     begin_hashes(&hashes);
     HASH(&hashes.code, packing->header.dialect);
     HASH(&hashes.code, packing->header.architecture);
-    const GByteArray *table = packing->sections[IMAGE_VARIABLES];
-    for (const struct image_variable *v = (void *)table->data; (guint8 *)v < table->data + table->len; v++) {
-        const char *name = (const char *)packing->sections[IMAGE_STRINGS]->data + v->name;
-        XXH3_128bits_update(&hashes.code, name, strlen(name) + 1);
-        g_hash_table_add(f->variables, (char *)name);
-        HASH(&hashes.code, v->space);
-        HASH(&hashes.code, v->size);
-    }
+    EACH_GLOBAL (variable, packing->unit.module)
+        if (concerns_every_kernel(f, variable)) {
+            uint64_t facts[] = {hash_name(f, variable), ir_variable_size(variable)};
+            HASH(&hashes.code, facts);
+        }
     const struct definition *flags = g_hash_table_lookup(f->listing.by_name, "!llvm.module.flags");
     if (flags) {
         struct symbol symbol = hash_symbol(&f->listing, flags);
@@ -155,6 +185,25 @@ static void hash_ranks(XXH3_state_t *state, struct ranking *ranking, const GPtrA
     HASH(state, definitions->len);
     for (unsigned i = 0; i < definitions->len; i++)
         hash_rank(state, ranking, definitions->pdata[i]);
+}
+
+static int in_module_order(const void *a, const void *b)
+{
+    const struct definition *first = *(void *const *)a, *second = *(void *const *)b;
+    return (first->text > second->text) - (first->text < second->text);
+}
+
+/* On-chip variables are laid out in the module's order, which a kernel sees if it strays out of one. */
+static void hash_layout(XXH3_state_t *state, const struct fingerprinter *f, struct ranking *reached)
+{
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    for (unsigned i = 0; i < reached->definitions->len; i++) {
+        const struct symbol *symbol = g_hash_table_lookup(f->symbols, reached->definitions->pdata[i]);
+        if (symbol->is_on_chip)
+            g_ptr_array_add(variables, reached->definitions->pdata[i]);
+    }
+    g_ptr_array_sort(variables, in_module_order);
+    hash_ranks(state, reached, variables);
 }
 
 static struct image_fingerprint fingerprint(const struct fingerprinter *f, LLVMValueRef function,
@@ -180,6 +229,7 @@ static struct image_fingerprint fingerprint(const struct fingerprinter *f, LLVMV
             hash_ranks(&hashes.code, &ranking, f->address_taken);
         }
     }
+    hash_layout(&hashes.code, f, &ranking);
     XXH128_hash_t code = XXH3_128bits_digest(&hashes.code);
     return (struct image_fingerprint){
         {code.low64, code.high64}, XXH3_128bits_digest(&hashes.lines).low64, flags};
@@ -205,9 +255,9 @@ void packing_fingerprints(struct packing *packing)
     if (is_for_debugger(module))
         return;
     g_autoptr(GHashTable) symbols = g_hash_table_new_full(NULL, NULL, NULL, free_symbol);
-    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = number_variables(packing);
     g_autoptr(GPtrArray) address_taken = g_ptr_array_new();
-    struct fingerprinter f = {listing_new(module), variables, symbols, address_taken, {0}};
+    struct fingerprinter f = {listing_new(module), places, symbols, address_taken, {0}};
     f.environment = hash_environment(&f, packing);
     EACH_GLOBAL (global, module)
         add_symbol(&f, global);
