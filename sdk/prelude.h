@@ -49,6 +49,12 @@ extern "C" __attribute__((weak, visibility("hidden"))) const char __heddle_layou
 #define __HEDDLE_BOTH_ON_HOST __host__ __device__
 #endif
 
+#if defined __BANG__
+#define __HEDDLE_GRID_TYPE ::cnrtDim3_t
+#else
+#define __HEDDLE_GRID_TYPE ::dim3
+#endif
+
 /* No template, as clang cannot tell that its constructor is empty once it delays the parsing of templates. */
 #define __HEDDLE_RAW_SHARED(name, type)                                                      \
     union name##_raw {                                                                       \

@@ -49,7 +49,7 @@ void cure_braced_launch(struct source *source)
                 source,
                 strchr("([{", *source_token(source, comma)->text) ? syntax_partner(source, comma) : comma, 1);
         if (source_is(source, open + 3, "{"))
-            source_insert(source, open + 3, " ::dim3");
+            source_insert(source, open + 3, " __HEDDLE_GRID_TYPE");
         if (source_is(source, comma, ",") && source_is(source, comma + 1, "{"))
             source_insert(source, comma + 1, " ::dim3");
     }

@@ -24,7 +24,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 12, OPTION_BYTES = 32 };
+enum { MAX_OPTIONS = 12, OPTION_BYTES = 40 };
 
 #define FOLDER_BYTES (128 * MIB)
 
