@@ -1,4 +1,4 @@
-"""Packs the IR on standard input with the given compiler, and prints the fingerprint of its last kernel's code."""
+"""Packs the IR on standard input with the given compiler, and prints its last kernel's fingerprint."""
 
 import struct
 import subprocess
