@@ -1,4 +1,4 @@
-/* heddle-compile: everything that needs LLVM. The driver and the runtime start it as a process. */
+/* heddle-compile: everything that needs LLVM. The front end and the runtime start it as a process. */
 #include "compiler/cpu/commands.h"
 #include "compiler/image/commands.h"
 
