@@ -107,6 +107,13 @@ enum status api_GraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_
     return STATUS_OK;
 }
 
+static bool is_for_launch(cudaLaunchAttributeID attribute)
+{
+    if ((unsigned)attribute > cudaLaunchAttributePreferredSharedMemoryCarveout)
+        return attribute == cudaLaunchAttributeNvlinkUtilCentricScheduling;
+    return attribute != cudaLaunchAttributeSynchronizationPolicy;
+}
+
 static enum status check_for_launch(const cudaLaunchAttribute *attribute)
 {
     const cudaLaunchAttributeValue *value = &attribute->val;
@@ -120,10 +127,10 @@ static enum status check_for_launch(const cudaLaunchAttribute *attribute)
         log_always("nodes that kernels update are not supported");
         return STATUS_NotSupported;
     }
-    REQUIRE((unsigned)attribute->id <= cudaLaunchAttributeNvlinkUtilCentricScheduling &&
-                attribute->id != cudaLaunchAttributeSynchronizationPolicy,
-            InvalidValue);
-    return STATUS_OK;
+    if (is_for_launch(attribute->id))
+        return STATUS_OK;
+    log_always("%s: a launch has no attribute number %d", caller.spelling, (int)attribute->id);
+    return STATUS_InvalidValue;
 }
 
 /* What may happen once a kernel has started, or says so, happens when it has ended. */

@@ -1,6 +1,6 @@
 /* Allocation, plain and stream-ordered. */
 #include "runtime/memory.h"
-#include "api/api.h"
+#include "api/contexts.h"
 #include "common/log.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/dispatch.h"
@@ -198,9 +198,18 @@ enum status api_FreeAsync(void *pointer, cudaStream_t stream)
     return dispatch_free(pointer, found);
 }
 
+static enum status check_pool_type(enum cudaMemAllocationType type)
+{
+    if ((int)type != CU_MEM_ALLOCATION_TYPE_MANAGED)
+        return type == cudaMemAllocationTypePinned ? STATUS_OK : STATUS_InvalidValue;
+    log_always("pools of managed memory are not supported");
+    return STATUS_NotSupported;
+}
+
 enum status api_MemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
 {
-    REQUIRE(pool && properties && properties->allocType == cudaMemAllocationTypePinned, InvalidValue);
+    REQUIRE(pool && properties, InvalidValue);
+    TRY(check_pool_type(properties->allocType));
     if (properties->location.type != cudaMemLocationTypeDevice || properties->handleTypes) {
         log_always("memory pools that are shared or on the host are not supported");
         return STATUS_NotSupported;
@@ -292,7 +301,8 @@ enum status api_MemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t p
 
 static enum status check_pool_place(const struct cudaMemLocation *location, enum cudaMemAllocationType type)
 {
-    REQUIRE(location && type == cudaMemAllocationTypePinned, InvalidValue);
+    REQUIRE(location, InvalidValue);
+    TRY(check_pool_type(type));
     if (location->type == cudaMemLocationTypeDevice)
         return STATUS_OK;
     log_always("memory pools on the host are not supported");

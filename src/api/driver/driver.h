@@ -33,8 +33,8 @@ enum status links_complete(CUlinkState link, void **code, size_t *bytes);
 enum status links_destroy(CUlinkState link);
 
 /* functions.c */
-enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t shared_bytes, CUstream stream,
-                             void **arguments, void **extra);
+enum status functions_launch(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                             void **extra);
 enum status functions_attribute(int *value, CUfunction_attribute attribute, CUfunction function);
 enum status functions_best_block(int *blocks, int *threads, CUfunction function,
                                  CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int most_threads);

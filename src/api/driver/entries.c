@@ -103,6 +103,7 @@ static enum status check_stream(CUstream stream)
 #define DEFINE_CONTEXT(...) ONCE(check_then(contexts_check), __VA_ARGS__)
 #define DEFINE_BLOCKING(...) TWICE(check_then(contexts_check), __VA_ARGS__)
 #define DEFINE_STREAM(...) TWICE(check_stream(stream), __VA_ARGS__)
+#define DEFINE_LAUNCH(...) TWICE(check_stream(config ? config->hStream : NULL), __VA_ARGS__)
 
 #define CALL(kind, name, ...)                                             \
     DEFINE_##kind(cudaDriver_##name, IMAGE_CUDA, "cu" #name, __VA_ARGS__) \

@@ -33,19 +33,23 @@ static enum status check_size(const struct function *function, size_t bytes)
     return STATUS_LaunchOutOfResources;
 }
 
-/* With `extra` the arguments come packed. */
-enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t shared_bytes, CUstream stream,
-                             void **arguments, void **extra)
+static enum status find_in_stream(struct function **found, CUfunction function, CUstream stream)
 {
-    if (!extra)
-        return api_LaunchKernel(function, grid, block, arguments, shared_bytes, stream);
+    struct stream *target;
+    TRY(api_find_stream(&target, stream));
+    IN_CONTEXT(target->handle.context);
+    return module_find_function(found, function);
+}
+
+static enum status launch_packed(const cudaLaunchConfig_t *config, CUfunction function, void **extra)
+{
     struct function *found;
     char *buffer = NULL;
     size_t bytes = 0;
-    TRY(module_find_function(&found, function));
+    TRY(find_in_stream(&found, function, config->stream));
     TRY(find_buffer(&buffer, &bytes, extra));
     const struct image_kernel *kernel = found->kernel;
-    REQUIRE(!arguments && (kernel->parameter_count == 0 || (buffer && bytes > 0)), InvalidValue);
+    REQUIRE(kernel->parameter_count == 0 || (buffer && bytes > 0), InvalidValue);
     TRY(check_size(found, bytes));
     AUTO_FREE void **each = calloc(kernel->parameter_count + 1, sizeof *each);
     AUTO_FREE char *packed = calloc(kernel->parameter_bytes + 1, 1);
@@ -54,7 +58,21 @@ enum status functions_launch(CUfunction function, dim3 grid, dim3 block, size_t 
         memcpy(packed, buffer, MIN(bytes, kernel->parameter_bytes));
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         each[i] = packed + found->image->parameters[kernel->first_parameter + i].offset;
-    return api_LaunchKernel(function, grid, block, each, shared_bytes, stream);
+    return api_LaunchKernelExC(config, function, each);
+}
+
+/* The attributes of the two APIs have the same numbers and layouts. */
+enum status functions_launch(const CUlaunchConfig *config, CUfunction function, void **arguments,
+                             void **extra)
+{
+    REQUIRE(config && !(arguments && extra), InvalidValue);
+    cudaLaunchConfig_t same = {.gridDim = {config->gridDimX, config->gridDimY, config->gridDimZ},
+                               .blockDim = {config->blockDimX, config->blockDimY, config->blockDimZ},
+                               .dynamicSmemBytes = config->sharedMemBytes,
+                               .stream = config->hStream,
+                               .attrs = (cudaLaunchAttribute *)config->attrs,
+                               .numAttrs = config->numAttrs};
+    return extra ? launch_packed(&same, function, extra) : api_LaunchKernelExC(&same, function, arguments);
 }
 
 enum status functions_attribute(int *value, CUfunction_attribute attribute, CUfunction function)
