@@ -1,4 +1,6 @@
 /* Launching kernels, and asking about them. */
+#include "api/kernels.h"
+
 #include "api/arrays.h"
 #include "common/log.h"
 #include "runtime/graph/dispatch.h"
@@ -61,21 +63,21 @@ enum status api_FuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         .ptxVersion = (int)function_architecture(found), /* CUB seeks it in __CUDA_ARCH_LIST__ */
         .binaryVersion = limits->major * 10 + limits->minor,
         .maxDynamicSharedSizeBytes = function_max_dynamic_shared_bytes(found),
-        .preferredShmemCarveout = found->carveout,
+        .preferredShmemCarveout = function_carveout(found),
     };
     return STATUS_OK;
 }
 
-enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value)
+enum status api_set_attribute(struct attributes *attributes, const struct function *function,
+                              enum cudaFuncAttribute attribute, int value)
 {
-    FIND(function);
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-        REQUIRE(value >= 0 && value <= function_shared_bytes_left(found), InvalidValue);
-        found->dynamic_shared_limit = value;
+        REQUIRE(value >= 0 && value <= function_shared_bytes_left(function), InvalidValue);
+        attributes->dynamic_shared_limit = value;
     } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
         REQUIRE(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared,
                 InvalidValue);
-        found->carveout = value;
+        attributes->carveout = value;
     } else if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
                attribute <= cudaFuncAttributeRequiredClusterDepth && value > 1) {
         log_always("clusters of blocks are not supported");
@@ -85,19 +87,31 @@ enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute at
                     value >= 0,
                 InvalidValue);
     }
+    return STATUS_OK;
+}
+
+enum status api_FuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value)
+{
+    FIND(function);
+    TRY(api_set_attribute(&found->own, found, attribute, value));
     function_share_attributes(found);
     return STATUS_OK;
+}
+
+enum status api_find_parameter(size_t *offset, size_t *bytes, const struct image *image,
+                               const struct image_kernel *kernel, size_t index)
+{
+    REQUIRE(index < kernel->parameter_count, InvalidValue);
+    const struct image_parameter *parameter = &image->parameters[kernel->first_parameter + index];
+    if (bytes)
+        *bytes = parameter->size;
+    RETURN_THROUGH(offset, parameter->offset);
 }
 
 enum status api_FuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *bytes)
 {
     FIND(function);
-    REQUIRE(index < found->kernel->parameter_count, InvalidValue);
-    const struct image_parameter *parameter =
-        &found->image->parameters[found->kernel->first_parameter + index];
-    if (bytes)
-        *bytes = parameter->size;
-    RETURN_THROUGH(offset, parameter->offset);
+    return api_find_parameter(offset, bytes, found->image, found->kernel, index);
 }
 
 enum status api_FuncGetName(const char **name, const void *function)

@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+enum { NO_CONTEXT = -1 }; /* which owns the libraries */
+
 struct CUmod_st {
     struct handle handle;
     void *bytes;
@@ -44,7 +46,8 @@ static enum status register_symbols(CUmodule module)
         }
         module_add_variable(module->module, shadow_of(module, i), image->strings + image->variables[i].name);
     }
-    return module_load(module->module);
+    return module->handle.context == NO_CONTEXT ? module_make_library(module->module)
+                                                : module_load(module->module);
 }
 
 /* An observer goes on using the names. */
@@ -60,7 +63,7 @@ static void discard(void *member)
     free(module);
 }
 
-enum status modules_adopt(CUmodule *module, void *bytes)
+static enum status adopt(CUmodule *module, void *bytes, int context)
 {
     struct image image;
     image_open(&image, bytes, SIZE_MAX);
@@ -70,7 +73,7 @@ enum status modules_adopt(CUmodule *module, void *bytes)
         free(bytes);
         return STATUS_MemoryAllocation;
     }
-    made->handle.context = context_current();
+    made->handle.context = context;
     made->bytes = bytes;
     made->image = image;
     enum status status = register_symbols(made);
@@ -83,9 +86,34 @@ enum status modules_adopt(CUmodule *module, void *bytes)
     return status;
 }
 
+enum status modules_adopt(CUmodule *module, void *bytes)
+{
+    return adopt(module, bytes, context_current());
+}
+
+enum status modules_adopt_library(CUmodule *module, void *bytes)
+{
+    return adopt(module, bytes, NO_CONTEXT);
+}
+
+bool modules_is_library(CUmodule module)
+{
+    return handles_contain(&loaded, module) && module->handle.context == NO_CONTEXT;
+}
+
+enum status modules_unload_library(CUmodule module)
+{
+    TRY(device_check_caller());
+    REQUIRE(modules_is_library(module) && handles_remove(&loaded, module), InvalidValue);
+    module_wait(module->module);
+    discard(module);
+    return STATUS_OK;
+}
+
 enum status modules_unload(CUmodule module)
 {
     REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
+    REQUIRE(module->handle.context != NO_CONTEXT, NotPermitted);
     IN_CONTEXT(module->handle.context);
     TRY(device_synchronise());
     REQUIRE(handles_remove(&loaded, module), InvalidResourceHandle);

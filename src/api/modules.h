@@ -1,4 +1,5 @@
-/* Modules that a program loads itself. Each belongs to a context, and ends with it. */
+/* Modules that a program loads itself. Each belongs to a context, and ends with it, unless it is a library.
+ */
 #ifndef HEDDLE_API_MODULES_H
 #define HEDDLE_API_MODULES_H
 
@@ -8,6 +9,11 @@
 enum status modules_adopt(CUmodule *module, void *bytes);
 enum status modules_unload(CUmodule module);
 void modules_end_context(void); /* unloads those of the current one */
+
+/* The same for a library, whose functions and variables are those of whichever context uses them. */
+enum status modules_adopt_library(CUmodule *module, void *bytes);
+enum status modules_unload_library(CUmodule module);
+bool modules_is_library(CUmodule module); /* a live one */
 
 /* A function is its kernel's stub, so the runtime API takes it too. */
 enum status modules_function(CUfunction *function, CUmodule module, const char *name);

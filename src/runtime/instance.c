@@ -26,13 +26,13 @@ static bool is_on_device_of(const struct instance *instance, int context)
 
 static void copy_attributes(struct function *to, const struct function *from)
 {
-    to->dynamic_shared_limit = from->dynamic_shared_limit;
-    to->carveout = from->carveout;
+    to->own.dynamic_shared_limit = from->own.dynamic_shared_limit;
+    to->own.carveout = from->own.carveout;
 }
 
 static void inherit_attributes(struct instance *heir, const struct instance *other)
 {
-    static const struct function unset = {.dynamic_shared_limit = -1, .carveout = -1};
+    static const struct function unset = {.own = {-1, -1}};
     while (other && !is_on_device_of(other, heir->context))
         other = other->next;
     for (size_t i = 0; i < heir->image.kernel_count; i++)

@@ -19,15 +19,27 @@ int function_max_threads(const struct function *function)
     return (int)(bound ? MIN(bound, limit) : limit);
 }
 
-int function_max_dynamic_shared_bytes(const struct function *function)
+int function_default_dynamic_shared_bytes(const struct function *function)
 {
-    int chosen = function->dynamic_shared_limit;
+    int chosen = function->defaults ? function->defaults->dynamic_shared_limit : -1;
     if (chosen >= 0)
         return chosen;
     /* MUSA's programs need not ask. */
     const struct limits *limits = function_limits(function);
     int most = is_musa(function) ? limits->shared_bytes_on_request : limits->shared_bytes;
     return MAX(0, most - (int)function->kernel->shared_bytes);
+}
+
+int function_max_dynamic_shared_bytes(const struct function *function)
+{
+    int chosen = function->own.dynamic_shared_limit;
+    return chosen >= 0 ? chosen : function_default_dynamic_shared_bytes(function);
+}
+
+int function_carveout(const struct function *function)
+{
+    int chosen = function->own.carveout;
+    return chosen < 0 && function->defaults ? function->defaults->carveout : chosen;
 }
 
 enum status function_footprint(struct footprint *footprint, const struct function *function)
@@ -156,6 +168,7 @@ enum status launch_again(const struct function *function, const struct launch_co
     if (!function->program) { /* its context has ended since */
         REQUIRE(context_exists(function->context), ContextIsDestroyed);
         TRY(module_find_function(&(struct function *){0}, function->stub));
+        REQUIRE(function->program, InvalidResourceHandle); /* or a later module has its stub's address */
     }
     OBSERVE(configure);
     OBSERVE(launch, function, config);

@@ -9,6 +9,8 @@
 const struct limits *function_limits(const struct function *function);
 int function_max_threads(const struct function *function);
 int function_max_dynamic_shared_bytes(const struct function *function);
+int function_default_dynamic_shared_bytes(const struct function *function); /* were its own limit unset */
+int function_carveout(const struct function *function);
 bool function_fits(const struct function *function,
                    const struct launch_config *config); /* shared memory aside */
 enum status function_footprint(struct footprint *footprint, const struct function *function);

@@ -17,8 +17,9 @@ struct module {
     struct symbol *symbols;
     struct instance *instances;
     bool has_managed;
-    bool is_bound;            /* to its only instance */
-    size_t next_variable;     /* the one that is likely to be registered next */
+    bool is_bound;                              /* to its only instance */
+    struct attributes (*defaults)[MAX_DEVICES]; /* for each kernel, if it is a library */
+    size_t next_variable;                       /* the one that is likely to be registered next */
     _Atomic uint64_t removal; /* once it is retired, a number from after its last use was submitted */
 };
 
@@ -134,6 +135,7 @@ static void release(struct module *module)
     struct instance *instance, *after;
     LL_FOREACH_SAFE (module->instances, instance, after)
         free(instance);
+    free(module->defaults);
     free(module);
 }
 
@@ -178,8 +180,7 @@ static void note_exit(void)
     is_exiting = true;
 }
 
-/* Managed variables lie in the library, so dlclose cannot leave them to running kernels. */
-static void wait_for_users(const struct module *module)
+void module_wait(const struct module *module)
 {
     for (const struct instance *instance = module->instances; instance; instance = instance->next) {
         IN_CONTEXT(instance->context);
@@ -195,8 +196,9 @@ void module_remove(struct module *module)
 {
     if (!module || is_in_executable(module->image.header))
         return;
+    /* Managed variables lie in the library, so dlclose cannot leave them to running kernels. */
     if (module->has_managed && !is_exiting)
-        wait_for_users(module);
+        module_wait(module);
     HOLD(&lock);
     DL_DELETE(modules, module);
     for (const struct instance *instance = module->instances; instance; instance = instance->next)
@@ -309,7 +311,7 @@ static enum status add_instance(struct instance **added, struct module *module)
     REQUIRE(*added, MemoryAllocation);
     (*added)->architecture = target ? target->architecture : image.header->architecture;
     /* At exit, this runs before the handler that removes the module, which was registered earlier. */
-    if (module->has_managed && !module->instances && !module->is_bound)
+    if (module->has_managed && !module->instances && !module->is_bound && !module->defaults)
         atexit(note_exit);
     LL_PREPEND(module->instances, *added);
     return STATUS_OK;
@@ -353,6 +355,15 @@ static const struct image_kernel *kernel_in(const struct instance *instance, con
     return image_find_kernel(&instance->image, symbol->name);
 }
 
+static struct attributes *defaults_of(const struct symbol *symbol)
+{
+    const struct module *module = symbol->module;
+    if (!module->defaults)
+        return NULL;
+    size_t number = image_find_kernel(&module->image, symbol->name) - module->image.kernels;
+    return &module->defaults[number][device_current()];
+}
+
 static enum status look_up(struct symbol *symbol)
 {
     struct instance *instance;
@@ -365,8 +376,8 @@ static enum status look_up(struct symbol *symbol)
                                    &instance->image,
                                    kernel,
                                    instance->program,
-                                   found->dynamic_shared_limit,
-                                   found->carveout,
+                                   {found->own.dynamic_shared_limit, found->own.carveout},
+                                   defaults_of(symbol),
                                    symbol->host,
                                    instance->context};
     return STATUS_OK;
@@ -383,6 +394,18 @@ enum status module_find_function(struct function **function, const void *stub)
     if (!last || !last->program || last->context != context_current())
         TRY(look_up(symbol));
     *function = symbol->function;
+    return STATUS_OK;
+}
+
+enum status module_find_kernel(const struct image **image, const struct image_kernel **kernel,
+                               const void *stub)
+{
+    HOLD(&lock);
+    const struct symbol *symbol = find(stub, true);
+    REQUIRE(symbol || !lost_some, MemoryAllocation);
+    REQUIRE(symbol && symbol->module->defaults, InvalidResourceHandle);
+    *image = &symbol->module->image;
+    *kernel = image_find_kernel(*image, symbol->name);
     return STATUS_OK;
 }
 
@@ -422,12 +445,30 @@ enum status module_load(struct module *module)
     return load(&(struct instance *){0}, module);
 }
 
-void module_discard(struct module *module)
+enum status module_make_library(struct module *module)
 {
-    if (module) {
-        HOLD(&lock);
+    HOLD(&lock);
+    module->defaults = calloc(module->image.kernel_count + 1, sizeof *module->defaults);
+    REQUIRE(module->defaults, MemoryAllocation);
+    for (size_t i = 0; i < module->image.kernel_count; i++)
+        for (int device = 0; device < MAX_DEVICES; device++)
+            module->defaults[i][device] = (struct attributes){-1, -1};
+    return STATUS_OK;
+}
+
+static void unload_everywhere(const struct module *module)
+{
+    HOLD(&lock);
+    for (const struct instance *instance = module->instances; instance; instance = instance->next) {
+        IN_CONTEXT(instance->context);
         unload(module);
     }
+}
+
+void module_discard(struct module *module)
+{
+    if (module)
+        unload_everywhere(module);
     module_remove(module);
 }
 

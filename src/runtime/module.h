@@ -9,14 +9,20 @@
 
 struct module;
 
+/* What a program may set of a kernel. Each is negative until it does. */
+struct attributes {
+    atomic_int dynamic_shared_limit;
+    atomic_int carveout;
+};
+
 /* A kernel of a loaded module. */
 struct function {
     const char *name;
     const struct image *image;
     const struct image_kernel *kernel;
     struct program *program;
-    atomic_int dynamic_shared_limit; /* negative until the program sets it */
-    atomic_int carveout;
+    struct attributes own;
+    struct attributes *defaults; /* a library's for this device, which hold where `own` is unset; or null */
     const void *stub;
     int context;
 };
@@ -29,7 +35,13 @@ void module_remove(struct module *module);
 
 /* For a module that the program loads itself, which belongs to the current context and to no other. */
 enum status module_load(struct module *module);
-void module_discard(struct module *module); /* none of its work is pending */
+/* For one that belongs to no context, so that each loads it on first use. */
+enum status module_make_library(struct module *module);
+void module_wait(const struct module *module); /* for the contexts that have loaded it */
+void module_discard(struct module *module);    /* either kind; none of its work is pending */
+/* Finds a library's kernel, and needs no context. */
+enum status module_find_kernel(const struct image **image, const struct image_kernel **kernel,
+                               const void *stub);
 
 enum status module_find_function(struct function **function, const void *stub);
 unsigned function_architecture(const struct function *function); /* of those named, the device's choice */

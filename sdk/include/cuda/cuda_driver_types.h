@@ -83,6 +83,14 @@ typedef enum CUfunc_cache_enum {
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUlinkState_st *CUlinkState;
+typedef struct CUlib_st *CUlibrary;
+typedef struct CUkern_st *CUkernel;
+
+typedef enum CUlibraryOption_enum {
+    CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE,
+    CU_LIBRARY_BINARY_IS_PRESERVED,
+    CU_LIBRARY_NUM_OPTIONS
+} CUlibraryOption;
 
 typedef enum CUjit_option_enum {
     CU_JIT_MAX_REGISTERS,

@@ -32,6 +32,23 @@ enum status links_add_file(CUlinkState link, CUjitInputType kind, const char *pa
 enum status links_complete(CUlinkState link, void **code, size_t *bytes);
 enum status links_destroy(CUlinkState link);
 
+/* libraries.c */
+enum status libraries_load(CUlibrary *library, const void *code, const CUjit_option *jit_options,
+                           void **jit_values, unsigned jit_count, const CUlibraryOption *options,
+                           unsigned count);
+enum status libraries_load_file(CUlibrary *library, const char *path, const CUjit_option *jit_options,
+                                void **jit_values, unsigned jit_count, const CUlibraryOption *options,
+                                unsigned count);
+enum status libraries_module(CUmodule *module, CUlibrary library);
+enum status libraries_kernel(CUkernel *kernel, CUlibrary library, const char *name);
+enum status libraries_variable(CUdeviceptr *address, size_t *bytes, CUlibrary library, const char *name);
+enum status kernels_function(CUfunction *function, CUkernel kernel);
+enum status kernels_attribute(int *value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device);
+enum status kernels_set_attribute(CUfunction_attribute attribute, int value, CUkernel kernel,
+                                  CUdevice device);
+enum status kernels_name(const char **name, CUkernel kernel);
+enum status kernels_parameter(CUkernel kernel, size_t index, size_t *offset, size_t *bytes);
+
 /* functions.c */
 enum status functions_launch(const CUlaunchConfig *config, CUfunction function, void **arguments,
                              void **extra);

@@ -123,7 +123,7 @@ static enum status find_kernel(struct function *function, uint64_t address)
         if (image_function_id(image->strings + kernel->name) != address)
             continue;
         *function = (struct function){.image = image, .kernel = kernel, .program = program};
-        function->dynamic_shared_limit = function_shared_bytes_left(function);
+        function->own.dynamic_shared_limit = function_shared_bytes_left(function);
         return STATUS_OK;
     }
     return STATUS_InvalidDeviceFunction;
@@ -150,7 +150,8 @@ static enum status add_launch(uint64_t thread, uint64_t kernel, const void *argu
 {
     struct function function;
     TRY(find_kernel(&function, kernel));
-    REQUIRE(function_fits(&function, config) && config->shared_bytes <= (size_t)function.dynamic_shared_limit,
+    REQUIRE(function_fits(&function, config) &&
+                config->shared_bytes <= (size_t)function.own.dynamic_shared_limit,
             InvalidConfiguration);
     uint64_t depth;
     TRY(find_depth(&depth, &function, stream));
