@@ -146,5 +146,6 @@ int main(int, char **argv)
     const int ROUNDS = 2000;
     size_t before = heap_after(200);
     EXPECT(heap_after(ROUNDS) < before + 16 * ROUNDS);
+    OK(cuMemFreeHost(cell));
     return finish();
 }

@@ -1,6 +1,6 @@
 /* Stands in for NVIDIA's driver, to test what one real card cannot: an old driver, no card, several cards.
  * It runs no kernel, and says what it is asked. FAKE_VERSION, FAKE_CARDS and FAKE_CAPABILITY shape it.
- * With FAKE_LISTING it prints the PTX that it is given. */
+ * With FAKE_LISTING it prints the PTX that it is given, and with FAKE_UNLOADING when that goes. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,6 +53,7 @@ CALL(CtxEnablePeerAccess, (intptr_t peer), printf("card %d: reach %d\n", (int)ca
 CALL(MemAlloc_v2, (void **memory, size_t bytes), SAY("allocate"); *memory = malloc(bytes))
 CALL(MemFree_v2, (void *memory), SAY("free"); free(memory))
 CALL(ModuleLoadDataEx, (void **module, char *text), SAY("load"); *module = text; if (setting("FAKE_LISTING", 0)) puts(text))
+CALL(ModuleUnload, (void), if (setting("FAKE_UNLOADING", 0)) SAY("unload"))
 CALL(ModuleGetFunction, (void **function, char *text, char *name), *function = strstr(text, name); if (!*function) return 500)
 CALL(FuncGetAttribute, (int *value), *value = 1024)
 CALL(StreamCreateWithPriority, (void **stream, unsigned flags, int priority), *stream = stream; if (priority) printf("priority %d, flags %u\n", priority, flags))
