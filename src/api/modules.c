@@ -2,6 +2,7 @@
  * would, with the addresses of its own slots in place of stubs and shadows. */
 #include "api/modules.h"
 
+#include "runtime/graph/executable.h"
 #include "runtime/module.h"
 #include "runtime/observer.h"
 
@@ -54,6 +55,8 @@ static enum status register_symbols(CUmodule module)
 static void discard(void *member)
 {
     CUmodule module = member;
+    if (module->module && module_is_held(module->module))
+        graphs_outdate_recordings();
     module_discard(module->module);
     if (observer)
         return;

@@ -168,6 +168,11 @@ void function_release(const struct function *function)
     release(module);
 }
 
+bool module_is_held(const struct module *module)
+{
+    return module->references > 1;
+}
+
 static void retire(struct module *module)
 {
     module->removal = ++removals;

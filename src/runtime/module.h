@@ -50,6 +50,7 @@ void function_share_attributes(const struct function *function);
 /* A graph's hold on a kernel, which keeps it loaded after its library has been closed. */
 void function_retain(const struct function *function);
 void function_release(const struct function *function);
+bool module_is_held(const struct module *module);
 enum status module_find_variable(void **address, size_t *bytes, const void *shadow);
 
 /* The highest architecture that a module of this dialect was built for, or 0. */

@@ -1,6 +1,6 @@
 // A library belongs to no context, its kernels run in any, and unloading it leaves nothing behind.
 // RUN: %nvcc -fatbin %S/Inputs/kernels.cu -o %t.fatbin
-// RUN: g++ -I%home/cuda/include %s -L%home/cuda/lib64 -lcuda -Wl,-rpath,%home/cuda/lib64 -o %t
+// RUN: g++ -I%home/cuda/include %s -L%home/cuda/lib64 -lcuda -lcudart -Wl,-rpath,%home/cuda/lib64 -o %t
 // RUN: env HEDDLE_CPU_DEVICES=2 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 %t %t.fatbin 2>&1 | FileCheck %s
 // CHECK: cuLibraryLoadData: tables of universal functions and data are not supported
 // CHECK: all passed
@@ -27,13 +27,18 @@ static CUresult load(CUlibraryOption option = CU_LIBRARY_BINARY_IS_PRESERVED)
 }
 
 // Leaves factor + 5 in the cell.
-static CUresult launch(unsigned shared_bytes = 0, CUstream stream = nullptr)
+static CUresult submit(unsigned shared_bytes, CUstream stream)
 {
     char offset = 0;
     int count = *cell = 1;
     void *arguments[] = {&offset, &cell, &count};
     CUlaunchConfig config = {1, 1, 1, 1, 1, 1, shared_bytes, stream};
-    CUresult result = cuLaunchKernelEx(&config, (CUfunction)kernel, arguments, nullptr);
+    return cuLaunchKernelEx(&config, (CUfunction)kernel, arguments, nullptr);
+}
+
+static CUresult launch(unsigned shared_bytes = 0, CUstream stream = nullptr)
+{
+    CUresult result = submit(shared_bytes, stream);
     return result ? result : cuStreamSynchronize(stream);
 }
 
@@ -106,6 +111,26 @@ static void use_as_module()
     EXPECT(!cuKernelGetAttribute(&value, LIMIT, kernel, 0) && value == MUCH + 1);
 }
 
+// Unloading waits for the graph's launch, and the next one fails.
+static void unload_under_graph()
+{
+    CUstream stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    OK(load());
+    OK(cuStreamCreate(&stream, 0));
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(submit(0, stream));
+    OK(cudaStreamEndCapture(stream, &graph));
+    OK(cudaGraphInstantiate(&executable, graph, 0));
+    OK(cudaGraphLaunch(executable, stream));
+    EXPECT(!cuLibraryUnload(library) && *cell == 7);
+    GIVES(cudaGraphLaunch(executable, stream), cudaErrorInvalidResourceHandle);
+    OK(cudaGraphExecDestroy(executable));
+    OK(cudaGraphDestroy(graph));
+    OK(cuCtxSynchronize());
+}
+
 static size_t heap_after(int rounds)
 {
     for (int i = 0; i < rounds; i++) {
@@ -141,6 +166,7 @@ int main(int, char **argv)
     GIVES(launch(), CUDA_ERROR_INVALID_HANDLE);
     GIVES(cuLibraryGetKernel(&kernel, library, "scale"), CUDA_ERROR_INVALID_HANDLE);
     GIVES(cuLibraryUnload(library), CUDA_ERROR_INVALID_VALUE);
+    unload_under_graph();
 
     // The smallest block that a round could lose has 32 bytes.
     const int ROUNDS = 2000;

@@ -301,3 +301,15 @@ void graphs_reset(bool whole_device)
     handles_reset(&executables, discard);
     handles_visit(&executables, leave_context);
 }
+
+static void outdate(void *member)
+{
+    struct executable *executable = member;
+    HOLD(&executable->lock);
+    executable->is_recorded = false;
+}
+
+void graphs_outdate_recordings(void)
+{
+    handles_visit(&executables, outdate);
+}

@@ -41,5 +41,7 @@ enum status executable_update(struct executable *executable, const struct graph 
 
 /* Before context_end(): ends the context's executables, and with `whole_device` all graphs' memory. */
 void graphs_reset(bool whole_device);
+/* Makes each look for its kernels again at its next launch, as some are being unloaded. */
+void graphs_outdate_recordings(void);
 
 #endif
