@@ -77,6 +77,7 @@ struct job {
     Words *library_folders;
     Words *run_arguments;
     const char *standard;
+    const char *source_name; /* for NVRTC: the image records this, and no folder that the build used */
     const char *host_compiler;
     const char *architecture_prefix;        /* for GOAL_ARCHITECTURES */
     GArray *architectures;                  /* struct architecture */

@@ -52,6 +52,15 @@ static void add_identity(const struct translation *translation, Words *command)
     words_format(command, "-cuid=%s:%s:%x", source, target, g_str_hash(macros));
 }
 
+/* Clang would record the current folder, the source's, and that of the rewriter's definitions. It puts the
+ * source's before any name that is not absolute. */
+static void hide_folders(const struct translation *translation, Words *command)
+{
+    g_autofree char *scratch = g_path_get_dirname(translation->bitcode);
+    words_add(command, "-ffile-compilation-dir=.", "-Xclang", "-main-file-name", "-Xclang", "/source");
+    words_format(command, "-ffile-prefix-map=%s=", scratch);
+}
+
 void translation_add_source(const struct translation *translation, Words *command, const char *output)
 {
     command_add_user_flags(translation->job, command);
@@ -64,6 +73,8 @@ void translation_add_source(const struct translation *translation, Words *comman
         words_add(command, "-fcolor-diagnostics");
     if (translation->job->relocatable)
         add_identity(translation, command);
+    if (translation->job->source_name)
+        hide_folders(translation, command);
     words_add(command, "-x", "cuda", translation->source, "-o", output ? output : "-");
 }
 
@@ -78,6 +89,8 @@ static bool pack(const struct translation *translation, const char *image, const
                  job_is(job, IMAGE_CUDA) ? command_architecture(job) : job_architecture(job));
     if (job->relocatable && job->goal != GOAL_PTX)
         words_add(command, "--relocatable");
+    if (job->source_name)
+        words_add(command, "--source", job->source_name);
     if (job->alternative)
         words_add(command, "--alternative");
     if (job->goal == GOAL_IMAGE || job->goal == GOAL_PTX)

@@ -133,7 +133,9 @@ static nvrtcResult compile_in(const char *folder, struct bytes *image, struct by
     AUTO_FREE const char **command = calloc(OWN_WORDS + 2 * (size_t)count, sizeof *command);
     if (!compiler || !source || !name || !image_path || !log_path || !command)
         return NVRTC_ERROR_OUT_OF_MEMORY;
-    const char *before[] = {compiler, is_musa ? "--musa-device-only" : "-cubin", "-I", folder};
+    const char *before[] = {
+        compiler,           is_musa ? "--musa-device-only" : "-cubin", "-I", folder, "--heddle-source-name",
+        sources->main->name};
     const char *after[] = {"-I",   dirname(name), "-I.",     "-x", is_musa ? "musa" : "cu",
                            source, "-o",          image_path};
     const char **end = mempcpy(command, before, sizeof before);

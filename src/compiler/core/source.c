@@ -15,7 +15,8 @@ char *source_path(const char *folder, unsigned folder_length, const char *file, 
         current = g_get_current_dir();
     g_autofree char *name = g_strndup(file_length ? file : "", file_length);
     g_autofree char *start = g_strndup(folder, folder_length);
-    if (folder_length == 0 || g_path_is_absolute(name) || strcmp(start, current) == 0)
+    if (folder_length == 0 || g_path_is_absolute(name) || strcmp(start, current) == 0 ||
+        strcmp(start, ".") == 0)
         return g_steal_pointer(&name);
     return g_build_filename(start, name, NULL);
 }

@@ -43,13 +43,14 @@ static void expose_statics(LLVMModuleRef module)
 
 int command_pack(int argc, char **argv)
 {
-    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL;
+    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL;
     int architecture = 80;
     gboolean relocatable = false, loadable = false, alternative = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
         {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
+        {"source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Record this in place of the source's path", "NAME"},
         {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
         {"loadable", 0, 0, G_OPTION_ARG_NONE, &loadable, "Make an image for the driver API", NULL},
         {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
@@ -78,6 +79,8 @@ int command_pack(int argc, char **argv)
     LLVMModuleRef module = packing_parse(bytes, size, argv[1]);
     if (!module)
         return 1;
+    if (source)
+        LLVMSetSourceFileName(module, source, strlen(source));
     packing_plain_references(module);
     join_renamed_statics(module);
     if (loadable && header.dialect != IMAGE_BANG)

@@ -37,6 +37,8 @@ static char *path_of(LLVMMetadataRef scope)
     g_autofree char *name = g_strndup(length ? text : "", length);
     text = LLVMDIFileGetDirectory(file, &length);
     g_autofree char *folder = g_strndup(length ? text : "", length);
+    if (strcmp(folder, ".") == 0) /* NVRTC records no folder */
+        return g_steal_pointer(&name);
     return g_canonicalize_filename(name, g_path_is_absolute(folder) ? folder : "/");
 }
 
