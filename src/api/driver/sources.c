@@ -73,12 +73,41 @@ static void write_text(FILE *file, const struct source *source)
     fprintf(file, "\"\n%s\n", source->text + (is_marked ? strlen(byte_order_mark) : 0));
 }
 
+/* The headers of CCCL whose functions must stay the host's: they launch kernels, or override the C++
+ * library's. Any copy of CCCL is then found through a wrapper, which lifts -default-device meanwhile. */
+static bool write_wrappers(const char *folder)
+{
+    static const char *const headers[] = {"thrust/system/cuda/detail/core/triple_chevron_launch.h",
+                                          "cuda/std/__expected/bad_expected_access.h"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        FILE *file = create(folder, headers[i]);
+        if (!file)
+            return false;
+        fprintf(file,
+                "#pragma clang system_header\n"
+                "#ifndef __HEDDLE_DEFAULT_DEVICE\n"
+                "#include_next <%s>\n"
+                "#else\n"
+                "#undef __HEDDLE_DEFAULT_DEVICE\n"
+                "#pragma clang force_cuda_host_device end\n"
+                "#include_next <%s>\n"
+                "#pragma clang force_cuda_host_device begin\n"
+                "#define __HEDDLE_DEFAULT_DEVICE\n"
+                "#endif\n",
+                headers[i], headers[i]);
+        if (fclose(file) != 0)
+            return false;
+    }
+    return true;
+}
+
 static bool write_sources(const char *folder, const struct sources *sources, bool all_on_device)
 {
-    FILE *file = create(folder, ".main");
+    FILE *file = !all_on_device || write_wrappers(folder) ? create(folder, ".main") : NULL;
     if (!file)
         return false;
-    fputs(all_on_device ? "#pragma clang force_cuda_host_device begin\n" : "", file);
+    if (all_on_device)
+        fputs("#pragma clang force_cuda_host_device begin\n#define __HEDDLE_DEFAULT_DEVICE\n", file);
     write_text(file, sources->main);
     size_t number = 0;
     for (const struct source *expression = sources->expressions; expression; expression = expression->next)
@@ -99,7 +128,8 @@ static bool run(const char **command, const char *log)
     pid_t child;
     if (posix_spawn_file_actions_init(&actions) != 0)
         return false;
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
+                                     S_IRUSR | S_IWUSR);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     int error = posix_spawn(&child, command[0], &actions, NULL, (char **)command, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -122,37 +152,71 @@ static const char **add_option(const char **command, const char *option)
     return command;
 }
 
-static nvrtcResult compile_in(const char *folder, struct bytes *image, struct bytes *log,
-                              const struct sources *sources, int count, const char *const *options)
+/* One call's compilation, which may take several attempts. */
+struct request {
+    const char *folder;
+    const struct sources *sources;
+    int count;
+    const char *const *options;
+};
+
+struct outcome {
+    nvrtcResult result;
+    struct bytes image, log;
+};
+
+static bool says(const struct outcome *outcome, const char *words)
+{
+    return outcome->log.start && strstr(outcome->log.start, words);
+}
+
+static bool is_all_on_device(const struct request *request)
+{
+    for (int i = 0; i < request->count; i++)
+        if (puts_all_on_device(request->options[i]))
+            return true;
+    return false;
+}
+
+/* `flag` chooses what the prelude declares, and may be null. */
+static struct outcome attempt(const struct request *request, const char *flag)
 {
     enum { OWN_WORDS = 16 };
-    bool is_musa = sources->dialect == IMAGE_MUSA, all_on_device = false;
+    const char *folder = request->folder, *own_name = request->sources->main->name;
+    bool is_musa = request->sources->dialect == IMAGE_MUSA;
     AUTO_FREE char *compiler = home_path(is_musa ? "musa/bin/mcc" : "cuda/bin/nvcc");
-    AUTO_FREE char *source = join(folder, ".main"), *name = strdup(sources->main->name);
+    AUTO_FREE char *source = join(folder, ".main"), *name = strdup(own_name);
     AUTO_FREE char *image_path = join(folder, ".image"), *log_path = join(folder, ".log");
-    AUTO_FREE const char **command = calloc(OWN_WORDS + 2 * (size_t)count, sizeof *command);
+    AUTO_FREE const char **command = calloc(OWN_WORDS + 2 * (size_t)request->count, sizeof *command);
     if (!compiler || !source || !name || !image_path || !log_path || !command)
-        return NVRTC_ERROR_OUT_OF_MEMORY;
+        return (struct outcome){.result = NVRTC_ERROR_OUT_OF_MEMORY};
     const char *before[] = {
-        compiler,           is_musa ? "--musa-device-only" : "-cubin", "-I", folder, "--heddle-source-name",
-        sources->main->name};
-    const char *after[] = {"-I",   dirname(name), "-I.",     "-x", is_musa ? "musa" : "cu",
-                           source, "-o",          image_path};
+        compiler, is_musa ? "--musa-device-only" : "-cubin", "-I", folder, "--heddle-source-name", own_name};
+    const char *after[] = {"-I",   dirname(name), "-I.",      "-x", is_musa ? "musa" : "cu",
+                           source, "-o",          image_path, flag};
     const char **end = mempcpy(command, before, sizeof before);
-    for (int i = 0; i < count; i++) {
-        end = add_option(end, options[i]);
-        all_on_device |= puts_all_on_device(options[i]);
-    }
+    for (int i = 0; i < request->count; i++)
+        end = add_option(end, request->options[i]);
     memcpy(end, after, sizeof after);
-    if (!write_sources(folder, sources, all_on_device) || !run(command, log_path))
-        return NVRTC_ERROR_INTERNAL_ERROR;
-    *image = file_read(image_path);
-    *log = file_read(log_path);
-    if (image->start)
-        return NVRTC_SUCCESS;
-    bool is_bad_option =
-        log->start && (strstr(log->start, "unknown option") || strstr(log->start, "unknown argument"));
-    return is_bad_option ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
+    if (!run(command, log_path))
+        return (struct outcome){.result = NVRTC_ERROR_INTERNAL_ERROR};
+    struct outcome outcome = {NVRTC_SUCCESS, file_read(image_path), file_read(log_path)};
+    bool is_bad_option = says(&outcome, "unknown option") || says(&outcome, "unknown argument");
+    if (!outcome.image.start)
+        outcome.result = is_bad_option ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
+    return outcome;
+}
+
+/* Under -default-device a kernel can call what the source's own #include lines bring of the C++ library,
+ * unless that clashes with the prelude's part of it. Then all of it must come first, as the host's. */
+static struct outcome compile_with_host_headers(const struct request *request)
+{
+    struct outcome outcome = attempt(request, NULL);
+    if (outcome.result != NVRTC_ERROR_COMPILATION || !is_all_on_device(request) ||
+        !says(&outcome, "cannot overload __host__ function"))
+        return outcome;
+    free(outcome.log.start);
+    return attempt(request, "-D__HEDDLE_WHOLE_LIBRARY__");
 }
 
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
@@ -169,7 +233,12 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
     AUTO_FREE char *folder = cache ? join(cache, "XXXXXX") : NULL;
     if (!folder || !mkdtemp(folder))
         return NVRTC_ERROR_INTERNAL_ERROR;
-    nvrtcResult result = compile_in(folder, image, log, sources, count, options);
+    struct request request = {folder, sources, count, options};
+    struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
+    if (write_sources(folder, sources, is_all_on_device(&request)))
+        outcome = compile_with_host_headers(&request);
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    return result;
+    *image = outcome.image;
+    *log = outcome.log;
+    return outcome.result;
 }

@@ -26,29 +26,29 @@ enum { narrow_sign = 0x8000, narrow_nan = 0x7fff }; /* a GPU makes no other NaN 
 struct binary16 {
     enum { infinity = 0x7c00, one = 0x3c00, overflows_before_float_rounds = true };
 
-#ifdef __HEDDLE__
-    static __HEDDLE_DEVICE float widen(unsigned short bits)
+    /* Not overloads for each side, which NVRTC's -default-device would make into one. */
+#if defined __HEDDLE__ && (defined __CUDA_ARCH__ || defined __MUSA_ARCH__ || defined __BANG_ARCH__)
+    static __HEDDLE_ANYWHERE float widen(unsigned short bits)
     {
         return (float)__builtin_bit_cast(_Float16, bits);
     }
 
-    static __HEDDLE_DEVICE unsigned short nearest(float x)
+    static __HEDDLE_ANYWHERE unsigned short nearest(float x)
     {
 #pragma clang fp contract(off) /* or LLVM merges this with an earlier rounding from double */
         unsigned short bits = __builtin_bit_cast(unsigned short, (_Float16)x);
         return x == x ? bits : (unsigned short)narrow_nan;
     }
-#endif
-
+#else
     /* The host's compiler may have no such type. */
-    static float widen(unsigned short bits)
+    static __HEDDLE_ANYWHERE float widen(unsigned short bits)
     {
         unsigned size = bits & narrow_nan, rebias = size >= infinity ? 255 - 31 : 127 - 15;
         float x = size < 0x400 ? (float)size / (1 << 24) : same_bits<float>((size << 13) + (rebias << 23));
         return bits & narrow_sign ? -x : x;
     }
 
-    static unsigned short nearest(float x)
+    static __HEDDLE_ANYWHERE unsigned short nearest(float x)
     {
         unsigned bits = same_bits<unsigned>(x), size = bits & 0x7fffffff, sign = bits >> 16 & narrow_sign;
         if (size > 0x7f800000)
@@ -59,6 +59,7 @@ struct binary16 {
             return (unsigned short)(sign | same_bits<unsigned>(fabsf(x) + 0.5f));
         return (unsigned short)(sign | (size - ((127 - 15) << 23) + 0xfff + (size >> 13 & 1)) >> 13);
     }
+#endif
 };
 
 __HEDDLE_BEGIN_EXACT_FLOATS
