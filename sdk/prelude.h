@@ -153,8 +153,10 @@ struct __heddle_joined {
  */
 template <class Pointer, Pointer function> void __heddle_stand_in()
 {
+#ifndef __HEDDLE_FREESTANDING__
     fprintf(stderr, "heddle: host code called a __device__ function: %s\n", __PRETTY_FUNCTION__);
     abort();
+#endif
 }
 
 #define __HEDDLE_STAND_IN(...) \

@@ -289,6 +289,10 @@ Words *command_for_prelude(const struct job *job, enum side side)
     add_vendor_macros[job->vendor->dialect](job, side, command);
     if (job->fast_math)
         words_add(command, "-D__HEDDLE_FAST_MATH__");
+    if (job->freestanding) {
+        words_add(command, "-D__HEDDLE_FREESTANDING__", "-nostdinc");
+        words_format(command, "-isystem%s/heddle/freestanding", job->include_folder);
+    }
     if (job->relocatable)
         words_add(command, "-fgpu-rdc");
     add_macros(job, command, true);

@@ -7,7 +7,7 @@
 
 /* NVIDIA's header brings these along, through libcu++. They take several times as long to compile as a small
  * program, so the driver asks for them only once a source has failed for want of a name. */
-#ifdef __HEDDLE_INDIRECT_INCLUDES
+#if defined __HEDDLE_INDIRECT_INCLUDES && !defined __HEDDLE_FREESTANDING__
 #include "cuda_bf16.h"
 
 #include <cassert>

@@ -3,7 +3,9 @@
 #define CU_COMPLEX_H_
 
 #include "vector_types.h"
+#ifndef __HEDDLE_FREESTANDING__
 #include <math.h>
+#endif
 
 #define __HEDDLE_COMPLEX(Complex, make, real, suffix)                                          \
     typedef real##2 Complex;                                                                   \

@@ -10,9 +10,11 @@
 #include "cuda_runtime_api.h"
 #include "vector_functions.h"
 
+#ifndef __HEDDLE_FREESTANDING__
 #include <cstdlib>
 #include <cstring>
 #include <utility>
+#endif
 #endif
 
 #define __HEDDLE_ONE __half

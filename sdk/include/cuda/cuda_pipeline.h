@@ -3,7 +3,9 @@
 #ifndef _CUDA_PIPELINE_H_
 #define _CUDA_PIPELINE_H_
 
+#ifndef __HEDDLE_FREESTANDING__
 #include <stdint.h> /* programs rely on it to come with this header */
+#endif
 
 #ifdef __HEDDLE__
 /* `bytes` is 4, 8 or 16, and both addresses are aligned to it. The last `zeros` bytes are cleared instead of

@@ -6,8 +6,10 @@
 
 #include <heddle/qualifiers.h>
 #include <heddle/vector_types.h>
-#include <limits.h>
 #include <stddef.h>
+#ifndef __HEDDLE_FREESTANDING__
+#include <limits.h>
+#endif
 
 #define CUDARTAPI
 #define CUDART_CB

@@ -55,14 +55,14 @@ __HEDDLE_TEXTURE_FUNCTIONS(__HEDDLE_READER_BY_REFERENCE)
 __HEDDLE_REFERENCE
 inline cudaError_t cudaBindTexture(size_t *offset, const __heddle_texture<T, shape, mode> &reference,
                                    const void *memory, const cudaChannelFormatDesc &format,
-                                   size_t bytes = UINT_MAX)
+                                   size_t bytes = ~0u)
 {
     return cudaBindTexture(offset, &reference, memory, &format, bytes);
 }
 
 __HEDDLE_REFERENCE
 inline cudaError_t cudaBindTexture(size_t *offset, const __heddle_texture<T, shape, mode> &reference,
-                                   const void *memory, size_t bytes = UINT_MAX)
+                                   const void *memory, size_t bytes = ~0u)
 {
     return cudaBindTexture(offset, &reference, memory, &reference.channelDesc, bytes);
 }

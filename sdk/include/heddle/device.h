@@ -38,6 +38,9 @@
 #include <heddle/device/libc.h>
 #include <heddle/device/math.h>
 
+#ifdef __HEDDLE_FREESTANDING__
+#include <heddle/device/freestanding.h>
+#else
 /* Programs rely on the vendors' compilers to include these. Clang's <new> adds the device's new and delete.
  */
 #include <assert.h>
@@ -54,9 +57,11 @@
 #include <time.h>
 #include <utility>
 
+#include <heddle/device/host_math.h>
+#endif
+
 #include <heddle/device/atomics.h>
 #include <heddle/device/dynamic_programming.h>
-#include <heddle/device/host_math.h>
 #include <heddle/device/intrinsics.h>
 #include <heddle/device/memory.h>
 #include <heddle/device/min_max.h>

@@ -142,6 +142,11 @@ static bool run(const char **command, const char *log)
 /* One option may be a flag, a space and its value. */
 static const char **add_option(const char **command, const char *option)
 {
+    const char *word = option + strspn(option, "-");
+    if (strcmp(word, "builtin-move-forward=false") == 0)
+        *command++ = "-D__HEDDLE_NO_MOVE_FORWARD";
+    if (strcmp(word, "builtin-initializer-list=false") == 0)
+        *command++ = "-D__HEDDLE_NO_INITIALIZER_LIST";
     if (is_one_of(option, dropped, COUNT_OF(dropped)) || puts_all_on_device(option))
         return command;
     if (strncmp(option, "-I ", 3) == 0 || strncmp(option, "-D ", 3) == 0) {
@@ -219,6 +224,30 @@ static struct outcome compile_with_host_headers(const struct request *request)
     return attempt(request, "-D__HEDDLE_WHOLE_LIBRARY__");
 }
 
+static size_t count_errors(const struct outcome *outcome)
+{
+    size_t count = 0;
+    for (const char *at = outcome->log.start; at && (at = strstr(at, "error: ")); at++)
+        count++;
+    return count;
+}
+
+/* A source may declare what the host's headers would, or else include them or rely on their names. If it
+ * fails both ways, the log with fewer errors is from the way that it was written for. */
+static struct outcome compile(const struct request *request)
+{
+    if (request->sources->dialect == IMAGE_MUSA)
+        return compile_with_host_headers(request);
+    struct outcome bare = attempt(request, "--heddle-freestanding");
+    if (bare.result != NVRTC_ERROR_COMPILATION)
+        return bare;
+    struct outcome hosted = compile_with_host_headers(request);
+    bool is_hosted = hosted.result != NVRTC_ERROR_COMPILATION || says(&bare, "file not found") ||
+                     count_errors(&hosted) < count_errors(&bare);
+    free(is_hosted ? bare.log.start : hosted.log.start);
+    return is_hosted ? hosted : bare;
+}
+
 static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
 {
     (void)about, (void)kind, (void)place;
@@ -236,7 +265,7 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
     struct request request = {folder, sources, count, options};
     struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
     if (write_sources(folder, sources, is_all_on_device(&request)))
-        outcome = compile_with_host_headers(&request);
+        outcome = compile(&request);
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     *image = outcome.image;
     *log = outcome.log;

@@ -3,7 +3,9 @@
 #define CURAND_REALS_H_
 
 #include "../vector_types.h"
+#ifndef __HEDDLE_FREESTANDING__
 #include <math.h>
+#endif
 
 #define CURAND_2POW32 4294967296.0f
 #define CURAND_2POW32_DOUBLE 4294967296.0

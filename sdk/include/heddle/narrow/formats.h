@@ -9,7 +9,9 @@
 
 #include <heddle/bfloat16.h>
 #include <heddle/vector_types.h>
+#ifndef __HEDDLE_FREESTANDING__
 #include <math.h>
+#endif
 
 namespace __heddle
 {
