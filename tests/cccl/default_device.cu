@@ -1,18 +1,17 @@
 // CCCL, and the C++ library that it includes, under NVRTC's -default-device.
 // RUN: %nvcc %S/../modules/Inputs/compile.cpp -lnvrtc -o %t && %t -default-device <%s | FileCheck %s
-// CHECK: .entry sum
-// CHECK: shfl.sync
-#include <cub/warp/warp_reduce.cuh>
-#include <cuda/std/expected>
-#include <thrust/system/cuda/detail/core/triple_chevron_launch.h>
+// CHECK: .entry answer
+// CHECK: st.global{{.*}}, 42;
+#include <algorithm>
+#include <cuda/std/__expected/bad_expected_access.h>
+#include <cuda/std/type_traits>
 
 int twice(int value)
 {
     return 2 * value;
 }
 
-extern "C" __global__ void sum(int *values)
+extern "C" __global__ void answer(int *value)
 {
-    __shared__ cub::WarpReduce<int>::TempStorage storage;
-    values[threadIdx.x] = cub::WarpReduce<int>(storage).Sum(twice(values[threadIdx.x]));
+    *value = twice(cuda::std::integral_constant<int, 21>::value);
 }
