@@ -11,6 +11,12 @@
 
 #include <heddle/lambdas.h>
 
+/* For NVRTC's -default-device, which puts every later declaration on both sides. The C++ library declares
+ * some functions in several headers, and clang lets no two declarations differ. */
+#if defined __HEDDLE_WHOLE_LIBRARY__ && __has_include(<bits/stdc++.h>)
+#include <bits/stdc++.h>
+#endif
+
 /* Tells the stub in the static libraries where the runtime is, should another linker than ours make the
  * program. */
 #ifdef __HEDDLE_RUNTIME_PATH
@@ -147,8 +153,10 @@ struct __heddle_joined {
  */
 template <class Pointer, Pointer function> void __heddle_stand_in()
 {
+#ifndef __HEDDLE_FREESTANDING__
     fprintf(stderr, "heddle: host code called a __device__ function: %s\n", __PRETTY_FUNCTION__);
     abort();
+#endif
 }
 
 #define __HEDDLE_STAND_IN(...) \

@@ -77,6 +77,7 @@ struct job {
     Words *library_folders;
     Words *run_arguments;
     const char *standard;
+    const char *source_name; /* for NVRTC: the image records this, and no folder that the build used */
     const char *host_compiler;
     const char *architecture_prefix;        /* for GOAL_ARCHITECTURES */
     GArray *architectures;                  /* struct architecture */
@@ -93,6 +94,7 @@ struct job {
     bool relocatable, fast_math, shared, no_runtime, no_device_link, run, plain_names;
     bool extended_lambda, relaxed_constexpr, device_debug, line_info, verbose, dry_run;
     bool per_thread_stream;
+    bool freestanding; /* for NVRTC: none of the host's headers is included, or can be */
 };
 
 /* options.c. Exits with a message if the command line is wrong. */
