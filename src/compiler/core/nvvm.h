@@ -7,6 +7,7 @@
 enum { NVVM_GENERIC = 0, NVVM_GLOBAL = 1, NVVM_SHARED = 3, NVVM_CONSTANT = 4 }; /* address spaces */
 
 #define CONSTANT_NOTE "heddle.constant" /* metadata of a variable */
+#define FROM_PTX_NOTE "heddle.from_ptx" /* metadata of a module that was read from PTX */
 #define SHARED_SECTION "heddle.shared"  /* of a shared variable that has left its address space */
 
 static inline unsigned address_space_of(LLVMValueRef pointer)

@@ -3,6 +3,7 @@
 #include "compiler/core/source.h"
 #include "compiler/image/packing.h"
 #include "compiler/passes/passes.h"
+#include "compiler/ptx_reader/reader.h"
 
 #include <string.h>
 
@@ -12,7 +13,8 @@ static bool is_supplied(LLVMValueRef global)
     static const char *const names[] = {"threadIdx", "blockIdx", "blockDim", "gridDim", "vprintf", NULL};
     const char *name = ir_name(global);
     return g_str_has_prefix(name, "llvm.") || g_str_has_prefix(name, "__heddle_") ||
-           g_strv_contains(names, name) || address_space_of(global) == NVVM_SHARED;
+           g_str_has_prefix(name, PTX_LIBRARY_PREFIX) || g_strv_contains(names, name) ||
+           address_space_of(global) == NVVM_SHARED;
 }
 
 /* An instruction that uses `value`, if need be through constants; NULL if only initialisers do. */

@@ -1,6 +1,7 @@
-/* heddle-compile pack: the result of clang's device pass to an image. */
+/* heddle-compile pack: the result of clang's device pass, or a module of PTX, to an image. */
 #include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
+#include "compiler/ptx_reader/reader.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,9 +42,20 @@ static void expose_statics(LLVMModuleRef module)
             LLVMSetExternallyInitialized(g, true);
 }
 
+static LLVMModuleRef read_ptx(const char *bytes, size_t size, const char *name, struct image_header *header)
+{
+    g_autofree char *problem = NULL;
+    unsigned architecture = 0;
+    LLVMModuleRef module = ptx_read_module(bytes, size, name, &architecture, &problem);
+    if (!module)
+        fprintf(stderr, "%s\n", problem);
+    header->architecture = architecture;
+    return module;
+}
+
 int command_pack(int argc, char **argv)
 {
-    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL;
+    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *name = NULL;
     int architecture = 80;
     gboolean relocatable = false, loadable = false, alternative = false;
     const GOptionEntry options[] = {
@@ -55,8 +67,9 @@ int command_pack(int argc, char **argv)
         {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
          "A,B"},
         {"alternative", 0, 0, G_OPTION_ARG_NONE, &alternative, "Make an image for GPUs alone", NULL},
+        {"name", 0, 0, G_OPTION_ARG_FILENAME, &name, "What messages call a module of PTX", "NAME"},
         G_OPTION_ENTRY_NULL};
-    g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE -o IMAGE");
+    g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE|PTX -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
 
     struct image_header header = {0};
@@ -75,7 +88,9 @@ int command_pack(int argc, char **argv)
         fprintf(stderr, "heddle-compile: error: %s\n", error->message);
         return 1;
     }
-    LLVMModuleRef module = packing_parse(bytes, size, argv[1]);
+    LLVMModuleRef module = g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
+                               ? read_ptx(bytes, size, name ? name : argv[1], &header)
+                               : packing_parse(bytes, size, argv[1]);
     if (!module)
         return 1;
     packing_plain_references(module);

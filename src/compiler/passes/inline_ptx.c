@@ -54,12 +54,14 @@ bool translate_inline_ptx(struct unit *unit)
 {
     struct ptx_reader *reader = ptx_reader_new(unit->module, unit->module);
     bool found = false;
-    EACH_FUNCTION (function, unit->module)
+    EACH_FUNCTION (function, unit->module) {
+        found |= g_str_has_prefix(ir_name(function), PTX_LIBRARY_PREFIX); /* in what was a module of PTX */
         EACH_INSTRUCTION_OF (call, function)
             if (assembly_of(call)) {
                 redirect(unit, reader, call);
                 found = true;
             }
+    }
     ptx_reader_free(reader);
     if (!found || unit->error)
         return false;

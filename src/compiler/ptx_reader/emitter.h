@@ -28,15 +28,30 @@ struct type {
 #define PREDICATE ((struct type){TYPE_PREDICATE, 1, 1})
 #define WORD ((struct type){TYPE_UNSIGNED, 32, 1})
 
-/* The function that one asm statement becomes. */
+/* What a name stands for. */
+struct symbol {
+    enum { SYMBOL_REGISTER, SYMBOL_LABEL, SYMBOL_VARIABLE, SYMBOL_FUNCTION } kind;
+    LLVMValueRef value; /* an alloca, a block, a generic address or a function */
+    const char *from;   /* where in the text it comes into scope; NULL if it is known throughout */
+    uint64_t size;      /* of a variable */
+    bool is_shared;
+    const struct signature *signature; /* of a function, or of the label of a prototype */
+};
+
+/* A function of a module, or the one that an asm statement becomes. */
 struct routine {
     struct ptx_reader *reader;
     LLVMModuleRef module;
     LLVMValueRef function;
     struct syntax syntax;
-    GHashTable *names; /* "scope name" to the alloca of a register, or the block of a label */
+    GHashTable *names; /* "scope name" to struct symbol */
     char *problem;
     bool is_volatile, suits_gpu;
+
+    struct ptx_module *parent; /* NULL for an asm statement, which has none of the rest */
+    GHashTable *globals;       /* a name to struct symbol */
+    LLVMBasicBlockRef epilogue;
+    const char *problem_at;
 };
 
 struct emitter {
@@ -55,6 +70,8 @@ struct emitter {
 char *as_written(const char *text); /* for a message, with %0 for #0 */
 void routine_fail(struct routine *routine, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void emitter_fail(struct emitter *e, const char *format, ...) G_GNUC_PRINTF(2, 3);
+struct lexer emitter_lexer(const struct emitter *e, const char *at);
+void emitter_check_lexer(struct emitter *e, const struct lexer *l); /* takes over its error, if any */
 
 bool take(struct emitter *e, const char *modifier);
 int take_one_of(struct emitter *e, const char *modifiers);        /* "a b c" gives 0, 1, 2 or else -1 */
@@ -83,8 +100,9 @@ void set_as(struct emitter *e, unsigned operand, struct type type, LLVMValueRef 
 LLVMValueRef get(struct emitter *e, unsigned operand); /* as e->type */
 void set(struct emitter *e, LLVMValueRef value);       /* operand 0, as e->type */
 
-/* The alloca of a register or the block of a label, or NULL. */
-LLVMValueRef look_up(const struct emitter *e, const char *name);
+/* These give NULL if there is none, or if `name` is NULL. */
+const struct symbol *look_up(const struct emitter *e, const char *name);
+LLVMValueRef look_up_register(const struct emitter *e, const char *name);
 
 /* A persistent register, which outlives its asm statement, is a number. The carry flag is one too. */
 enum { CARRY_REGISTER = 1 };
@@ -93,6 +111,7 @@ LLVMValueRef get_persistent(struct emitter *e, unsigned number, LLVMTypeRef type
 void set_persistent(struct emitter *e, unsigned number, LLVMValueRef value);
 
 /* reader.c and library.c */
+struct ptx_reader *reader_for_module(LLVMModuleRef target); /* NULL if the library cannot be read */
 LLVMValueRef reader_library_function(struct ptx_reader *reader, const char *name, unsigned parameters);
 LLVMValueRef call_library(struct emitter *e, const char *name, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef read_special_register(struct emitter *e, const char *name); /* or NULL */
@@ -131,6 +150,6 @@ real_function real_arithmetic, real_fused, real_unary, real_minmax, real_root, r
 emit_function emit_compare, emit_select, emit_select_by_sign, emit_test, emit_convert;
 emit_function emit_move, emit_load, emit_store, emit_atomic, emit_fence, emit_convert_address,
     emit_test_space, emit_copy, emit_hint;
-emit_function emit_library, emit_branch, emit_exit;
+emit_function emit_library, emit_branch, emit_exit, emit_call, emit_return;
 
 #endif

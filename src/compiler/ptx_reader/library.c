@@ -66,7 +66,7 @@ void emit_library(struct emitter *e)
             LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, count));
             arguments[count] = operand->form == OPERAND_SUM ? resize(e, get_address(e, i, space), type, false)
                                                             : get_argument(e, &operand->terms[j], type);
-            results[count] = LLVMIsAAllocaInst(arguments[count]) ? &operand->terms[j] : NULL;
+            results[count] = operand->form != OPERAND_SUM && type == ir_pointer() ? &operand->terms[j] : NULL;
         }
     }
     ir_call(e->builder, function, arguments, count);

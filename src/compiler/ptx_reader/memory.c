@@ -18,7 +18,14 @@ static LLVMValueRef shared_address(struct emitter *e, LLVMValueRef offset)
 
 static LLVMValueRef get_pointer(struct emitter *e, const struct term *term)
 {
-    LLVMValueRef slot = term->name ? LLVMIsAAllocaInst(look_up(e, term->name)) : NULL;
+    const struct symbol *symbol = look_up(e, term->name);
+    if (symbol && symbol->is_shared)
+        return shared_address(e, get_term(e, term, WORD));
+    if (symbol && symbol->kind == SYMBOL_VARIABLE)
+        return symbol->value;
+    LLVMValueRef slot = look_up_register(e, term->name);
+    if (slot && e->routine->parent && LLVMGetIntTypeWidth(LLVMGetAllocatedType(slot)) < 64)
+        emitter_fail(e, "only an address in shared memory may have fewer than 64 bits");
     if (slot && LLVMGetAllocatedType(slot) == ir_pointer())
         return LLVMBuildLoad2(e->builder, ir_pointer(), slot, "");
     return resize(e, get_term(e, term, type_named("u64")), ir_pointer(), false);
@@ -274,8 +281,7 @@ static LLVMValueRef get_source_size(struct emitter *e, LLVMValueRef size)
 {
     if (e->operand_count < 4 || e->used >> 3 & 1)
         return size;
-    const char *name = e->operands[3].terms->name;
-    LLVMValueRef slot = name ? LLVMIsAAllocaInst(look_up(e, name)) : NULL;
+    LLVMValueRef slot = look_up_register(e, e->operands[3].terms->name);
     if (slot && LLVMGetAllocatedType(slot) == ir_int(1))
         return LLVMBuildSelect(e->builder, get_as(e, 3, PREDICATE), ir_int32(0), size, "");
     return get_as(e, 3, WORD);

@@ -27,8 +27,29 @@ void emitter_fail(struct emitter *e, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *text = as_written(e->statement->text);
-    routine_fail(e->routine, "%s, in the inline PTX \"%s\"", reason, text);
+    const struct statement *statement = e->statement;
+    if (e->routine->problem)
+        return;
+    e->routine->problem_at = statement->start;
+    g_autofree char *code = g_strndup(statement->start, statement->end - statement->start);
+    g_autofree char *text = as_written(code);
+    if (e->routine->parent)
+        routine_fail(e->routine, "%s", reason);
+    else
+        routine_fail(e->routine, "%s, in the inline PTX \"%s\"", reason, text);
+}
+
+struct lexer emitter_lexer(const struct emitter *e, const char *at)
+{
+    return (struct lexer){.text = e->routine->syntax.text, .at = at};
+}
+
+void emitter_check_lexer(struct emitter *e, const struct lexer *l)
+{
+    if (!l->failed_at || e->routine->problem)
+        return;
+    emitter_fail(e, "%s", e->routine->parent ? l->problem : "the operands cannot be read");
+    e->routine->problem_at = l->failed_at;
 }
 
 static int place_in_list(const char *list, const char *modifier)
@@ -126,15 +147,26 @@ LLVMValueRef resize(struct emitter *e, LLVMValueRef value, LLVMTypeRef type, boo
                          type, "");
 }
 
-LLVMValueRef look_up(const struct emitter *e, const char *name)
+const struct symbol *look_up(const struct emitter *e, const char *name)
 {
+    const struct routine *routine = e->routine;
+    if (!name)
+        return NULL;
     for (unsigned scope = e->statement->scope;;
-         scope = g_array_index(e->routine->syntax.scopes, struct scope, scope).outer) {
+         scope = g_array_index(routine->syntax.scopes, struct scope, scope).outer) {
         g_autofree char *key = g_strdup_printf("%u %s", scope, name);
-        LLVMValueRef found = g_hash_table_lookup(e->routine->names, key);
-        if (found || scope == 0)
+        const struct symbol *found = g_hash_table_lookup(routine->names, key);
+        if (found && (!found->from || found->from <= e->statement->start))
             return found;
+        if (scope == 0)
+            return routine->globals ? g_hash_table_lookup(routine->globals, name) : NULL;
     }
+}
+
+LLVMValueRef look_up_register(const struct emitter *e, const char *name)
+{
+    const struct symbol *symbol = look_up(e, name);
+    return symbol && symbol->kind == SYMBOL_REGISTER ? symbol->value : NULL;
 }
 
 static LLVMValueRef get_half(struct emitter *e, unsigned number)
@@ -171,11 +203,27 @@ static void fail_on_name(struct emitter *e, const char *name)
     emitter_fail(e, "%s is not a known register", spelled);
 }
 
+/* A variable's name stands for its address in its own space. Only those of shared memory fit 32 bits. */
+static LLVMValueRef get_symbol(struct emitter *e, const struct symbol *symbol, LLVMTypeRef type)
+{
+    LLVMValueRef value = symbol->value;
+    if (symbol->kind == SYMBOL_REGISTER)
+        value = LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(value), value, "");
+    else if (symbol->is_shared)
+        value = primitive_call(e->builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(value));
+    else if (LLVMGetIntTypeWidth(type) < 64)
+        emitter_fail(e, "only an address in shared memory may have fewer than 64 bits");
+    return resize(e, value, type, false);
+}
+
 static LLVMValueRef get_register(struct emitter *e, const char *name, LLVMTypeRef type)
 {
-    LLVMValueRef slot = LLVMIsAAllocaInst(look_up(e, name));
-    if (slot)
-        return resize(e, LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(slot), slot, ""), type, false);
+    enum { WARP_SZ = 32 };
+    const struct symbol *symbol = look_up(e, name);
+    if (symbol && symbol->kind != SYMBOL_LABEL)
+        return get_symbol(e, symbol, type);
+    if (e->routine->parent && strcmp(name, "WARP_SZ") == 0)
+        return resize(e, ir_int32(WARP_SZ), type, false);
     unsigned number = reader_persistent_register(e->routine->reader, name);
     if (number)
         return get_persistent(e, number, type);
@@ -217,7 +265,7 @@ void set_term(struct emitter *e, const struct term *term, struct type type, LLVM
         return;
     }
     bool is_signed = type.kind == TYPE_SIGNED;
-    LLVMValueRef slot = LLVMIsAAllocaInst(look_up(e, term->name));
+    LLVMValueRef slot = look_up_register(e, term->name);
     unsigned number = reader_persistent_register(e->routine->reader, term->name);
     if (slot)
         LLVMBuildStore(e->builder, resize(e, value, LLVMGetAllocatedType(slot), is_signed), slot);

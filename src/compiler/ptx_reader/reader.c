@@ -7,8 +7,6 @@
 #include <llvm-c/BitReader.h>
 #include <string.h>
 
-#define LIBRARY_PREFIX "ptx."
-
 struct ptx_reader {
     LLVMModuleRef target, library;
     GHashTable *library_functions; /* by name and number of parameters */
@@ -41,8 +39,8 @@ static void open_library(struct ptx_reader *r)
         LLVMGetBitcodeModuleInContext2(ir_context(), bitcode, &r->library))
         return;
     EACH_FUNCTION (function, r->library) {
-        const char *name = ir_name(function) + strlen(LIBRARY_PREFIX);
-        if (g_str_has_prefix(ir_name(function), LIBRARY_PREFIX))
+        const char *name = ir_name(function) + strlen(PTX_LIBRARY_PREFIX);
+        if (g_str_has_prefix(ir_name(function), PTX_LIBRARY_PREFIX))
             g_hash_table_insert(r->library_functions, library_key(name, LLVMCountParams(function)), function);
     }
 }
@@ -115,15 +113,26 @@ static char *text_of(LLVMValueRef call)
                                 NULL);
 }
 
+/* The caller frees its text. */
+static struct lexer lex(const char *written)
+{
+    struct text *text = text_new(written, strlen(written));
+    return (struct lexer){.text = text, .at = text->code};
+}
+
 static void find_persistent_registers(struct ptx_reader *r, LLVMValueRef call)
 {
     g_autofree char *text = text_of(call);
     if (!strstr(text, ".reg"))
         return;
-    struct syntax syntax = syntax_parse(text);
+    struct lexer l = lex(text);
+    struct syntax syntax = syntax_parse_asm(&l);
     for (unsigned i = 0; i < syntax.statements->len; i++) {
         const struct statement *statement = &g_array_index(syntax.statements, struct statement, i);
-        g_autoptr(GPtrArray) names = statement_registers(statement);
+        if (g_strcmp0(statement->opcode, ".reg") != 0)
+            continue;
+        g_autoptr(GPtrArray) names = statement_registers(
+            &(struct lexer){.text = l.text, .at = statement->operands}, MAX_ASM_REGISTERS);
         for (unsigned j = 0; j < names->len && !statement_is_local(&syntax, statement); j++)
             if (!reader_persistent_register(r, names->pdata[j]))
                 g_hash_table_insert(
@@ -131,6 +140,7 @@ static void find_persistent_registers(struct ptx_reader *r, LLVMValueRef call)
                     GUINT_TO_POINTER(CARRY_REGISTER + 1 + g_hash_table_size(r->persistent_registers)));
     }
     syntax_clear(&syntax);
+    text_free(l.text);
 }
 
 static void free_ptx_function(void *entry)
@@ -139,13 +149,28 @@ static void free_ptx_function(void *entry)
     g_free(entry);
 }
 
-struct ptx_reader *ptx_reader_new(LLVMModuleRef source, LLVMModuleRef target)
+static struct ptx_reader *reader_new(LLVMModuleRef target)
 {
     struct ptx_reader *r = g_new0(struct ptx_reader, 1);
     r->target = target;
     r->library_functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     r->persistent_registers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     r->already_read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_ptx_function);
+    return r;
+}
+
+struct ptx_reader *reader_for_module(LLVMModuleRef target)
+{
+    struct ptx_reader *r = reader_new(target);
+    open_library(r);
+    if (!r->library)
+        g_clear_pointer(&r, ptx_reader_free);
+    return r;
+}
+
+struct ptx_reader *ptx_reader_new(LLVMModuleRef source, LLVMModuleRef target)
+{
+    struct ptx_reader *r = reader_new(target);
     bool has_asm = false;
     EACH_FUNCTION (function, source)
         EACH_INSTRUCTION_OF (call, function)
@@ -173,7 +198,7 @@ static LLVMValueRef add_operand(struct routine *routine, LLVMBuilderRef builder,
 {
     g_autofree char *name = g_strdup_printf("#%u", number);
     LLVMValueRef slot = routine_add_register(builder, routine, type);
-    routine_define(routine, 0, name, slot);
+    routine_define(routine, 0, name, (struct symbol){SYMBOL_REGISTER, .value = slot});
     return slot;
 }
 
@@ -193,7 +218,7 @@ static void build_body(struct routine *routine, GStrv constraints)
         uint64_t tied = g_ascii_isdigit(*constraints[i]) ? g_ascii_strtoull(constraints[i], NULL, 10) : count;
         LLVMValueRef slot =
             tied < count ? outputs[tied] : add_operand(routine, builder, i, LLVMTypeOf(input));
-        routine_define(routine, 0, name, slot);
+        routine_define(routine, 0, name, (struct symbol){SYMBOL_REGISTER, .value = slot});
         LLVMBuildStore(builder, input, slot);
     }
 
@@ -210,11 +235,12 @@ static void build_body(struct routine *routine, GStrv constraints)
 static struct ptx_function read_asm(struct ptx_reader *r, LLVMValueRef call, const char *text)
 {
     g_auto(GStrv) constraints = constraints_of(call);
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct lexer l = lex(text);
     struct routine routine = {.reader = r,
                               .module = r->target,
                               .function = LLVMAddFunction(r->target, "asm", LLVMGetCalledFunctionType(call)),
-                              .syntax = syntax_parse(text),
+                              .syntax = syntax_parse_asm(&l),
                               .names = names,
                               .is_volatile = LLVMGetInlineAsmHasSideEffects(assembly_of(call))};
     LLVMSetLinkage(routine.function, LLVMInternalLinkage);
@@ -224,9 +250,14 @@ static struct ptx_function read_asm(struct ptx_reader *r, LLVMValueRef call, con
     for (char **constraint = constraints; *constraint; constraint++)
         if (strchr(*constraint, '*'))
             routine_fail(&routine, "inline PTX takes no operand in memory: pass its address with \"l\"");
+    if (l.failed_at) {
+        g_autofree char *rest = g_strchomp(as_written(l.at));
+        routine_fail(&routine, "inline PTX cannot be read from \"%s\" on; is a semicolon missing?", rest);
+    }
     if (!routine.problem)
         build_body(&routine, constraints);
     syntax_clear(&routine.syntax);
+    text_free(l.text);
     if (routine.problem)
         LLVMDeleteFunction(g_steal_pointer(&routine.function));
     return (struct ptx_function){routine.function, routine.problem, routine.suits_gpu};

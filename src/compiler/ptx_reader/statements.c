@@ -1,9 +1,9 @@
 /* Declarations, labels, guards, and the choice of an emitter for each instruction. */
 #include "compiler/ptx_reader/statements.h"
 
-#include <string.h>
+#include "compiler/ptx_reader/module.h"
 
-enum { MAX_REGISTERS = 4096 }; /* in one declaration */
+#include <string.h>
 
 enum expectation { EXPECT_NOTHING, EXPECT_TYPE, EXPECT_INTEGER, EXPECT_REAL };
 
@@ -24,20 +24,22 @@ static const struct row {
 #include "compiler/ptx_reader/instructions.def"
 };
 
-GPtrArray *statement_registers(const struct statement *statement)
+GPtrArray *statement_registers(struct lexer *l, unsigned most_in_range)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    if (g_strcmp0(statement->opcode, ".reg") != 0 || !statement->operands)
-        return names;
-    g_auto(GStrv) items = g_strsplit(statement->operands, ",", -1);
-    for (char **item = items; *item; item++) {
-        char *bracket = strchr(g_strstrip(*item), '<'); /* r<3> is r0, r1 and r2 */
-        uint64_t count = bracket ? g_ascii_strtoull(bracket + 1, NULL, 10) : 0;
-        for (unsigned i = 0; i < MIN(count, MAX_REGISTERS); i++)
-            g_ptr_array_add(names, g_strdup_printf("%.*s%u", (int)(bracket - *item), *item, i));
-        if (!bracket)
-            g_ptr_array_add(names, g_strdup(*item));
-    }
+    do {
+        const char *name = lexer_register(l);
+        if (!name) {
+            lexer_expected(l, "a name");
+        } else if (lexer_skip(l, "<")) { /* r<3> is r0, r1 and r2 */
+            uint64_t count = lexer_digits(l, 0, 10);
+            for (unsigned i = 0; i < MIN(count, most_in_range); i++)
+                g_ptr_array_add(names, g_strdup_printf("%s%u", name, i));
+            lexer_expect(l, ">");
+        } else {
+            g_ptr_array_add(names, g_strdup(name));
+        }
+    } while (lexer_skip(l, ","));
     return names;
 }
 
@@ -46,9 +48,25 @@ bool statement_is_local(const struct syntax *syntax, const struct statement *sta
     return g_array_index(syntax->scopes, struct scope, statement->scope).is_closed;
 }
 
-void routine_define(struct routine *routine, unsigned scope, const char *name, LLVMValueRef value)
+bool routine_define(struct routine *routine, unsigned scope, const char *name, struct symbol symbol)
 {
-    g_hash_table_insert(routine->names, g_strdup_printf("%u %s", scope, name), value);
+    return g_hash_table_insert(routine->names, g_strdup_printf("%u %s", scope, name),
+                               g_memdup2(&symbol, sizeof symbol));
+}
+
+static void declare_asm_registers(struct emitter *e)
+{
+    struct routine *routine = e->routine;
+    const struct statement *statement = e->statement;
+    LLVMTypeRef type = type_as_integer(take_type(e));
+    if (statement->modifier_count > 1)
+        emitter_fail(e, "registers of vectors are not supported");
+    struct lexer l = emitter_lexer(e, statement->operands);
+    g_autoptr(GPtrArray) names = statement_registers(&l, MAX_ASM_REGISTERS);
+    for (unsigned i = 0; i < names->len && statement_is_local(&routine->syntax, statement); i++)
+        routine_define(
+            routine, statement->scope, names->pdata[i],
+            (struct symbol){SYMBOL_REGISTER, .value = routine_add_register(e->builder, routine, type)});
 }
 
 static void declare(struct emitter *e)
@@ -56,16 +74,13 @@ static void declare(struct emitter *e)
     struct routine *routine = e->routine;
     const struct statement *statement = e->statement;
     if (statement->label) {
-        LLVMBasicBlockRef block = ir_append_block(routine->function, statement->label);
-        routine_define(routine, statement->scope, statement->label, LLVMBasicBlockAsValue(block));
+        LLVMValueRef block = LLVMBasicBlockAsValue(ir_append_block(routine->function, statement->label));
+        routine_define(routine, statement->scope, statement->label,
+                       (struct symbol){SYMBOL_LABEL, .value = block});
+    } else if (routine->parent) {
+        declare_in_body(e);
     } else if (strcmp(statement->opcode, ".reg") == 0) {
-        LLVMTypeRef type = type_as_integer(take_type(e));
-        if (statement->modifier_count > 1)
-            emitter_fail(e, "registers of vectors are not supported");
-        g_autoptr(GPtrArray) names = statement_registers(statement);
-        for (unsigned i = 0; i < names->len && statement_is_local(&routine->syntax, statement); i++)
-            routine_define(routine, statement->scope, names->pdata[i],
-                           routine_add_register(e->builder, routine, type));
+        declare_asm_registers(e);
     }
 }
 
@@ -85,13 +100,13 @@ static void fall_through_to(struct emitter *e, LLVMBasicBlockRef block)
 void emit_branch(struct emitter *e)
 {
     take(e, "uni");
-    const char *name = use_operand(e, 0)->terms->name;
-    LLVMValueRef label = name ? look_up(e, name) : NULL;
-    if (!label || !LLVMValueIsBasicBlock(label)) {
-        emitter_fail(e, "the label must be in the same asm statement");
+    const struct symbol *label = look_up(e, use_operand(e, 0)->terms->name);
+    if (!label || label->kind != SYMBOL_LABEL) {
+        emitter_fail(e, "the label must be in the same %s",
+                     e->routine->parent ? "function" : "asm statement");
         return;
     }
-    LLVMBuildBr(e->builder, LLVMValueAsBasicBlock(label));
+    LLVMBuildBr(e->builder, LLVMValueAsBasicBlock(label->value));
     LLVMPositionBuilderAtEnd(e->builder, ir_append_block(e->routine->function, ""));
 }
 
@@ -133,12 +148,13 @@ static void emit_instruction(struct emitter *e)
         e->routine->suits_gpu = true;
         emitter_fail(e, "only a GPU has %s", row->opcode);
     }
-    int count = syntax_operands(&e->routine->syntax, e->statement->operands, e->operands);
-    if (count < 0 && row && row->emit != emit_copy && row->emit != emit_hint)
-        emitter_fail(e, "the operands cannot be read");
+    struct lexer l = emitter_lexer(e, e->statement->operands);
+    unsigned count = syntax_operands(&l, e->operands);
+    if (row && row->emit != emit_copy && row->emit != emit_hint && row->emit != emit_call)
+        emitter_check_lexer(e, &l);
     if (!row || e->routine->problem)
         return;
-    e->operand_count = MAX(count, 0);
+    e->operand_count = l.failed_at ? 0 : count;
     e->variant = row->variant;
     if (row->emit)
         row->emit(e);
@@ -147,16 +163,31 @@ static void emit_instruction(struct emitter *e)
     check_leftovers(e);
 }
 
+static void emit_label(struct emitter *e)
+{
+    const struct symbol *label = look_up(e, e->statement->label);
+    LLVMBasicBlockRef block =
+        label && label->kind == SYMBOL_LABEL ? LLVMValueAsBasicBlock(label->value) : NULL;
+    if (block && !LLVMGetFirstInstruction(block) && block != LLVMGetInsertBlock(e->builder))
+        fall_through_to(e, block);
+    else
+        emitter_fail(e, "the name is defined twice");
+}
+
+static bool is_directive(const struct emitter *e)
+{
+    const char *opcode = e->statement->opcode;
+    return e->routine->parent ? *opcode == '.'
+                              : strcmp(opcode, ".reg") == 0 || strcmp(opcode, ".pragma") == 0;
+}
+
 static void emit_statement(struct emitter *e)
 {
     const struct statement *statement = e->statement;
+    if (e->routine->parent)
+        lines_follow(e);
     if (statement->label) {
-        LLVMValueRef label = look_up(e, statement->label);
-        if (LLVMValueIsBasicBlock(label) && !LLVMGetFirstInstruction(LLVMValueAsBasicBlock(label)) &&
-            LLVMValueAsBasicBlock(label) != LLVMGetInsertBlock(e->builder))
-            fall_through_to(e, LLVMValueAsBasicBlock(label));
-        else
-            emitter_fail(e, "the name is defined twice");
+        emit_label(e);
     } else if (statement->guard.name) {
         LLVMBasicBlockRef guarded = ir_append_block(e->routine->function, "guarded"),
                           after = ir_append_block(e->routine->function, "");
@@ -164,7 +195,7 @@ static void emit_statement(struct emitter *e)
         LLVMPositionBuilderAtEnd(e->builder, guarded);
         emit_instruction(e);
         fall_through_to(e, after);
-    } else if (strcmp(statement->opcode, ".reg") != 0 && strcmp(statement->opcode, ".pragma") != 0) {
+    } else if (!is_directive(e)) {
         emit_instruction(e);
     }
 }
@@ -173,10 +204,6 @@ void routine_emit(struct routine *routine, LLVMBuilderRef builder)
 {
     static void (*const passes[])(struct emitter *) = {declare, emit_statement};
     const GArray *statements = routine->syntax.statements;
-    if (routine->syntax.unparsed) {
-        g_autofree char *rest = as_written(routine->syntax.unparsed);
-        routine_fail(routine, "inline PTX cannot be read from \"%s\" on; is a semicolon missing?", rest);
-    }
     for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++)
         for (unsigned i = 0; i < statements->len && !routine->problem; i++)
             passes[pass](&(struct emitter){.routine = routine,

@@ -2,82 +2,103 @@
 
 #include <string.h>
 
-#define NAME "[A-Za-z_$%#][\\w$]*"
-
-enum { MAX_NESTING = 32 };
-
-static GRegex *pattern(GRegex **kept, const char *text)
+static const char *parse_label(struct lexer *l)
 {
-    if (!*kept)
-        *kept = g_regex_new(text, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-    return *kept;
+    const char *start = l->at, *name = lexer_identifier(l);
+    if (name && !lexer_skip(l, "::") && lexer_skip(l, ":"))
+        return name;
+    l->at = start;
+    return NULL;
 }
 
-/* NULL if the group is empty. */
-static const char *group(struct syntax *syntax, const GMatchInfo *match, int number)
+/* It has no semicolon: .loc 1 20 5, function_name $L__info_string0+4, inlined_at 1 8 3 */
+static void skip_location(struct lexer *l)
 {
-    g_autofree char *text = g_match_info_fetch(match, number);
-    return text && *text ? g_string_chunk_insert(syntax->strings, g_strstrip(text)) : NULL;
+    do {
+        if (lexer_keyword(l, "function_name")) {
+            if (!lexer_identifier(l) && !lexer_modifier(l))
+                lexer_expected(l, "a label");
+            if (lexer_skip(l, "+"))
+                lexer_integer(l);
+        } else {
+            lexer_keyword(l, "inlined_at");
+            for (int i = 0; i < 3; i++)
+                lexer_integer(l);
+        }
+    } while (lexer_skip(l, ","));
 }
 
-static bool add_instruction(struct syntax *syntax, const GMatchInfo *match, struct statement statement)
+static void parse_instruction(struct lexer *l, struct statement *statement, bool in_body)
 {
-    statement.guard = (struct term){.is_opposite = group(syntax, match, 3), .name = group(syntax, match, 4)};
-    statement.opcode = group(syntax, match, 5);
-    statement.operands = group(syntax, match, 7);
-    g_autofree char *dotted = g_match_info_fetch(match, 6);
-    g_auto(GStrv) words = g_strsplit(dotted, ".", MAX_MODIFIERS + 2);
-    for (unsigned i = 1; words[0] && words[i]; i++) {
-        if (i > MAX_MODIFIERS)
-            return false;
-        statement.modifiers[statement.modifier_count++] =
-            g_string_chunk_insert(syntax->strings, g_strstrip(words[i]));
+    if (lexer_skip(l, "@")) {
+        statement->guard.is_opposite = lexer_skip(l, "!");
+        statement->guard.name = lexer_identifier(l);
+        if (!statement->guard.name)
+            lexer_expected(l, "a predicate");
     }
-    g_array_append_val(syntax->statements, statement);
-    return true;
+    statement->opcode = lexer_opcode(l);
+    if (!statement->opcode)
+        lexer_expected(l, "an instruction");
+    for (const char *modifier; (modifier = lexer_modifier(l));)
+        if (statement->modifier_count < MAX_MODIFIERS)
+            statement->modifiers[statement->modifier_count++] = modifier;
+        else
+            lexer_fail(l, statement->start, "there are more than %d modifiers", MAX_MODIFIERS);
+    statement->operands = l->at;
+    if (in_body && g_strcmp0(statement->opcode, ".loc") == 0)
+        skip_location(l);
+    else if (!lexer_skip_to(l, ';') || !lexer_skip(l, ";"))
+        lexer_fail(l, statement->start, "this statement has no semicolon");
 }
 
 /* A brace may close one that an earlier asm statement opened. */
-static bool add_statement(struct syntax *syntax, const GMatchInfo *match, unsigned *scope)
+static void parse_statement(struct lexer *l, struct syntax *syntax, unsigned *scope, bool in_body)
 {
-    const char *brace = group(syntax, match, 1);
-    struct statement statement = {group(syntax, match, 0), group(syntax, match, 2), .scope = *scope};
-    if (statement.label) {
-        g_array_append_val(syntax->statements, statement);
-    } else if (!brace) {
-        return add_instruction(syntax, match, statement);
-    } else if (*brace == '{') {
+    struct statement statement = {.start = lexer_here(l), .scope = *scope};
+    if (lexer_skip(l, "{")) {
         g_array_append_val(syntax->scopes, (struct scope){.outer = *scope});
         *scope = syntax->scopes->len - 1;
-    } else if (*brace == '}' && *scope != 0) {
+        if (in_body)
+            lexer_enter(l);
+    } else if (lexer_skip(l, "}")) {
         struct scope *ended = &g_array_index(syntax->scopes, struct scope, *scope);
-        ended->is_closed = true;
+        ended->is_closed = *scope != 0;
         *scope = ended->outer;
+        if (in_body)
+            lexer_leave(l);
+    } else if (!lexer_skip(l, ";")) {
+        statement.label = parse_label(l);
+        if (!statement.label)
+            parse_instruction(l, &statement, in_body);
+        statement.end = l->at;
+        if (l->failed_at)
+            l->at = statement.start;
+        else
+            g_array_append_val(syntax->statements, statement);
     }
-    return true;
 }
 
-struct syntax syntax_parse(const char *text)
+static struct syntax syntax_new(struct text *text)
 {
-    static GRegex *comments, *statements;
-    struct syntax syntax = {g_array_new(false, false, sizeof(struct statement)),
-                            g_array_sized_new(false, true, sizeof(struct scope), 1), g_string_chunk_new(256),
-                            NULL};
-    g_array_set_size(syntax.scopes, 1);
-    g_autofree char *code =
-        g_regex_replace_literal(pattern(&comments, "//[^\\n]*|/\\*.*?\\*/"), text, -1, 0, " ", 0, NULL);
-    pattern(&statements, "\\G\\s*+(?:([{};])|(" NAME ")\\s*:(?!:)|"
-                         "(?:@\\s*(!?)\\s*(" NAME ")\\s+)?(\\.?\\w++)((?:\\s*+\\.[\\w:]++)*+)([^;]*+);)");
+    return (struct syntax){text, g_array_new(false, false, sizeof(struct statement)),
+                           g_array_set_size(g_array_new(false, true, sizeof(struct scope)), 1)};
+}
 
-    g_autoptr(GMatchInfo) match = NULL;
-    unsigned scope = 0;
-    int end = 0;
-    for (g_regex_match(statements, code, 0, &match);
-         g_match_info_matches(match) && add_statement(&syntax, match, &scope); g_match_info_next(match, NULL))
-        g_match_info_fetch_pos(match, 0, NULL, &end);
-    g_autofree char *rest = g_strstrip(g_strdup(code + end));
-    if (*rest)
-        syntax.unparsed = g_string_chunk_insert(syntax.strings, rest);
+struct syntax syntax_parse_asm(struct lexer *l)
+{
+    struct syntax syntax = syntax_new(l->text);
+    for (unsigned scope = 0; lexer_peek(l);)
+        parse_statement(l, &syntax, &scope, false);
+    return syntax;
+}
+
+struct syntax syntax_parse_body(struct lexer *l)
+{
+    struct syntax syntax = syntax_new(l->text);
+    lexer_expect(l, "{");
+    for (unsigned scope = 0; lexer_peek(l) && (scope != 0 || lexer_peek(l) != '}');)
+        parse_statement(l, &syntax, &scope, true);
+    lexer_expect(l, "}");
     return syntax;
 }
 
@@ -85,77 +106,39 @@ void syntax_clear(struct syntax *syntax)
 {
     g_array_unref(syntax->statements);
     g_array_unref(syntax->scopes);
-    g_string_chunk_free(syntax->strings);
 }
 
-struct cursor {
-    struct syntax *syntax;
-    const char *at;
-    unsigned depth;
-    bool failed;
-};
-
-static char peek(struct cursor *c)
-{
-    c->at += strspn(c->at, " \t\r\n");
-    return *c->at;
-}
-
-static bool skip(struct cursor *c, const char *token)
-{
-    bool found = peek(c) && g_str_has_prefix(c->at, token);
-    c->at += found ? strlen(token) : 0;
-    return found;
-}
-
-static void expect(struct cursor *c, const char *token)
-{
-    c->failed |= !skip(c, token);
-}
-
-static uint64_t read_digits(struct cursor *c, unsigned prefix, unsigned base)
-{
-    char *end = NULL;
-    uint64_t number = g_ascii_strtoull(c->at + prefix, &end, base);
-    c->failed |= end == c->at + prefix;
-    c->at = end + (*end == 'U');
-    return number;
-}
-
-static uint64_t read_expression(struct cursor *c, unsigned level);
-
-static uint64_t read_integer(struct cursor *c)
+static uint64_t read_integer(struct lexer *l)
 {
     uint64_t value = 0;
-    if (++c->depth > MAX_NESTING) {
-        c->failed = true;
-    } else if (skip(c, "(")) {
-        value = read_expression(c, 0);
-        expect(c, ")");
-    } else if (skip(c, "-")) {
-        value = -read_integer(c);
-    } else if (skip(c, "~")) {
-        value = ~read_integer(c);
+    lexer_enter(l);
+    if (lexer_skip(l, "(")) {
+        value = syntax_expression(l);
+        lexer_expect(l, ")");
+    } else if (lexer_skip(l, "-")) {
+        value = -read_integer(l);
+    } else if (lexer_skip(l, "~")) {
+        value = ~read_integer(l);
     } else {
-        value = g_ascii_strncasecmp(c->at, "0b", 2) == 0 ? read_digits(c, 2, 2) : read_digits(c, 0, 0);
+        value = lexer_integer(l);
     }
-    c->depth--;
+    lexer_leave(l);
     return value;
 }
 
 /* The operators that programs use on constants, from the loosest. */
-static uint64_t read_expression(struct cursor *c, unsigned level)
+static uint64_t read_expression(struct lexer *l, unsigned level)
 {
     static const char *const operators[][3] = {{"|"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*"}};
     if (level == G_N_ELEMENTS(operators))
-        return read_integer(c);
-    uint64_t a = read_expression(c, level + 1);
-    for (const char *const *sign = operators[level]; *sign && !c->failed;) {
-        if (!skip(c, *sign)) {
+        return read_integer(l);
+    uint64_t a = read_expression(l, level + 1);
+    for (const char *const *sign = operators[level]; *sign;) {
+        if (!lexer_skip(l, *sign)) {
             sign++;
             continue;
         }
-        uint64_t b = read_expression(c, level + 1);
+        uint64_t b = read_expression(l, level + 1);
         switch (**sign) {
         case '|': a |= b; break;
         case '&': a &= b; break;
@@ -170,80 +153,72 @@ static uint64_t read_expression(struct cursor *c, unsigned level)
     return a;
 }
 
-static struct term read_number(struct cursor *c)
+uint64_t syntax_expression(struct lexer *l)
 {
-    if (g_ascii_strncasecmp(c->at, "0f", 2) == 0)
-        return (struct term){TERM_FLOAT, .bits = read_digits(c, 2, 16)};
-    if (g_ascii_strncasecmp(c->at, "0d", 2) == 0)
-        return (struct term){TERM_DOUBLE, .bits = read_digits(c, 2, 16)};
-    char after_digits = c->at[strspn(c->at, "-0123456789")];
+    return read_expression(l, 0);
+}
+
+static struct term read_number(struct lexer *l)
+{
+    if (g_ascii_strncasecmp(l->at, "0f", 2) == 0)
+        return (struct term){TERM_FLOAT, .bits = lexer_digits(l, 2, 16)};
+    if (g_ascii_strncasecmp(l->at, "0d", 2) == 0)
+        return (struct term){TERM_DOUBLE, .bits = lexer_digits(l, 2, 16)};
+    char after_digits = l->at[strspn(l->at, "-0123456789")];
     if (after_digits != '.' && g_ascii_tolower(after_digits) != 'e')
-        return (struct term){TERM_INTEGER, .bits = read_expression(c, 0)};
+        return (struct term){TERM_INTEGER, .bits = syntax_expression(l)};
     struct term term = {.kind = TERM_DOUBLE};
-    char *end = NULL;
-    double value = g_ascii_strtod(c->at, &end);
+    double value = lexer_real(l);
     memcpy(&term.bits, &value, sizeof value);
-    c->failed |= end == c->at;
-    c->at = end;
     return term;
 }
 
-static bool is_in_name(char letter)
+struct term syntax_term(struct lexer *l)
 {
-    return g_ascii_isalnum(letter) || (letter && strchr("_$%#.", letter));
+    const char *start = lexer_here(l);
+    bool is_opposite = lexer_skip(l, "!") || lexer_skip(l, "-");
+    const char *name = lexer_register(l);
+    if (name)
+        return (struct term){TERM_NAME, name, 0, is_opposite};
+    l->at = start;
+    return read_number(l);
 }
 
-static void read_term(struct cursor *c, struct operand *operand)
+static void read_term(struct lexer *l, struct operand *operand)
 {
-    if (operand->count == MAX_TERMS) {
-        c->failed = true;
-        return;
-    }
-    bool is_opposite = peek(c) == '!' || peek(c) == '-';
-    const char *name = c->at + is_opposite;
-    struct term *term = &operand->terms[operand->count++];
-    if (!is_in_name(*name) || g_ascii_isdigit(*name) || *name == '.') {
-        *term = read_number(c);
-        return;
-    }
-    for (c->at = name; is_in_name(*c->at);)
-        c->at++;
-    *term = (struct term){TERM_NAME, g_string_chunk_insert_len(c->syntax->strings, name, c->at - name), 0,
-                          is_opposite};
+    if (operand->count == MAX_TERMS)
+        lexer_fail(l, lexer_here(l), "an operand has more than %d parts", MAX_TERMS);
+    else
+        operand->terms[operand->count++] = syntax_term(l);
 }
 
-static void read_operand(struct cursor *c, struct operand *operand)
+static void read_operand(struct lexer *l, struct operand *operand)
 {
-    *operand = (struct operand){skip(c, "{")   ? OPERAND_VECTOR
-                                : skip(c, "[") ? OPERAND_SUM
-                                               : OPERAND_SINGLE,
-                                0,
-                                {{0}}};
-    read_term(c, operand);
+    *operand = (struct operand){.form = lexer_skip(l, "{")   ? OPERAND_VECTOR
+                                        : lexer_skip(l, "[") ? OPERAND_SUM
+                                                             : OPERAND_SINGLE};
+    read_term(l, operand);
     if (operand->form == OPERAND_VECTOR) {
-        while (!c->failed && skip(c, ","))
-            read_term(c, operand);
-        expect(c, "}");
+        while (lexer_skip(l, ","))
+            read_term(l, operand);
+        lexer_expect(l, "}");
     } else if (operand->form == OPERAND_SUM) {
-        while (!c->failed && (skip(c, "+") || peek(c) == '-'))
-            read_term(c, operand);
-        expect(c, "]");
-    } else if (skip(c, "|")) {
+        while (lexer_skip(l, "+") || lexer_peek(l) == '-')
+            read_term(l, operand);
+        lexer_expect(l, "]");
+    } else if (lexer_skip(l, "|")) {
         operand->form = OPERAND_PAIR;
-        read_term(c, operand);
+        read_term(l, operand);
     }
 }
 
-int syntax_operands(struct syntax *syntax, const char *text, struct operand operands[MAX_OPERANDS])
+unsigned syntax_operands(struct lexer *l, struct operand operands[MAX_OPERANDS])
 {
-    struct cursor c = {.syntax = syntax, .at = text};
-    int count = 0;
-    if (!text)
-        return 0;
-    while (peek(&c) && count < MAX_OPERANDS && !c.failed) {
-        if (count > 0)
-            expect(&c, ",");
-        read_operand(&c, &operands[count++]);
-    }
-    return c.failed || peek(&c) ? -1 : count;
+    unsigned count = 0;
+    if (lexer_peek(l) != ';')
+        do
+            read_operand(l, &operands[count++]);
+        while (count < MAX_OPERANDS && lexer_skip(l, ","));
+    lexer_expect(l, ";");
+    return count;
 }

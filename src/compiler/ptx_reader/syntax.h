@@ -1,10 +1,8 @@
-/* PTX as it is written in an asm statement. The parser knows its punctuation, and no instruction. */
+/* Statements and their operands. The parser knows their punctuation, and no instruction. */
 #ifndef HEDDLE_COMPILER_PTX_READER_SYNTAX_H
 #define HEDDLE_COMPILER_PTX_READER_SYNTAX_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "compiler/ptx_reader/lexer.h"
 
 enum { MAX_TERMS = 8, MAX_OPERANDS = 8, MAX_MODIFIERS = 16 };
 
@@ -26,32 +24,37 @@ struct operand {
     struct term terms[MAX_TERMS];
 };
 
-/* A pair of braces. Scope 0 is the whole text, and is never closed. */
+/* A pair of braces. Scope 0 is the whole asm statement or body, and is never closed. */
 struct scope {
     unsigned outer;
     bool is_closed;
 };
 
 struct statement {
-    const char *text, *label; /* a label is a statement of its own */
+    const char *start, *end; /* in the text */
+    const char *label;       /* a label is a statement of its own */
     unsigned scope;
     struct term guard;  /* with no name if there is none */
     const char *opcode; /* with its dot, if it is a directive */
     const char *modifiers[MAX_MODIFIERS];
     unsigned modifier_count;
-    const char *operands; /* not yet parsed: an unknown instruction's may be in any form */
+    const char *operands; /* where they start, not yet parsed: an unknown instruction's may be in any form */
 };
 
 struct syntax {
+    struct text *text;
     GArray *statements, *scopes;
-    GStringChunk *strings;
-    const char *unparsed; /* from where it made no sense, or NULL */
 };
 
-struct syntax syntax_parse(const char *text);
+/* An asm statement's braces need not match. If it fails, the lexer is left at the statement at fault. */
+struct syntax syntax_parse_asm(struct lexer *l);
+struct syntax syntax_parse_body(struct lexer *l); /* of a function, with its braces */
 void syntax_clear(struct syntax *syntax);
 
-/* Returns how many there are, or -1 if they make no sense. */
-int syntax_operands(struct syntax *syntax, const char *text, struct operand operands[MAX_OPERANDS]);
+uint64_t syntax_expression(struct lexer *l); /* of integer constants */
+struct term syntax_term(struct lexer *l);
+
+/* Reads up to the semicolon, and returns how many there are. */
+unsigned syntax_operands(struct lexer *l, struct operand operands[MAX_OPERANDS]);
 
 #endif

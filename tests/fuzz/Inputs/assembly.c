@@ -1,5 +1,6 @@
 /* An input is asm statements between empty lines, with $0 for %0, and each has the operands below. Either one is
- * refused with a reason, or its translation is valid and agrees with the device library. */
+ * refused with a reason, or its translation is valid and agrees with the device library. An input that begins
+ * with .version is a whole module. */
 #include "common/home.h"
 #include "compiler/core/primitive.h"
 #include "compiler/ptx_reader/reader.h"
@@ -63,8 +64,23 @@ static void check(struct ptx_function ptx, const char *text)
         g_error("%s\nbecame\n%s", text, LLVMPrintValueToString(ptx.function));
 }
 
+static void check_module(const char *text, size_t size)
+{
+    g_autofree char *problem = NULL;
+    LLVMModuleRef module = ptx_read_module(text, size, "input", &(unsigned){0}, &problem);
+    g_assert(!module != !problem);
+    if (module)
+        LLVMDisposeModule(module);
+    else if (g_str_has_prefix(problem, "input: ")) /* every fault of the text's has a line */
+        g_error("%s", problem);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (ptx_is_module((const char *)data, size)) {
+        check_module((const char *)data, size);
+        return 0;
+    }
     g_autofree char *input = g_strndup((const char *)data, size);
     g_auto(GStrv) texts = g_strsplit(input, "\n\n", -1);
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("", ir_context());
