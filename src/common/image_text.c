@@ -52,6 +52,11 @@ static bool differs_only_in_space(const char *text, const char *end, const char 
     }
 }
 
+bool image_text_is_marked(const char *text, size_t length)
+{
+    return memmem(text, length, MARK, strlen(MARK)) != NULL;
+}
+
 void *image_from_text(const char *text, size_t length)
 {
     const char *mark = memmem(text, length, MARK, strlen(MARK));

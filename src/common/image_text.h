@@ -10,4 +10,6 @@ char *image_to_text(const struct image *image);
 /* Also null if the text holds no image, or if its PTX has been changed since. */
 void *image_from_text(const char *text, size_t length);
 
+bool image_text_is_marked(const char *text, size_t length); /* as holding an image, changed or not */
+
 #endif

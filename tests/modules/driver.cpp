@@ -4,7 +4,7 @@
 // RUN: env HEDDLE_CPU_DEVICES=2 %t %t.fatbin %t.ptx 2>&1 | FileCheck %s
 // RUN: sed -E -f %S/../../sdk/rename.sed %s >%t.musa.cpp && %mcc %t.musa.cpp -I%S -lmusa -o %t.musa
 // RUN: %t.musa %t.fatbin %t.ptx 2>&1 | FileCheck %s
-// CHECK: uModuleLoadData: this PTX was not made by Heddle, or was changed since
+// CHECK: uModuleLoadData: this PTX was changed since Heddle made it
 // CHECK: uModuleLoadData: this device code was not made by Heddle
 // CHECK: uLinkAddData: Heddle does not support linking several inputs
 // CHECK: all passed

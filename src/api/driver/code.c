@@ -1,19 +1,14 @@
-/* Finds the image in the code that a program hands over: a bare one, or one in the text that -ptx writes. */
+/* Finds the image in the code that a program hands over: a bare one, or one in the text that -ptx writes. Of
+ * other PTX it has one made. */
 #include "api/driver/driver.h"
 
 #include "api/driver/files.h"
+#include "api/driver/sources.h"
 #include "common/image_text.h"
 #include "common/log.h"
+#include "runtime/support.h"
 
 #include <limits.h>
-
-static enum status refuse(const char *code, size_t length)
-{
-    bool is_ptx = memmem(code, length, ".version", strlen(".version")) != NULL;
-    log_always("%s: this %s was not made by Heddle%s; build it from source with Heddle's compiler",
-               caller.spelling, is_ptx ? "PTX" : "device code", is_ptx ? ", or was changed since" : "");
-    return is_ptx ? STATUS_InvalidPtx : STATUS_InvalidKernelImage;
-}
 
 /* The program's copy need not be aligned. */
 static enum status copy_image(void **image, const void *code, size_t limit)
@@ -32,14 +27,45 @@ static enum status copy_image(void **image, const void *code, size_t limit)
     return STATUS_InvalidKernelImage;
 }
 
-enum status code_read(void **image, const void *code, size_t limit)
+static enum status pack_ptx(void **image, const char *ptx, size_t length, struct bytes *log)
+{
+    struct bytes packed = {0};
+    sources_pack_ptx(&packed, log, ptx, length);
+    AUTO_FREE char *bytes = packed.start;
+    if (bytes)
+        return copy_image(image, bytes, packed.count);
+    if (!log->count) {
+        log_always("%s: cannot compile this PTX; is there room in the cache's folder?", caller.spelling);
+        return STATUS_OperatingSystem;
+    }
+    log_always("%s: %.*s", caller.spelling, (int)log->count - 1, log->start); /* less its last newline */
+    return STATUS_InvalidPtx;
+}
+
+/* Heddle's own PTX leans on its image's tables, so it is of no use once the two disagree. */
+static enum status read_code(void **image, const void *code, size_t limit, struct bytes *log)
 {
     REQUIRE(code, InvalidValue);
     size_t length = limit == SIZE_MAX ? strlen(code) : strnlen(code, limit);
     if (length >= strlen(IMAGE_MAGIC) && memcmp(code, IMAGE_MAGIC, strlen(IMAGE_MAGIC)) == 0)
         return copy_image(image, code, limit);
+    bool is_ptx = memmem(code, length, ".version", strlen(".version")) != NULL;
+    if (is_ptx && !image_text_is_marked(code, length))
+        return pack_ptx(image, code, length, log);
     *image = image_from_text(code, length);
-    return *image ? STATUS_OK : refuse(code, length);
+    if (*image)
+        return STATUS_OK;
+    log_always("%s: this %s; build it from source with Heddle's compiler", caller.spelling,
+               is_ptx ? "PTX was changed since Heddle made it" : "device code was not made by Heddle");
+    return is_ptx ? STATUS_InvalidPtx : STATUS_InvalidKernelImage;
+}
+
+enum status code_read(void **image, const void *code, size_t limit)
+{
+    struct bytes log = {0};
+    enum status status = read_code(image, code, limit, &log);
+    free(log.start);
+    return status;
 }
 
 enum status code_read_file(void **image, const char *path)
@@ -51,7 +77,8 @@ enum status code_read_file(void **image, const char *path)
     return status;
 }
 
-static void empty_log(unsigned count, const CUjit_option *options, void **values, CUjit_option buffer)
+static void fill_log(unsigned count, const CUjit_option *options, void **values, CUjit_option buffer,
+                     const char *text)
 {
     char *log = NULL;
     void **size = NULL;
@@ -61,30 +88,38 @@ static void empty_log(unsigned count, const CUjit_option *options, void **values
         else if (options[i] == buffer + 1)
             size = &values[i];
     if (log && size && (unsigned)(uintptr_t)*size > 0) {
-        *log = '\0';
-        *size = NULL;
+        size_t length = MIN(strlen(text), (unsigned)(uintptr_t)*size - 1);
+        *(char *)mempcpy(log, text, length) = '\0';
+        *size = (void *)length;
     }
+}
+
+static void answer_options(unsigned count, const CUjit_option *options, void **values, const char *errors)
+{
+    fill_log(count, options, values, CU_JIT_INFO_LOG_BUFFER, "");
+    fill_log(count, options, values, CU_JIT_ERROR_LOG_BUFFER, errors);
+    for (unsigned i = 0; i < count; i++)
+        if (options[i] == CU_JIT_WALL_TIME)
+            values[i] = NULL; /* as a float, 0: kernels are compiled later */
 }
 
 enum status code_answer_options(unsigned count, const CUjit_option *options, void **values)
 {
     REQUIRE(count == 0 || (options && values), InvalidValue);
-    empty_log(count, options, values, CU_JIT_INFO_LOG_BUFFER);
-    empty_log(count, options, values, CU_JIT_ERROR_LOG_BUFFER);
-    for (unsigned i = 0; i < count; i++)
-        if (options[i] == CU_JIT_WALL_TIME)
-            values[i] = NULL; /* as a float, 0: kernels are compiled later */
+    answer_options(count, options, values, "");
     return STATUS_OK;
 }
 
 enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
                          void **values)
 {
-    void *image;
-    REQUIRE(module, InvalidValue);
-    TRY(code_answer_options(count, options, values));
-    TRY(code_read(&image, code, SIZE_MAX));
-    return modules_adopt(module, image);
+    void *image = NULL;
+    REQUIRE(module && (count == 0 || (options && values)), InvalidValue);
+    struct bytes log = {0};
+    enum status status = read_code(&image, code, SIZE_MAX, &log);
+    answer_options(count, options, values, status != STATUS_OK && log.start ? log.start : "");
+    free(log.start);
+    return status == STATUS_OK ? modules_adopt(module, image) : status;
 }
 
 enum status modules_load_file(CUmodule *module, const char *path)

@@ -159,15 +159,54 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
+static char *make_folder(void)
+{
+    AUTO_FREE char *cache = home_cache_folder("sources");
+    char *folder = cache ? join(cache, "XXXXXX") : NULL;
+    if (folder && mkdtemp(folder))
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+static void remove_folder(const char *folder)
+{
+    enum { OPEN_FOLDERS = 8 };
+    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options)
 {
-    enum { OPEN_FOLDERS = 8 };
-    AUTO_FREE char *cache = home_cache_folder("sources");
-    AUTO_FREE char *folder = cache ? join(cache, "XXXXXX") : NULL;
-    if (!folder || !mkdtemp(folder))
+    AUTO_FREE char *folder = make_folder();
+    if (!folder)
         return NVRTC_ERROR_INTERNAL_ERROR;
     nvrtcResult result = compile_in(folder, image, log, sources, count, options);
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    remove_folder(folder);
     return result;
+}
+
+static void pack_in(const char *folder, struct bytes *image, struct bytes *log, const char *ptx,
+                    size_t length)
+{
+    AUTO_FREE char *compiler = home_path("heddle-compile"), *source = join(folder, "module.ptx");
+    AUTO_FREE char *image_path = join(folder, ".image"), *log_path = join(folder, ".log");
+    FILE *file = compiler && source && image_path && log_path ? fopen(source, "we") : NULL;
+    if (!file)
+        return;
+    bool is_written = fwrite(ptx, 1, length, file) == length;
+    const char *command[] = {compiler, "pack", "--name=<ptx>", source, "-o", image_path, NULL};
+    if (fclose(file) != 0 || !is_written || !run(command, log_path))
+        return;
+    *image = file_read(image_path);
+    *log = file_read(log_path);
+}
+
+void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length)
+{
+    AUTO_FREE char *folder = make_folder();
+    if (!folder)
+        return;
+    pack_in(folder, image, log, ptx, length);
+    remove_folder(folder);
 }

@@ -1,4 +1,4 @@
-/* Turns source text into an image, by running Heddle's nvcc or mcc in a temporary folder. */
+/* Turns source text into an image, by running one of Heddle's compilers in a temporary folder. */
 #ifndef HEDDLE_API_SOURCES_H
 #define HEDDLE_API_SOURCES_H
 
@@ -24,5 +24,8 @@ struct sources {
 /* The caller frees the image and the log, either of which may be null. */
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options);
+
+/* Sets `image` only if the PTX is sound, and `log` only if the compiler ran. The caller frees both. */
+void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length);
 
 #endif
