@@ -4,6 +4,13 @@
 // CHECK-DAG: {{^32$}}
 // CHECK-DAG: cuModuleLoadDataEx: <ptx>:5:3: error: the instruction frob is unknown
 // CHECK-DAG: all passed
+//
+// The checker follows addresses that are integers, and names the line that .loc gives.
+// RUN: sed 's/\[p\], 1;/[p+1536], 1;/' %S/Inputs/written.ptx >%t.ptx
+// RUN: not %heddle check %t %t.ptx 2>&1 | FileCheck %s --check-prefix=BOUNDS
+// BOUNDS: error[out-of-bounds]: a write of 4 bytes
+// BOUNDS-NEXT: b.py:8:3, in overlap
+// BOUNDS: 1 finding after 2 launches
 #include "Inputs/expect.h"
 
 #include <cuda.h>
@@ -43,6 +50,7 @@ static void run(CUmodule module)
     }
     OK(cuLaunchKernel(overlap, 1, 1, 1, 1, 1, 1, 0, nullptr, same, nullptr));
     OK(cuCtxSynchronize());
+    OK(cuMemFree(record.out));
 }
 
 int main(int, char **argv)

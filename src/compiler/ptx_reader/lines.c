@@ -14,7 +14,8 @@ struct lines {
 
 static LLVMMetadataRef describe_file(const struct lines *lines, const char *path)
 {
-    return LLVMDIBuilderCreateFile(lines->builder, path, strlen(path), "", 0);
+    g_autofree char *folder = g_get_current_dir();
+    return LLVMDIBuilderCreateFile(lines->builder, path, strlen(path), folder, strlen(folder));
 }
 
 struct lines *lines_new(LLVMModuleRef module, const char *path)
