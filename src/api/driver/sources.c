@@ -295,7 +295,7 @@ static void pack_in(const char *folder, struct bytes *image, struct bytes *log, 
     if (!file)
         return;
     bool is_written = fwrite(ptx, 1, length, file) == length;
-    const char *command[] = {compiler, "pack", "--name=<ptx>", source, "-o", image_path, NULL};
+    const char *command[] = {compiler, "pack", "--source=<ptx>", source, "-o", image_path, NULL};
     if (fclose(file) != 0 || !is_written || !run(command, log_path))
         return;
     *image = file_read(image_path);

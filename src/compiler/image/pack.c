@@ -55,7 +55,7 @@ static LLVMModuleRef read_ptx(const char *bytes, size_t size, const char *name, 
 
 int command_pack(int argc, char **argv)
 {
-    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL, *name = NULL;
+    g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL;
     int architecture = 80;
     gboolean relocatable = false, loadable = false, alternative = false;
     const GOptionEntry options[] = {
@@ -68,7 +68,6 @@ int command_pack(int argc, char **argv)
         {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
          "A,B"},
         {"alternative", 0, 0, G_OPTION_ARG_NONE, &alternative, "Make an image for GPUs alone", NULL},
-        {"name", 0, 0, G_OPTION_ARG_FILENAME, &name, "What messages call a module of PTX", "NAME"},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE|PTX -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -90,7 +89,7 @@ int command_pack(int argc, char **argv)
         return 1;
     }
     LLVMModuleRef module = g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
-                               ? read_ptx(bytes, size, name ? name : argv[1], &header)
+                               ? read_ptx(bytes, size, source ? source : argv[1], &header)
                                : packing_parse(bytes, size, argv[1]);
     if (!module)
         return 1;
