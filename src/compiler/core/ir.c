@@ -488,6 +488,14 @@ LLVMValueRef ir_metadata(LLVMValueRef instruction, const char *kind)
     return LLVMGetMetadata(instruction, metadata_kind(kind));
 }
 
+GPtrArray *ir_named_metadata(LLVMModuleRef module, const char *name)
+{
+    GPtrArray *nodes = g_ptr_array_new();
+    g_ptr_array_set_size(nodes, (int)LLVMGetNamedMetadataNumOperands(module, name));
+    LLVMGetNamedMetadataOperands(module, name, (LLVMValueRef *)nodes->pdata);
+    return nodes;
+}
+
 LLVMValueRef ir_empty_node(void)
 {
     return LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), NULL, 0));

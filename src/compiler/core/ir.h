@@ -122,6 +122,7 @@ void ir_close_loop(LLVMBuilderRef builder, LLVMValueRef counter, unsigned step, 
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value); /* and erases it */
 void ir_set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node);
 LLVMValueRef ir_metadata(LLVMValueRef instruction, const char *kind);
+GPtrArray *ir_named_metadata(LLVMModuleRef module, const char *name); /* its nodes */
 LLVMValueRef ir_empty_node(void);
 LLVMValueRef ir_node_of(LLVMValueRef constant);
 

@@ -72,12 +72,11 @@ static void keep_own_flags(const struct linker *linker, LLVMValueRef function)
  * it. */
 static void clear_flush_note(LLVMModuleRef module)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(module, "llvm.module.flags");
-    g_autofree LLVMValueRef *flags = g_new(LLVMValueRef, count);
-    LLVMGetNamedMetadataOperands(module, "llvm.module.flags", flags);
-    for (unsigned i = 0; i < count; i++)
-        if (g_strcmp0(LLVMGetMDString(LLVMGetOperand(flags[i], 1), &(unsigned){0}), "nvvm-reflect-ftz") == 0)
-            LLVMReplaceMDNodeOperandWith(flags[i], 2, LLVMValueAsMetadata(ir_int32(0)));
+    g_autoptr(GPtrArray) flags = ir_named_metadata(module, "llvm.module.flags");
+    for (unsigned i = 0; i < flags->len; i++)
+        if (g_strcmp0(LLVMGetMDString(LLVMGetOperand(flags->pdata[i], 1), &(unsigned){0}),
+                      "nvvm-reflect-ftz") == 0)
+            LLVMReplaceMDNodeOperandWith(flags->pdata[i], 2, LLVMValueAsMetadata(ir_int32(0)));
 }
 
 static bool add_image(struct linker *linker, const struct image *image)

@@ -23,11 +23,9 @@ static void make_ordinary(LLVMValueRef annotation)
 
 void packing_plain_references(LLVMModuleRef module)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(module, "nvvm.annotations");
-    g_autofree LLVMValueRef *annotations = g_new(LLVMValueRef, count);
-    LLVMGetNamedMetadataOperands(module, "nvvm.annotations", annotations);
-    for (unsigned i = 0; i < count; i++)
-        make_ordinary(annotations[i]);
+    g_autoptr(GPtrArray) annotations = ir_named_metadata(module, "nvvm.annotations");
+    for (unsigned i = 0; i < annotations->len; i++)
+        make_ordinary(annotations->pdata[i]);
 
     LLVMValueRef handle = LLVMGetNamedFunction(module, "llvm.nvvm.texsurf.handle.internal.p1");
     if (!handle)

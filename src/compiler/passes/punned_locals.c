@@ -60,15 +60,14 @@ static void widen(LLVMModuleRef module, LLVMBuilderRef builder, LLVMValueRef loc
     if (end == size)
         return;
     ir_before(builder, local);
-    LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetModuleContext(module));
-    LLVMValueRef wider = LLVMBuildAlloca(builder, LLVMArrayType2(byte, end), "");
+    LLVMValueRef wider = LLVMBuildAlloca(builder, LLVMArrayType2(ir_int(8), end), "");
     LLVMSetAlignment(wider, LLVMGetAlignment(local));
     ir_replace(local, wider);
 }
 
 void widen_punned_locals(LLVMModuleRef module)
 {
-    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+    g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, module)
         EACH_INSTRUCTION_OF (local, function)
             if (LLVMIsAAllocaInst(local))

@@ -118,11 +118,9 @@ static void describe_function(const struct compilation *c, struct describer *d, 
 /* Clang's own entries have no address here, and would hide ours. */
 static void drop_global_descriptions(LLVMModuleRef module)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu");
-    g_autofree LLVMValueRef *units = g_new(LLVMValueRef, count);
-    LLVMGetNamedMetadataOperands(module, "llvm.dbg.cu", units);
-    for (unsigned i = 0; i < count; i++)
-        LLVMReplaceMDNodeOperandWith(units[i], UNIT_GLOBALS, LLVMValueAsMetadata(ir_empty_node()));
+    g_autoptr(GPtrArray) units = ir_named_metadata(module, "llvm.dbg.cu");
+    for (unsigned i = 0; i < units->len; i++)
+        LLVMReplaceMDNodeOperandWith(units->pdata[i], UNIT_GLOBALS, LLVMValueAsMetadata(ir_empty_node()));
 }
 
 /* Needs: the globals as clang left them. */

@@ -48,15 +48,9 @@ static LLVMValueRef lacks_any(LLVMBuilderRef builder, LLVMValueRef wanted, LLVMV
 /* Returns the block that lanes go to if the test fails, with the builder in it. */
 static LLVMBasicBlockRef test_convergence(LLVMBuilderRef builder, LLVMValueRef call)
 {
-    LLVMBasicBlockRef before = ir_split_before(call), after = LLVMGetInstructionParent(call);
-    LLVMBasicBlockRef diverged = LLVMInsertBasicBlockInContext(ir_context(), after, "diverged");
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
     ir_before(builder, call);
-    LLVMPositionBuilderAtEnd(builder, before);
-    LLVMBuildCondBr(builder, lacks_any(builder, member_mask(call), build_active_mask(builder)), diverged,
-                    after);
-    LLVMPositionBuilderAtEnd(builder, diverged);
-    return diverged;
+    LLVMValueRef lacks = lacks_any(builder, member_mask(call), build_active_mask(builder));
+    return ir_insert_if_then(builder, lacks, call, "diverged");
 }
 
 /* Proved operations. */
