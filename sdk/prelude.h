@@ -11,12 +11,6 @@
 
 #include <heddle/lambdas.h>
 
-/* For NVRTC's -default-device, which puts every later declaration on both sides. The C++ library declares
- * some functions in several headers, and clang lets no two declarations differ. */
-#if defined __HEDDLE_WHOLE_LIBRARY__ && __has_include(<bits/stdc++.h>)
-#include <bits/stdc++.h>
-#endif
-
 /* Tells the stub in the static libraries where the runtime is, should another linker than ours make the
  * program. */
 #ifdef __HEDDLE_RUNTIME_PATH
@@ -166,3 +160,8 @@ template <class Type> void *__heddle_address(Type &&value)
 {
     return (void *)&value;
 }
+
+/* NVRTC's -default-device lasts to the end of the source. */
+#ifdef __HEDDLE_DEFAULT_DEVICE
+#pragma clang force_cuda_host_device begin
+#endif

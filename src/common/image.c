@@ -32,6 +32,7 @@ static void attach_section(struct image *image, const struct image_section *sect
         ATTACH(IMAGE_RELOCATIONS, relocations, relocation_count, sizeof *image->relocations);
         ATTACH(IMAGE_PTX, ptx, ptx_size, 1);
         ATTACH(IMAGE_PTX_PROBLEM, ptx_problem, ptx_problem_size, 1);
+        ATTACH(IMAGE_NAMED, named, named_size, 1);
         ATTACH(IMAGE_FINGERPRINTS, fingerprints, fingerprint_count, sizeof *image->fingerprints);
         ATTACH(IMAGE_TARGETS, targets, target_count, sizeof *image->targets);
         ATTACH(IMAGE_ALTERNATIVES, alternatives, alternatives_size, 1);
@@ -74,7 +75,8 @@ static bool is_text(const char *text, size_t size)
 static bool records_are_sound(const struct image *image)
 {
     bool sound = is_text(image->strings, image->strings_size) && is_text(image->ptx, image->ptx_size) &&
-                 is_text(image->ptx_problem, image->ptx_problem_size);
+                 is_text(image->ptx_problem, image->ptx_problem_size) &&
+                 is_text(image->named, image->named_size);
     for (size_t i = 0; sound && i < image->kernel_count; i++)
         sound = kernel_is_sound(image, &image->kernels[i]);
     uint64_t total = 0; /* which must not wrap when the runtime lays them out */
@@ -112,6 +114,11 @@ bool image_is_intact(const struct image *image)
     const struct image_header *header = image->header;
     XXH128_hash_t hash = XXH3_128bits(header + 1, header->size - sizeof *header);
     return hash.low64 == header->hash[0] && hash.high64 == header->hash[1];
+}
+
+bool image_defers_ptx(const struct image *image)
+{
+    return !image->ptx_size && !image->ptx_problem_size;
 }
 
 const struct image_kernel *image_find_kernel(const struct image *image, const char *name)

@@ -44,6 +44,7 @@ enum image_section_kind {
     IMAGE_TARGETS,      /* struct image_target, in rising order; empty unless several were named */
     IMAGE_ALTERNATIVES, /* whole images, for the targets whose source reads otherwise */
     IMAGE_FINGERPRINTS, /* struct image_fingerprint, one for each kernel; or empty */
+    IMAGE_NAMED,        /* for NVRTC, the name of what each expression points to, NUL-terminated */
     IMAGE_SECTION_KINDS
 };
 
@@ -120,11 +121,11 @@ struct image {
     const struct image_variable *variables;
     const unsigned char *data;
     const struct image_relocation *relocations;
-    const char *ptx, *ptx_problem;
+    const char *ptx, *ptx_problem, *named;
     const struct image_fingerprint *fingerprints;
     const struct image_target *targets;
     const unsigned char *alternatives;
-    size_t ptx_size, ptx_problem_size, fingerprint_count, target_count, alternatives_size;
+    size_t ptx_size, ptx_problem_size, named_size, fingerprint_count, target_count, alternatives_size;
     size_t bitcode_size, strings_size, kernel_count, parameter_count, variable_count, data_size,
         relocation_count;
 };
@@ -135,6 +136,12 @@ const char *image_open(struct image *image, const void *bytes, size_t limit);
 
 /* Whether it has the hash that its header gives. This reads all of it, so it is for those who compile it. */
 bool image_is_intact(const struct image *image);
+
+/* Whether its PTX is yet to be made. NVRTC leaves that until a card or the program wants it. */
+bool image_defers_ptx(const struct image *image);
+
+/* NVRTC writes a variable of this name for each expression, with its number and its value. */
+#define IMAGE_EXPRESSION_VARIABLE "__heddle_expression_%zu"
 
 /* Both return NULL if there is none of that name. */
 const struct image_kernel *image_find_kernel(const struct image *image, const char *name);

@@ -133,12 +133,29 @@ int command_oldest_architecture(const struct job *job)
     return nearest_known(oldest);
 }
 
-static void add_nvcc_identity(Words *command)
+static void add_release(Words *command)
 {
-    words_add(command, "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
-              "-D__CUDACC_VER_BUILD__=0");
+    words_add(command, "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_VER_BUILD__=0");
     /* CCCL looks for headers that Heddle lacks, and would find those of a toolkit in /usr/include. */
     words_add(command, "-DCCCL_DISABLE_NVFP8_SUPPORT");
+}
+
+/* NVRTC has no host compiler, and headers such as CCCL's test for those first. They then no longer declare
+ * themselves the system's. */
+static void add_nvrtc_identity(const struct job *job, Words *command)
+{
+    words_add(command, "-D__CUDACC_RTC__", "-U__clang__", "-fgnuc-version=0", "-D__HEDDLE_FREESTANDING__",
+              "-nostdinc");
+    words_format(command, "-isystem%s/heddle/freestanding", job->include_folder);
+    for (const char *const *library = LIST("cub", "cuda", "nv", "thrust"); *library; library++)
+        words_format(command, "--system-header-prefix=%s/", *library);
+}
+
+static void add_nvcc_identity(const struct job *job, Words *command)
+{
+    words_add(command, "-D__NVCC__");
+    if (!job_has_host_flag(job, "-fgnuc-version"))
+        host_compiler_add_version(job, command);
 }
 
 static void add_cuda_architecture(const struct job *job, Words *command)
@@ -175,9 +192,8 @@ static void add_cuda_macros(const struct job *job, enum side side, Words *comman
 {
     if (side == SIDE_DEVICE)
         add_cuda_architecture(job, command);
-    add_nvcc_identity(command);
-    if (!job_has_host_flag(job, "-fgnuc-version"))
-        host_compiler_add_version(job, command);
+    add_release(command);
+    (job->freestanding ? add_nvrtc_identity : add_nvcc_identity)(job, command);
     words_add(command, "-D__CUDACC__");
     add_architecture_list(job, command);
     if (job->relocatable)
@@ -289,10 +305,6 @@ Words *command_for_prelude(const struct job *job, enum side side)
     add_vendor_macros[job->vendor->dialect](job, side, command);
     if (job->fast_math)
         words_add(command, "-D__HEDDLE_FAST_MATH__");
-    if (job->freestanding) {
-        words_add(command, "-D__HEDDLE_FREESTANDING__", "-nostdinc");
-        words_format(command, "-isystem%s/heddle/freestanding", job->include_folder);
-    }
     if (job->relocatable)
         words_add(command, "-fgpu-rdc");
     add_macros(job, command, true);
@@ -356,10 +368,12 @@ Words *command_for_host_compiler(const struct job *job)
 Words *command_for_host_source(const struct job *job, const struct input *source)
 {
     Words *command = command_for_host_compiler(job);
-    if (job_is(job, IMAGE_CUDA))
-        add_nvcc_identity(command);
-    else
+    if (job_is(job, IMAGE_CUDA)) {
+        words_add(command, "-D__NVCC__");
+        add_release(command);
+    } else {
         words_add(command, "-Wno-unknown-warning-option");
+    }
     if (job->standard && !strstr(job->standard, "++") == !strstr(source->language, "++"))
         words_format(command, "-std=%s", job->standard);
     words_append(command, job->macros);

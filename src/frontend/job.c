@@ -63,10 +63,17 @@ bool job_is(const struct job *job, enum image_dialect dialect)
     return job->vendor->dialect == dialect;
 }
 
+static bool holds(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* The runtime's wheel may be installed without the one that holds crt. */
 bool job_is_vendor_folder(const char *path)
 {
-    g_autofree char *mark = g_build_filename(path, "crt/host_config.h", NULL);
-    return g_file_test(mark, G_FILE_TEST_EXISTS);
+    return holds(path, "crt/host_config.h") ||
+           (holds(path, "cuda_runtime_api.h") && holds(path, "vector_functions.hpp"));
 }
 
 bool job_has_host_flag(const struct job *job, const char *prefix)

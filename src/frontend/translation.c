@@ -42,12 +42,23 @@ void translation_close(struct translation *translation)
     g_ptr_array_unref(translation->lambdas);
 }
 
+static char *digest_of_file(const char *path)
+{
+    g_autofree char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_MD5, text ? text : "", -1);
+}
+
 /* Sets this object's static names apart from those of the others in a device link, even of the same source.
+ * NVRTC's paths are temporary, so there the text decides, which holds the program's name.
  */
 static void add_identity(const struct translation *translation, Words *command)
 {
-    g_autofree char *source = g_canonicalize_filename(translation->source, NULL);
-    g_autofree char *target = g_canonicalize_filename(translation->target, NULL);
+    bool is_temporary = translation->job->source_name;
+    g_autofree char *source = is_temporary ? digest_of_file(translation->source)
+                                           : g_canonicalize_filename(translation->source, NULL);
+    g_autofree char *target =
+        is_temporary ? g_strdup("") : g_canonicalize_filename(translation->target, NULL);
     g_autofree char *macros = g_strjoinv(" ", (char **)words_list(translation->job->macros));
     words_format(command, "-cuid=%s:%s:%x", source, target, g_str_hash(macros));
 }
@@ -91,6 +102,8 @@ static bool pack(const struct translation *translation, const char *image, const
         words_add(command, "--relocatable");
     if (job->source_name)
         words_add(command, "--source", job->source_name);
+    if (job->source_name && job->architectures->len <= 1)
+        words_add(command, "--defer-ptx");
     if (job->alternative)
         words_add(command, "--alternative");
     if (job->goal == GOAL_IMAGE || job->goal == GOAL_PTX)

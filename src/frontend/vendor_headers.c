@@ -85,6 +85,11 @@ static void demote_cpath(struct job *job)
 
 void vendor_headers_hide(struct job *job)
 {
+    if (job->freestanding) { /* no folder is searched but those that the options name */
+        for (const char *const *name = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"); *name; name++)
+            g_unsetenv(*name);
+        return;
+    }
     g_autoptr(Words) folders = words_new();
     words_add(folders, "/usr/include", "/usr/local/include");
     for (const char *const *name = LIST("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"); *name; name++)

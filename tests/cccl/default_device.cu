@@ -1,17 +1,19 @@
-// CCCL, and the C++ library that it includes, under NVRTC's -default-device.
-// RUN: %nvcc %S/../modules/Inputs/compile.cpp -lnvrtc -o %t && %t -default-device <%s | FileCheck %s
+// CCCL under NVRTC, which it is written for: it needs none of the host's headers there, and gives no warning.
+// RUN: %nvcc %S/../modules/Inputs/compile.cpp -lnvrtc -o %t && %t -default-device <%s 2>&1 | FileCheck %s
+// CHECK-NOT: warning:
 // CHECK: .entry answer
 // CHECK: st.global{{.*}}, 42;
-#include <algorithm>
 #include <cuda/std/__expected/bad_expected_access.h>
-#include <cuda/std/type_traits>
+#include <cuda/std/utility>
 
-int twice(int value)
+typedef long long int64_t; // which glibc's is not
+
+int64_t twice(cuda::std::pair<int, int> values)
 {
-    return 2 * value;
+    return values.first + values.second;
 }
 
 extern "C" __global__ void answer(int *value)
 {
-    *value = twice(cuda::std::integral_constant<int, 21>::value);
+    *value = twice({21, +cuda::std::integral_constant<int, 21>::value});
 }

@@ -62,8 +62,20 @@ int main()
     run(program, result(program, nvrtcGetPTXSize, nvrtcGetPTX));
     run(program, result(program, nvrtcGetCUBINSize, nvrtcGetCUBIN));
 
+    // Relocatable code has its names too, and loads by itself if it lacks nothing.
+    for (const char *relocating : {"-rdc=true", "-dlto"}) {
+        options[0] = relocating;
+        OK(nvrtcCompileProgram(program, 4, options));
+        run(program, result(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR));
+    }
+    std::string text = result(program, nvrtcGetPTXSize, nvrtcGetPTX);
+    EXPECT(text.find(".entry _Z3addILi7EEvv") != text.npos);
+    run(program, text);
+
     options[0] = "--no-such-option";
     GIVES(nvrtcCompileProgram(program, 1, options), NVRTC_ERROR_INVALID_OPTION);
+    OK(nvrtcSetFlowCallback(program, [](void *, void *) { return 1; }, nullptr));
+    GIVES(nvrtcCompileProgram(program, 0, nullptr), NVRTC_ERROR_CANCELLED);
     OK(nvrtcDestroyProgram(&program));
     GIVES(nvrtcCompileProgram(program, 0, nullptr), NVRTC_ERROR_INVALID_PROGRAM);
     header_name = "../step.h";

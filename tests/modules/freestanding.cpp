@@ -4,6 +4,11 @@
 // RUN: echo 'namespace std { int move(int), forward; struct initializer_list; }' | \
 // RUN:     %t.compile --builtin-move-forward=false --builtin-initializer-list=false >/dev/null
 
+// It is NVRTC and no other compiler, and the headers in NVIDIA's wheel of the runtime do not replace Heddle's.
+// RUN: mkdir -p %t.wheel && cd %t.wheel && touch cuda_runtime_api.h vector_functions.hpp cuda_fp16.h
+// RUN: printf '#include <cuda_fp16.h>\n#if __CUDACC_RTC__ && !(__NVCC__ || __GNUC__ || __clang__)\n%%s\n#endif' \
+// RUN:     '__global__ void k(__half *) {}' | %t.compile -I%t.wheel | FileCheck %s
+
 // A source that needs them gets them, and with -default-device its kernels can call what they define.
 // RUN: printf '#include <numeric>\n__global__ void k(int *x) { *x = std::accumulate(x, x + 9, M_PI); }' | \
 // RUN:     %t.compile -default-device 2>&1 | FileCheck %s

@@ -68,7 +68,7 @@
 #ifndef __BANG__
 #include <heddle/device/warp.h>
 #endif
-#ifdef __NVCC__
+#if defined __NVCC__ || defined __HEDDLE_FREESTANDING__
 #include <heddle/device/ordered_atomics.h>
 #include <heddle/device/plain_names.h>
 #endif

@@ -6,6 +6,7 @@
 #include "api/driver/sources.h"
 #include "common/image_text.h"
 #include "common/log.h"
+#include "runtime/device.h"
 #include "runtime/support.h"
 
 #include <limits.h>
@@ -58,6 +59,29 @@ static enum status read_code(void **image, const void *code, size_t limit, struc
     log_always("%s: this %s; build it from source with Heddle's compiler", caller.spelling,
                is_ptx ? "PTX was changed since Heddle made it" : "device code was not made by Heddle");
     return is_ptx ? STATUS_InvalidPtx : STATUS_InvalidKernelImage;
+}
+
+static enum status convert(void **image, const char *verb)
+{
+    struct bytes made = {0}, log = {0};
+    sources_convert(&made, &log, verb, *image);
+    if (!made.start)
+        log_always("%s cannot use this device code: %.*s", caller.spelling,
+                   log.count ? (int)log.count - 1 : INT_MAX,
+                   log.count ? log.start : "is there room in the cache's folder?");
+    free(log.start);
+    free(*image);
+    *image = made.start;
+    return made.start ? STATUS_OK : STATUS_InvalidKernelImage;
+}
+
+enum status code_complete(void **image)
+{
+    struct image view;
+    image_open(&view, *image, SIZE_MAX);
+    if (view.header->flags & IMAGE_RELOCATABLE)
+        return convert(image, "link");
+    return backend == &nvidia_backend && image_defers_ptx(&view) ? convert(image, "ptx") : STATUS_OK;
 }
 
 enum status code_read(void **image, const void *code, size_t limit)
@@ -119,7 +143,9 @@ enum status modules_load(CUmodule *module, const void *code, unsigned count, con
     enum status status = read_code(&image, code, SIZE_MAX, &log);
     answer_options(count, options, values, status != STATUS_OK && log.start ? log.start : "");
     free(log.start);
-    return status == STATUS_OK ? modules_adopt(module, image) : status;
+    TRY(status);
+    TRY(code_complete(&image));
+    return modules_adopt(module, image);
 }
 
 enum status modules_load_file(CUmodule *module, const char *path)
@@ -127,5 +153,6 @@ enum status modules_load_file(CUmodule *module, const char *path)
     void *image;
     REQUIRE(module, InvalidValue);
     TRY(code_read_file(&image, path));
+    TRY(code_complete(&image));
     return modules_adopt(module, image);
 }

@@ -19,6 +19,8 @@ enum status devices_link(CUcontext peer, unsigned flags, bool enable);
 enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
                          void **values);
 enum status modules_load_file(CUmodule *module, const char *path);
+/* Links relocatable code alone, and makes the PTX that a card lacks. It frees the image if it fails. */
+enum status code_complete(void **image);
 /* Both give an image for the caller to free. `limit` may be SIZE_MAX. */
 enum status code_read(void **image, const void *code, size_t limit);
 enum status code_read_file(void **image, const char *path);

@@ -23,6 +23,7 @@ static enum status check_options(const CUlibraryOption *options, unsigned count)
 static enum status adopt(CUlibrary *library, void *image)
 {
     CUmodule module;
+    TRY(code_complete(&image));
     TRY(modules_adopt_library(&module, image));
     *library = (CUlibrary)module;
     return STATUS_OK;

@@ -5,7 +5,6 @@
 #include "common/log.h"
 
 #include <musa/musart_version.h>
-#include <stdio.h>
 
 #define NEED(condition, result)          \
     do {                                 \
@@ -16,6 +15,8 @@
 struct _nvrtcProgram {
     struct sources sources;
     struct bytes image, text, log; /* the last two count their NUL */
+    int (*callback)(void *, void *);
+    void *payload;
 };
 
 static _Thread_local enum image_dialect dialect; /* of the call in progress */
@@ -118,12 +119,23 @@ static nvrtcResult compile(nvrtcProgram program, int count, const char *const *o
     for (int i = 0; i < count; i++)
         NEED(options[i], INVALID_INPUT);
     forget_results(program);
+    NEED(!program->callback || program->callback(program->payload, NULL) != 1, CANCELLED);
     nvrtcResult result = sources_compile(&program->image, &program->log, &program->sources, count, options);
     program->log.count++;
-    if (result != NVRTC_SUCCESS)
-        return result;
+    return result;
+}
+
+/* PTX takes as long to make as the image, and most programs never ask for it. */
+static nvrtcResult make_text(nvrtcProgram program)
+{
+    if (program->text.start || !program->image.start)
+        return NVRTC_SUCCESS;
+    struct bytes made = {0}, log = {0};
+    sources_convert(&made, &log, "ptx", (const struct image_header *)program->image.start);
+    free(log.start);
+    AUTO_FREE char *bytes = made.start;
     struct image image;
-    NEED(!image_open(&image, program->image.start, program->image.count), INTERNAL_ERROR);
+    NEED(bytes && !image_open(&image, bytes, made.count), INTERNAL_ERROR);
     program->text.start = image_to_text(&image);
     NEED(program->text.start, OUT_OF_MEMORY);
     program->text.count = strlen(program->text.start) + 1;
@@ -145,19 +157,41 @@ static nvrtcResult give(char *copy, struct bytes result)
     return NVRTC_SUCCESS;
 }
 
-/* The name of the variable or the kernel that this variable points to at first, or null. */
-static const char *name_of_target(const struct image *image, const struct image_variable *pointer)
+static nvrtcResult give_zero(size_t *bytes)
 {
-    for (size_t i = 0; i < image->relocation_count; i++)
-        if (&image->variables[image->relocations[i].variable] == pointer)
-            return image->strings + image->variables[image->relocations[i].target].name;
-    uint64_t value = 0;
-    if (pointer->data != IMAGE_ZERO_FILLED)
-        memcpy(&value, image->data + pointer->data, sizeof value);
-    for (size_t i = 0; i < image->kernel_count; i++)
-        if (image_function_id(image->strings + image->kernels[i].name) == value)
-            return image->strings + image->kernels[i].name;
-    return NULL;
+    NEED(bytes, INVALID_INPUT);
+    *bytes = 0;
+    return NVRTC_SUCCESS;
+}
+
+static nvrtcResult refuse(const char *what)
+{
+    log_always("NVRTC: Heddle does not support %s", what);
+    return NVRTC_ERROR_INVALID_INPUT;
+}
+
+/* Headers are precompiled in the cache, unasked, so this size is only remembered. */
+static _Atomic size_t heap_bytes = 256 << 20;
+
+static nvrtcResult give_heap_size(size_t *bytes)
+{
+    NEED(bytes, INVALID_INPUT);
+    *bytes = heap_bytes;
+    return NVRTC_SUCCESS;
+}
+
+static nvrtcResult set_heap_size(size_t bytes)
+{
+    heap_bytes = bytes;
+    return NVRTC_SUCCESS;
+}
+
+static nvrtcResult set_callback(nvrtcProgram program, int (*callback)(void *, void *), void *payload)
+{
+    NEED(callback, INVALID_INPUT);
+    program->callback = callback;
+    program->payload = payload;
+    return NVRTC_SUCCESS;
 }
 
 static nvrtcResult give_name(const char **name, nvrtcProgram program, const char *expression)
@@ -166,20 +200,22 @@ static nvrtcResult give_name(const char **name, nvrtcProgram program, const char
     NEED(name && expression, INVALID_INPUT);
     NEED(program->image.start && !image_open(&image, program->image.start, program->image.count),
          NO_LOWERED_NAMES_BEFORE_COMPILATION);
-    size_t number = 0;
-    for (const struct source *added = program->sources.expressions;
-         added && strcmp(added->text, expression) != 0; added = added->next)
-        number++;
-    char variable[64];
-    snprintf(variable, sizeof variable, EXPRESSION_VARIABLE, number);
-    const struct image_variable *pointer = image_find_variable(&image, variable);
-    *name = pointer ? name_of_target(&image, pointer) : NULL;
-    NEED(*name, NAME_EXPRESSION_NOT_VALID);
-    return NVRTC_SUCCESS;
+    const char *target = image.named, *end = target + image.named_size;
+    for (const struct source *added = program->sources.expressions; added && target < end;
+         added = added->next, target += strlen(target) + 1)
+        if (strcmp(added->text, expression) == 0 && *target) {
+            *name = target;
+            return NVRTC_SUCCESS;
+        }
+    return NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
 }
 
 #define CHECK_PLAIN
 #define CHECK_PROGRAM NEED(program, INVALID_PROGRAM);
+#define CHECK_TEXT                                       \
+    CHECK_PROGRAM nvrtcResult made = make_text(program); \
+    if (made != NVRTC_SUCCESS)                           \
+        return made;
 
 #define ENTRY(symbol, spoken, check, parameters, meaning) \
     EXPORT nvrtcResult symbol parameters                  \
@@ -206,7 +242,13 @@ static nvrtcResult give_name(const char **name, nvrtcProgram program, const char
                                             prefix "_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION", \
                                             prefix "_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION",   \
                                             prefix "_ERROR_NAME_EXPRESSION_NOT_VALID",             \
-                                            prefix "_ERROR_INTERNAL_ERROR"};                       \
+                                            prefix "_ERROR_INTERNAL_ERROR",                        \
+                                            prefix "_ERROR_TIME_FILE_WRITE_FAILED",                \
+                                            prefix "_ERROR_NO_PCH_CREATE_ATTEMPTED",               \
+                                            prefix "_ERROR_PCH_CREATE_HEAP_EXHAUSTED",             \
+                                            prefix "_ERROR_PCH_CREATE",                            \
+                                            prefix "_ERROR_CANCELLED",                             \
+                                            prefix "_ERROR_TIME_TRACE_FILE_WRITE_FAILED"};         \
         return (size_t)result < COUNT_OF(names) ? names[result] : prefix "_ERROR unknown";         \
     }
 

@@ -14,22 +14,32 @@
 #include <unistd.h>
 
 /* Options that nvcc lacks or reads differently, and that change nothing here. These are their beginnings. */
-static const char *const dropped[] = {"rdc",
-                                      "relocatable-device-code",
-                                      "dc",
-                                      "device-c",
-                                      "dw",
+static const char *const dropped[] = {"dw",
                                       "device-w",
                                       "dopt",
-                                      "dlto",
-                                      "device-int128",
                                       "device-float128",
                                       "builtin-",
                                       "minimal",
                                       "pch",
+                                      "create-pch",
+                                      "use-pch",
+                                      "instantiate-templates-in-pch",
                                       "no-source-include",
                                       "extra-device-vectorization",
-                                      "no-cache"};
+                                      "no-cache",
+                                      "brief-diag"};
+
+/* Those that nvcc spells otherwise. An image serves as LTO IR. */
+static const struct {
+    const char *names[2], *flag;
+} respelled[] = {
+    {{"dc", "device-c"}, "-rdc=true"},
+    {{"dlto", "dlink-time-opt"}, "-rdc=true"},
+    {{"default-device", "device-as-default-execution-space"}, "-D__HEDDLE_DEFAULT_DEVICE"},
+    {{"device-int128"}, "-D__CUDACC_RTC_INT128__"},
+    {{"builtin-move-forward=false"}, "-D__HEDDLE_NO_MOVE_FORWARD"},
+    {{"builtin-initializer-list=false"}, "-D__HEDDLE_NO_INITIALIZER_LIST"},
+};
 
 static char *join(const char *folder, const char *name)
 {
@@ -45,10 +55,13 @@ static bool is_one_of(const char *option, const char *const *names, size_t count
     return false;
 }
 
-static bool puts_all_on_device(const char *option)
+/* NULL if nvcc is not to see it. */
+static const char *as_nvcc_flag(const char *option)
 {
-    static const char *const names[] = {"default-device", "device-as-default-execution-space"};
-    return is_one_of(option, names, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(respelled); i++)
+        if (is_one_of(option, respelled[i].names, respelled[i].names[1] ? 2 : 1))
+            return respelled[i].flag;
+    return is_one_of(option, dropped, COUNT_OF(dropped)) ? NULL : option;
 }
 
 /* Makes the folders on its way too. */
@@ -73,46 +86,16 @@ static void write_text(FILE *file, const struct source *source)
     fprintf(file, "\"\n%s\n", source->text + (is_marked ? strlen(byte_order_mark) : 0));
 }
 
-/* The headers of CCCL whose functions must stay the host's: they launch kernels, or override the C++
- * library's. Any copy of CCCL is then found through a wrapper, which lifts -default-device meanwhile. */
-static bool write_wrappers(const char *folder)
+static bool write_sources(const char *folder, const struct sources *sources)
 {
-    static const char *const headers[] = {"thrust/system/cuda/detail/core/triple_chevron_launch.h",
-                                          "cuda/std/__expected/bad_expected_access.h"};
-    for (size_t i = 0; i < COUNT_OF(headers); i++) {
-        FILE *file = create(folder, headers[i]);
-        if (!file)
-            return false;
-        fprintf(file,
-                "#pragma clang system_header\n"
-                "#ifndef __HEDDLE_DEFAULT_DEVICE\n"
-                "#include_next <%s>\n"
-                "#else\n"
-                "#undef __HEDDLE_DEFAULT_DEVICE\n"
-                "#pragma clang force_cuda_host_device end\n"
-                "#include_next <%s>\n"
-                "#pragma clang force_cuda_host_device begin\n"
-                "#define __HEDDLE_DEFAULT_DEVICE\n"
-                "#endif\n",
-                headers[i], headers[i]);
-        if (fclose(file) != 0)
-            return false;
-    }
-    return true;
-}
-
-static bool write_sources(const char *folder, const struct sources *sources, bool all_on_device)
-{
-    FILE *file = !all_on_device || write_wrappers(folder) ? create(folder, ".main") : NULL;
+    FILE *file = create(folder, ".main");
     if (!file)
         return false;
-    if (all_on_device)
-        fputs("#pragma clang force_cuda_host_device begin\n#define __HEDDLE_DEFAULT_DEVICE\n", file);
     write_text(file, sources->main);
     size_t number = 0;
     for (const struct source *expression = sources->expressions; expression; expression = expression->next)
-        fprintf(file, "__device__ const void *" EXPRESSION_VARIABLE " = (const void *)(%s);\n", number++,
-                expression->text);
+        fprintf(file, "__device__ const void *" IMAGE_EXPRESSION_VARIABLE " = (const void *)(%s);\n",
+                number++, expression->text);
     for (const struct source *header = sources->headers; header; header = header->next) {
         file = fclose(file) == 0 ? create(folder, header->name) : NULL;
         if (!file)
@@ -140,15 +123,14 @@ static bool run(const char **command, const char *log)
 }
 
 /* One option may be a flag, a space and its value. */
-static const char **add_option(const char **command, const char *option)
+static const char **add_option(const char **command, const char *option, enum image_dialect dialect)
 {
-    const char *word = option + strspn(option, "-");
-    if (strcmp(word, "builtin-move-forward=false") == 0)
-        *command++ = "-D__HEDDLE_NO_MOVE_FORWARD";
-    if (strcmp(word, "builtin-initializer-list=false") == 0)
-        *command++ = "-D__HEDDLE_NO_INITIALIZER_LIST";
-    if (is_one_of(option, dropped, COUNT_OF(dropped)) || puts_all_on_device(option))
+    static const char *const relocating[] = {"rdc", "relocatable-device-code"};
+    option = as_nvcc_flag(option);
+    if (!option)
         return command;
+    if (dialect == IMAGE_MUSA && is_one_of(option, relocating, COUNT_OF(relocating)))
+        option = strstr(option, "true") ? "-fgpu-rdc" : "-fno-gpu-rdc";
     if (strncmp(option, "-I ", 3) == 0 || strncmp(option, "-D ", 3) == 0) {
         *command++ = option[1] == 'I' ? "-I" : "-D";
         option += 3;
@@ -157,7 +139,7 @@ static const char **add_option(const char **command, const char *option)
     return command;
 }
 
-/* One call's compilation, which may take several attempts. */
+/* One call's compilation, which may take two attempts. */
 struct request {
     const char *folder;
     const struct sources *sources;
@@ -173,14 +155,6 @@ struct outcome {
 static bool says(const struct outcome *outcome, const char *words)
 {
     return outcome->log.start && strstr(outcome->log.start, words);
-}
-
-static bool is_all_on_device(const struct request *request)
-{
-    for (int i = 0; i < request->count; i++)
-        if (puts_all_on_device(request->options[i]))
-            return true;
-    return false;
 }
 
 /* `flag` chooses what the prelude declares, and may be null. */
@@ -201,7 +175,7 @@ static struct outcome attempt(const struct request *request, const char *flag)
                            source, "-o",          image_path, flag};
     const char **end = mempcpy(command, before, sizeof before);
     for (int i = 0; i < request->count; i++)
-        end = add_option(end, request->options[i]);
+        end = add_option(end, request->options[i], request->sources->dialect);
     memcpy(end, after, sizeof after);
     if (!run(command, log_path))
         return (struct outcome){.result = NVRTC_ERROR_INTERNAL_ERROR};
@@ -212,18 +186,6 @@ static struct outcome attempt(const struct request *request, const char *flag)
     return outcome;
 }
 
-/* Under -default-device a kernel can call what the source's own #include lines bring of the C++ library,
- * unless that clashes with the prelude's part of it. Then all of it must come first, as the host's. */
-static struct outcome compile_with_host_headers(const struct request *request)
-{
-    struct outcome outcome = attempt(request, NULL);
-    if (outcome.result != NVRTC_ERROR_COMPILATION || !is_all_on_device(request) ||
-        !says(&outcome, "cannot overload __host__ function"))
-        return outcome;
-    free(outcome.log.start);
-    return attempt(request, "-D__HEDDLE_WHOLE_LIBRARY__");
-}
-
 static size_t count_errors(const struct outcome *outcome)
 {
     size_t count = 0;
@@ -232,16 +194,17 @@ static size_t count_errors(const struct outcome *outcome)
     return count;
 }
 
-/* A source may declare what the host's headers would, or else include them or rely on their names. If it
- * fails both ways, the log with fewer errors is from the way that it was written for. */
+/* What NVIDIA's NVRTC takes needs one attempt. A source that includes the host's headers, or relies on their
+ * names, gets another as under nvcc. If both fail, the log with fewer errors is from the way that it was
+ * written for. */
 static struct outcome compile(const struct request *request)
 {
     if (request->sources->dialect == IMAGE_MUSA)
-        return compile_with_host_headers(request);
+        return attempt(request, NULL);
     struct outcome bare = attempt(request, "--heddle-freestanding");
     if (bare.result != NVRTC_ERROR_COMPILATION)
         return bare;
-    struct outcome hosted = compile_with_host_headers(request);
+    struct outcome hosted = attempt(request, NULL);
     bool is_hosted = hosted.result != NVRTC_ERROR_COMPILATION || says(&bare, "file not found") ||
                      count_errors(&hosted) < count_errors(&bare);
     free(is_hosted ? bare.log.start : hosted.log.start);
@@ -278,7 +241,7 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
         return NVRTC_ERROR_INTERNAL_ERROR;
     struct request request = {folder, sources, count, options};
     struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
-    if (write_sources(folder, sources, is_all_on_device(&request)))
+    if (write_sources(folder, sources))
         outcome = compile(&request);
     remove_folder(folder);
     *image = outcome.image;
@@ -286,16 +249,16 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
     return outcome.result;
 }
 
-static void pack_in(const char *folder, struct bytes *image, struct bytes *log, const char *ptx,
-                    size_t length)
+static void convert_in(const char *folder, struct bytes *image, struct bytes *log, const char *verb,
+                       const char *flag, const char *name, struct bytes input)
 {
-    AUTO_FREE char *compiler = home_path("heddle-compile"), *source = join(folder, "module.ptx");
+    AUTO_FREE char *compiler = home_path("heddle-compile"), *source = join(folder, name);
     AUTO_FREE char *image_path = join(folder, ".image"), *log_path = join(folder, ".log");
     FILE *file = compiler && source && image_path && log_path ? fopen(source, "we") : NULL;
     if (!file)
         return;
-    bool is_written = fwrite(ptx, 1, length, file) == length;
-    const char *command[] = {compiler, "pack", "--source=<ptx>", source, "-o", image_path, NULL};
+    bool is_written = fwrite(input.start, 1, input.count, file) == input.count;
+    const char *command[] = {compiler, verb, source, "-o", image_path, flag, NULL};
     if (fclose(file) != 0 || !is_written || !run(command, log_path))
         return;
     *image = file_read(image_path);
@@ -307,6 +270,17 @@ void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, s
     AUTO_FREE char *folder = make_folder();
     if (!folder)
         return;
-    pack_in(folder, image, log, ptx, length);
+    convert_in(folder, image, log, "pack", "--source=<ptx>", "module.ptx",
+               (struct bytes){(char *)ptx, length});
+    remove_folder(folder);
+}
+
+void sources_convert(struct bytes *image, struct bytes *log, const char *verb,
+                     const struct image_header *input)
+{
+    AUTO_FREE char *folder = make_folder();
+    if (!folder)
+        return;
+    convert_in(folder, image, log, verb, NULL, "module", (struct bytes){(char *)input, input->size});
     remove_folder(folder);
 }

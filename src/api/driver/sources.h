@@ -7,9 +7,6 @@
 
 #include <cuda/nvrtc.h>
 
-/* The image gets a variable of this name and number for each expression, which holds its value. */
-#define EXPRESSION_VARIABLE "__heddle_expression_%zu"
-
 struct source {
     struct source *prev, *next;
     char *name, *text;
@@ -27,5 +24,9 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
 
 /* Sets `image` only if the PTX is sound, and `log` only if the compiler ran. The caller frees both. */
 void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length);
+
+/* The same for what the command `verb` of heddle-compile makes of one image. */
+void sources_convert(struct bytes *image, struct bytes *log, const char *verb,
+                     const struct image_header *input);
 
 #endif

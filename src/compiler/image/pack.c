@@ -57,7 +57,7 @@ int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL;
     int architecture = 80;
-    gboolean relocatable = false, loadable = false, alternative = false;
+    gboolean relocatable = false, loadable = false, alternative = false, defers_ptx = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
@@ -68,6 +68,7 @@ int command_pack(int argc, char **argv)
         {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
          "A,B"},
         {"alternative", 0, 0, G_OPTION_ARG_NONE, &alternative, "Make an image for GPUs alone", NULL},
+        {"defer-ptx", 0, 0, G_OPTION_ARG_NONE, &defers_ptx, "Leave the PTX to the command `ptx`", NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE|PTX -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -101,6 +102,7 @@ int command_pack(int argc, char **argv)
         expose_statics(module);
     if (passes)
         return packing_show_nvptx_passes(module, &header, passes);
-    g_autofree struct image_header *image = packing_run(module, &header);
+    g_autofree struct image_header *image =
+        (defers_ptx ? packing_run_without_ptx : packing_run)(module, &header);
     return image && packing_write(image, output) ? 0 : 1;
 }

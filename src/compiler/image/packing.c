@@ -118,7 +118,7 @@ static void add_ptx(struct packing *packing)
 
 static struct image_header *finish(struct packing *packing)
 {
-    if (!(packing->header.flags & IMAGE_RELOCATABLE))
+    if (!(packing->header.flags & IMAGE_RELOCATABLE) && !packing->defers_ptx)
         add_ptx(packing);
     if (packing->header.flags != IMAGE_ALTERNATIVE) /* a card needs only the PTX */
         add_bitcode(packing);
@@ -142,6 +142,7 @@ static bool fill_tables(struct packing *packing)
     packing->managed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)
         packing->sections[kind] = g_byte_array_new();
+    packing_expressions(packing);
     if (packing->header.flags & IMAGE_RELOCATABLE)
         return true;
     PASS(unit, "prune", packing_prune(packing));
@@ -161,6 +162,31 @@ struct image_header *packing_run(LLVMModuleRef module, const struct image_header
 {
     struct packing packing = {.unit.module = module, .header = *header};
     return fill_tables(&packing) ? finish(&packing) : NULL;
+}
+
+struct image_header *packing_run_without_ptx(LLVMModuleRef module, const struct image_header *header)
+{
+    struct packing packing = {.unit.module = module, .header = *header, .defers_ptx = true};
+    return fill_tables(&packing) ? finish(&packing) : NULL;
+}
+
+struct image_header *packing_add_ptx(const struct image *image, LLVMModuleRef module)
+{
+    struct packing packing = {.unit.module = module, .header = *image->header};
+    packing.header.flags &= ~IMAGE_RELOCATABLE;
+    struct packing made = {.header = *image->header};
+    const struct image_section *directory = (const struct image_section *)(image->header + 1);
+    for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)
+        packing.sections[kind] = made.sections[kind] = g_byte_array_new();
+    for (unsigned i = 0; i < image->header->section_count; i++)
+        if (directory[i].kind < IMAGE_SECTION_KINDS)
+            g_byte_array_append(made.sections[directory[i].kind],
+                                (const guint8 *)image->header + directory[i].offset, directory[i].size);
+    if (!(image->header->flags & IMAGE_RELOCATABLE) || fill_tables(&packing))
+        add_ptx(&packing);
+    made.sections[IMAGE_PTX] = packing.sections[IMAGE_PTX];
+    made.sections[IMAGE_PTX_PROBLEM] = packing.sections[IMAGE_PTX_PROBLEM];
+    return (struct image_header *)g_byte_array_free(lay_out(&made), false);
 }
 
 int packing_show_nvptx_passes(LLVMModuleRef module, const struct image_header *header, const char *names)

@@ -12,6 +12,7 @@ struct packing {
     struct image_header header;
     GByteArray *sections[IMAGE_SECTION_KINDS];
     GHashTable *managed; /* the names of the __managed__ variables */
+    bool defers_ptx;
 };
 
 /* packing.c */
@@ -22,6 +23,12 @@ LLVMModuleRef packing_parse(const void *bytes, size_t size, const char *name);
 /* Makes an image of `module` with the flags, dialect and architecture of `header`, for the caller to free. Or
  * it says why not, and returns NULL. */
 struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header);
+struct image_header *packing_run_without_ptx(LLVMModuleRef module, const struct image_header *header);
+
+/* A copy of `image`, whose bitcode `module` is, with its PTX. That of relocatable code is what it would be if
+ * linked alone, or none if it cannot be. */
+struct image_header *packing_add_ptx(const struct image *image, LLVMModuleRef module);
+
 bool packing_write(const struct image_header *image, const char *path);
 
 /* For tests. Prints `module` after the named passes of the way to PTX; returns the exit status. */
@@ -34,6 +41,7 @@ G_GNUC_PRINTF(3, 4) void packing_error(struct packing *packing, LLVMValueRef pla
 
 /* The passes, in their order; each has the file of its name. */
 void packing_plain_references(LLVMModuleRef module);
+void packing_expressions(struct packing *packing);
 void packing_prune(struct packing *packing);
 void packing_objects(struct packing *packing);
 void packing_check(struct packing *packing);
