@@ -43,9 +43,10 @@ $(RUNTIME_LINKS):
 # The driver API and run-time compilation are only archives: a libcuda.so on the library path would hide a real one.
 STATIC_RUNTIMES := $(patsubst %,$(CUDA)/lib64/%.a,libcudart_static libcuda stubs/libcuda libnvrtc libnvrtc_static) \
                    $(patsubst %,$(MUSA)/lib/%.a,libmusart_static libmusa libmtrtc)
+$(CUDA)/lib64/libcudart_static.a: $(STUBS_BUILD)/find_driver.o
 $(STATIC_RUNTIMES): $(STATIC_STUB)
 	@mkdir -p $(@D)
-	$(AR) rcsD $@ $<
+	$(AR) rcsD $@ $^
 
 # Makefiles link more than their programs call. An empty archive satisfies them, and needs nothing at run time.
 EMPTY_LIBRARIES := \

@@ -5,7 +5,7 @@ s/(define CUDA(RT)?_VERSION) 13000/\1 50100/
 
 s/nvrtc/mtrtc/g
 s/NVRTC/MTRTC/g
-s/\<cu##/mu##/g
+s/\<(PFN_)?cu##/\1mu##/g
 s/nvcuda/mtmusa/g
 s/cuda/musa/g
 s/Cuda/Musa/g

@@ -5,7 +5,7 @@ LLVM_BIN = $(shell $(LLVM_CONFIG) --bindir)
 LIT = $(LLVM_BIN)/lit -sv --no-progress-bar -Dbuild=$(BUILD) -Dllvm_bin=$(LLVM_BIN) $(LIT_FLAGS)
 RESULTS := $(BUILD)/results.json
 
-include tests/fuzz/build.mk tests/sanitizers/build.mk
+include tests/fuzz/build.mk tests/python/build.mk tests/sanitizers/build.mk
 
 .PHONY: check test
 check: all
@@ -16,7 +16,7 @@ test: LIT += -Dsanitized
 test:
 	@$(call require_paths,T)
 	@$(MAKE) $(IN_PARALLEL) -s all
-	@$(MAKE) $(IN_PARALLEL) -s runtime-address runtime-thread $(FUZZERS)
+	@$(MAKE) $(IN_PARALLEL) -s runtime-address runtime-thread $(FUZZERS) $(PYTHON_PACKAGES)/installed
 	@rm -f $(RESULTS)
 	@$(MAKE) $(IN_PARALLEL) -k lint; lint=$$?; $(LIT) -o $(RESULTS) $(T); scripts/summarise $$lint $(RESULTS)
 

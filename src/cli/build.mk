@@ -1,5 +1,5 @@
 CLI_COMMON := $(call objects,src/cli) $(COMMON) $(HOME_DIR)/libheddle.so.1
-STAND_INS := $(addprefix $(HOME_DIR)/cuda/bin/,compute-sanitizer cuda-memcheck ncu nsys nvprof)
+TOOL_LINKS := $(addprefix $(HOME_DIR)/cuda/bin/,compute-sanitizer cuda-memcheck ncu nsys nvprof)
 QUERY_LINKS := $(addprefix $(HOME_DIR)/,cuda/bin/nvidia-smi cuda/bin/deviceQuery cuda/extras/demo_suite/deviceQuery \
                musa/bin/mthreads-gmi musa/bin/musaInfo musa/bin/musa_version_query musa/bin/musa_toolkits_version \
                musa/bin/musa_runtime_version neuware/bin/cnmon)
@@ -28,8 +28,8 @@ $(QUERY_LINKS): | $(HOME_DIR)/heddle-query
 	@mkdir -p $(@D)
 	ln -sfr $| $@
 
-$(STAND_INS): | $(ROOT)/bin/heddle
+$(TOOL_LINKS): | $(ROOT)/bin/heddle
 	@mkdir -p $(@D)
 	ln -sfr $| $@
 
-PRODUCTS += $(ROOT)/bin/heddle $(HOME_DIR)/doctor.cu $(STAND_INS) $(QUERY_LINKS)
+PRODUCTS += $(ROOT)/bin/heddle $(HOME_DIR)/doctor.cu $(TOOL_LINKS) $(QUERY_LINKS)

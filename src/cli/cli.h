@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 127 };
 
 /* Both write the program's name and the text to standard error. The second then exits with `status`. */
 G_GNUC_PRINTF(1, 2) void cli_warn(const char *format, ...);

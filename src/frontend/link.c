@@ -50,8 +50,8 @@ bool link_program(const struct job *job, const char *output)
         /* The shared one has answered every call. CMake sees this, and links statically, as it does for nvcc.
          */
         if (!job->no_runtime && job_is(job, IMAGE_CUDA))
-            words_add(command, "-lcudart_static");
-        if (job->host_compiler) /* it may be a C compiler */
+            words_add(command, "-lcudart_static", "-Wl,--wrap=dlopen"); /* for stubs/find_driver.c */
+        if (job->host_compiler)                                         /* it may be a C compiler */
             words_add(command, "-lstdc++", "-lm");
         if (job_is(job, IMAGE_CUDA))
             words_add(command, "-lrt", "-lpthread", "-ldl");

@@ -32,14 +32,18 @@ extern "C" {
 
 #pragma push_macro("FAMILY")
 #pragma push_macro("CALL")
+#pragma push_macro("FORM")
 #undef FAMILY
 #undef CALL
+#undef FORM
 #define FAMILY(title)
-#define CALL(kind, name, parameters, ...) \
+#define FORM(...)
+#define CALL(kind, name, revision, since, parameters, ...) \
     CUresult cu##name parameters __asm__("cudaDriver_" #name HEDDLE_##kind##_SUFFIX);
 #include "tables/driver_calls.def"
 #pragma pop_macro("FAMILY")
 #pragma pop_macro("CALL")
+#pragma pop_macro("FORM")
 
 #ifdef __cplusplus
 }

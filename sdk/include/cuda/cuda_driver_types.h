@@ -12,6 +12,18 @@
 typedef uint32_t cuuint32_t;
 typedef uint64_t cuuint64_t;
 
+typedef enum CUdriverProcAddress_flags_enum {
+    CU_GET_PROC_ADDRESS_DEFAULT,
+    CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+    CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
+} CUdriverProcAddress_flags;
+
+typedef enum CUdriverProcAddressQueryResult_enum {
+    CU_GET_PROC_ADDRESS_SUCCESS,
+    CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND,
+    CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+} CUdriverProcAddressQueryResult;
+
 typedef enum cudaError_enum {
     CUDA_SUCCESS,
 #pragma push_macro("RESULT")
@@ -55,8 +67,22 @@ typedef enum CUctx_flags_enum {
     CU_CTX_FLAGS_MASK = 0xff
 } CUctx_flags;
 
+typedef enum CUexecAffinityType_enum {
+    CU_EXEC_AFFINITY_TYPE_SM_COUNT,
+    CU_EXEC_AFFINITY_TYPE_MAX
+} CUexecAffinityType;
+
+typedef struct CUexecAffinityParam_st {
+    CUexecAffinityType type;
+    union {
+        struct {
+            unsigned val;
+        } smCount;
+    } param;
+} CUexecAffinityParam;
+
 typedef struct CUctxCreateParams_st {
-    void *execAffinityParams;
+    CUexecAffinityParam *execAffinityParams;
     int numExecAffinityParams;
     void *cigParams;
 } CUctxCreateParams;

@@ -45,6 +45,29 @@ enum status devices_set_flags(CUdevice device, unsigned flags)
     return api_InitDevice(device, flags, cudaInitDeviceFlagsAreValid);
 }
 
+static enum status find_context(int *number, CUcontext context)
+{
+    *number = contexts_number(context ? context : contexts_current());
+    return *number >= 0 ? STATUS_OK : STATUS_DeviceUninitialized;
+}
+
+enum status devices_of_context(CUdevice *device, CUcontext context)
+{
+    int number;
+    TRY(find_context(&number, context));
+    IN_CONTEXT(number);
+    RETURN_THROUGH(device, device_current());
+}
+
+enum status devices_synchronise(CUcontext context)
+{
+    int number;
+    TRY(find_context(&number, context));
+    IN_CONTEXT(number);
+    TRY(device_check());
+    return api_DeviceSynchronize();
+}
+
 enum status devices_link(CUcontext peer, unsigned flags, bool enable)
 {
     int number = contexts_number(peer);

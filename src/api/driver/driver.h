@@ -6,7 +6,15 @@
 #include "api/contexts.h"
 #include "api/modules.h"
 
-/* devices.c */
+/* addresses.c */
+enum status addresses_find(void **function, CUdriverProcAddressQueryResult *outcome, const char *name,
+                           int version, cuuint64_t flags);
+enum status addresses_require(void **function, const char *name, int version, cuuint64_t flags);
+enum status addresses_refuse_table(const void **table);
+
+/* devices.c. A null `context` is the current one. */
+enum status devices_of_context(CUdevice *device, CUcontext context);
+enum status devices_synchronise(CUcontext context);
 enum status devices_get(CUdevice *device, int ordinal);
 enum status devices_name(char *name, int size, CUdevice device);
 enum status devices_uuid(CUuuid *uuid, CUdevice device);

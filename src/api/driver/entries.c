@@ -105,9 +105,11 @@ static enum status check_stream(CUstream stream)
 #define DEFINE_STREAM(...) TWICE(check_stream(stream), __VA_ARGS__)
 #define DEFINE_LAUNCH(...) TWICE(check_stream(config ? config->hStream : NULL), __VA_ARGS__)
 
-#define CALL(kind, name, ...)                                             \
-    DEFINE_##kind(cudaDriver_##name, IMAGE_CUDA, "cu" #name, __VA_ARGS__) \
-        DEFINE_##kind(musaDriver_##name, IMAGE_MUSA, "mu" #name, __VA_ARGS__)
+#define DEFINE(kind, symbol, name, ...)                                     \
+    DEFINE_##kind(cudaDriver_##symbol, IMAGE_CUDA, "cu" #name, __VA_ARGS__) \
+        DEFINE_##kind(musaDriver_##symbol, IMAGE_MUSA, "mu" #name, __VA_ARGS__)
+#define CALL(kind, name, revision, since, ...) DEFINE(kind, name, name, __VA_ARGS__)
+#define FORM(kind, name, revision, since, ...) DEFINE(kind, name##_##revision, name, __VA_ARGS__)
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,misc-use-internal-linkage,readability-non-const-parameter)

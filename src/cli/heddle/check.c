@@ -11,7 +11,7 @@ enum { EXIT_FINDINGS = 1, EXIT_UNCHECKED = 3 };
 
 static const char summary[] =
     "Runs a program on the CPU, and reports its bad accesses, races and misuses of the runtime. In place of\n"
-    "the program, it takes what heddle run takes: [COMPILER OPTION...] FILE...\n"
+    "the program, it takes what heddle run takes: [COMPILER OPTION...] FILE..., or a Python script.\n"
     "\n"
     "Exits with 1 if there are findings; else with the program's status, or 3 if the run was not fully checked.\n"
     "\n"

@@ -3,6 +3,7 @@
 #define HEDDLE_CLI_COMMANDS_H
 
 int command_run(char **arguments);
+int command_python(char **arguments);
 int command_check(char **arguments);
 int command_sanitizer(char **arguments); /* as compute-sanitizer */
 int command_profile(char **arguments);

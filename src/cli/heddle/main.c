@@ -12,6 +12,7 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"run", command_run, "Build a source file and run it"},
+    {"python", command_python, "Run python3 with Heddle as its CUDA"},
     {"check", command_check, "Find the bad accesses and races of a program or a source file"},
     {"profile", command_profile, "Count what its kernels would do on a GPU, and say what to cure"},
     {"env", command_env, "Put nvcc, mcc and cncc on PATH: eval \"$(heddle env)\""},
@@ -23,6 +24,7 @@ static const struct command {
 static const char examples[] =
     "Examples:\n"
     "  heddle run add.cu 1024                 Build add.cu, and run it with an argument\n"
+    "  heddle python kernels.py               Run a script that was written for a card\n"
     "  heddle check reduce.cu                 Find the line that lacks a __syncthreads\n"
     "  heddle profile transpose.cu            Find the line that a GPU would be slow at\n"
     "  eval \"$(heddle env)\" && make           Build a project that expects nvcc\n"

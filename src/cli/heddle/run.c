@@ -2,6 +2,7 @@
  * signals and exit status need no relaying. */
 #include "cli/cli.h"
 #include "cli/heddle/commands.h"
+#include "cli/heddle/python.h"
 #include "cli/heddle/source.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ static const char usage[] =
     "\n"
     "Builds the files with -O2 and runs the program with the arguments. The first file chooses the compiler:\n"
     "mcc if it ends in .mu or includes MUSA's headers, cncc if it ends in .mlu or includes Cambricon's, and\n"
-    "otherwise nvcc.\n"
+    "otherwise nvcc. A .py file is run as by heddle python.\n"
     "\n"
     "Examples:\n"
     "  heddle run add.mu\n"
@@ -28,6 +29,8 @@ int command_run(char **arguments)
         fputs(usage, stdout);
         return EXIT_SUCCESS;
     }
+    if (*words && python_is_script(*words))
+        python_become(words);
     struct built built = source_build(words, "-O2");
     int program = open(built.path, O_RDONLY | O_CLOEXEC);
     unlink(built.path);

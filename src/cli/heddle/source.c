@@ -113,7 +113,8 @@ struct built source_build(char **words, const char *optimisation)
     while (*sources && !source_is_named_by(*sources))
         sources++;
     if (!*sources)
-        cli_fail(EXIT_USAGE, "name a source file (.cu, .mu, .mlu or .cpp); see %s --help", g_get_prgname());
+        cli_fail(EXIT_USAGE, "name a source file (.cu, .mu, .mlu, .cpp or .py); see %s --help",
+                 g_get_prgname());
     char **end = sources;
     while (*end && source_is_named_by(*end))
         end++;

@@ -1,6 +1,7 @@
 #include "cli/heddle/watch.h"
 
 #include "cli/cli.h"
+#include "cli/heddle/python.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -11,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_CANNOT_RUN = 127, SIGNAL_BASE = 128 };
+enum { SIGNAL_BASE = 128 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static volatile sig_atomic_t child;
@@ -72,6 +73,10 @@ struct built watch_prepare(char **words, const char *optimisation)
 {
     if (!*words)
         cli_fail(EXIT_USAGE, "name a program or a source file; see %s --help", g_get_prgname());
+    if (python_is_script(*words))
+        return (struct built){NULL, python_command(words)};
+    if (g_str_equal(*words, "python") || g_str_equal(*words, "python3"))
+        return (struct built){NULL, python_command(words + 1)};
     if (!source_is_named_by(*words) && **words != '-')
         return (struct built){NULL, words};
     char **source = words;
@@ -145,8 +150,8 @@ struct watched watch_program(struct built program, const struct filter *filter)
 /* `--json x.cu` is a likely slip. */
 FILE *watch_open_report(const char *path)
 {
-    if (path &&
-        (source_is_named_by(path) || (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0)))
+    if (path && (source_is_named_by(path) || python_is_script(path) ||
+                 (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0)))
         cli_fail(EXIT_USAGE, "will not write a report over the program %s", path);
     return path ? watch_open_output(path) : NULL;
 }

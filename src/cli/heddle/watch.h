@@ -20,7 +20,8 @@ struct ending {
 #define WATCH_NO_KERNEL " ran no kernel"
 
 /* The first reads a tool's own options, and returns the words that are left. The second builds those if they
- * name a source file. Otherwise the path is null, and command[0] is looked for as a shell does. */
+ * name a source file, and hands a script to Python. Otherwise the path is null, and command[0] is looked for
+ * as a shell does. */
 char **watch_parse(char **arguments, const char *summary, const GOptionEntry *entries);
 struct built watch_prepare(char **words, const char *optimisation);
 

@@ -45,6 +45,12 @@ static enum status start(bool quietly)
 enum status driver_open(bool quietly)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library && dlsym(library, "cudaDriver_Init")) {
+        if (!quietly)
+            log_always(
+                "this process has Heddle's libcuda.so.1 in place of NVIDIA's, so it can use only the CPU");
+        return STATUS_InsufficientDriver;
+    }
     const char *missing = library ? find_functions(library) : NULL;
     int version = 0;
     if (!driver.DriverGetVersion || driver.DriverGetVersion(&version)) {

@@ -1,0 +1,39 @@
+"""Makes Heddle the CUDA that Python's packages find. No package's files are changed.
+
+The libraries do most of it. What is left for each package is in a module here, which is imported only if the
+package is. Start-up imports as little as it can, as every child process pays for it.
+"""
+
+import ctypes
+import os
+import sys
+
+from . import imports
+
+HOME = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+STAND_INS = os.path.join(HOME, "stand-ins")
+
+# A package's module, and the one here whose prepare() runs just before it is first imported.
+GLUE = {
+    "cuda.bindings": "bindings",
+}
+
+
+def say(text: str) -> None:
+    print(f"heddle: {text}", file=sys.stderr, flush=True)
+
+
+def is_glue_folder(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, __name__, "imports.py"))
+
+
+def load_stand_ins() -> None:
+    """Packages look in NVIDIA's wheels before the library path, but a library that is loaded comes first."""
+    for name in sorted(os.listdir(STAND_INS)):
+        ctypes.CDLL(os.path.join(STAND_INS, name))
+
+
+def install() -> None:
+    load_stand_ins()
+    for package, glue in GLUE.items():
+        imports.before(package, f"{__name__}.{glue}")

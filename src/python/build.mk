@@ -1,0 +1,6 @@
+# The glue that `heddle python` puts on PYTHONPATH.
+PYTHON_GLUE := $(patsubst src/%,$(HOME_DIR)/%,$(shell find src/python -name '*.py'))
+$(PYTHON_GLUE): $(HOME_DIR)/%: src/%
+	install -D -m 644 $< $@
+
+PRODUCTS += $(PYTHON_GLUE)
