@@ -5,9 +5,6 @@
 #include <musa/musart_version.h>
 #include <stdio.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 enum status api_check_device(int device)
 {
     return device >= 0 && device < device_count() ? STATUS_OK : STATUS_InvalidDevice;
@@ -70,8 +67,7 @@ enum status api_GetDeviceProperties(struct cudaDeviceProp *properties, int devic
 #undef ATTRIBUTE
     };
     memcpy(properties->name, about->name, sizeof properties->name);
-    XXH128_hash_t uuid = XXH3_128bits_withSeed(about->name, strlen(about->name), device);
-    memcpy(&properties->uuid, about->limits ? (const void *)about->uuid : &uuid, sizeof properties->uuid);
+    memcpy(&properties->uuid, about->uuid, sizeof properties->uuid);
     return STATUS_OK;
 }
 

@@ -31,7 +31,7 @@ static inline int context_device(int context)
 
 struct hardware {
     char name[256];
-    unsigned char uuid[16];      /* or zeros */
+    unsigned char uuid[16];
     const struct limits *limits; /* null if it can keep whatever a dialect's own cards allow */
     size_t memory_bytes;
     int processors, clock_khz, memory_clock_khz, memory_bus_bits, cache_bytes;
@@ -179,6 +179,9 @@ struct backend {
 };
 
 extern const struct backend cpu_backend, nvidia_backend;
+
+/* What cpu_backend's `open` would tell, without starting anything. Its `available` works after this too. */
+enum status cpu_describe(struct hardware *about);
 
 /* Looks for NVIDIA's cards, and says what stands in the way; if `quietly`, not that there simply are none. */
 enum status nvidia_find(bool quietly);

@@ -19,6 +19,8 @@
 
 #include <limits.h>
 #include <stdio.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -42,14 +44,13 @@ static unsigned choose(const char *variable, unsigned usual, int most)
     return 0;
 }
 
-static enum status open_cpu(struct hardware *about)
+enum status cpu_describe(struct hardware *about)
 {
-    host_survey();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, host_survey);
     unsigned threads = choose("HEDDLE_THREADS", host.cores, MAX_THREADS);
     unsigned devices = choose("HEDDLE_CPU_DEVICES", 1, MAX_DEVICES);
-    REQUIRE(threads > 0 && devices > 0 && protection_open(), InitializationError);
-    TRY(cache_open());
-    scheduler_open(threads);
+    REQUIRE(threads > 0 && devices > 0, InitializationError);
     const char *pageable = getenv("HEDDLE_PAGEABLE");
     *about = (struct hardware){
         .memory_bytes = host.memory_bytes,
@@ -63,8 +64,20 @@ static enum status open_cpu(struct hardware *about)
     };
     snprintf(about->name, sizeof about->name, "Heddle CPU: %s, %u core%s", host.model, threads,
              threads == 1 ? "" : "s");
-    for (unsigned i = 1; i < devices; i++)
+    for (unsigned i = 0; i < devices; i++) {
         about[i] = *about;
+        XXH128_hash_t uuid = XXH3_128bits_withSeed(about->name, strlen(about->name), i);
+        memcpy(about[i].uuid, &uuid, sizeof uuid);
+    }
+    return STATUS_OK;
+}
+
+static enum status open_cpu(struct hardware *about)
+{
+    TRY(cpu_describe(about));
+    REQUIRE(protection_open(), InitializationError);
+    TRY(cache_open());
+    scheduler_open(about->processors);
     return STATUS_OK;
 }
 
