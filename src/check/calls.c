@@ -1,6 +1,7 @@
 #include "check/calls.h"
 
 #include "check/lock.h"
+#include "check/python.h"
 #include "runtime/graph_memory.h"
 #include "runtime/transfer.h"
 
@@ -254,12 +255,13 @@ void calls_transfer(const struct transfer *transfer, unsigned flags)
     }
 }
 
-/* After a fault every call fails, so the program cannot free anything. */
+/* After a fault every call fails, so the program cannot free anything. Python's packages keep pools, and
+ * leave what is still alive at the end to the system. */
 void calls_report_leaks(void)
 {
     HOLD_CHECKER_LOCK;
     const struct region *region;
-    for (size_t i = 0; !has_faulted && (region = region_at(i)); i++) {
+    for (size_t i = 0; !has_faulted && !python_is_present() && (region = region_at(i)); i++) {
         if (region->is_freed || region->freed || !region->allocated || region->kind == REGION_REGISTERED ||
             graph_buffer_is_idle(region->start))
             continue;

@@ -1,6 +1,7 @@
 #include "check/findings.h"
 
 #include "check/loaded.h"
+#include "check/python.h"
 #include "common/shared_file.h"
 
 #include <execinfo.h>
@@ -22,7 +23,7 @@ struct cause {
 
 struct journal *journal;
 static struct cause causes[MAX_FINDINGS];
-static void *origins, *known_causes;
+static void *origins, *tracebacks, *known_causes;
 
 bool journal_open(const char *folder)
 {
@@ -50,6 +51,8 @@ static int compare_origins(const void *a, const void *b)
         return first->table < second->table ? -1 : 1;
     if (first->site != second->site)
         return first->site < second->site ? -1 : 1;
+    if (first->traceback != second->traceback)
+        return first->traceback < second->traceback ? -1 : 1;
     return memcmp(first->frames, second->frames, sizeof first->frames);
 }
 
@@ -64,6 +67,23 @@ static const struct origin *intern(const struct origin *origin)
     return *node;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static const char *capture_traceback(void)
+{
+    static char text[TRACEBACK_BYTES];
+    python_trace(text, sizeof text);
+    if (!*text)
+        return NULL;
+    const char **node = tfind(text, &tracebacks, compare_texts);
+    if (!node)
+        node = or_give_up(tsearch(or_give_up(strdup(text)), &tracebacks, compare_texts));
+    return *node;
+}
+
 /* Frames are kept as addresses within the instruction that was running. */
 static const struct origin *capture(void *instruction)
 {
@@ -75,7 +95,7 @@ static const struct origin *capture(void *instruction)
     while (first < count &&
            (instruction ? frames[first] != instruction : loaded_file_holds(&own, frames[first])))
         first++;
-    struct origin origin = {.frames = {instruction}};
+    struct origin origin = {.frames = {instruction}, .traceback = capture_traceback()};
     for (int i = instruction != NULL; i < MAX_FRAMES && first + i < count; i++)
         origin.frames[i] = (char *)frames[first + i] - 1;
     return intern(&origin);
@@ -169,6 +189,7 @@ void finding_point(struct journal_finding *finding, const struct origin *origin,
     FORMAT_INTO(place->label, label);
     for (int i = 0; i < MAX_FRAMES && origin->frames[i]; i++)
         add_frame(place, origin->frames[i]);
+    snprintf(place->traceback, sizeof place->traceback, "%s", origin->traceback ? origin->traceback : "");
     if (!origin->table)
         return;
     const struct probe_site *site = &origin->table->sites[origin->site];

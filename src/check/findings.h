@@ -10,6 +10,7 @@ struct origin {
     const struct probe_table *table;
     uint32_t site;
     void *frames[MAX_FRAMES];
+    const char *traceback; /* of Python, which led to the frames; or null */
 };
 
 const struct origin *origin_of_caller(void);

@@ -11,6 +11,7 @@
 #define SHUFFLE_VARIABLE "HEDDLE_CHECK_SHUFFLE"
 
 enum { MAX_FINDINGS = 1024, MAX_PLACES = 4, MAX_FRAMES = 12, MAX_OBJECTS = 64, TEXT_BYTES = 1024 };
+enum { TRACEBACK_BYTES = 2048 };
 
 enum finding_kind {
 #define KIND(name, spelling, summary) FINDING_##name,
@@ -29,6 +30,7 @@ struct journal_place {
     char label[TEXT_BYTES], function[TEXT_BYTES], file[PATH_MAX];
     uint32_t line, column, frame_count;
     struct journal_frame frames[MAX_FRAMES];
+    char traceback[TRACEBACK_BYTES]; /* of Python, which led to the frames */
 };
 
 struct journal_finding {

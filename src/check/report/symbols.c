@@ -1,5 +1,5 @@
-/* Finds the program's own lines in a stack of the host, from the line tables that the front end always adds.
- */
+/* Finds the program's own lines in a stack of the host, from the line tables that the front end always adds,
+ * and from Python's traceback. */
 #include "check/report/report.h"
 #include "report/names.h"
 
@@ -92,10 +92,47 @@ static void add_lines(GPtrArray *places, Dwfl_Module *module, Dwarf_Addr address
     add_line(places, unit, file, line, column, symbol ? symbol : "");
 }
 
-/* Heddle's cuBLAS, cuBLASLt, cuFFT and cuRAND count as the system's. */
+static gboolean append_unescaped(const GMatchInfo *match, GString *result, void *unused G_GNUC_UNUSED)
+{
+    enum { FIRST_RAW_BYTE = 0xdc80, LAST_RAW_BYTE = 0xdcff }; /* how Python holds a path that is not UTF-8 */
+    g_autofree char *escape = g_match_info_fetch(match, 0);
+    gunichar c = g_ascii_strtoull(escape + 2, NULL, 16);
+    if (c >= FIRST_RAW_BYTE && c <= LAST_RAW_BYTE)
+        g_string_append_c(result, (char)c);
+    else
+        g_string_append_unichar(result, c);
+    return false;
+}
+
+static char *fetch_unescaped(const GMatchInfo *match, int group)
+{
+    g_autoptr(GRegex) escapes =
+        g_regex_new("\\\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})", G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = g_match_info_fetch(match, group);
+    return g_regex_replace_eval(escapes, text, -1, 0, 0, append_unescaped, NULL, NULL);
+}
+
+static void add_python_lines(GPtrArray *places, const char *traceback)
+{
+    g_autoptr(GRegex) frame = g_regex_new("File \"(.*)\", line (\\d+) in (.*)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(frame, traceback, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *file = fetch_unescaped(match, 1), *line = g_match_info_fetch(match, 2);
+        g_autofree char *function = fetch_unescaped(match, 3);
+        struct place *place = g_new(struct place, 1);
+        *place = (struct place){.function = g_utf8_make_valid(function, -1),
+                                .path = g_canonicalize_filename(file, NULL),
+                                .line = g_ascii_strtoull(line, NULL, 10)};
+        g_ptr_array_add(places, place);
+    }
+}
+
+/* Heddle's cuBLAS, cuBLASLt, cuFFT and cuRAND count as the system's, and so does Python with its packages. */
 static bool is_systems(const char *path)
 {
-    return g_regex_match_simple("^(/usr)?/lib(64)?/|/libheddle-libraries\\.so", path, G_REGEX_RAW, 0);
+    return g_regex_match_simple("^(/usr)?/lib(64)?/|/libheddle-libraries\\.so|/(lib)?python3|/libffi", path,
+                                G_REGEX_RAW, 0);
 }
 
 struct place *symbols_locate(const struct journal *journal, const struct journal_place *stack)
@@ -113,6 +150,8 @@ struct place *symbols_locate(const struct journal *journal, const struct journal
         if (!unknown->path)
             *unknown = (struct place){.function = names_plain(symbol ? symbol : ""), .path = g_strdup(path)};
     }
+    g_autofree char *traceback = g_strndup(stack->traceback, sizeof stack->traceback);
+    add_python_lines(places, traceback);
     if (places->len == 0)
         return unknown;
     for (unsigned i = 0; i < MIN(places->len - 1, MAX_CALLERS); i++)

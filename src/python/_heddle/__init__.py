@@ -12,6 +12,7 @@ from . import imports
 
 HOME = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 STAND_INS = os.path.join(HOME, "stand-ins")
+IS_CHECKED = "HEDDLE_CHECK_JOURNALS" in os.environ
 
 # A package's module, and the one here whose prepare() runs just before it is first imported.
 GLUE = {
@@ -33,7 +34,19 @@ def load_stand_ins() -> None:
         ctypes.CDLL(os.path.join(STAND_INS, name))
 
 
+def share_stacks() -> None:
+    """Lets the checker name Python's lines: see src/check/python.c."""
+    import faulthandler
+    import signal
+
+    number, file = signal.SIGRTMAX - 1, os.memfd_create("heddle-traceback")
+    faulthandler.register(number, file, all_threads=False)
+    ctypes.CDLL("libheddle.so.1").heddle_check_python(number, file)
+
+
 def install() -> None:
     load_stand_ins()
+    if IS_CHECKED:
+        share_stacks()
     for package, glue in GLUE.items():
         imports.before(package, f"{__name__}.{glue}")
