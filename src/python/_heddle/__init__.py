@@ -39,7 +39,8 @@ def share_stacks() -> None:
     import faulthandler
     import signal
 
-    number, file = signal.SIGRTMAX - 1, os.memfd_create("heddle-traceback")
+    number = signal.SIGRTMAX - 1
+    file = ctypes.CDLL(None).memfd_create(b"heddle-traceback", 1)  # MFD_CLOEXEC; conda's os has neither name
     faulthandler.register(number, file, all_threads=False)
     ctypes.CDLL("libheddle.so.1").heddle_check_python(number, file)
 
