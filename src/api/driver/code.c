@@ -3,7 +3,7 @@
 #include "api/driver/driver.h"
 
 #include "api/driver/files.h"
-#include "api/driver/sources.h"
+#include "api/driver/jit.h"
 #include "common/image_text.h"
 #include "common/log.h"
 #include "runtime/support.h"
@@ -27,23 +27,19 @@ static enum status copy_image(void **image, const void *code, size_t limit)
     return STATUS_InvalidKernelImage;
 }
 
-static enum status pack_ptx(void **image, const char *ptx, size_t length, struct bytes *log)
+static enum status pack_ptx(void **image, const char *ptx, size_t length, char **log)
 {
-    struct bytes packed = {0};
-    sources_pack_ptx(&packed, log, ptx, length);
-    AUTO_FREE char *bytes = packed.start;
-    if (bytes)
-        return copy_image(image, bytes, packed.count);
-    if (!log->count) {
-        log_always("%s: cannot compile this PTX; is there room in the cache's folder?", caller.spelling);
-        return STATUS_OperatingSystem;
-    }
-    log_always("%s: %.*s", caller.spelling, (int)log->count - 1, log->start); /* less its last newline */
+    struct jit_result packed = jit_pack_ptx(ptx, length, "<ptx>", false);
+    *log = packed.log;
+    if (packed.image)
+        RETURN_THROUGH(image, packed.image);
+    REQUIRE(*log, OperatingSystem);
+    log_always("%s: %.*s", caller.spelling, (int)strlen(*log) - 1, *log); /* less its last newline */
     return STATUS_InvalidPtx;
 }
 
 /* Heddle's own PTX leans on its image's tables, so it is of no use once the two disagree. */
-static enum status read_code(void **image, const void *code, size_t limit, struct bytes *log)
+static enum status read_code(void **image, const void *code, size_t limit, char **log)
 {
     REQUIRE(code, InvalidValue);
     size_t length = limit == SIZE_MAX ? strlen(code) : strnlen(code, limit);
@@ -62,10 +58,8 @@ static enum status read_code(void **image, const void *code, size_t limit, struc
 
 enum status code_read(void **image, const void *code, size_t limit)
 {
-    struct bytes log = {0};
-    enum status status = read_code(image, code, limit, &log);
-    free(log.start);
-    return status;
+    AUTO_FREE char *log = NULL;
+    return read_code(image, code, limit, &log);
 }
 
 enum status code_read_file(void **image, const char *path)
@@ -115,10 +109,9 @@ enum status modules_load(CUmodule *module, const void *code, unsigned count, con
 {
     void *image = NULL;
     REQUIRE(module && (count == 0 || (options && values)), InvalidValue);
-    struct bytes log = {0};
+    AUTO_FREE char *log = NULL;
     enum status status = read_code(&image, code, SIZE_MAX, &log);
-    answer_options(count, options, values, status != STATUS_OK && log.start ? log.start : "");
-    free(log.start);
+    answer_options(count, options, values, status != STATUS_OK && log ? log : "");
     return status == STATUS_OK ? modules_adopt(module, image) : status;
 }
 

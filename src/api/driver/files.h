@@ -13,5 +13,6 @@ struct bytes {
  * read.
  */
 struct bytes file_read(const char *path);
+struct bytes file_read_open(int file);
 
 #endif

@@ -285,28 +285,3 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
     *log = outcome.log;
     return outcome.result;
 }
-
-static void pack_in(const char *folder, struct bytes *image, struct bytes *log, const char *ptx,
-                    size_t length)
-{
-    AUTO_FREE char *compiler = home_path("heddle-compile"), *source = join(folder, "module.ptx");
-    AUTO_FREE char *image_path = join(folder, ".image"), *log_path = join(folder, ".log");
-    FILE *file = compiler && source && image_path && log_path ? fopen(source, "we") : NULL;
-    if (!file)
-        return;
-    bool is_written = fwrite(ptx, 1, length, file) == length;
-    const char *command[] = {compiler, "pack", "--source=<ptx>", source, "-o", image_path, NULL};
-    if (fclose(file) != 0 || !is_written || !run(command, log_path))
-        return;
-    *image = file_read(image_path);
-    *log = file_read(log_path);
-}
-
-void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length)
-{
-    AUTO_FREE char *folder = make_folder();
-    if (!folder)
-        return;
-    pack_in(folder, image, log, ptx, length);
-    remove_folder(folder);
-}

@@ -25,7 +25,4 @@ struct sources {
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options);
 
-/* Sets `image` only if the PTX is sound, and `log` only if the compiler ran. The caller frees both. */
-void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length);
-
 #endif

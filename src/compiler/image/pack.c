@@ -57,12 +57,13 @@ int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL;
     int architecture = 80;
-    gboolean relocatable = false, loadable = false, alternative = false;
+    gboolean relocatable = false, loadable = false, alternative = false, is_ptx = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
         {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
         {"source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Record this in place of the source's path", "NAME"},
+        {"ptx", 0, 0, G_OPTION_ARG_NONE, &is_ptx, "Take the input for PTX, however it begins", NULL},
         {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
         {"loadable", 0, 0, G_OPTION_ARG_NONE, &loadable, "Make an image for the driver API", NULL},
         {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
@@ -88,7 +89,7 @@ int command_pack(int argc, char **argv)
         fprintf(stderr, "heddle-compile: error: %s\n", error->message);
         return 1;
     }
-    LLVMModuleRef module = g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
+    LLVMModuleRef module = is_ptx || g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
                                ? read_ptx(bytes, size, source ? source : argv[1], &header)
                                : packing_parse(bytes, size, argv[1]);
     if (!module)
