@@ -191,6 +191,11 @@ struct jit_result jit_run(const char *const *arguments, const void *input, size_
     return find_or_compile(jit_key_start(), arguments, input, count);
 }
 
+struct jit_result jit_convert(const char *verb, const struct image_header *image)
+{
+    return jit_run((const char *[]){verb, NULL}, image, image->size);
+}
+
 /* The paths of its sources may be relative to the current folder. */
 struct jit_result jit_pack_ptx(const char *ptx, size_t length, const char *name, bool is_relocatable)
 {

@@ -28,6 +28,9 @@ void jit_keep(const struct jit_result *result, struct jit_key key);
 /* `heddle-compile ARGUMENTS INPUT -o IMAGE`, unless the cache has its result. A null ends the arguments. */
 struct jit_result jit_run(const char *const *arguments, const void *input, size_t count);
 
+/* What the command `verb`, such as "ptx", makes of one image. */
+struct jit_result jit_convert(const char *verb, const struct image_header *image);
+
 /* An image of a module of PTX, whose errors carry `name`. */
 struct jit_result jit_pack_ptx(const char *ptx, size_t length, const char *name, bool is_relocatable);
 

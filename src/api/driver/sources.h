@@ -7,9 +7,6 @@
 
 #include <cuda/nvrtc.h>
 
-/* The image gets a variable of this name and number for each expression, which holds its value. */
-#define EXPRESSION_VARIABLE "__heddle_expression_%zu"
-
 struct source {
     struct source *prev, *next;
     char *name, *text;
