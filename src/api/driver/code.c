@@ -3,9 +3,10 @@
 #include "api/driver/driver.h"
 
 #include "api/driver/files.h"
-#include "api/driver/sources.h"
+#include "api/driver/jit.h"
 #include "common/image_text.h"
 #include "common/log.h"
+#include "runtime/device.h"
 #include "runtime/support.h"
 
 #include <limits.h>
@@ -27,23 +28,19 @@ static enum status copy_image(void **image, const void *code, size_t limit)
     return STATUS_InvalidKernelImage;
 }
 
-static enum status pack_ptx(void **image, const char *ptx, size_t length, struct bytes *log)
+static enum status pack_ptx(void **image, const char *ptx, size_t length, char **log)
 {
-    struct bytes packed = {0};
-    sources_pack_ptx(&packed, log, ptx, length);
-    AUTO_FREE char *bytes = packed.start;
-    if (bytes)
-        return copy_image(image, bytes, packed.count);
-    if (!log->count) {
-        log_always("%s: cannot compile this PTX; is there room in the cache's folder?", caller.spelling);
-        return STATUS_OperatingSystem;
-    }
-    log_always("%s: %.*s", caller.spelling, (int)log->count - 1, log->start); /* less its last newline */
+    struct jit_result packed = jit_pack_ptx(ptx, length, "<ptx>", false);
+    *log = packed.log;
+    if (packed.image)
+        RETURN_THROUGH(image, packed.image);
+    REQUIRE(*log, OperatingSystem);
+    log_always("%s: %.*s", caller.spelling, (int)strlen(*log) - 1, *log); /* less its last newline */
     return STATUS_InvalidPtx;
 }
 
 /* Heddle's own PTX leans on its image's tables, so it is of no use once the two disagree. */
-static enum status read_code(void **image, const void *code, size_t limit, struct bytes *log)
+static enum status read_code(void **image, const void *code, size_t limit, char **log)
 {
     REQUIRE(code, InvalidValue);
     size_t length = limit == SIZE_MAX ? strlen(code) : strnlen(code, limit);
@@ -60,12 +57,31 @@ static enum status read_code(void **image, const void *code, size_t limit, struc
     return is_ptx ? STATUS_InvalidPtx : STATUS_InvalidKernelImage;
 }
 
+static enum status convert(void **image, const char *verb)
+{
+    struct jit_result made = jit_convert(verb, *image);
+    if (!made.image && made.log)
+        log_always("%s cannot use this device code: %.*s", caller.spelling, (int)strlen(made.log) - 1,
+                   made.log);
+    free(made.log);
+    free(*image);
+    *image = made.image;
+    return made.image ? STATUS_OK : STATUS_InvalidKernelImage;
+}
+
+enum status code_complete(void **image)
+{
+    struct image view;
+    image_open(&view, *image, SIZE_MAX);
+    if (view.header->flags & IMAGE_RELOCATABLE)
+        return convert(image, "link");
+    return backend == &nvidia_backend && image_defers_ptx(&view) ? convert(image, "ptx") : STATUS_OK;
+}
+
 enum status code_read(void **image, const void *code, size_t limit)
 {
-    struct bytes log = {0};
-    enum status status = read_code(image, code, limit, &log);
-    free(log.start);
-    return status;
+    AUTO_FREE char *log = NULL;
+    return read_code(image, code, limit, &log);
 }
 
 enum status code_read_file(void **image, const char *path)
@@ -115,11 +131,12 @@ enum status modules_load(CUmodule *module, const void *code, unsigned count, con
 {
     void *image = NULL;
     REQUIRE(module && (count == 0 || (options && values)), InvalidValue);
-    struct bytes log = {0};
+    AUTO_FREE char *log = NULL;
     enum status status = read_code(&image, code, SIZE_MAX, &log);
-    answer_options(count, options, values, status != STATUS_OK && log.start ? log.start : "");
-    free(log.start);
-    return status == STATUS_OK ? modules_adopt(module, image) : status;
+    answer_options(count, options, values, status != STATUS_OK && log ? log : "");
+    TRY(status);
+    TRY(code_complete(&image));
+    return modules_adopt(module, image);
 }
 
 enum status modules_load_file(CUmodule *module, const char *path)
@@ -127,5 +144,6 @@ enum status modules_load_file(CUmodule *module, const char *path)
     void *image;
     REQUIRE(module, InvalidValue);
     TRY(code_read_file(&image, path));
+    TRY(code_complete(&image));
     return modules_adopt(module, image);
 }
