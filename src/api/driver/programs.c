@@ -1,5 +1,6 @@
 /* The exported functions of run-time compilation, as NVRTC's and as MTRTC's. */
 #include "api/api.h"
+#include "api/driver/jit.h"
 #include "api/driver/sources.h"
 #include "common/image_text.h"
 #include "common/log.h"
@@ -130,12 +131,11 @@ static nvrtcResult make_text(nvrtcProgram program)
 {
     if (program->text.start || !program->image.start)
         return NVRTC_SUCCESS;
-    struct bytes made = {0}, log = {0};
-    sources_convert(&made, &log, "ptx", (const struct image_header *)program->image.start);
-    free(log.start);
-    AUTO_FREE char *bytes = made.start;
+    struct jit_result made = jit_convert("ptx", (const struct image_header *)program->image.start);
+    free(made.log);
+    AUTO_FREE struct image_header *bytes = made.image;
     struct image image;
-    NEED(bytes && !image_open(&image, bytes, made.count), INTERNAL_ERROR);
+    NEED(bytes && !image_open(&image, bytes, bytes->size), INTERNAL_ERROR);
     program->text.start = image_to_text(&image);
     NEED(program->text.start, OUT_OF_MEMORY);
     program->text.count = strlen(program->text.start) + 1;

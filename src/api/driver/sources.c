@@ -248,39 +248,3 @@ nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct
     *log = outcome.log;
     return outcome.result;
 }
-
-static void convert_in(const char *folder, struct bytes *image, struct bytes *log, const char *verb,
-                       const char *flag, const char *name, struct bytes input)
-{
-    AUTO_FREE char *compiler = home_path("heddle-compile"), *source = join(folder, name);
-    AUTO_FREE char *image_path = join(folder, ".image"), *log_path = join(folder, ".log");
-    FILE *file = compiler && source && image_path && log_path ? fopen(source, "we") : NULL;
-    if (!file)
-        return;
-    bool is_written = fwrite(input.start, 1, input.count, file) == input.count;
-    const char *command[] = {compiler, verb, source, "-o", image_path, flag, NULL};
-    if (fclose(file) != 0 || !is_written || !run(command, log_path))
-        return;
-    *image = file_read(image_path);
-    *log = file_read(log_path);
-}
-
-void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length)
-{
-    AUTO_FREE char *folder = make_folder();
-    if (!folder)
-        return;
-    convert_in(folder, image, log, "pack", "--source=<ptx>", "module.ptx",
-               (struct bytes){(char *)ptx, length});
-    remove_folder(folder);
-}
-
-void sources_convert(struct bytes *image, struct bytes *log, const char *verb,
-                     const struct image_header *input)
-{
-    AUTO_FREE char *folder = make_folder();
-    if (!folder)
-        return;
-    convert_in(folder, image, log, verb, NULL, "module", (struct bytes){(char *)input, input->size});
-    remove_folder(folder);
-}

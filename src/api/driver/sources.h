@@ -22,11 +22,4 @@ struct sources {
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options);
 
-/* Sets `image` only if the PTX is sound, and `log` only if the compiler ran. The caller frees both. */
-void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length);
-
-/* The same for what the command `verb` of heddle-compile makes of one image. */
-void sources_convert(struct bytes *image, struct bytes *log, const char *verb,
-                     const struct image_header *input);
-
 #endif
