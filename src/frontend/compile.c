@@ -15,6 +15,7 @@
 #include "frontend/hints.h"
 #include "frontend/lambdas.h"
 #include "frontend/plain_names.h"
+#include "frontend/preamble.h"
 #include "frontend/process.h"
 #include "frontend/rewrite/rewrite.h"
 
@@ -185,8 +186,31 @@ static bool run_passes(struct translation *translation, struct alternatives *oth
     return sound && host_is_sound;
 }
 
+/* A source that fails this way starts afresh, since a cure may have to rewrite its headers. */
+static bool compile_behind_preamble(struct job *job, const char *source, const char *output,
+                                    const char *target)
+{
+    if (job->goal != GOAL_IMAGE || job->extended_lambda || job->dependency_mode)
+        return false;
+    g_autoptr(Words) command = command_for_prelude(job, SIDE_DEVICE);
+    g_autofree char *body = preamble_precompile(job, source, command);
+    if (!body)
+        return false;
+    g_autofree char *log = scratch_path("device.log");
+    struct translation translation = translation_open(job, source, output, target);
+    translation.body = body;
+    bool sound = translation_run_device_pass(&translation, command, output, log);
+    diagnostics_read(translation.diagnostics, log);
+    if (sound)
+        diagnostics_print(translation.diagnostics);
+    translation_close(&translation);
+    return sound;
+}
+
 static bool compile_device_source(struct job *job, const char *source, const char *output, const char *target)
 {
+    if (job->wants_preamble && compile_behind_preamble(job, source, output, target))
+        return true;
     struct translation translation = translation_open(job, source, output, target);
     struct alternatives others = alternatives_open();
     bool sound = run_passes(&translation, &others);

@@ -25,9 +25,10 @@ static const struct {
     {".s", "assembler"},  {".S", "assembler-with-cpp"},
 };
 
+/* Python's cuda.pathfinder follows the link named nvcc, and gives what it leads to. */
 static const struct vendor *find_vendor(const char *command)
 {
-    if (g_str_has_prefix(command, "nvcc"))
+    if (word_begins_with_any(command, LIST("nvcc", "heddle-frontend")))
         return &vendors[IMAGE_CUDA];
     if (word_begins_with_any(command, LIST("mcc", "clang")))
         return &vendors[IMAGE_MUSA];

@@ -94,7 +94,8 @@ struct job {
     bool relocatable, fast_math, shared, no_runtime, no_device_link, run, plain_names;
     bool extended_lambda, relaxed_constexpr, device_debug, line_info, verbose, dry_run;
     bool per_thread_stream;
-    bool freestanding; /* for NVRTC: none of the host's headers is included, or can be */
+    bool freestanding;   /* for NVRTC: none of the host's headers is included, or can be */
+    bool wants_preamble; /* for NVRTC: see preamble.h */
 };
 
 /* options.c. Exits with a message if the command line is wrong. */

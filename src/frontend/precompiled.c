@@ -19,8 +19,9 @@ static time_t modified(const char *path)
 }
 
 /* The build touches the prelude whenever any header of the SDK changes. */
-static char *key_of(const Words *command, const char *prelude)
+char *precompiled_key(const Words *command)
 {
+    g_autofree char *prelude = command_prelude_path();
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     for (const char *const *word = words_list(command); *word; word++)
         g_checksum_update(sum, (const guchar *)*word, (gssize)strlen(*word) + 1);
@@ -31,7 +32,7 @@ static char *key_of(const Words *command, const char *prelude)
 
 /* Flags from -Xcompiler may name files, which the key does not cover; and -v must show the prelude's folders.
  */
-static bool can_precompile(const struct job *job)
+bool precompiled_is_possible(const struct job *job)
 {
     return !job->dry_run && job->goal != GOAL_PREPROCESSED && job->goal != GOAL_DEPENDENCIES &&
            !job_has_host_flag(job, "-i") && !job_has_host_flag(job, "-v");
@@ -40,11 +41,11 @@ static bool can_precompile(const struct job *job)
 struct precompiled precompiled_start(const struct job *job, const Words *command)
 {
     struct precompiled header = {0};
-    g_autofree char *folder = can_precompile(job) ? home_cache_folder("headers") : NULL;
+    g_autofree char *folder = precompiled_is_possible(job) ? home_cache_folder("headers") : NULL;
     if (!folder)
         return header;
     g_autofree char *prelude = command_prelude_path();
-    g_autofree char *key = key_of(command, prelude);
+    g_autofree char *key = precompiled_key(command);
     header.path = g_strdup_printf("%s/%s.pch", folder, key);
     if (cached_is_sound(header.path))
         return header;
@@ -59,13 +60,13 @@ struct precompiled precompiled_start(const struct job *job, const Words *command
 
 /* Clang reads on past the last block, and fails over one in some hundreds of the checksums that the cache
  * adds. A word of zeros stops it first. */
-static bool keep(const struct precompiled *header)
+bool precompiled_keep(const char *made, const char *path)
 {
-    int file = open(header->partial, O_RDWR | O_CLOEXEC);
+    int file = open(made, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return false;
     bool kept = ftruncate(file, lseek(file, 0, SEEK_END) + 4) == 0 && lseek(file, 0, SEEK_SET) == 0 &&
-                cached_keep(file, header->path, FOLDER_BYTES);
+                cached_keep(file, path, FOLDER_BYTES);
     close(file);
     return kept;
 }
@@ -73,7 +74,8 @@ static bool keep(const struct precompiled *header)
 void precompiled_finish(struct precompiled *header, Words *command)
 {
     /* If that failed, the pass itself will meet the same fault and report it. */
-    if (header->partial && !(process_wait(header->process) && keep(header)))
+    if (header->partial &&
+        !(process_wait(header->process) && precompiled_keep(header->partial, header->path)))
         g_clear_pointer(&header->path, g_free);
     g_clear_pointer(&header->partial, g_free);
 

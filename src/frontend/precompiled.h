@@ -20,4 +20,9 @@ void precompiled_finish(struct precompiled *header, Words *command);
 /* Removes a header that clang has refused, as it does once the system's headers change. */
 void precompiled_discard(const struct precompiled *header);
 
+/* For preamble.c, which shares the folder. A key covers the words, clang and the SDK. */
+bool precompiled_is_possible(const struct job *job);
+char *precompiled_key(const Words *command);
+bool precompiled_keep(const char *made, const char *path);
+
 #endif

@@ -86,7 +86,8 @@ void translation_add_source(const struct translation *translation, Words *comman
         add_identity(translation, command);
     if (translation->job->source_name)
         hide_folders(translation, command);
-    words_add(command, "-x", "cuda", translation->source, "-o", output ? output : "-");
+    words_add(command, "-x", "cuda", translation->body ? translation->body : translation->source, "-o",
+              output ? output : "-");
 }
 
 static bool pack(const struct translation *translation, const char *image, const char *log)

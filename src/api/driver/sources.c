@@ -157,10 +157,10 @@ static bool says(const struct outcome *outcome, const char *words)
     return outcome->log.start && strstr(outcome->log.start, words);
 }
 
-/* `flag` chooses what the prelude declares, and may be null. */
-static struct outcome attempt(const struct request *request, const char *flag)
+/* Headers that come as strings have a new folder each time, so they are not worth precompiling. */
+static struct outcome attempt(const struct request *request, bool is_freestanding)
 {
-    enum { OWN_WORDS = 16 };
+    enum { OWN_WORDS = 20 };
     const char *folder = request->folder, *own_name = request->sources->main->name;
     bool is_musa = request->sources->dialect == IMAGE_MUSA;
     AUTO_FREE char *compiler = home_path(is_musa ? "musa/bin/mcc" : "cuda/bin/nvcc");
@@ -171,8 +171,16 @@ static struct outcome attempt(const struct request *request, const char *flag)
         return (struct outcome){.result = NVRTC_ERROR_OUT_OF_MEMORY};
     const char *before[] = {
         compiler, is_musa ? "--musa-device-only" : "-cubin", "-I", folder, "--heddle-source-name", own_name};
-    const char *after[] = {"-I",   dirname(name), "-I.",      "-x", is_musa ? "musa" : "cu",
-                           source, "-o",          image_path, flag};
+    const char *after[] = {"-I",
+                           dirname(name),
+                           "-I.",
+                           "-x",
+                           is_musa ? "musa" : "cu",
+                           source,
+                           "-o",
+                           image_path,
+                           is_freestanding ? "--heddle-freestanding" : NULL,
+                           request->sources->headers ? NULL : "--heddle-preamble"};
     const char **end = mempcpy(command, before, sizeof before);
     for (int i = 0; i < request->count; i++)
         end = add_option(end, request->options[i], request->sources->dialect);
@@ -200,11 +208,11 @@ static size_t count_errors(const struct outcome *outcome)
 static struct outcome compile(const struct request *request)
 {
     if (request->sources->dialect == IMAGE_MUSA)
-        return attempt(request, NULL);
-    struct outcome bare = attempt(request, "--heddle-freestanding");
+        return attempt(request, false);
+    struct outcome bare = attempt(request, true);
     if (bare.result != NVRTC_ERROR_COMPILATION)
         return bare;
-    struct outcome hosted = attempt(request, NULL);
+    struct outcome hosted = attempt(request, false);
     bool is_hosted = hosted.result != NVRTC_ERROR_COMPILATION || says(&bare, "file not found") ||
                      count_errors(&hosted) < count_errors(&bare);
     free(is_hosted ? bare.log.start : hosted.log.start);

@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     const char *header_name = "parts/line.h";
     nvrtcProgram program;
     text[fread(text, 1, sizeof text - 1, stdin)] = '\0';
-    if (nvrtcCreateProgram(&program, text, "kernel.cu", 1, &header, &header_name))
+    if (nvrtcCreateProgram(&program, text, "kernel.cu", !getenv("NO_HEADERS"), &header, &header_name))
         abort();
     nvrtcResult result = nvrtcCompileProgram(program, argc - 1, argv + 1);
     print(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, stderr);
