@@ -4,3 +4,9 @@ $(PYTHON_GLUE): $(HOME_DIR)/%: src/%
 	install -D -m 644 $< $@
 
 PRODUCTS += $(PYTHON_GLUE)
+
+$(HOME_DIR)/libheddle-python.so: $(call objects,src/python) $(COMMON)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -shared $^ -o $@ -Wl,-z,defs
+
+PRODUCTS += $(HOME_DIR)/libheddle-python.so

@@ -9,6 +9,14 @@
 
 #define PROCESSOR_ADDRESS_BITS 48
 #define PROCESSOR_JUMP(slot) "adrp x16, " slot "\nldr x16, [x16, :lo12:" slot "]\nbr x16"
+#define PROCESSOR_JUMP_BYTES 16
+
+static inline void processor_write_jump(unsigned char *code, const void *target)
+{
+    static const uint32_t jump[] = {0x58000050, 0xd61f0200}; /* ldr x16, .+8; br x16 */
+    __builtin_memcpy(code, jump, sizeof jump);
+    __builtin_memcpy(code + sizeof jump, (const void *)&target, sizeof target);
+}
 
 static inline void processor_relax(void)
 {

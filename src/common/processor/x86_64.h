@@ -9,6 +9,14 @@
 
 #define PROCESSOR_ADDRESS_BITS 47
 #define PROCESSOR_JUMP(slot) "jmp *" slot "(%rip)"
+#define PROCESSOR_JUMP_BYTES 14
+
+static inline void processor_write_jump(unsigned char *code, const void *target)
+{
+    static const unsigned char jump[] = {0xff, 0x25, 0, 0, 0, 0}; /* jmp *0(%rip) */
+    __builtin_memcpy(code, jump, sizeof jump);
+    __builtin_memcpy(code + sizeof jump, (const void *)&target, sizeof target);
+}
 
 static inline void processor_relax(void)
 {

@@ -1,0 +1,68 @@
+"""CuPy. It compiles nearly all its kernels with NVRTC, but five of its modules hold NVIDIA's code.
+
+That of cupy.cuda.jitify is a copy of the runtime that it never calls. The other four are dealt with here.
+"""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any
+
+from .. import HOME, IS_CHECKED, imports, native, releases
+from . import generators, sorting
+
+
+def use_our_toolkit(module: Any) -> None:
+    """CuPy would look for it two folders above NVRTC's library."""
+    module._cuda_path = f"{HOME}/cuda"
+
+
+def use_our_runtime(module: Any) -> None:
+    native.redirect(module, "libcudart.so.13", "cuda")
+
+
+class Precompiled(NotImplementedError):
+    """What a call of CUB's kernels raises."""
+
+
+def refuse(*_arguments: Any, **_options: Any) -> None:
+    raise Precompiled(
+        "Heddle cannot run the kernels of cupy.cuda.cub, which NVIDIA's compiler built; "
+        "use cupy.sum, cupy.cumsum or cupy.histogram"
+    )
+
+
+def declining(offer: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(offer)
+    def call(*arguments: Any, **options: Any) -> Any:
+        try:
+            return offer(*arguments, **options)
+        except Precompiled:
+            return None
+
+    return call
+
+
+def decline_cub(module: Any) -> None:
+    """CuPy offers work to these functions, and uses kernels of its own if they return None."""
+    for name in vars(module):
+        if name.startswith("device_"):
+            setattr(module, name, refuse)
+    for name in "cub_reduction", "cub_scan", "cub_histogram":
+        setattr(module, name, declining(getattr(module, name)))
+
+
+def drop_pool(cupy: Any) -> None:
+    """To the checker, an array that is cut from a pool's block has no ends."""
+    cupy.cuda.set_allocator(None)
+
+
+@cache  # either of its two packages may come first
+def prepare() -> None:
+    releases.require("cupy-cuda13x", "14.2", "14.3")
+    imports.after("cupy._environment", use_our_toolkit)
+    imports.after("cupy_backends.cuda.api.runtime", use_our_runtime)
+    imports.after("cupy.cuda.cub", decline_cub)
+    imports.after("cupy.cuda.thrust", sorting.replace_thrust)
+    imports.after("cupy.random._bit_generator", generators.build_when_needed)
+    if IS_CHECKED:
+        imports.after("cupy", drop_pool)

@@ -1,0 +1,46 @@
+"""The three functions of cupy.cuda.thrust, done by NumPy. They take addresses, and sort the last axis."""
+
+from importlib import import_module
+from typing import Any
+
+np = import_module("numpy")
+
+
+def fetch(address: int, dtype: Any, shape: tuple[int, ...], error: type[Exception]) -> Any:
+    if np.dtype(dtype).kind not in "biufc":
+        raise error(f"Sorting arrays with dtype '{dtype}' is not supported")
+    array = np.empty(shape, dtype)
+    copy(array.ctypes.data, address, array.nbytes)
+    return array
+
+
+def store(address: int, array: Any) -> None:
+    copy(address, array.ctypes.data, array.nbytes)
+
+
+def copy(target: int, source: int, size: int) -> None:
+    cuda = import_module("cupy.cuda")
+    stream = cuda.get_current_stream()
+    cuda.runtime.memcpyAsync(target, source, size, cuda.runtime.memcpyDefault, stream.ptr)
+    stream.synchronize()
+
+
+def sort(dtype: Any, data: int, _scratch: int, shape: tuple[int, ...]) -> None:
+    array = fetch(data, dtype, shape, NotImplementedError)
+    # A stable sort is several times slower, and shows only in the order of 0.0 and -0.0.
+    kind = array.dtype.kind
+    array.sort(stable=kind == "c" or (kind == "f" and bool(np.signbit(array[array == 0]).any())))
+    store(data, array)
+
+
+def argsort(dtype: Any, order: int, data: int, _scratch: int, shape: tuple[int, ...]) -> None:
+    store(order, fetch(data, dtype, shape, NotImplementedError).argsort(stable=True))
+
+
+def lexsort(dtype: Any, order: int, keys: int, count: int, length: int) -> None:
+    rows = fetch(keys, dtype, (count, length), TypeError)
+    store(order, np.lexsort(rows) if count else np.arange(length))
+
+
+def replace_thrust(module: Any) -> None:
+    module.sort, module.argsort, module.lexsort = sort, argsort, lexsort
