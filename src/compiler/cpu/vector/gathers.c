@@ -110,14 +110,23 @@ static LLVMValueRef gather(struct widener *w, LLVMTypeRef type, struct addresses
     return call;
 }
 
+static bool is_likely_regular(struct widener *w, LLVMValueRef access, LLVMValueRef flags, int64_t *stride)
+{
+    LLVMValueRef address = ir_address(access);
+    int64_t size = element_size(w, ir_accessed_type(access));
+    if (!shape_of(w->v, address)->is_vector)
+        return false;
+    if (guess_stride(w->v, address, stride))
+        return *stride == size || (*stride == 0 && LLVMIsALoadInst(access) && is_true(flags));
+    *stride = size;
+    return has_stride_in_bytes(w->v, address);
+}
+
 /* Whether the piece's addresses are `*stride` apart, if that is likely and would help. */
 static LLVMValueRef test_guess(struct widener *w, LLVMValueRef access, struct addresses addresses,
                                LLVMValueRef flags, int64_t *stride, LLVMValueRef *start)
 {
-    bool likely = shape_of(w->v, ir_address(access))->is_vector &&
-                  guess_stride(w->v, ir_address(access), stride) &&
-                  (*stride == element_size(w, ir_accessed_type(access)) ||
-                   (*stride == 0 && LLVMIsALoadInst(access) && is_true(flags)));
+    bool likely = is_likely_regular(w, access, flags, stride);
     const char *const remarks[2][2] = {
         {"a store is a scatter", "a store is a scatter wherever a test finds it is not contiguous"},
         {"a load is a gather", "a load is a gather wherever a test finds it is not contiguous"}};

@@ -74,3 +74,28 @@ bool guess_stride(struct vectoriser *v, LLVMValueRef value, int64_t *stride)
 {
     return guess(v, value, &(unsigned){0}, stride);
 }
+
+static bool has_uniform_factor(struct vectoriser *v, LLVMValueRef value, unsigned *visits)
+{
+    if (++*visits > MAX_VISITS || !LLVMIsAInstruction(value) || !varies_by_lane(v, value))
+        return false;
+    LLVMValueRef shifted = ir_opcode(value) == LLVMAShr ? LLVMGetOperand(value, 0) : NULL;
+    if (shifted && LLVMIsAInstruction(shifted) && ir_opcode(shifted) == LLVMShl &&
+        LLVMGetOperand(shifted, 1) == LLVMGetOperand(value, 1)) /* a cast to int and back */
+        return has_uniform_factor(v, LLVMGetOperand(shifted, 0), visits);
+    bool is_product = ir_opcode(value) == LLVMMul;
+    bool is_sum = ir_opcode(value) == LLVMAdd || LLVMIsACastInst(value) || LLVMIsAFreezeInst(value) ||
+                  (LLVMIsAGetElementPtrInst(value) && LLVMGetGEPSourceElementType(value) == ir_int(8));
+    EACH_OPERAND (i, value) {
+        LLVMValueRef operand = LLVMGetOperand(value, i);
+        if (is_product ? !LLVMIsAConstant(operand) && !varies_by_lane(v, operand)
+                       : is_sum && has_uniform_factor(v, operand, visits))
+            return true;
+    }
+    return false;
+}
+
+bool has_stride_in_bytes(struct vectoriser *v, LLVMValueRef address)
+{
+    return has_uniform_factor(v, address, &(unsigned){0});
+}

@@ -147,6 +147,9 @@ unsigned column_height(struct vectoriser *v, LLVMValueRef access);
 
 /* stride_guess.c. The distance between neighbouring lanes' values in most pieces. */
 bool guess_stride(struct vectoriser *v, LLVMValueRef value, int64_t *stride);
+/* Whether a lane's index is multiplied by a number of bytes that only the run knows, as NumPy's strides are.
+ * That is most often the element's size. */
+bool has_stride_in_bytes(struct vectoriser *v, LLVMValueRef address);
 
 /* spin_loops.c. */
 GHashTable *find_blocks_after_yields(const struct compilation *c);
