@@ -66,7 +66,7 @@ Words *device_link_names(const struct job *job)
     return names;
 }
 
-static bool link_images(const struct job *job, const char *image)
+bool device_link_images(const struct job *job, const char *image)
 {
     g_autofree char *compiler = process_home("heddle-compile");
     g_autoptr(Words) files = link_list_files(job);
@@ -81,7 +81,7 @@ bool device_link(const struct job *job, const Words *names, const char *output)
     g_autoptr(GString) text = g_string_new(NULL);
     if (names->len > 0) {
         g_autofree char *image = scratch_path("linked.image"), *body = process_home("linked_image.c");
-        if (!link_images(job, image))
+        if (!device_link_images(job, image))
             return false;
         g_string_append_printf(text, "#define IMAGE \"%s\"\n#include \"%s\"\n", image, body);
     }

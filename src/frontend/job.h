@@ -93,6 +93,7 @@ struct job {
 
     bool relocatable, fast_math, shared, no_runtime, no_device_link, run, plain_names;
     bool extended_lambda, relaxed_constexpr, device_debug, line_info, verbose, dry_run;
+    bool links_device_code; /* which with -cubin or -fatbin gives the bare image */
     bool per_thread_stream;
     bool freestanding;   /* for NVRTC: none of the host's headers is included, or can be */
     bool wants_preamble; /* for NVRTC: see preamble.h */

@@ -15,5 +15,6 @@ Words *device_link_names(const struct job *job);
 
 /* Writes the object that defines them, which is empty if there are none. */
 bool device_link(const struct job *job, const Words *names, const char *output);
+bool device_link_images(const struct job *job, const char *image); /* into a bare image */
 
 #endif

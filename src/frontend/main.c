@@ -195,6 +195,14 @@ static int build(struct job *job)
     return job->run ? run_program(job, output) : 0;
 }
 
+static int link_to_image(struct job *job)
+{
+    g_autofree char *output = job_output(job, "a_dlink", job->image_suffix);
+    protect_inputs(job, output);
+    job->goal = GOAL_DEVICE_LINK;
+    return !(compile_to_objects(job, output) && device_link_images(job, output));
+}
+
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
     g_autofree char *name = g_path_get_basename(argv[0]);
@@ -224,5 +232,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         return run_program(job, program);
     if (job_is(job, IMAGE_CUDA) && has_sources(job))
         vendor_headers_hide(job);
+    if (job->goal == GOAL_IMAGE && job->links_device_code)
+        return link_to_image(job);
     return job->goal >= GOAL_OBJECT ? !compile_each(job) : build(job);
 }

@@ -111,6 +111,12 @@ ACTION(set_goal)
     parser->job->goal = MAX(parser->job->goal, detail.number);
 }
 
+ACTION(link_device_code)
+{
+    parser->job->links_device_code = true;
+    set_goal(parser, value, (union detail)NUMBER(GOAL_DEVICE_LINK));
+}
+
 ACTION(write_image)
 {
     parser->job->image_suffix = detail.text;

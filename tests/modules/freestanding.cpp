@@ -15,6 +15,10 @@
 // CHECK-NOT: {{error|warning}}:
 // CHECK: .entry
 
+// What only NVIDIA's compilers take is rewritten here too, though the source goes by another name.
+// RUN: echo 'template <int...> struct S {}; __global__ void k(S<1,>, void *p) { *(char *)(p + 1) = 0; }' | \
+// RUN:     %t.compile 2>&1 | FileCheck %s
+
 // The log holds the source's own mistake, and nothing of the way that it was not written for.
 // RUN: echo 'typedef long long int64_t; int x = typo;' | not %t.compile 2>&1 | FileCheck %s -check-prefix=LOG
 // RUN: printf '#include <stdio.h>\nint x = typo;' | not %t.compile 2>&1 | FileCheck %s -check-prefix=LOG

@@ -56,6 +56,7 @@ void cure_variable_rows(const struct fault *fault);
 /* templates.c */
 void cure_missing_template(const struct fault *fault);
 void cure_missing_typename(const struct fault *fault);
+void cure_trailing_comma(const struct fault *fault);
 void cure_early_check(const struct fault *fault);
 void cure_shadowed_parameter(const struct fault *fault);
 void cure_late_default(const struct fault *fault);

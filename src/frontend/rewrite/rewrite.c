@@ -42,6 +42,7 @@ static const struct {
      cure_variable_rows},
     {"^jump bypasses variable initialization", cure_bypassed_initialisation},
     {"'template' keyword .*'(?:.*::)?(\\w+)'", cure_missing_template},
+    {"^expected expression", cure_trailing_comma},
     {"^missing 'typename' prior", cure_missing_typename},
     {"incomplete type|^no (member named|matching|viable)|^cannot (assign|initialize)|^invalid operands",
      cure_early_check},
@@ -110,10 +111,26 @@ void rewriter_add_file(struct rewriter *rewriter, const char *path)
         g_ptr_array_add(rewriter->sources, source);
 }
 
+/* NVRTC's files begin with #line 1 and the name that the program gave. */
+static struct source *find_renamed(const struct rewriter *rewriter, const char *name)
+{
+    for (unsigned i = 0; name && i < rewriter->sources->len; i++) {
+        struct source *source = rewriter->sources->pdata[i];
+        if (!g_str_has_prefix(source->text->str, "#line 1 \""))
+            continue;
+        g_autofree char *given = g_strcompress(source_token(source, 3)->text);
+        g_autofree char *wanted = g_strdup_printf("\"%s\"", name);
+        if (g_str_equal(given, wanted))
+            return source;
+    }
+    return NULL;
+}
+
 static struct source *locate(const struct rewriter *rewriter, const struct remark *remark, int *token)
 {
-    struct source *source = find_source(rewriter, remark->file);
-    *token = source ? source_find(source, remark->line, remark->column) : NO_TOKEN;
+    struct source *renamed = find_renamed(rewriter, remark->file);
+    struct source *source = renamed ? renamed : find_source(rewriter, remark->file);
+    *token = source ? source_find(source, remark->line + (renamed != NULL), remark->column) : NO_TOKEN;
     return *token == NO_TOKEN ? NULL : source;
 }
 

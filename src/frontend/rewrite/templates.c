@@ -208,3 +208,10 @@ void cure_repeated_default(const struct fault *fault)
     if (later && g_strcmp0(earlier, later) == 0)
         source_erase(fault->source, equals, last);
 }
+
+/* Generated code leaves one where a pack has no arguments: extents<int,>. */
+void cure_trailing_comma(const struct fault *fault)
+{
+    if (source_is(fault->source, fault->token, ">") && source_is(fault->source, fault->token - 1, ","))
+        source_erase(fault->source, fault->token - 1, fault->token - 1);
+}
