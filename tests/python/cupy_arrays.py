@@ -26,6 +26,14 @@ for dtype in np.float16, np.complex64:
     assert_array_equal(np.signbit(on_device.get()[0].real), [True, False, True, False, False, False])
 assert_array_equal(cp.asarray(numbers).argsort().get(), numbers.argsort(stable=True))
 
+# Heddle's cuFFT loads, and what Heddle lacks is named.
+assert_array_equal(cp.fft.fft(cp.asarray(np.ones(4, complex))).get(), [4, 0, 0, 0])
+try:
+    cp.linalg.inv(cp.asarray(np.eye(2)))
+    raise AssertionError("cuSOLVER was found")
+except ImportError as error:
+    assert "Heddle has no cuSOLVER" in str(error)
+
 # A generator's kernels are built from CuPy's source.
 draws = [cp.random.Generator(cp.random.Philox4x3210(seed, size=256)).random(4000).get() for seed in (1, 1, 2)]
 assert_array_equal(draws[0], draws[1])

@@ -1,7 +1,4 @@
-"""CuPy. It compiles nearly all its kernels with NVRTC, but five of its modules hold NVIDIA's code.
-
-That of cupy.cuda.jitify is a copy of the runtime that it never calls. The other four are dealt with here.
-"""
+"""CuPy. It compiles nearly all its kernels with NVRTC, but five of its modules hold NVIDIA's code."""
 
 from collections.abc import Callable
 from functools import cache, wraps
@@ -9,6 +6,8 @@ from typing import Any
 
 from .. import HOME, IS_CHECKED, imports, native, releases
 from . import generators, sorting
+
+MISSING = {name.lower(): name for name in ("cuSOLVER", "cuSPARSE", "cuSPARSELt", "cuTENSOR", "NCCL")}
 
 
 def use_our_toolkit(module: Any) -> None:
@@ -51,6 +50,25 @@ def decline_cub(module: Any) -> None:
         setattr(module, name, declining(getattr(module, name)))
 
 
+def pass_jitify_by(module: Any) -> None:
+    """Jitify finds headers for NVRTC by reading NVIDIA's error messages. Heddle's finds them itself."""
+    module._jitify_prep = lambda _source, options, _path: ((*options, "-default-device"), (), ())
+
+
+def refuse_missing_libraries(module: Any) -> None:
+    """NVIDIA's own may be installed, but cannot run. CuPy does without a library whose import fails."""
+    load = module.__getattr__
+
+    def load_or_refuse(name: str) -> Any:
+        if name in MISSING:
+            raise ImportError(
+                f"Heddle has no {MISSING[name]}; do this step in NumPy or SciPy, on cupy.asnumpy()"
+            )
+        return load(name)
+
+    module.__getattr__ = load_or_refuse
+
+
 def drop_pool(cupy: Any) -> None:
     """To the checker, an array that is cut from a pool's block has no ends."""
     cupy.cuda.set_allocator(None)
@@ -61,6 +79,9 @@ def prepare() -> None:
     releases.require("cupy-cuda13x", "14.2", "14.3")
     imports.after("cupy._environment", use_our_toolkit)
     imports.after("cupy_backends.cuda.api.runtime", use_our_runtime)
+    imports.after("cupy_backends.cuda.libs", refuse_missing_libraries)
+    imports.after("cupy.cuda.jitify", use_our_runtime)
+    imports.after("cupy.cuda.compiler", pass_jitify_by)
     imports.after("cupy.cuda.cub", decline_cub)
     imports.after("cupy.cuda.thrust", sorting.replace_thrust)
     imports.after("cupy.random._bit_generator", generators.build_when_needed)
