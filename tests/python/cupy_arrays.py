@@ -1,5 +1,5 @@
 # CuPy: each of its modules that holds NVIDIA's code gives right results, or names what to use instead.
-# RUN: env CUPY_CACHE_DIR=%t.kernels CUPY_ACCELERATORS=cub %heddle python %s
+# RUN: env CUPY_CACHE_DIR=%t.kernels CUPY_ACCELERATORS=cub HEDDLE_EXECUTOR=fiber %heddle python %s
 import cupy as cp
 import numpy as np
 from cupy.cuda import cub
@@ -25,6 +25,13 @@ for dtype in np.float16, np.complex64:
     assert_array_equal(on_device.get(), np.sort(values))
     assert_array_equal(np.signbit(on_device.get()[0].real), [True, False, True, False, False, False])
 assert_array_equal(cp.asarray(numbers).argsort().get(), numbers.argsort(stable=True))
+
+# At this size CuPy would partition with kernels that rely on lock step, which fibers do not keep.
+shuffled = np.random.default_rng(1).permutation(20000)
+assert shuffled[cp.asarray(shuffled).argpartition(3).get()[3]] == 3
+on_device = cp.asarray(shuffled)
+on_device.partition(3)
+assert on_device.get()[3] == 3
 
 # Heddle's cuFFT loads, and what Heddle lacks is named.
 assert_array_equal(cp.fft.fft(cp.asarray(np.ones(4, complex))).get(), [4, 0, 0, 0])

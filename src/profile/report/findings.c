@@ -379,6 +379,12 @@ static int heavier_first(const void *a, const void *b)
                : (first->seconds < second->seconds) - (first->seconds > second->seconds);
 }
 
+/* CuPy gives this prefix to the kernels of its own operations, which its user cannot change. */
+static bool is_of_package(const struct kernel *kernel)
+{
+    return g_str_has_prefix(kernel->name, "cupy_");
+}
+
 json_t *findings_as_json(const struct profile *profile, const struct card *card, json_t *timeline)
 {
     g_autoptr(GArray) findings = g_array_new(false, false, sizeof(struct entry));
@@ -386,7 +392,7 @@ json_t *findings_as_json(const struct profile *profile, const struct card *card,
         struct review review = {.card = card, .kernel = kernel, .findings = findings};
         if (kernel->is_bang)
             review_tasks(&review);
-        else
+        else if (!is_of_package(kernel))
             review_kernel(&review, profile->kernels);
     }
     review_copies(&(struct review){.findings = findings}, timeline);

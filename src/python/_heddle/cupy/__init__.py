@@ -1,7 +1,9 @@
 """CuPy. It compiles nearly all its kernels with NVRTC, but five of its modules hold NVIDIA's code."""
 
+import os
 from collections.abc import Callable
 from functools import cache, wraps
+from pathlib import Path
 from typing import Any
 
 from .. import HOME, IS_CHECKED, imports, native, releases
@@ -55,6 +57,19 @@ def pass_jitify_by(module: Any) -> None:
     module._jitify_prep = lambda _source, options, _path: ((*options, "-default-device"), (), ())
 
 
+def keep_sources(module: Any) -> None:
+    """CuPy writes a source into a temporary folder. Beside its cached code, reports can quote it."""
+    compile_source = module._compile_using_nvrtc_no_warning
+
+    def compile_lasting(source: str, options: Any, arch: Any, name: str, *rest: Any) -> Any:
+        folder = getattr(module._kernel_cache_backend, "_cache_dir", "")
+        if name.endswith(".cubin.cu") and os.access(folder, os.W_OK):
+            name = str(Path(folder, name).absolute())
+        return compile_source(source, options, arch, name, *rest)
+
+    module._compile_using_nvrtc_no_warning = compile_lasting
+
+
 def refuse_missing_libraries(module: Any) -> None:
     """NVIDIA's own may be installed, but cannot run. CuPy does without a library whose import fails."""
     load = module.__getattr__
@@ -82,8 +97,10 @@ def prepare() -> None:
     imports.after("cupy_backends.cuda.libs", refuse_missing_libraries)
     imports.after("cupy.cuda.jitify", use_our_runtime)
     imports.after("cupy.cuda.compiler", pass_jitify_by)
+    imports.after("cupy.cuda.compiler", keep_sources)
     imports.after("cupy.cuda.cub", decline_cub)
     imports.after("cupy.cuda.thrust", sorting.replace_thrust)
     imports.after("cupy.random._bit_generator", generators.build_when_needed)
+    imports.after("cupy", sorting.partition_by_sorting)
     if IS_CHECKED:
         imports.after("cupy", drop_pool)

@@ -1,5 +1,6 @@
-"""The three functions of cupy.cuda.thrust, done by NumPy. They take addresses, and sort the last axis."""
+"""Sorting, done by NumPy. The functions of cupy.cuda.thrust take addresses, and sort the last axis."""
 
+from functools import wraps
 from importlib import import_module
 from typing import Any
 
@@ -44,3 +45,31 @@ def lexsort(dtype: Any, order: int, keys: int, count: int, length: int) -> None:
 
 def replace_thrust(module: Any) -> None:
     module.sort, module.argsort, module.lexsort = sort, argsort, lexsort
+
+
+class NeedsLockStep(NotImplementedError):
+    """CuPy's kernels for partitions have no __syncwarp(), and are wrong unless a warp's lanes keep step."""
+
+
+def refuse_kernels(_dtype: Any) -> None:
+    raise NeedsLockStep("Heddle cannot run CuPy's kernels for partitions; use cupy.partition or cupy.sort")
+
+
+def partition_by_sorting(cupy: Any) -> None:
+    """CuPy's methods still check the arguments, and have changed nothing when they ask for their kernels."""
+    routines = import_module("cupy._core._routines_sorting")
+    for prefix in "", "arg":
+        setattr(routines, f"_{prefix}partition_kernel", refuse_kernels)
+        own, whole = getattr(cupy.ndarray, f"{prefix}partition"), getattr(cupy.ndarray, f"{prefix}sort")
+        setattr(cupy.ndarray, f"{prefix}partition", falling_back(own, whole))
+
+
+def falling_back(own: Any, whole: Any) -> Any:
+    @wraps(own)
+    def method(self: Any, kth: Any, axis: Any = -1) -> Any:
+        try:
+            return own(self, kth, axis)
+        except NeedsLockStep:
+            return whole(self, axis)
+
+    return method
