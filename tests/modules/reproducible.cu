@@ -3,7 +3,7 @@
 // RUN: ./compile <%s >first && FileCheck %s <first
 // RUN: ./compile -G </dev/null >empty
 // RUN: cd 'other folder' && env HEDDLE_CACHE=%t/a=b ../compile <%s | cmp - ../first
-// RUN: ../compile -G </dev/null | cmp - ../empty
+// RUN: env HEDDLE_CACHE=%t/a=b ../compile -G </dev/null | cmp - ../empty
 // RUN: ../compile -rdc=true <%s >relocatable && ../compile -rdc=true <%s | cmp - relocatable
 // CHECK: .entry {{.*}}where
 // CHECK: heddle-image

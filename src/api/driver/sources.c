@@ -150,6 +150,7 @@ struct request {
 struct outcome {
     nvrtcResult result;
     struct bytes image, log;
+    bool is_freestanding;
 };
 
 static bool says(const struct outcome *outcome, const char *words)
@@ -187,7 +188,7 @@ static struct outcome attempt(const struct request *request, bool is_freestandin
     memcpy(end, after, sizeof after);
     if (!run(command, log_path))
         return (struct outcome){.result = NVRTC_ERROR_INTERNAL_ERROR};
-    struct outcome outcome = {NVRTC_SUCCESS, file_read(image_path), file_read(log_path)};
+    struct outcome outcome = {NVRTC_SUCCESS, file_read(image_path), file_read(log_path), is_freestanding};
     bool is_bad_option = says(&outcome, "unknown option") || says(&outcome, "unknown argument");
     if (!outcome.image.start)
         outcome.result = is_bad_option ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
@@ -241,17 +242,32 @@ static void remove_folder(const char *folder)
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
+static struct outcome compile_in_folder(const struct sources *sources, int count, const char *const *options)
+{
+    struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
+    AUTO_FREE char *folder = make_folder();
+    if (!folder)
+        return outcome;
+    if (write_sources(folder, sources))
+        outcome = compile(&(struct request){folder, sources, count, options});
+    remove_folder(folder);
+    return outcome;
+}
+
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options)
 {
-    AUTO_FREE char *folder = make_folder();
-    if (!folder)
-        return NVRTC_ERROR_INTERNAL_ERROR;
-    struct request request = {folder, sources, count, options};
-    struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
-    if (write_sources(folder, sources))
-        outcome = compile(&request);
-    remove_folder(folder);
+    struct jit_key key;
+    struct jit_result kept;
+    bool has_key = sources_key(&key, sources, count, options);
+    if (has_key && jit_find(&kept, key)) {
+        *image = (struct bytes){(char *)kept.image, kept.image->size};
+        *log = (struct bytes){kept.log, kept.log ? strlen(kept.log) : 0};
+        return NVRTC_SUCCESS;
+    }
+    struct outcome outcome = compile_in_folder(sources, count, options);
+    if (has_key && outcome.is_freestanding)
+        jit_keep(&(struct jit_result){(struct image_header *)outcome.image.start, outcome.log.start}, key);
     *image = outcome.image;
     *log = outcome.log;
     return outcome.result;

@@ -3,6 +3,7 @@
 #define HEDDLE_API_SOURCES_H
 
 #include "api/driver/files.h"
+#include "api/driver/jit.h"
 #include "common/image.h"
 
 #include <cuda/nvrtc.h>
@@ -21,5 +22,8 @@ struct sources {
 /* The caller frees the image and the log, either of which may be null. */
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options);
+
+/* source_keys.c. False if the result may depend on more than these, the SDK and the compilers. */
+bool sources_key(struct jit_key *key, const struct sources *sources, int count, const char *const *options);
 
 #endif
