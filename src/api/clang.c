@@ -22,7 +22,7 @@ static _Thread_local struct configuration *configurations;
 
 EXPORT struct module *__cudaRegisterFatBinary(const struct image_wrapper *wrapper)
 {
-    return module_add(wrapper->image);
+    return module_add(wrapper->image, NULL);
 }
 
 EXPORT void __cudaRegisterFatBinaryEnd(struct module *module)

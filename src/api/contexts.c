@@ -14,6 +14,7 @@ struct CUctx_st {
     atomic_bool is_active;
     atomic_bool runtime_has_one; /* of the references */
     int references;              /* to a primary one */
+    atomic_uint endings;
 };
 
 /* Programs push one context again and again, and never pop it. */
@@ -50,6 +51,16 @@ bool contexts_is_created(void)
 CUcontext contexts_handle(int number)
 {
     return &contexts[number];
+}
+
+bool contexts_is_active(int number)
+{
+    return contexts[number].is_active;
+}
+
+uint64_t contexts_id(int number)
+{
+    return (uint64_t)contexts[number].endings * MAX_CONTEXTS + number + 1;
 }
 
 int contexts_number(CUcontext context)
@@ -144,6 +155,7 @@ static void end(CUcontext context)
     IN_CONTEXT(number_of(context));
     backend->wait(NULL, BLOCK); /* for what another thread has submitted meanwhile */
     context->is_active = false;
+    context->endings++;
     modules_end_context();
     bool is_last = !find(device_current(), true);
     graphs_reset(is_last);

@@ -10,6 +10,8 @@
 CUcontext contexts_current(void);       /* or null */
 int contexts_number(CUcontext context); /* the core's, or negative if it is none */
 CUcontext contexts_handle(int number);
+bool contexts_is_active(int number);
+uint64_t contexts_id(int number); /* never used again */
 
 /* How calls begin. The runtime API's fall back on the primary context, and start it if need be. */
 enum status contexts_check(void);

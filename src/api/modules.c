@@ -2,6 +2,7 @@
  * would, with the addresses of its own slots in place of stubs and shadows. */
 #include "api/modules.h"
 
+#include "common/log.h"
 #include "runtime/graph/executable.h"
 #include "runtime/module.h"
 #include "runtime/observer.h"
@@ -34,7 +35,7 @@ static enum status register_symbols(CUmodule module)
 {
     enum { MANAGED_ALIGNMENT = 4096 };
     const struct image *image = &module->image;
-    module->module = module_add(module->bytes);
+    module->module = module_add(module->bytes, module);
     REQUIRE(module->module, MemoryAllocation);
     for (size_t i = 0; i < image->kernel_count; i++)
         module_add_function(module->module, stub_of(module, i), image->strings + image->kernels[i].name);
@@ -136,6 +137,30 @@ enum status modules_function(CUfunction *function, CUmodule module, const char *
     const struct image_kernel *kernel = image_find_kernel(&module->image, name);
     REQUIRE(kernel, SymbolNotFound);
     RETURN_THROUGH(function, stub_of(module, kernel - module->image.kernels));
+}
+
+enum status modules_count_functions(unsigned *count, CUmodule module)
+{
+    REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
+    RETURN_THROUGH(count, module->image.kernel_count);
+}
+
+enum status modules_list_functions(CUfunction *functions, unsigned count, CUmodule module)
+{
+    REQUIRE(handles_contain(&loaded, module), InvalidResourceHandle);
+    REQUIRE(functions, InvalidValue);
+    for (size_t i = 0; i < MIN(count, module->image.kernel_count); i++)
+        functions[i] = stub_of(module, i);
+    return STATUS_OK;
+}
+
+enum status modules_of_function(CUmodule *module, CUfunction function)
+{
+    REQUIRE(module, InvalidValue);
+    TRY(module_find_owner((void **)module, function));
+    if (!*module)
+        log_always("%s: a kernel that is linked into the program has no module or library", caller.spelling);
+    return *module ? STATUS_OK : STATUS_SymbolNotFound;
 }
 
 /* NVIDIA's compiler leaves the name of a static variable as it is, and clang mangles it. */

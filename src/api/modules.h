@@ -17,6 +17,9 @@ bool modules_is_library(CUmodule module); /* a live one */
 
 /* A function is its kernel's stub, so the runtime API takes it too. */
 enum status modules_function(CUfunction *function, CUmodule module, const char *name);
+enum status modules_count_functions(unsigned *count, CUmodule module);
+enum status modules_list_functions(CUfunction *functions, unsigned count, CUmodule module);
+enum status modules_of_function(CUmodule *module, CUfunction function);
 enum status modules_variable(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name);
 
 #endif

@@ -368,6 +368,33 @@ static enum status run_routine(struct queue *queue, const struct heddle_routine 
     return status;
 }
 
+/* Nothing tells whose write ends a wait, so it is taken to follow all the work that has been submitted. */
+static void record_word(struct queue *queue, struct word_operation *operation)
+{
+    HOLD_CHECKER_LOCK;
+    struct region *region = region_find(operation->word);
+    if (operation->action == WORD_WRITE)
+        region_define(region, (char *)operation->word - region->start, operation->bytes, true);
+    else
+        clock_join(&timeline_of(queue)->clock, &context_clocks[context_current()]);
+    operation->word = (char *)operation->word + region->shift;
+}
+
+static enum status use_word(struct queue *queue, const struct word_operation *operation)
+{
+    struct word_operation real = *operation;
+    guards_lend();
+    record_word(queue, &real);
+    enum status status = inner->use_word(inner_of(queue), &real);
+    bool is_done = settle(real.action != WORD_WRITE);
+    guards_take_back();
+    HOLD_CHECKER_LOCK;
+    if (!is_done && real.action != WORD_WRITE)
+        journal_note_gap(
+            "a stream waited for a value that later work wrote, and the checker does not see that order");
+    return status;
+}
+
 static struct marker *create_marker(void)
 {
     struct marker *marker = or_give_up(calloc(1, sizeof *marker));
@@ -427,6 +454,7 @@ const struct backend *checked_backend(const struct backend *cpu, const struct ob
     checked.launch = launch_kernel;
     checked.transfer = submit_transfer;
     checked.call = call_host;
+    checked.use_word = use_word;
     checked.run = run_routine;
     checked.reach = routines_reach;
     checked.wait = wait_for_queue;

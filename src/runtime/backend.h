@@ -79,6 +79,16 @@ struct launch_config {
     bool is_cooperative; /* its blocks must all be resident at once */
 };
 
+/* The waits have the vendors' numbers. The first takes the word for a counter that wraps. */
+enum word_action { WORD_AWAIT_REACHED, WORD_AWAIT_EQUAL, WORD_AWAIT_SET, WORD_AWAIT_CLEAR, WORD_WRITE };
+
+struct word_operation {
+    void *word;
+    unsigned bytes; /* 4 or 8 */
+    enum word_action action;
+    uint64_t value;
+};
+
 enum conditional_kind { CONDITIONAL_IF, CONDITIONAL_WHILE, CONDITIONAL_SWITCH };
 
 /* Work that a word of device memory selects when its turn comes. The word chooses the body of its own number
@@ -120,6 +130,7 @@ struct backend {
                           const struct launch_config *config, void *const *arguments);
     enum status (*transfer)(struct queue *queue, const struct transfer *transfer);
     enum status (*call)(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
+    enum status (*use_word)(struct queue *queue, const struct word_operation *operation);
     /* Waits for one queue, or for all of the context's if it is null. Whatever waits returns a kernel's
      * fault, if any. */
     enum status (*wait)(struct queue *queue, enum wait_mode mode);

@@ -73,6 +73,15 @@ bool memory_untrack(const void *start, unsigned kinds, struct allocation *remove
     return true;
 }
 
+enum status memory_make_copies_wait(const void *address, bool waits)
+{
+    HOLD(&lock);
+    struct allocation *record = find(address);
+    REQUIRE(record, InvalidValue);
+    record->makes_copies_wait = waits;
+    return STATUS_OK;
+}
+
 bool memory_find(const void *address, struct allocation *found)
 {
     HOLD(&lock);

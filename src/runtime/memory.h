@@ -13,6 +13,7 @@ struct allocation {
     int context;                 /* that was current when it was tracked */
     const struct mipmap *mipmap; /* whose range it is, or null */
     unsigned number;             /* among those of its kind, from 1 */
+    bool makes_copies_wait;      /* those that name no stream */
 };
 
 enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */
@@ -28,6 +29,8 @@ enum status memory_free(void *memory, unsigned kinds);
 /* These two change the record alone. The first fails if the range overlaps one that is known. */
 enum status memory_track(const struct allocation *allocation);
 bool memory_untrack(const void *start, unsigned kinds, struct allocation *removed);
+
+enum status memory_make_copies_wait(const void *address, bool waits);
 
 bool memory_find(const void *address, struct allocation *found);
 bool allocation_holds(const struct allocation *allocation, const void *address, size_t bytes);

@@ -12,6 +12,7 @@
 struct module {
     struct image image;
     struct module *prev, *next;
+    void *owner;
     atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
@@ -51,7 +52,7 @@ static struct instance *loaded_here(const struct module *module)
     return instance && instance->program ? instance : NULL;
 }
 
-struct module *module_add(const void *bytes)
+struct module *module_add(const void *bytes, void *owner)
 {
     struct module *module = calloc(1, sizeof *module);
     if (!module) {
@@ -60,6 +61,7 @@ struct module *module_add(const void *bytes)
     }
     module->problem = image_open(&module->image, bytes, SIZE_MAX);
     module->references = 1;
+    module->owner = owner;
     HOLD(&lock);
     DL_APPEND(modules, module);
     const struct image_header *header = module->image.header;
@@ -402,16 +404,33 @@ enum status module_find_function(struct function **function, const void *stub)
     return STATUS_OK;
 }
 
+enum status module_find_owner(void **owner, const void *stub)
+{
+    HOLD(&lock);
+    const struct symbol *symbol = find(stub, true);
+    REQUIRE(symbol, InvalidResourceHandle);
+    *owner = symbol->module->owner;
+    return STATUS_OK;
+}
+
+bool module_has_kernel(const void *stub)
+{
+    HOLD(&lock);
+    const struct symbol *symbol = find(stub, true);
+    return symbol && !symbol->module->is_bound;
+}
+
 enum status module_find_kernel(const struct image **image, const struct image_kernel **kernel,
                                const void *stub)
 {
     HOLD(&lock);
     const struct symbol *symbol = find(stub, true);
     REQUIRE(symbol || !lost_some, MemoryAllocation);
-    REQUIRE(symbol && symbol->module->defaults, InvalidResourceHandle);
+    REQUIRE(symbol && !symbol->module->is_bound, InvalidResourceHandle);
+    REQUIRE(!symbol->module->problem, NoKernelImageForDevice);
     *image = &symbol->module->image;
     *kernel = image_find_kernel(*image, symbol->name);
-    return STATUS_OK;
+    return *kernel ? STATUS_OK : STATUS_InvalidDeviceFunction;
 }
 
 enum status module_find_variable(void **address, size_t *bytes, const void *shadow)

@@ -28,7 +28,7 @@ struct function {
 };
 
 /* The bytes and the names must stay until the module is removed. What goes wrong here is reported on use. */
-struct module *module_add(const void *bytes);
+struct module *module_add(const void *bytes, void *owner); /* the program's handle for it, or null */
 void module_add_function(struct module *module, const void *stub, const char *name);
 void module_add_variable(struct module *module, void *shadow, const char *name);
 void module_remove(struct module *module);
@@ -39,7 +39,9 @@ enum status module_load(struct module *module);
 enum status module_make_library(struct module *module);
 void module_wait(const struct module *module); /* for the contexts that have loaded it */
 void module_discard(struct module *module);    /* either kind; none of its work is pending */
-/* Finds a library's kernel, and needs no context. */
+enum status module_find_owner(void **owner, const void *stub);
+/* These need no context, and find only kernels that belong to none: a library's, or the program's own. */
+bool module_has_kernel(const void *stub);
 enum status module_find_kernel(const struct image **image, const struct image_kernel **kernel,
                                const void *stub);
 

@@ -7,7 +7,7 @@
 
 enum { SYNC_MEMOPS = 0x80 }; /* a flag of the device */
 
-enum place { PAGEABLE, PINNED, MANAGED, DEVICE_ONLY };
+enum place { PAGEABLE, PINNED, MANAGED, DEVICE_ONLY, DEVICE_SYNCHRONOUS };
 
 static bool measure(const struct transfer *transfer, const struct box *box, size_t *bytes)
 {
@@ -22,7 +22,9 @@ static enum place place_of(const struct allocation *allocation)
 {
     if (allocation_is_managed(allocation))
         return MANAGED;
-    return allocation->kind == MEMORY_PINNED || allocation->kind == MEMORY_REGISTERED ? PINNED : DEVICE_ONLY;
+    if (allocation->kind == MEMORY_PINNED || allocation->kind == MEMORY_REGISTERED)
+        return PINNED;
+    return allocation->makes_copies_wait ? DEVICE_SYNCHRONOUS : DEVICE_ONLY;
 }
 
 static enum status locate(const struct transfer *transfer, const struct box *box, bool on_device,
@@ -37,7 +39,7 @@ static enum status locate(const struct transfer *transfer, const struct box *box
     }
     REQUIRE(allocation_holds(&allocation, box->start, bytes), InvalidValue);
     *place = place_of(&allocation);
-    if (*place == DEVICE_ONLY)
+    if (*place >= DEVICE_ONLY)
         *owner = allocation_context(&allocation);
     return STATUS_OK;
 }

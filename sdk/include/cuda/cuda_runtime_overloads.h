@@ -181,6 +181,11 @@ template <class T> inline cudaError_t cudaFuncGetName(const char **name, T *func
     return ::cudaFuncGetName(name, (const void *)function);
 }
 
+template <class T> inline cudaError_t cudaGetKernel(cudaKernel_t *kernel, T *function)
+{
+    return ::cudaGetKernel(kernel, (const void *)function);
+}
+
 template <class T> inline cudaError_t cudaFuncSetCacheConfig(T *function, cudaFuncCache preference)
 {
     return ::cudaFuncSetCacheConfig((const void *)function, preference);

@@ -404,6 +404,46 @@ enum cudaSharedMemConfig {
 #define cudaOccupancyDefault 0x00
 #define cudaOccupancyDisableCachingOverride 0x01
 
+/* Libraries, and the driver API */
+
+typedef struct CUlib_st *cudaLibrary_t;
+typedef struct CUkern_st *cudaKernel_t;
+typedef struct CUfunc_st *cudaFunction_t;
+
+enum cudaJitOption {
+    cudaJitMaxRegisters,
+    cudaJitThreadsPerBlock,
+    cudaJitWallTime,
+    cudaJitInfoLogBuffer,
+    cudaJitInfoLogBufferSizeBytes,
+    cudaJitErrorLogBuffer,
+    cudaJitErrorLogBufferSizeBytes,
+    cudaJitOptimizationLevel,
+    cudaJitFallbackStrategy = 10,
+    cudaJitGenerateDebugInfo,
+    cudaJitLogVerbose,
+    cudaJitGenerateLineInfo,
+    cudaJitCacheMode,
+    cudaJitPositionIndependentCode = 30,
+    cudaJitMinCtaPerSm,
+    cudaJitMaxThreadsPerBlock,
+    cudaJitOverrideDirectiveValues
+};
+
+enum cudaLibraryOption { cudaLibraryHostUniversalFunctionAndDataTable, cudaLibraryBinaryIsPreserved };
+
+enum cudaGetDriverEntryPointFlags {
+    cudaEnableDefault,
+    cudaEnableLegacyStream,
+    cudaEnablePerThreadDefaultStream
+};
+
+enum cudaDriverEntryPointQueryResult {
+    cudaDriverEntryPointSuccess,
+    cudaDriverEntryPointSymbolNotFound,
+    cudaDriverEntryPointVersionNotSufficent
+};
+
 /* Types that no call of ours uses. With these a program gets as far as the message of the call it lacks. */
 
 typedef struct cudaGraphicsResource *cudaGraphicsResource_t;

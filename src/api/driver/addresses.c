@@ -64,6 +64,27 @@ enum status addresses_require(void **function, const char *name, int version, cu
     return *function ? STATUS_OK : STATUS_SymbolNotFound;
 }
 
+enum status api_GetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
+                                             unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult *outcome)
+{
+    int latest;
+    TRY(api_DriverGetVersion(&latest));
+    REQUIRE(version <= (unsigned)latest, InvalidValue);
+    if (flags == cudaEnableDefault && caller.per_thread)
+        flags = cudaEnablePerThreadDefaultStream;
+    return addresses_find(function, (CUdriverProcAddressQueryResult *)outcome, name,
+                          caller.dialect == IMAGE_MUSA ? CUDA_VERSION : (int)version, flags);
+}
+
+enum status api_GetDriverEntryPoint(const char *name, void **function, unsigned long long flags,
+                                    enum cudaDriverEntryPointQueryResult *outcome)
+{
+    int version;
+    TRY(api_RuntimeGetVersion(&version));
+    return api_GetDriverEntryPointByVersion(name, function, version, flags, outcome);
+}
+
 /* Only NVIDIA's own libraries ask for these. Their callers often ignore errors, and would go on to read
  * results that no kernel has written, so the device fails as if a kernel had. */
 enum status addresses_refuse_table(const void **table)

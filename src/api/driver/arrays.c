@@ -1,21 +1,30 @@
-/* Arrays, textures, surfaces and copies of several dimensions, restated in the runtime API's structs. */
+/* Arrays, textures and surfaces, restated in the runtime API's structs. */
 #include "api/arrays.h"
 #include "api/driver/driver.h"
-#include "runtime/memory.h"
+#include "runtime/view.h"
+
+static const struct texel_format formats[] = {
+    [CU_AD_FORMAT_UNSIGNED_INT8] = {CHANNEL_UNSIGNED, 1, 1},
+    [CU_AD_FORMAT_UNSIGNED_INT16] = {CHANNEL_UNSIGNED, 2, 1},
+    [CU_AD_FORMAT_UNSIGNED_INT32] = {CHANNEL_UNSIGNED, 4, 1},
+    [CU_AD_FORMAT_SIGNED_INT8] = {CHANNEL_SIGNED, 1, 1},
+    [CU_AD_FORMAT_SIGNED_INT16] = {CHANNEL_SIGNED, 2, 1},
+    [CU_AD_FORMAT_SIGNED_INT32] = {CHANNEL_SIGNED, 4, 1},
+    [CU_AD_FORMAT_HALF] = {CHANNEL_FLOAT, 2, 1},
+    [CU_AD_FORMAT_FLOAT] = {CHANNEL_FLOAT, 4, 1},
+};
+
+static CUarray_format name_format(struct texel_format texel)
+{
+    CUarray_format format = CU_AD_FORMAT_UNSIGNED_INT8;
+    while (formats[format].kind != texel.kind || formats[format].channel_bytes != texel.channel_bytes)
+        format++;
+    return format;
+}
 
 static enum status translate_format(struct cudaChannelFormatDesc *channels, CUarray_format format,
                                     unsigned count)
 {
-    static const struct texel_format formats[] = {
-        [CU_AD_FORMAT_UNSIGNED_INT8] = {CHANNEL_UNSIGNED, 1, 1},
-        [CU_AD_FORMAT_UNSIGNED_INT16] = {CHANNEL_UNSIGNED, 2, 1},
-        [CU_AD_FORMAT_UNSIGNED_INT32] = {CHANNEL_UNSIGNED, 4, 1},
-        [CU_AD_FORMAT_SIGNED_INT8] = {CHANNEL_SIGNED, 1, 1},
-        [CU_AD_FORMAT_SIGNED_INT16] = {CHANNEL_SIGNED, 2, 1},
-        [CU_AD_FORMAT_SIGNED_INT32] = {CHANNEL_SIGNED, 4, 1},
-        [CU_AD_FORMAT_HALF] = {CHANNEL_FLOAT, 2, 1},
-        [CU_AD_FORMAT_FLOAT] = {CHANNEL_FLOAT, 4, 1},
-    };
     REQUIRE((size_t)format < COUNT_OF(formats) && formats[format].channels, InvalidValue);
     REQUIRE(count == 1 || count == 2 || count == 4, InvalidValue);
     struct texel_format texel = formats[format];
@@ -40,6 +49,34 @@ enum status arrays_create_flat(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *abou
                                                            about->NumChannels, CUDA_ARRAY3D_SURFACE_LDST});
 }
 
+enum status arrays_create_mipmap(CUmipmappedArray *mipmap, const CUDA_ARRAY3D_DESCRIPTOR *about,
+                                 unsigned levels)
+{
+    struct cudaChannelFormatDesc channels;
+    REQUIRE(about, InvalidValue);
+    TRY(translate_format(&channels, about->Format, about->NumChannels));
+    return api_MallocMipmappedArray((cudaMipmappedArray_t *)mipmap, &channels,
+                                    (struct cudaExtent){about->Width, about->Height, about->Depth}, levels,
+                                    about->Flags);
+}
+
+enum status arrays_describe(CUDA_ARRAY3D_DESCRIPTOR *about, CUarray array)
+{
+    REQUIRE(array_exists(array), InvalidResourceHandle);
+    const struct array_shape *shape = &((struct array *)array)->shape;
+    RETURN_THROUGH(
+        about, ((CUDA_ARRAY3D_DESCRIPTOR){shape->size[0], shape->size[1], shape->size[2],
+                                          name_format(shape->format), shape->format.channels, shape->flags}));
+}
+
+enum status arrays_describe_flat(CUDA_ARRAY_DESCRIPTOR *about, CUarray array)
+{
+    CUDA_ARRAY3D_DESCRIPTOR all;
+    TRY(arrays_describe(&all, array));
+    REQUIRE(all.Depth == 0, InvalidValue);
+    RETURN_THROUGH(about, ((CUDA_ARRAY_DESCRIPTOR){all.Width, all.Height, all.Format, all.NumChannels}));
+}
+
 static enum status translate_resource(struct cudaResourceDesc *to, const CUDA_RESOURCE_DESC *from)
 {
     REQUIRE(from && from->flags == 0, InvalidValue);
@@ -48,6 +85,9 @@ static enum status translate_resource(struct cudaResourceDesc *to, const CUDA_RE
     case CU_RESOURCE_TYPE_ARRAY:
         to->res.array.array = (cudaArray_t)from->res.array.hArray;
         return to->res.array.array ? STATUS_OK : STATUS_InvalidValue;
+    case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY:
+        to->res.mipmap.mipmap = (cudaMipmappedArray_t)from->res.mipmap.hMipmappedArray;
+        return to->res.mipmap.mipmap ? STATUS_OK : STATUS_InvalidValue;
     case CU_RESOURCE_TYPE_LINEAR:
         to->res.linear.devPtr = (void *)from->res.linear.devPtr;
         to->res.linear.sizeInBytes = from->res.linear.sizeInBytes;
@@ -68,6 +108,11 @@ static enum status find_channels(struct cudaChannelFormatDesc *channels,
 {
     if (resource->resType == cudaResourceTypeArray)
         return api_GetChannelDesc(channels, resource->res.array.array);
+    if (resource->resType == cudaResourceTypeMipmappedArray) {
+        cudaArray_t first;
+        TRY(api_GetMipmappedArrayLevel(&first, resource->res.mipmap.mipmap, 0));
+        return api_GetChannelDesc(channels, first);
+    }
     RETURN_THROUGH(channels, resource->resType == cudaResourceTypeLinear ? resource->res.linear.desc
                                                                          : resource->res.pitch2D.desc);
 }
@@ -90,6 +135,10 @@ enum status textures_create(CUtexObject *texture, const CUDA_RESOURCE_DESC *reso
         .sRGB = (how->flags & CU_TRSF_SRGB) != 0,
         .normalizedCoords = (how->flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
         .maxAnisotropy = how->maxAnisotropy,
+        .mipmapFilterMode = (enum cudaTextureFilterMode)how->mipmapFilterMode,
+        .mipmapLevelBias = how->mipmapLevelBias,
+        .minMipmapLevelClamp = how->minMipmapLevelClamp,
+        .maxMipmapLevelClamp = how->maxMipmapLevelClamp,
         .disableTrilinearOptimization = (how->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0,
         .seamlessCubemap = (how->flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0,
     };
@@ -105,54 +154,55 @@ enum status surfaces_create(CUsurfObject *surface, const CUDA_RESOURCE_DESC *res
     return api_CreateSurfaceObject(surface, &shown);
 }
 
-static enum status translate_end(cudaArray_t *array, struct cudaPitchedPtr *memory, size_t x,
-                                 CUmemorytype type, const void *host, CUdeviceptr device)
+enum status textures_resource(CUDA_RESOURCE_DESC *resource, unsigned long long object, bool is_surface)
 {
-    REQUIRE(type >= CU_MEMORYTYPE_HOST && type <= CU_MEMORYTYPE_UNIFIED, InvalidValue);
-    if (type == CU_MEMORYTYPE_ARRAY)
-        return array_exists(*array) ? STATUS_OK : *array ? STATUS_InvalidResourceHandle : STATUS_InvalidValue;
-    REQUIRE(x <= memory->pitch && memory->xsize <= memory->pitch - x, InvalidValue);
-    REQUIRE(type != CU_MEMORYTYPE_DEVICE || memory_find((void *)device, &(struct allocation){0}),
-            InvalidValue);
-    *array = NULL;
-    memory->ptr = type == CU_MEMORYTYPE_HOST ? (void *)host : (void *)device;
+    struct view view;
+    TRY(view_describe(&view, object, is_surface));
+    const struct cudaResourceDesc *from = &view.resource;
+    CUDA_RESOURCE_DESC to = {.resType = (CUresourcetype)from->resType};
+    CUarray_format format = name_format(view.format);
+    if (to.resType == CU_RESOURCE_TYPE_LINEAR)
+        to.res.linear = (__typeof__(to.res.linear)){(uintptr_t)from->res.linear.devPtr, format,
+                                                    view.format.channels, from->res.linear.sizeInBytes};
+    else if (to.resType == CU_RESOURCE_TYPE_PITCH2D)
+        to.res.pitch2D = (__typeof__(to.res.pitch2D)){(uintptr_t)from->res.pitch2D.devPtr,
+                                                      format,
+                                                      view.format.channels,
+                                                      from->res.pitch2D.width,
+                                                      from->res.pitch2D.height,
+                                                      from->res.pitch2D.pitchInBytes};
+    else /* or a mipmap, whose handle has the same place */
+        to.res.array.hArray = (CUarray)from->res.array.array;
+    RETURN_THROUGH(resource, to);
+}
+
+enum status textures_sampling(CUDA_TEXTURE_DESC *how, CUtexObject texture)
+{
+    struct view view;
+    REQUIRE(how, InvalidValue);
+    TRY(view_describe(&view, texture, false));
+    const struct cudaTextureDesc *from = &view.sampling;
+    bool gives_integers = from->readMode == cudaReadModeElementType && view.format.kind != CHANNEL_FLOAT;
+    *how = (CUDA_TEXTURE_DESC){
+        .filterMode = (CUfilter_mode)from->filterMode,
+        .flags = (gives_integers ? CU_TRSF_READ_AS_INTEGER : 0) | (from->sRGB ? CU_TRSF_SRGB : 0) |
+                 (from->normalizedCoords ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
+                 (from->disableTrilinearOptimization ? CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0) |
+                 (from->seamlessCubemap ? CU_TRSF_SEAMLESS_CUBEMAP : 0),
+        .maxAnisotropy = from->maxAnisotropy,
+        .mipmapFilterMode = (CUfilter_mode)from->mipmapFilterMode,
+        .mipmapLevelBias = from->mipmapLevelBias,
+        .minMipmapLevelClamp = from->minMipmapLevelClamp,
+        .maxMipmapLevelClamp = from->maxMipmapLevelClamp,
+    };
+    memcpy(how->addressMode, from->addressMode, sizeof how->addressMode);
+    memcpy(how->borderColor, from->borderColor, sizeof how->borderColor);
     return STATUS_OK;
 }
 
-/* A pitch or a height of 0 is that of the copy. */
-enum status arrays_copy(const CUDA_MEMCPY3D *copy, const CUstream *stream)
+enum status textures_longest(size_t *texels, CUarray_format format, unsigned channels, CUdevice device)
 {
-    REQUIRE(copy, InvalidValue);
-    size_t width = copy->WidthInBytes, height = copy->Height;
-    if (width == 0 || height == 0 || copy->Depth == 0)
-        return STATUS_OK;
-    struct cudaMemcpy3DParms c = {
-        .srcArray = (cudaArray_t)copy->srcArray,
-        .srcPos = {copy->srcXInBytes, copy->srcY, copy->srcZ},
-        .srcPtr = {NULL, copy->srcPitch ? copy->srcPitch : copy->srcXInBytes + width, width,
-                   copy->srcHeight ? copy->srcHeight : copy->srcY + height},
-        .dstArray = (cudaArray_t)copy->dstArray,
-        .dstPos = {copy->dstXInBytes, copy->dstY, copy->dstZ},
-        .dstPtr = {NULL, copy->dstPitch ? copy->dstPitch : copy->dstXInBytes + width, width,
-                   copy->dstHeight ? copy->dstHeight : copy->dstY + height},
-        .extent = {width, height, copy->Depth},
-        .kind = cudaMemcpyDefault,
-    };
-    TRY(translate_end(&c.srcArray, &c.srcPtr, c.srcPos.x, copy->srcMemoryType, copy->srcHost,
-                      copy->srcDevice));
-    TRY(translate_end(&c.dstArray, &c.dstPtr, c.dstPos.x, copy->dstMemoryType, copy->dstHost,
-                      copy->dstDevice));
-    TRY(api_replace_arrays(&c, false));
-    return stream ? api_Memcpy3DAsync(&c, *stream) : api_Memcpy3D(&c);
-}
-
-enum status arrays_copy_flat(const CUDA_MEMCPY2D *copy, const CUstream *stream)
-{
-    REQUIRE(copy, InvalidValue);
-#define SAME(field) .field = copy->field
-#define END(end)                                                                                  \
-    SAME(end##XInBytes), SAME(end##Y), SAME(end##MemoryType), SAME(end##Host), SAME(end##Device), \
-        SAME(end##Array), SAME(end##Pitch)
-    return arrays_copy(&(CUDA_MEMCPY3D){END(src), END(dst), SAME(WidthInBytes), SAME(Height), .Depth = 1},
-                       stream);
+    struct cudaChannelFormatDesc bits;
+    TRY(translate_format(&bits, format, channels));
+    return api_DeviceGetTexture1DLinearMaxWidth(texels, &bits, device);
 }

@@ -110,16 +110,24 @@ enum status code_answer_options(unsigned count, const CUjit_option *options, voi
     return STATUS_OK;
 }
 
+enum status code_read_logged(void **image, const void *code, size_t limit, unsigned count,
+                             const CUjit_option *options, void **values)
+{
+    REQUIRE(count == 0 || (options && values), InvalidValue);
+    struct bytes log = {0};
+    enum status status = read_code(image, code, limit, &log);
+    answer_options(count, options, values, status != STATUS_OK && log.start ? log.start : "");
+    free(log.start);
+    return status;
+}
+
 enum status modules_load(CUmodule *module, const void *code, unsigned count, const CUjit_option *options,
                          void **values)
 {
     void *image = NULL;
-    REQUIRE(module && (count == 0 || (options && values)), InvalidValue);
-    struct bytes log = {0};
-    enum status status = read_code(&image, code, SIZE_MAX, &log);
-    answer_options(count, options, values, status != STATUS_OK && log.start ? log.start : "");
-    free(log.start);
-    return status == STATUS_OK ? modules_adopt(module, image) : status;
+    REQUIRE(module, InvalidValue);
+    TRY(code_read_logged(&image, code, SIZE_MAX, count, options, values));
+    return modules_adopt(module, image);
 }
 
 enum status modules_load_file(CUmodule *module, const char *path)

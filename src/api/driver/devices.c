@@ -74,3 +74,41 @@ enum status devices_link(CUcontext peer, unsigned flags, bool enable)
     REQUIRE(number >= 0, DeviceUninitialized);
     return contexts_link(number, flags, enable);
 }
+
+enum status devices_affinity(int *is_supported, CUexecAffinityType type, CUdevice device)
+{
+    TRY(api_check_device(device));
+    REQUIRE(type == CU_EXEC_AFFINITY_TYPE_SM_COUNT, InvalidValue);
+    RETURN_THROUGH(is_supported, false);
+}
+
+enum status devices_state(CUdevice device, unsigned *flags, int *is_active)
+{
+    TRY(api_check_device(device));
+    REQUIRE(flags, InvalidValue);
+    ON_DEVICE(device);
+    *flags = device_setting(SETTING_FLAGS) & ~CU_CTX_MAP_HOST;
+    RETURN_THROUGH(is_active, contexts_is_active(device));
+}
+
+/* The other flags are settled when a context begins. */
+enum status devices_set_context_flags(unsigned flags)
+{
+    TRY(contexts_check_flags(flags));
+    return device_set(SETTING_FLAGS,
+                      (device_setting(SETTING_FLAGS) & ~CU_CTX_SYNC_MEMOPS) | (flags & CU_CTX_SYNC_MEMOPS));
+}
+
+enum status devices_context_id(unsigned long long *id, CUcontext context)
+{
+    int number;
+    TRY(find_context(&number, context));
+    RETURN_THROUGH(id, contexts_id(number));
+}
+
+/* That of the oldest calls that work in it: the ones with 64-bit sizes. */
+enum status devices_context_version(unsigned *version, CUcontext context)
+{
+    TRY(find_context(&(int){0}, context));
+    RETURN_THROUGH(version, 3020);
+}

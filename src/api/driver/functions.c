@@ -33,32 +33,35 @@ static enum status check_size(const struct function *function, size_t bytes)
     return STATUS_LaunchOutOfResources;
 }
 
-static enum status find_in_stream(struct function **found, CUfunction function, CUstream stream)
-{
-    struct stream *target;
-    TRY(api_find_stream(&target, stream));
-    IN_CONTEXT(target->handle.context);
-    return module_find_function(found, function);
-}
-
-static enum status launch_packed(const cudaLaunchConfig_t *config, CUfunction function, void **extra)
+enum status functions_unpack(void ***arguments, CUfunction function, void **extra)
 {
     struct function *found;
     char *buffer = NULL;
     size_t bytes = 0;
-    TRY(find_in_stream(&found, function, config->stream));
+    TRY(module_find_function(&found, function));
     TRY(find_buffer(&buffer, &bytes, extra));
     const struct image_kernel *kernel = found->kernel;
     REQUIRE(kernel->parameter_count == 0 || (buffer && bytes > 0), InvalidValue);
     TRY(check_size(found, bytes));
-    AUTO_FREE void **each = calloc(kernel->parameter_count + 1, sizeof *each);
-    AUTO_FREE char *packed = calloc(kernel->parameter_bytes + 1, 1);
-    REQUIRE(each && packed, MemoryAllocation);
+    void **each = *arguments =
+        calloc(1, (kernel->parameter_count + 1) * sizeof *each + kernel->parameter_bytes);
+    REQUIRE(each, MemoryAllocation);
+    char *packed = (char *)(each + kernel->parameter_count + 1);
     if (buffer)
         memcpy(packed, buffer, MIN(bytes, kernel->parameter_bytes));
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         each[i] = packed + found->image->parameters[kernel->first_parameter + i].offset;
-    return api_LaunchKernelExC(config, function, each);
+    return STATUS_OK;
+}
+
+static enum status launch_packed(const cudaLaunchConfig_t *config, CUfunction function, void **extra)
+{
+    struct stream *target;
+    TRY(api_find_stream(&target, config->stream));
+    IN_CONTEXT(target->handle.context);
+    AUTO_FREE void **arguments = NULL;
+    TRY(functions_unpack(&arguments, function, extra));
+    return api_LaunchKernelExC(config, function, arguments);
 }
 
 /* The attributes of the two APIs have the same numbers and layouts. */
@@ -95,10 +98,12 @@ enum status functions_attribute(int *value, CUfunction_attribute attribute, CUfu
 
 /* The largest block among those that give the most resident threads. */
 enum status functions_best_block(int *blocks, int *threads, CUfunction function,
-                                 CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int most_threads)
+                                 CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int most_threads,
+                                 unsigned flags)
 {
     int limit;
-    REQUIRE(blocks && threads && most_threads >= 0, InvalidValue);
+    REQUIRE(blocks && threads && most_threads >= 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE,
+            InvalidValue);
     TRY(functions_attribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
     limit = most_threads ? MIN(limit, most_threads) : limit;
     *blocks = *threads = 0;
@@ -113,4 +118,16 @@ enum status functions_best_block(int *blocks, int *threads, CUfunction function,
     }
     *blocks *= device_hardware()->processors;
     return STATUS_OK;
+}
+
+/* Finding a function loads its module. Its code depends on the launch, so that is left until then. */
+enum status functions_load(CUfunctionLoadingState *state, CUfunction function)
+{
+    TRY(module_find_function(&(struct function *){0}, function));
+    RETURN_THROUGH(state, CU_FUNCTION_LOADING_STATE_LOADED);
+}
+
+enum status functions_loading_mode(CUmoduleLoadingMode *mode)
+{
+    RETURN_THROUGH(mode, CU_MODULE_LAZY_LOADING);
 }

@@ -15,6 +15,7 @@
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/cpu/services.h"
+#include "runtime/cpu/words.h"
 #include "runtime/support.h"
 
 #include <limits.h>
@@ -184,6 +185,7 @@ const struct backend cpu_backend = {
     .launch = grid_launch,
     .transfer = copy_submit,
     .call = call,
+    .use_word = words_submit,
     .run = routine_submit,
     .reach = host_pointers_reach,
     .wait = wait_for_queue,

@@ -28,6 +28,7 @@ const struct backend nvidia_backend = {
     .launch = code_launch,
     .transfer = storage_transfer,
     .call = queue_call,
+    .use_word = queue_use_word,
     .wait = queue_wait,
     .create_marker = queue_create_marker,
     .destroy_marker = queue_destroy_marker,

@@ -116,6 +116,18 @@ enum status queue_call(struct queue *queue, void (*function)(void *data, enum st
     return status;
 }
 
+enum status queue_use_word(struct queue *queue, const struct word_operation *operation)
+{
+    ENTER(queue);
+    bool writes = operation->action == WORD_WRITE;
+    unsigned flags = writes ? 0 : operation->action;
+    if (operation->bytes == sizeof(uint64_t))
+        return (writes ? driver.StreamWriteValue64 : driver.StreamWaitValue64)(stream, operation->word,
+                                                                               operation->value, flags);
+    return (writes ? driver.StreamWriteValue32 : driver.StreamWaitValue32)(stream, operation->word,
+                                                                           operation->value, flags);
+}
+
 enum status queue_wait(struct queue *queue, enum wait_mode mode)
 {
     if (!queue) {

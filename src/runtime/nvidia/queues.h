@@ -14,6 +14,7 @@ struct queue *queue_create_urgent(enum queue_kind kind, int priority);
 enum status queue_prioritise(struct queue *queue, int priority);
 void queue_destroy(struct queue *queue);
 enum status queue_call(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
+enum status queue_use_word(struct queue *queue, const struct word_operation *operation);
 bool queue_is_calling(void);
 enum status queue_wait(struct queue *queue, enum wait_mode mode);
 struct marker *queue_create_marker(void);
