@@ -83,6 +83,8 @@ enum status api_DeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     case number: *value = (int)device_attribute(number, expression); return STATUS_OK;
 #include <cuda/tables/attributes.def>
 #undef ATTRIBUTE
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS:
     case CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR:
     case cudaDevAttrMemSyncDomainCount: RETURN_THROUGH(value, (int)device_attribute(attribute, 1));

@@ -1,6 +1,7 @@
 /* Allocation, plain and stream-ordered. */
 #include "runtime/memory.h"
 #include "api/contexts.h"
+#include "api/ipc.h"
 #include "common/log.h"
 #include "runtime/graph/capture.h"
 #include "runtime/graph/dispatch.h"
@@ -57,7 +58,8 @@ enum status api_Free(void *pointer)
 {
     TRY(capture_check_unsafe_call());
     struct allocation known;
-    bool is_pooled = memory_find(pointer, &known) && known.pool && !(known.flags & ALLOCATION_OF_GRAPH);
+    bool is_pooled = memory_find(pointer, &known) && (known.pool || known.flags & ALLOCATION_IMPORTED) &&
+                     !(known.flags & ALLOCATION_OF_GRAPH);
     if (is_pooled && !capture_concerns(stream_legacy())) {
         IN_CONTEXT(allocation_context(&known));
         return dispatch_free(pointer, stream_legacy());
@@ -210,15 +212,22 @@ enum status api_MemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
 {
     REQUIRE(pool && properties, InvalidValue);
     TRY(check_pool_type(properties->allocType));
-    if (properties->location.type != cudaMemLocationTypeDevice || properties->handleTypes) {
-        log_always("memory pools that are shared or on the host are not supported");
+    if (properties->location.type != cudaMemLocationTypeDevice) {
+        log_always("memory pools on the host are not supported");
         return STATUS_NotSupported;
     }
+    if (properties->handleTypes)
+        TRY(api_check_pool_sharing(properties->handleTypes));
     TRY(api_check_device(properties->location.id));
     ON_DEVICE(properties->location.id);
     struct pool *made;
     TRY(pool_create(&made, properties->maxSize));
-    RETURN_THROUGH(pool, (cudaMemPool_t)made);
+    enum status status = properties->handleTypes ? pool_make_shareable(made) : STATUS_OK;
+    if (status)
+        pool_destroy(made);
+    else
+        *pool = (cudaMemPool_t)made;
+    return status;
 }
 
 enum status api_MemPoolDestroy(cudaMemPool_t pool)

@@ -164,7 +164,9 @@ enum status api_EventCreateWithFlags(cudaEvent_t *event, unsigned flags)
     REQUIRE(event && flags < 2 * cudaEventInterprocess && !(timed && flags & cudaEventInterprocess),
             InvalidValue);
     struct event *made;
-    TRY(event_create(&made, timed));
+    TRY(event_create(&made, timed                           ? EVENT_TIMED
+                            : flags & cudaEventInterprocess ? EVENT_SHARED
+                                                            : EVENT_UNTIMED));
     RETURN_THROUGH(event, (cudaEvent_t)made);
 }
 

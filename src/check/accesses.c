@@ -90,7 +90,7 @@ static bool is_out_of_reach(const struct region *region)
                       (region->kind == REGION_VARIABLE && !region->is_guarded);
     struct allocation memory = {
         .kind = MEMORY_DEVICE, .pool = (struct pool *)region->pool, .context = region->context};
-    return is_devices && !allocation_is_reachable(&memory);
+    return is_devices && !region->is_borrowed && !allocation_is_reachable(&memory);
 }
 
 SELDOM static void report_foreign(const struct touch *touch, const struct region *region)

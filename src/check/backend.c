@@ -9,6 +9,7 @@
 #include "check/claims.h"
 #include "check/guards.h"
 #include "check/lock.h"
+#include "check/mappings.h"
 #include "check/routines.h"
 #include "check/run.h"
 
@@ -448,6 +449,7 @@ const struct backend *checked_backend(const struct backend *cpu, const struct ob
     checked.end_context = end_context;
     checked.allocate = allocate;
     checked.release = release;
+    checked.sharing = checked_sharing(cpu->sharing);
     checked.load = load;
     checked.create_queue = create_queue;
     checked.destroy_queue = destroy_queue;

@@ -12,8 +12,8 @@ static pid_t checked_process;
 /* A pool hands out the same block again, so a region may have several lives. */
 static void track(const struct allocation *allocation)
 {
-    if (allocation->kind == MEMORY_VARIABLE)
-        return; /* the back end has added it, with its name */
+    if (allocation->kind == MEMORY_VARIABLE || allocation->flags & ALLOCATION_MAPPED)
+        return; /* the back end has added it, with its name or its neighbours */
     HOLD_CHECKER_LOCK;
     char *start = allocation->start;
     struct region *region = allocation->kind == MEMORY_REGISTERED
@@ -24,7 +24,7 @@ static void track(const struct allocation *allocation)
     region->pool = allocation->pool;
     region->allocated = origin_of_caller();
     region->is_guarded = allocation->kind != MEMORY_DEVICE;
-    region_reset_cells(region, allocation->kind == MEMORY_REGISTERED ||
+    region_reset_cells(region, allocation->kind == MEMORY_REGISTERED || region->is_borrowed ||
                                    allocation->mipmap); /* surfaces are not probed */
     if (region->is_guarded)
         claims_watch(region);
@@ -34,6 +34,8 @@ static void track(const struct allocation *allocation)
 
 static void untrack(const struct allocation *allocation)
 {
+    if (allocation->flags & ALLOCATION_MAPPED)
+        return;
     HOLD_CHECKER_LOCK;
     struct region *region = region_find(allocation->start);
     if (allocation->kind >= MEMORY_REGISTERED)

@@ -277,12 +277,13 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     if (info->si_code > 0 && arena_holds(fault.address)) {
         HOLD_CHECKER_LOCK;
         const struct region *region = region_nearest(fault.address);
-        if (is_hosts_page(region, fault.address)) {
+        if (region && is_hosts_page(region, fault.address)) {
             claims_open_briefly(fault.address);
             let_through(&fault, region_holds(region, fault.address, 1) && judge(&fault, region));
             return;
         }
-        report_trespass(&fault, region);
+        if (region)
+            report_trespass(&fault, region);
     } else if (info->si_code == SEGV_ACCERR && handle_own_page(&fault)) {
         return;
     }

@@ -57,6 +57,7 @@ struct region {
     int context;
     const struct pool *pool; /* that it came from, or null */
     bool is_freed;
+    bool is_borrowed;               /* mapped or imported, so peers have no say in who reaches it */
     bool is_guarded;                /* the host may use it, but only when the device does not */
     struct watch *watch;            /* on its pages, if it is guarded */
     struct extent touched[2];       /* read and written by the running operation, if it is guarded */

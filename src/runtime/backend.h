@@ -19,6 +19,7 @@ struct program;   /* an image, loaded */
 struct recording; /* work that can be submitted again and again */
 
 struct mipmap;
+struct sharing;
 struct view;
 
 enum { MAX_DEVICES = 16, CONTEXTS_EACH = 128, MAX_CONTEXTS = CONTEXTS_EACH * MAX_DEVICES, THE_HOST = -1 };
@@ -36,6 +37,7 @@ struct hardware {
     size_t memory_bytes;
     int processors, clock_khz, memory_clock_khz, memory_bus_bits, cache_bytes;
     bool shares_host_memory;
+    bool shares_pools; /* with other processes: it can export a part of an allocation */
 };
 
 enum memory_kind {
@@ -118,6 +120,7 @@ struct backend {
     void *(*allocate)(enum memory_kind kind, size_t bytes);
     void (*release)(enum memory_kind kind, void *memory, size_t bytes);
     size_t (*available)(void);
+    const struct sharing *sharing;
 
     /* `variables` has an entry for each of the image's, and outlives the program. Those of managed variables
      * hold the host's copies; `load` fills in the others, and `unload`, with no work pending, clears them. */

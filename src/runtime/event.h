@@ -2,13 +2,18 @@
 #ifndef HEDDLE_EVENT_H
 #define HEDDLE_EVENT_H
 
+#include "runtime/sharing.h"
 #include "runtime/stream.h"
 
 struct event;
 
-enum status event_create(struct event **event, bool timed);
+enum event_kind { EVENT_TIMED, EVENT_UNTIMED, EVENT_SHARED /* by processes, and untimed */ };
+
+enum status event_create(struct event **event, enum event_kind kind);
+enum status event_open(struct event **event, const struct ipc_handle *handle);
 bool event_is_live(const struct event *event);
-/* These two check that they were given live events. */
+/* These three check that they were given live events. */
+enum status event_export(struct ipc_handle *handle, const struct event *event);
 enum status event_destroy(struct event *event);
 enum status event_seconds_between(double *seconds, struct event *start, struct event *end);
 

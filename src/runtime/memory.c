@@ -4,6 +4,7 @@
 #include "runtime/advice.h"
 #include "runtime/device.h"
 #include "runtime/graph_memory.h"
+#include "runtime/ipc.h"
 #include "runtime/observer.h"
 #include "runtime/peers.h"
 #include "runtime/pool.h"
@@ -22,6 +23,7 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static void *tree;
 static unsigned tracked[MEMORY_VARIABLE + 1]; /* ever, of each kind */
 static atomic_size_t largest;
+static size_t widest_span;
 
 /* Ranges that overlap are equal. */
 static int compare(const void *first, const void *second)
@@ -82,6 +84,12 @@ enum status memory_make_copies_wait(const void *address, bool waits)
     return STATUS_OK;
 }
 
+void memory_set_rights(const void *mapping, uint32_t rights)
+{
+    HOLD(&lock);
+    find(mapping)->rights = rights;
+}
+
 bool memory_find(const void *address, struct allocation *found)
 {
     HOLD(&lock);
@@ -97,6 +105,30 @@ bool allocation_holds(const struct allocation *allocation, const void *address, 
     return offset <= allocation->bytes && bytes <= allocation->bytes - offset;
 }
 
+enum rights allocation_rights(const struct allocation *allocation, int device)
+{
+    return allocation->rights >> 2 * device & RIGHTS_ALL;
+}
+
+enum rights allocation_widest_rights(const struct allocation *allocation)
+{
+    return allocation->rights & 0xaaaaaaaa ? RIGHTS_ALL : allocation->rights ? RIGHTS_READ : RIGHTS_NONE;
+}
+
+bool allocation_admits(const struct allocation *allocation, const void *address, size_t bytes, bool writes)
+{
+    if (!(allocation->flags & ALLOCATION_MAPPED))
+        return allocation_holds(allocation, address, bytes);
+    struct allocation piece = *allocation;
+    while (allocation_widest_rights(&piece) >= (writes ? RIGHTS_ALL : RIGHTS_READ)) {
+        if ((size_t)(piece.start + piece.bytes - (const char *)address) >= bytes)
+            return true;
+        if (!memory_find(piece.start + piece.bytes, &piece))
+            break;
+    }
+    return false;
+}
+
 bool allocation_is_managed(const struct allocation *allocation)
 {
     return allocation->kind == MEMORY_MANAGED ||
@@ -105,6 +137,8 @@ bool allocation_is_managed(const struct allocation *allocation)
 
 bool allocation_is_reachable(const struct allocation *allocation)
 {
+    if (allocation->flags & ALLOCATION_BORROWED)
+        return allocation->flags & ALLOCATION_IMPORTED || allocation_rights(allocation, device_current());
     if (allocation->pool)
         return pool_admits(allocation->pool, device_current());
     bool is_private = allocation->kind == MEMORY_DEVICE ||
@@ -114,7 +148,7 @@ bool allocation_is_reachable(const struct allocation *allocation)
 
 static bool is_of_device(const struct allocation *allocation)
 {
-    return allocation->pool || allocation->flags & ALLOCATION_OF_GRAPH;
+    return allocation->pool || allocation->flags & (ALLOCATION_OF_GRAPH | ALLOCATION_MAPPED);
 }
 
 int allocation_context(const struct allocation *allocation)
@@ -153,7 +187,9 @@ enum status memory_register(void *memory, size_t bytes, unsigned flags)
 
 static void release(const struct allocation *allocation)
 {
-    if (allocation->pool)
+    if (allocation->flags & ALLOCATION_IMPORTED)
+        ipc_drop(allocation);
+    else if (allocation->pool)
         pool_take_back(allocation);
     else if (allocation->kind < MEMORY_REGISTERED)
         backend->release(allocation->kind, allocation->start, allocation->bytes);
@@ -167,7 +203,7 @@ enum status memory_free(void *memory, unsigned kinds)
         return STATUS_OK;
     OBSERVE(free, memory, kinds);
     struct allocation allocation;
-    REQUIRE(memory_find(memory, &allocation), InvalidValue);
+    REQUIRE(memory_find(memory, &allocation) && !(allocation.flags & ALLOCATION_BORROWED), InvalidValue);
     IN_CONTEXT(allocation_context(&allocation));
     TRY(device_synchronise());
     enum status outcome;
@@ -184,6 +220,13 @@ size_t memory_largest(void)
     return largest;
 }
 
+void memory_note_span(size_t bytes)
+{
+    HOLD(&lock);
+    widest_span = MAX(widest_span, bytes);
+    largest = MAX(largest, bytes);
+}
+
 struct scan {
     struct listed *list;
     const void *unlisted; /* one for which the list had no room */
@@ -193,6 +236,8 @@ struct scan {
 
 static bool is_released_by_reset(const struct allocation *record, bool whole_device)
 {
+    if (record->flags & ALLOCATION_MAPPED)
+        return false;
     if (is_of_device(record))
         return whole_device && context_device(record->context) == device_current();
     return record->kind != MEMORY_VARIABLE && record->context == context_current();
@@ -218,7 +263,7 @@ static void note_if_current(const void *node, VISIT visit, void *data)
 static struct scan list_current(bool whole_device)
 {
     HOLD(&lock);
-    struct scan scan = {.whole_device = whole_device};
+    struct scan scan = {.whole_device = whole_device, .largest = widest_span};
     twalk_r(tree, note_if_current, &scan);
     largest = scan.largest;
     return scan;

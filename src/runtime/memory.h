@@ -2,7 +2,7 @@
 #ifndef HEDDLE_MEMORY_H
 #define HEDDLE_MEMORY_H
 
-#include "runtime/backend.h"
+#include "runtime/sharing.h"
 
 struct allocation {
     char *start;
@@ -14,9 +14,17 @@ struct allocation {
     const struct mipmap *mipmap; /* whose range it is, or null */
     unsigned number;             /* among those of its kind, from 1 */
     bool makes_copies_wait;      /* those that name no stream */
+    uint32_t rights;             /* to a mapping: two bits for each device */
+    struct backing *backing;     /* of a mapping */
 };
 
-enum { ALLOCATION_OF_GRAPH = 1 << 16 }; /* a flag */
+enum allocation_flag {
+    ALLOCATION_OF_GRAPH = 1 << 16,
+    ALLOCATION_MAPPED = 1 << 17,   /* by the program, in a range that it has reserved */
+    ALLOCATION_IMPORTED = 1 << 18, /* from another process */
+    /* Such memory may have other addresses too, and is not the allocator's to free. */
+    ALLOCATION_BORROWED = ALLOCATION_MAPPED | ALLOCATION_IMPORTED,
+};
 
 #define MEMORY_KIND(name) (1U << MEMORY_##name)
 
@@ -31,9 +39,14 @@ enum status memory_track(const struct allocation *allocation);
 bool memory_untrack(const void *start, unsigned kinds, struct allocation *removed);
 
 enum status memory_make_copies_wait(const void *address, bool waits);
+void memory_set_rights(const void *mapping, uint32_t rights);
 
 bool memory_find(const void *address, struct allocation *found);
 bool allocation_holds(const struct allocation *allocation, const void *address, size_t bytes);
+/* Whether a copy may use the range, which can run on through mappings that adjoin. */
+bool allocation_admits(const struct allocation *allocation, const void *address, size_t bytes, bool writes);
+enum rights allocation_rights(const struct allocation *allocation, int device); /* to a mapping */
+enum rights allocation_widest_rights(const struct allocation *allocation);
 bool allocation_is_managed(const struct allocation *allocation);
 bool allocation_is_reachable(const struct allocation *allocation); /* by the current context's kernels */
 /* That whose work is waited for. Memory of a pool or a graph is the device's, and in no context. */
@@ -41,7 +54,8 @@ int allocation_context(const struct allocation *allocation);
 
 /* The size of the largest range since the last reset. */
 size_t memory_largest(void);
-/* Releases what the current context owns, or all that the device has, but for variables. */
+void memory_note_span(size_t bytes); /* of mappings that kernels may take for one range; it outlasts resets */
+/* Releases what the current context owns, or all that the device has, but for variables and mappings. */
 void memory_reset(bool whole_device);
 
 #endif

@@ -3,11 +3,15 @@
 #include "runtime/arena.h"
 #include "runtime/device.h"
 #include "runtime/graph_memory.h"
+#include "runtime/ipc.h"
+#include "runtime/ipc_files.h"
 #include "runtime/observer.h"
 #include "runtime/peers.h"
 
 #include <assert.h>
+#include <fcntl.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 /* So that no call costs more for there being many frees that wait. */
 enum { MISSES_IN_ALLOCATION = 4, MISSES_AFTER_WAIT = 64 };
@@ -23,6 +27,8 @@ struct pool {
     bool destroyed;    /* it stays until its last chunk has gone */
     bool has_surplus;  /* perhaps, and is in that list */
     struct pool *next_with_surplus;
+    struct ipc_file file; /* empty: it stands for a pool that processes share, and its token names that */
+    bool is_imported;     /* it has only the token, and no memory of its own */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -111,11 +117,44 @@ enum status pool_create(struct pool **pool, size_t most_bytes)
     return STATUS_OK;
 }
 
+enum status pool_make_shareable(struct pool *pool)
+{
+    HOLD(&lock);
+    return ipc_file_create(&pool->file, 0);
+}
+
+enum status pool_export(struct pool *pool, int *file)
+{
+    HOLD(&lock);
+    REQUIRE(is_live(pool) && pool->file.token && !pool->is_imported, InvalidValue);
+    *file = fcntl(pool->file.descriptor, F_DUPFD_CLOEXEC, 0);
+    return *file >= 0 ? STATUS_OK : STATUS_OperatingSystem;
+}
+
+enum status pool_import(struct pool **pool, int file)
+{
+    uint64_t token = ipc_file_token(file);
+    REQUIRE(token, InvalidValue);
+    TRY(pool_create(pool, 0));
+    HOLD(&lock);
+    (*pool)->file.token = token;
+    (*pool)->is_imported = true;
+    return STATUS_OK;
+}
+
+uint64_t pool_token(const struct pool *pool)
+{
+    HOLD(&lock);
+    return is_live(pool) ? pool->file.token : 0;
+}
+
 enum status pool_destroy(struct pool *pool)
 {
     HOLD(&lock);
     REQUIRE(is_live(pool) && !is_default(pool), InvalidValue);
     pool->destroyed = true;
+    if (pool->file.token && !pool->is_imported)
+        close(pool->file.descriptor);
     pool->figures[POOL_THRESHOLD] = 0;
     if (chosen[pool->device] == pool)
         chosen[pool->device] = NULL;
@@ -140,7 +179,7 @@ struct pool *pool_current(void)
 enum status pool_make_current(struct pool *pool)
 {
     HOLD(&lock);
-    REQUIRE(is_live(pool) && pool->device == device_current(), InvalidValue);
+    REQUIRE(is_live(pool) && !pool->is_imported && pool->device == device_current(), InvalidValue);
     chosen[pool->device] = pool;
     return STATUS_OK;
 }
@@ -221,7 +260,7 @@ static enum status try_to_allocate(struct pool *pool, void **memory, size_t byte
                                    const struct stream *stream)
 {
     HOLD(&lock);
-    REQUIRE(is_live(pool), InvalidValue);
+    REQUIRE(is_live(pool) && !pool->is_imported, InvalidValue);
     REQUIRE(!pool->most_bytes || bytes <= pool->most_bytes - pool->figures[POOL_USED], MemoryAllocation);
     ON_DEVICE(pool->device);
     struct allocation block = {obtain(pool, bytes, stream), bytes, MEMORY_DEVICE, .pool = pool,
@@ -265,6 +304,7 @@ static enum status shelve(void *memory, struct marker *freed, struct horizon bef
     struct allocation block;
     unsigned kinds = MEMORY_KIND(DEVICE) | MEMORY_KIND(MANAGED);
     REQUIRE(memory_find(memory, &block) && block.start == memory && kinds & 1U << block.kind, InvalidValue);
+    REQUIRE(!(block.flags & ALLOCATION_BORROWED), InvalidValue);
     if (block.pool) {
         block.pool->figures[POOL_USED] -= block.bytes;
     } else {
@@ -283,6 +323,9 @@ enum status pool_free(void *memory, struct stream *stream)
     enum status status;
     if (graph_buffer_take_back_in(stream, memory, &status))
         return status;
+    struct allocation block;
+    if (memory_find(memory, &block) && block.flags & ALLOCATION_IMPORTED)
+        return ipc_free_block(memory, stream);
     struct horizon before = arenas_horizon(stream);
     struct marker *freed = mark(stream);
     REQUIRE(freed, MemoryAllocation);

@@ -27,6 +27,12 @@ struct pool *pool_default(void);
 struct pool *pool_current(void);
 enum status pool_make_current(struct pool *pool);
 
+/* Processes that have the file of a pool can import its blocks, which ipc.h does. */
+enum status pool_make_shareable(struct pool *pool); /* a new one */
+enum status pool_export(struct pool *pool, int *file);
+enum status pool_import(struct pool **pool, int file);
+uint64_t pool_token(const struct pool *pool); /* the same in every process, or 0 if it is not shared */
+
 /* Peer access does not extend to pools: each has its own list of devices. */
 enum status pool_set_access(struct pool *pool, int device, bool is_open);
 enum status pool_get_access(struct pool *pool, int device, bool *is_open);

@@ -37,7 +37,7 @@ static enum status locate(const struct transfer *transfer, const struct box *box
         *place = PAGEABLE;
         return on_device ? STATUS_InvalidValue : STATUS_OK;
     }
-    REQUIRE(allocation_holds(&allocation, box->start, bytes), InvalidValue);
+    REQUIRE(allocation_admits(&allocation, box->start, bytes, box == &transfer->to), InvalidValue);
     *place = place_of(&allocation);
     if (*place >= DEVICE_ONLY)
         *owner = allocation_context(&allocation);

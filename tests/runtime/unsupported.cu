@@ -2,8 +2,7 @@
 // RUN: not %nvcc -DGRAPHICS -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=BUILD
 // RUN: %nvcc %s -o %t && %t 2>&1 | FileCheck %s
 // BUILD: 'cudaGraphicsGLRegisterBuffer' is unavailable: Heddle does not support graphics interoperation
-// CHECK: heddle: cudaIpcGetMemHandle is not supported
-// CHECK-NEXT: heddle: cudaGraphicsUnmapResources is not supported
+// CHECK: heddle: cudaGraphicsUnmapResources is not supported
 // CHECK-NOT: {{.}}
 
 // The library needs nothing but libc, and exports only the vendors' names and its own.
@@ -16,11 +15,9 @@ int main()
 #ifdef GRAPHICS
     cudaGraphicsGLRegisterBuffer(0, 0, 0);
 #endif
-    cudaIpcMemHandle_t handle;
-    for (int i = 0; i < 2; i++)
-        FAILS(cudaIpcGetMemHandle(&handle, &handle), NotSupported);
     cudaGraphicsResource_t resource = nullptr;
-    FAILS(cudaGraphicsUnmapResources(1, &resource), NotSupported);
+    for (int i = 0; i < 2; i++)
+        FAILS(cudaGraphicsUnmapResources(1, &resource), NotSupported);
     FAILS(cudaGetLastError(), NotSupported);
     return finish();
 }

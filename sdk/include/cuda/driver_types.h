@@ -299,6 +299,10 @@ typedef struct cudaIpcEventHandle_st {
     char reserved[CUDA_IPC_HANDLE_SIZE];
 } cudaIpcEventHandle_t;
 
+struct cudaMemPoolPtrExportData {
+    unsigned char reserved[CUDA_IPC_HANDLE_SIZE];
+};
+
 #define cudaHostAllocDefault 0x00
 #define cudaHostAllocPortable 0x01
 #define cudaHostAllocMapped 0x02

@@ -5,6 +5,15 @@
 
 #include "api/contexts.h"
 #include "api/modules.h"
+#include "runtime/virtual_memory.h"
+
+/* A struct of this API as the runtime API's one of the same layout. */
+#define RESTATE(type, value)     \
+    ((union {                    \
+         __typeof__(value) from; \
+         type to;                \
+     }){value}                   \
+         .to)
 
 /* addresses.c */
 enum status addresses_find(void **function, CUdriverProcAddressQueryResult *outcome, const char *name,
@@ -77,7 +86,21 @@ enum status pointers_attribute(void *value, CUpointer_attribute attribute, CUdev
 enum status pointers_attributes(unsigned count, const CUpointer_attribute *attributes, void **values,
                                 CUdeviceptr address);
 enum status pointers_set_attribute(const void *value, CUpointer_attribute attribute, CUdeviceptr address);
-struct cudaMemLocation pointers_location(CUmemLocation location);
+
+/* mappings.c */
+enum status mappings_granularity(size_t *bytes, const CUmemAllocationProp *properties,
+                                 CUmemAllocationGranularity_flags which);
+enum status mappings_create(CUmemGenericAllocationHandle *handle, size_t bytes,
+                            const CUmemAllocationProp *properties, unsigned long long flags);
+enum status mappings_describe(CUmemAllocationProp *properties, CUmemGenericAllocationHandle handle);
+enum status mappings_map(CUdeviceptr start, size_t bytes, size_t offset, CUmemGenericAllocationHandle handle,
+                         unsigned long long flags);
+enum status mappings_unmap(CUdeviceptr start, size_t bytes);
+enum status mappings_set_access(CUdeviceptr start, size_t bytes, const CUmemAccessDesc *list, size_t count);
+enum status mappings_access(unsigned long long *flags, const CUmemLocation *location, CUdeviceptr address);
+enum status mappings_export(void *file, CUmemGenericAllocationHandle handle, CUmemAllocationHandleType type,
+                            unsigned long long flags);
+enum status mappings_import(CUmemGenericAllocationHandle *handle, void *file, CUmemAllocationHandleType type);
 
 /* copies.c. A null `stream` asks for the synchronous form. */
 enum status copies_between(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context,

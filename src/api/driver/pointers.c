@@ -1,7 +1,8 @@
 /* The calls on memory that the runtime API lacks. */
 #include "api/driver/driver.h"
 
-#include "runtime/memory.h"
+#include "runtime/ipc.h"
+#include "runtime/pool.h"
 
 enum status pointers_allocate_rows(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
                                    unsigned element_bytes)
@@ -31,6 +32,21 @@ struct answer {
 #define NARROW(value) ((struct answer){(uint32_t)(value), sizeof(uint32_t)})
 #define WIDE(value) ((struct answer){(uint64_t)(value), sizeof(uint64_t)})
 
+static enum rights rights_to(const struct allocation *known)
+{
+    if (known->backing)
+        return allocation_rights(known, device_current());
+    return allocation_is_reachable(known) ? RIGHTS_ALL : RIGHTS_NONE;
+}
+
+static bool has_file(const struct allocation *known)
+{
+    struct physical physical;
+    if (known->backing)
+        return backing_describe(&physical, known->backing) == STATUS_OK && physical.is_exportable;
+    return known->pool && pool_token(known->pool);
+}
+
 /* `known` is all zeros for memory that the device does not know. */
 static struct answer answer_for(const struct allocation *known, CUpointer_attribute attribute,
                                 CUdeviceptr address)
@@ -39,7 +55,7 @@ static struct answer answer_for(const struct allocation *known, CUpointer_attrib
     bool is_hosts = known->kind == MEMORY_PINNED || known->kind == MEMORY_REGISTERED;
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
-        return WIDE(is_known && !known->pool ? contexts_handle(known->context) : NULL);
+        return WIDE(is_known && !known->pool && !known->backing ? contexts_handle(known->context) : NULL);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         return NARROW(!is_known ? 0 : is_hosts ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return WIDE(is_known ? address : 0);
@@ -55,12 +71,10 @@ static struct answer answer_for(const struct allocation *known, CUpointer_attrib
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE: return WIDE(known->bytes);
     case CU_POINTER_ATTRIBUTE_MAPPED: return NARROW(is_known);
-    case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
-        return NARROW(is_known && allocation_is_reachable(known) ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
-                                                                 : 0);
+    case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: return NARROW(is_known ? rights_to(known) : RIGHTS_NONE);
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return WIDE(known->pool);
-    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: return WIDE(0);
-    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES: return WIDE(has_file(known));
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE: return NARROW(ipc_can_export(known));
     case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
     case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE: return NARROW(false);
     default: return (struct answer){0};
@@ -100,9 +114,4 @@ enum status pointers_set_attribute(const void *value, CUpointer_attribute attrib
 {
     REQUIRE(value && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, InvalidValue);
     return memory_make_copies_wait((void *)address, *(const unsigned *)value);
-}
-
-struct cudaMemLocation pointers_location(CUmemLocation location)
-{
-    return (struct cudaMemLocation){(enum cudaMemLocationType)location.type, location.id};
 }

@@ -23,7 +23,7 @@ static enum status submit(CUstream stream, struct word_operation operation)
     TRY(api_find_stream(&found, stream));
     struct allocation known;
     REQUIRE((uintptr_t)operation.word % operation.bytes == 0 && memory_find(operation.word, &known) &&
-                allocation_holds(&known, operation.word, operation.bytes),
+                allocation_admits(&known, operation.word, operation.bytes, operation.action == WORD_WRITE),
             InvalidValue);
     if (capture_concerns(found)) {
         log_always(

@@ -5,6 +5,7 @@
  * number of 256-byte lines long, and large blocks start at varying offsets. */
 #include "runtime/cpu/allocator.h"
 
+#include "runtime/cpu/exports.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/protection.h"
 #include "runtime/cpu/runner.h"
@@ -137,7 +138,7 @@ static void *take_large(const struct arena *arena, size_t bytes)
     return pages.start + MARGIN + large_count++ % STAGGERS * STAGGER;
 }
 
-static void give_large(const struct arena *arena, char *memory, size_t bytes)
+static void give_large(const struct arena *arena, char *memory, size_t bytes, bool was_shared)
 {
     struct pages pages = {memory - (uintptr_t)memory % LARGE, large_bytes(bytes)};
     struct spare *vacancy = NULL;
@@ -146,7 +147,7 @@ static void give_large(const struct arena *arena, char *memory, size_t bytes)
         kept += spares[i].pages.bytes;
         vacancy = spares[i].pages.start ? vacancy : &spares[i];
     }
-    if (vacancy && kept <= host.free_bytes / 8)
+    if (vacancy && !was_shared && kept <= host.free_bytes / 8)
         *vacancy = (struct spare){pages, arena};
     else
         release(&pages);
@@ -166,12 +167,13 @@ void *allocator_take(enum memory_kind kind, size_t bytes)
 void allocator_give(enum memory_kind kind, void *memory, size_t bytes)
 {
     struct arena *arena = arena_for(kind);
+    bool was_shared = bytes >= LARGE && exports_withdraw((char *)memory - (uintptr_t)memory % LARGE);
     HOLD(&lock);
     used_bytes -= bytes;
     if (bytes < LARGE)
         give_slot(arena, memory, slot_lines(bytes));
     else
-        give_large(arena, memory, bytes);
+        give_large(arena, memory, bytes, was_shared);
 }
 
 size_t allocator_available(void)

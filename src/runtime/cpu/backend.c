@@ -6,6 +6,7 @@
 #include "runtime/cpu/grid.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/host_pointers.h"
+#include "runtime/cpu/mappings.h"
 #include "runtime/cpu/marker.h"
 #include "runtime/cpu/output.h"
 #include "runtime/cpu/program.h"
@@ -62,6 +63,7 @@ enum status cpu_describe(struct hardware *about)
         .memory_bus_bits = 128,
         .cache_bytes = MIN(host.cache_bytes, INT_MAX),
         .shares_host_memory = pageable && strcmp(pageable, "1") == 0,
+        .shares_pools = true,
     };
     snprintf(about->name, sizeof about->name, "Heddle CPU: %s, %u core%s", host.model, threads,
              threads == 1 ? "" : "s");
@@ -176,6 +178,7 @@ const struct backend cpu_backend = {
     .allocate = allocator_take,
     .release = allocator_give,
     .available = allocator_available,
+    .sharing = &cpu_sharing,
     .purge = allocator_purge,
     .charge = allocator_charge,
     .load = program_load,

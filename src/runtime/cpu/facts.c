@@ -41,6 +41,7 @@ static void visit_pointer(struct survey *survey, const char *arguments, uint32_t
         survey->is_unbounded = true;
         return;
     }
+    survey->disjoint &= !(allocation.flags & ALLOCATION_BORROWED);
     for (unsigned i = 0; i < survey->count; i++)
         if (survey->targets[i].start == allocation.start) {
             survey->disjoint &= !is_parameter && !survey->targets[i].by_parameter;

@@ -35,12 +35,13 @@ struct region {
     UT_hash_handle hh;
     struct pages pages;
     bool is_device_only;
+    int most; /* of the kinds of access */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct region *regions;
 static int key = NO_KEY;
-static atomic_bool is_lifted, is_closed;
+static atomic_bool is_lifted, is_closed, is_paused;
 static atomic_uint threads_at_work;
 static _Atomic uint64_t paid_until; /* the time by which the cost so far will have accrued */
 
@@ -72,7 +73,13 @@ bool protection_open(void)
 static void apply(const struct region *region, int access)
 {
     if (region->is_device_only)
-        pkey_mprotect(region->pages.start, region->pages.bytes, access, key != NO_KEY && is_lifted ? 0 : key);
+        pkey_mprotect(region->pages.start, region->pages.bytes, access & region->most,
+                      key != NO_KEY && is_lifted ? 0 : key);
+}
+
+static void refresh(const struct region *region)
+{
+    apply(region, is_closed ? PROT_NONE : PROT_READ | PROT_WRITE);
 }
 
 /* The allowance needs no finer clock, and this one costs a launch next to nothing. */
@@ -102,7 +109,8 @@ bool protection_add(struct pages pages, bool is_device_only)
     struct region *region = malloc(sizeof *region);
     if (!region)
         return false;
-    *region = (struct region){.pages = pages, .is_device_only = is_device_only};
+    *region =
+        (struct region){.pages = pages, .is_device_only = is_device_only, .most = PROT_READ | PROT_WRITE};
     HOLD(&lock);
     HASH_ADD_PTR(regions, pages.start, region);
     if (!region->hh.tbl) {
@@ -110,7 +118,7 @@ bool protection_add(struct pages pages, bool is_device_only)
         return false;
     }
     if (is_closed || (key != NO_KEY && !is_lifted))
-        apply(region, is_closed ? PROT_NONE : PROT_READ | PROT_WRITE);
+        refresh(region);
     return true;
 }
 
@@ -122,6 +130,17 @@ void protection_remove(struct pages pages)
     if (region)
         HASH_DEL(regions, region);
     free(region);
+}
+
+void protection_limit(const void *start, int most)
+{
+    HOLD(&lock);
+    struct region *region = NULL;
+    HASH_FIND_PTR(regions, &start, region);
+    if (region) {
+        region->most = most;
+        refresh(region);
+    }
 }
 
 static const struct region *find(const void *address, size_t margin)
@@ -139,10 +158,49 @@ bool protection_is_near(const void *address)
     return find(address, PAGES_GUARD_BYTES);
 }
 
+struct pages protection_pages_of(const void *address)
+{
+    HOLD(&lock);
+    return find(address, 0)->pages;
+}
+
+/* Threads that want to start work are held back, but only for a moment: those at work may be waiting for
+ * them. */
+static bool try_alone(const void *address, void (*change)(void *data), void *data)
+{
+    enum { NAPS = 100, NAP_MICROSECONDS = 100 };
+    HOLD(&lock);
+    is_paused = true;
+    bool is_alone = threads_at_work == 0;
+    for (int i = 0; i < NAPS && !is_alone; i++) {
+        usleep(NAP_MICROSECONDS);
+        is_alone = threads_at_work == 0;
+    }
+    if (is_alone) {
+        const struct region *region = find(address, 0);
+        pkey_mprotect(region->pages.start, region->pages.bytes, PROT_READ | PROT_WRITE,
+                      key == NO_KEY ? NO_KEY : 0);
+        change(data);
+        refresh(region);
+    }
+    is_paused = false;
+    return is_alone;
+}
+
+void protection_alone(const void *address, void (*change)(void *data), void *data)
+{
+    enum { REST_MICROSECONDS = 10000 };
+    while (!try_alone(address, change, data))
+        usleep(REST_MICROSECONDS);
+}
+
 /* A thread that enters and one that closes each announce themselves before they look for the other. */
 int protection_enter(void)
 {
-    threads_at_work++;
+    for (threads_at_work++; is_paused; threads_at_work++) {
+        threads_at_work--;
+        HOLD(&lock);
+    }
     if (key != NO_KEY) {
         int rights = pkey_get(key);
         pkey_set(key, 0);

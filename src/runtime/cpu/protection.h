@@ -11,7 +11,11 @@ bool protection_open(void);
 /* The allocator names the pages that it hands out. The first fails only for lack of memory. */
 bool protection_add(struct pages pages, bool is_device_only);
 void protection_remove(struct pages pages);
-bool protection_is_near(const void *address); /* within those pages, or their guards */
+bool protection_is_near(const void *address);          /* within those pages, or their guards */
+struct pages protection_pages_of(const void *address); /* which lies in some */
+void protection_limit(const void *start, int most);    /* to these PROT_ flags, for the device too */
+/* Calls `change` at a moment when the device does no work, with the pages around the address open. */
+void protection_alone(const void *address, void (*change)(void *data), void *data);
 
 /* Lets the calling thread do the device's work, to the end of the enclosing block. */
 #define ACT_AS_DEVICE __attribute__((cleanup(protection_leave), unused)) int rights = protection_enter()

@@ -4,6 +4,7 @@
 #include "runtime/nvidia/code.h"
 #include "runtime/nvidia/conditionals.h"
 #include "runtime/nvidia/managed.h"
+#include "runtime/nvidia/mappings.h"
 #include "runtime/nvidia/queues.h"
 #include "runtime/nvidia/recording.h"
 #include "runtime/nvidia/storage.h"
@@ -21,6 +22,7 @@ const struct backend nvidia_backend = {
     .allocate = storage_allocate,
     .release = storage_release,
     .available = storage_available,
+    .sharing = &card_sharing,
     .load = code_load,
     .unload = code_unload,
     .create_queue = queue_create,

@@ -122,8 +122,7 @@ bool card_attribute(int device, int number, int *value)
     case ATTRIBUTE_SparseCudaArraySupported:
     case ATTRIBUTE_DeferredMappingCudaArraySupported:
     case ATTRIBUTE_TimelineSemaphoreInteropSupported:
-    case ATTRIBUTE_MemoryPoolSupportedHandleTypes:
-    case ATTRIBUTE_IpcEventSupport: return false;
+    case ATTRIBUTE_MemoryPoolSupportedHandleTypes: return false;
     default: return !driver.DeviceGetAttribute(value, number, cards[device].handle);
     }
 }

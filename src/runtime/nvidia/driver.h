@@ -2,7 +2,7 @@
 #ifndef HEDDLE_NVIDIA_DRIVER_H
 #define HEDDLE_NVIDIA_DRIVER_H
 
-#include "runtime/backend.h"
+#include "runtime/sharing.h"
 
 /* The driver's handles. Its events serve as markers and its executable graphs as recordings, as they are. */
 struct context;
