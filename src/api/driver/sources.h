@@ -7,9 +7,6 @@
 
 #include <cuda/nvrtc.h>
 
-/* The image gets a variable of this name and number for each expression, which holds its value. */
-#define EXPRESSION_VARIABLE "__heddle_expression_%zu"
-
 struct source {
     struct source *prev, *next;
     char *name, *text;
@@ -24,8 +21,5 @@ struct sources {
 /* The caller frees the image and the log, either of which may be null. */
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options);
-
-/* Sets `image` only if the PTX is sound, and `log` only if the compiler ran. The caller frees both. */
-void sources_pack_ptx(struct bytes *image, struct bytes *log, const char *ptx, size_t length);
 
 #endif

@@ -57,17 +57,19 @@ int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL;
     int architecture = 80;
-    gboolean relocatable = false, loadable = false, alternative = false;
+    gboolean relocatable = false, loadable = false, alternative = false, defers_ptx = false, is_ptx = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
         {"architecture", 0, 0, G_OPTION_ARG_INT, &architecture, "What was asked for, such as 80", "N"},
         {"source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Record this in place of the source's path", "NAME"},
+        {"ptx", 0, 0, G_OPTION_ARG_NONE, &is_ptx, "Take the input for PTX, however it begins", NULL},
         {"relocatable", 0, 0, G_OPTION_ARG_NONE, &relocatable, "Make an input for `link`", NULL},
         {"loadable", 0, 0, G_OPTION_ARG_NONE, &loadable, "Make an image for the driver API", NULL},
         {"nvptx-passes", 0, 0, G_OPTION_ARG_STRING, &passes, "Print the IR after these, and write nothing",
          "A,B"},
         {"alternative", 0, 0, G_OPTION_ARG_NONE, &alternative, "Make an image for GPUs alone", NULL},
+        {"defer-ptx", 0, 0, G_OPTION_ARG_NONE, &defers_ptx, "Leave the PTX to the command `ptx`", NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE|PTX -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -88,7 +90,7 @@ int command_pack(int argc, char **argv)
         fprintf(stderr, "heddle-compile: error: %s\n", error->message);
         return 1;
     }
-    LLVMModuleRef module = g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
+    LLVMModuleRef module = is_ptx || g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
                                ? read_ptx(bytes, size, source ? source : argv[1], &header)
                                : packing_parse(bytes, size, argv[1]);
     if (!module)
@@ -101,6 +103,7 @@ int command_pack(int argc, char **argv)
         expose_statics(module);
     if (passes)
         return packing_show_nvptx_passes(module, &header, passes);
-    g_autofree struct image_header *image = packing_run(module, &header);
+    g_autofree struct image_header *image =
+        (defers_ptx ? packing_run_without_ptx : packing_run)(module, &header);
     return image && packing_write(image, output) ? 0 : 1;
 }
