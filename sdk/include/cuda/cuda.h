@@ -13,6 +13,7 @@
 #include <stdlib.h>
 
 #define CUDA_VERSION 13000
+#define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define HEDDLE_STREAM_SUFFIX "_ptsz"

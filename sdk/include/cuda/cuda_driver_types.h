@@ -482,4 +482,6 @@ typedef struct CUlaunchConfig_st {
     unsigned numAttrs;
 } CUlaunchConfig;
 
+#include "cuda_graph_types.h"
+
 #endif

@@ -129,6 +129,24 @@ enum status textures_sampling(CUDA_TEXTURE_DESC *how, CUtexObject texture);
 enum status textures_longest(size_t *texels, CUarray_format format, unsigned channels, CUdevice device);
 enum status surfaces_create(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource);
 
+/* nodes.c. The calls for one kind of node widen their parameters to those for any, or to null. */
+CUgraphNodeParams *nodes_widen(CUgraphNodeParams *any, size_t offset, const void *own, size_t bytes);
+#define ANY_NODE(member, own, ...) \
+    nodes_widen(&(CUgraphNodeParams){__VA_ARGS__}, offsetof(CUgraphNodeParams, member), own, sizeof *(own))
+#define KERNEL_NODE(own) ANY_NODE(kernel, own, .type = CU_GRAPH_NODE_TYPE_KERNEL, .kernel.ctx = NULL)
+#define COPY_NODE(own, context) \
+    ANY_NODE(memcpy.copyParams, own, .type = CU_GRAPH_NODE_TYPE_MEMCPY, .memcpy.copyCtx = (context))
+#define FILL_NODE(own, context) \
+    ANY_NODE(memset, own, .type = CU_GRAPH_NODE_TYPE_MEMSET, .memset.ctx = (context))
+enum status nodes_add(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies, size_t count,
+                      CUgraphNodeParams *parameters);
+enum status nodes_set(CUgraphNode node, const CUgraphNodeParams *parameters);
+enum status nodes_replace(CUgraphExec executable, CUgraphNode node, const CUgraphNodeParams *parameters);
+enum status nodes_kernel(CUgraphNode node, void *parameters, size_t bytes); /* in either revision */
+enum status nodes_copy(CUgraphNode node, CUDA_MEMCPY3D *copy);
+enum status nodes_condition(CUgraphConditionalHandle *handle, CUgraph graph, CUcontext context,
+                            unsigned initial, unsigned flags);
+
 /* streams.c */
 enum status streams_context(CUstream stream, CUcontext *context, CUgreenCtx *green);
 enum status streams_wait_value(CUstream stream, CUdeviceptr address, uint64_t value, unsigned bytes,
