@@ -4,6 +4,7 @@
 #include "common/log.h"
 #include "runtime/device.h"
 #include "runtime/instance.h"
+#include "runtime/precompiled.h"
 #include "runtime/support.h"
 
 #include <dlfcn.h>
@@ -16,6 +17,8 @@ struct module {
     atomic_size_t references; /* one until it has been removed and unloaded, and one for each graph's node */
     const char *problem;      /* why the image cannot be used */
     struct symbol *symbols;
+    struct precompiled *precompiled; /* in place of them, if it is NVIDIA's */
+    bool is_precompiled;
     struct instance *instances;
     bool has_managed;
     bool is_bound;                              /* to its only instance */
@@ -59,6 +62,9 @@ struct module *module_add(const void *bytes, void *owner)
         lost_some = true;
         return NULL;
     }
+    module->is_precompiled = precompiled_matches(bytes);
+    if (module->is_precompiled)
+        return module; /* which is in no list */
     module->problem = image_open(&module->image, bytes, SIZE_MAX);
     module->references = 1;
     module->owner = owner;
@@ -88,7 +94,9 @@ static void add_symbol(struct symbol model)
 void module_add_function(struct module *module, const void *stub, const char *name)
 {
     HOLD(&lock);
-    if (module)
+    if (module && module->is_precompiled)
+        precompiled_add(&module->precompiled, stub, name, true);
+    else if (module)
         add_symbol((struct symbol){.host = stub, .module = module, .name = name, .is_function = true});
 }
 
@@ -109,7 +117,9 @@ static const struct image_variable *match_variable(struct module *module, const 
 void module_add_variable(struct module *module, void *shadow, const char *name)
 {
     HOLD(&lock);
-    if (!module)
+    if (module && module->is_precompiled)
+        precompiled_add(&module->precompiled, shadow, name, false);
+    if (!module || module->is_precompiled)
         return;
     const struct image_variable *variable = match_variable(module, name);
     add_symbol((struct symbol){.host = shadow, .module = module, .name = name, .variable = variable});
@@ -196,11 +206,22 @@ void module_wait(const struct module *module)
     }
 }
 
+static void remove_precompiled(struct module *module)
+{
+    HOLD(&lock);
+    precompiled_remove(module->precompiled);
+    free(module);
+}
+
 /* This runs at dlclose and during exit, when kernels may be running, and seldom waits for them. So a module
  * that was loaded stays until its contexts are next known to be idle. The executable's own stay usable too,
  * for its destructors and its other threads. */
 void module_remove(struct module *module)
 {
+    if (module && module->is_precompiled) {
+        remove_precompiled(module);
+        return;
+    }
     if (!module || is_in_executable(module->image.header))
         return;
     /* Managed variables lie in the library, so dlclose cannot leave them to running kernels. */
@@ -352,6 +373,11 @@ static struct symbol *find(const void *host, bool is_function)
     return symbol && symbol->is_function == is_function ? symbol : NULL;
 }
 
+static enum status refuse_unknown(const void *host, enum status otherwise)
+{
+    return precompiled_refuse(host, lost_some ? STATUS_MemoryAllocation : otherwise);
+}
+
 /* Its number is most likely the same in every context. */
 static const struct image_kernel *kernel_in(const struct instance *instance, const struct symbol *symbol)
 {
@@ -395,8 +421,8 @@ enum status module_find_function(struct function **function, const void *stub)
     REQUIRE(stub, InvalidDeviceFunction);
     HOLD(&lock);
     struct symbol *symbol = find(stub, true);
-    REQUIRE(symbol || !lost_some, MemoryAllocation);
-    REQUIRE(symbol, InvalidResourceHandle);
+    if (!symbol)
+        return refuse_unknown(stub, STATUS_InvalidResourceHandle);
     const struct function *last = symbol->function;
     if (!last || !last->program || last->context != context_current())
         TRY(look_up(symbol));
@@ -417,7 +443,7 @@ bool module_has_kernel(const void *stub)
 {
     HOLD(&lock);
     const struct symbol *symbol = find(stub, true);
-    return symbol && !symbol->module->is_bound;
+    return symbol ? !symbol->module->is_bound : precompiled_has_kernel(stub);
 }
 
 enum status module_find_kernel(const struct image **image, const struct image_kernel **kernel,
@@ -425,8 +451,9 @@ enum status module_find_kernel(const struct image **image, const struct image_ke
 {
     HOLD(&lock);
     const struct symbol *symbol = find(stub, true);
-    REQUIRE(symbol || !lost_some, MemoryAllocation);
-    REQUIRE(symbol && !symbol->module->is_bound, InvalidResourceHandle);
+    if (!symbol)
+        return refuse_unknown(stub, STATUS_InvalidResourceHandle);
+    REQUIRE(!symbol->module->is_bound, InvalidResourceHandle);
     REQUIRE(!symbol->module->problem, NoKernelImageForDevice);
     *image = &symbol->module->image;
     *kernel = image_find_kernel(*image, symbol->name);
@@ -437,8 +464,8 @@ enum status module_find_variable(void **address, size_t *bytes, const void *shad
 {
     HOLD(&lock);
     const struct symbol *symbol = find(shadow, false);
-    REQUIRE(symbol || !lost_some, MemoryAllocation);
-    REQUIRE(symbol, InvalidSymbol);
+    if (!symbol)
+        return refuse_unknown(shadow, STATUS_InvalidSymbol);
     struct instance *instance;
     TRY(load(&instance, symbol->module));
     size_t slot;

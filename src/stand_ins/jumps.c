@@ -1,5 +1,6 @@
 /* The whole of each stand-in: a library with NVIDIA's file name and symbols, whose every function jumps into
- * one of Heddle's. JUMPS names a file of JUMP(symbol, target), and LIBRARY the library that has the targets.
+ * one of Heddle's. JUMPS names a file of JUMP(symbol, target) and REFUSE(symbol), and LIBRARY the library
+ * that has the targets.
  */
 #include "common/processor.h"
 
@@ -10,8 +11,16 @@
     __attribute__((used)) static void *slot_##symbol;                                        \
     __asm__(".pushsection .text\n.globl " #symbol "\n.type " #symbol ", %function\n" #symbol \
             ":\n" PROCESSOR_JUMP("slot_" #symbol) "\n.popsection");
+#define REFUSE(symbol)                                      \
+    int heddle_refuse(const char *name);                    \
+    __attribute__((visibility("default"))) int symbol(void) \
+    {                                                       \
+        return heddle_refuse(#symbol);                      \
+    }
 #include JUMPS
 #undef JUMP
+#undef REFUSE
+#define REFUSE(symbol)
 
 /* A target may have its jump's name, so the linker cannot be left to find it. */
 __attribute__((constructor)) static void find_targets(void)
