@@ -156,6 +156,7 @@ enum status virtual_map(void *start, size_t bytes, struct backing *backing)
     struct reservation *reservation = find_reservation(start, bytes);
     REQUIRE(is_granular(start, bytes) && reservation && is_held(backing), InvalidValue);
     REQUIRE(bytes <= backing->physical.bytes && is_vacant(start, bytes), InvalidValue);
+    REQUIRE(bytes == backing->physical.bytes || backing->physical.bytes == SIZE_MAX, NotSupported);
     ON_DEVICE(backing->physical.device);
     TRY(backend->sharing->map(start, bytes, &backing->physical));
     if (memory_track(&(struct allocation){start, bytes, MEMORY_DEVICE, .flags = ALLOCATION_MAPPED,
@@ -169,20 +170,21 @@ enum status virtual_map(void *start, size_t bytes, struct backing *backing)
     return STATUS_OK;
 }
 
-static bool is_whole_mappings(const char *start, size_t bytes)
+/* The length of the whole mappings that follow each other from `start`, up to `end`. */
+static size_t measure_run(const char *start, const char *end)
 {
     struct allocation mapping;
-    size_t offset = 0;
-    while (offset < bytes && memory_find(start + offset, &mapping) && mapping.backing &&
-           mapping.start == start + offset)
-        offset += mapping.bytes;
-    return bytes > 0 && offset == bytes;
+    const char *next = start;
+    while (next < end && memory_find(next, &mapping) && mapping.backing && mapping.start == next &&
+           mapping.bytes <= (size_t)(end - next))
+        next += mapping.bytes;
+    return next - start;
 }
 
 enum status virtual_permit(void *start, size_t bytes, int device, enum rights rights)
 {
     HOLD(&lock);
-    REQUIRE(is_whole_mappings(start, bytes), InvalidValue);
+    REQUIRE(is_granular(start, bytes) && measure_run(start, (char *)start + bytes) == bytes, InvalidValue);
     struct allocation mapping;
     for (char *next = start; next < (char *)start + bytes && memory_find(next, &mapping);
          next += mapping.bytes) {
@@ -195,18 +197,43 @@ enum status virtual_permit(void *start, size_t bytes, int device, enum rights ri
     return STATUS_OK;
 }
 
-enum status virtual_unmap(void *start, size_t bytes)
+static void unmap_run(char *start, size_t bytes)
 {
-    HOLD(&lock);
-    REQUIRE(is_whole_mappings(start, bytes), InvalidValue);
     backend->sharing->unmap(start, bytes);
     struct allocation mapping;
-    for (char *next = start;
-         next < (char *)start + bytes && memory_untrack(next, MEMORY_KIND(DEVICE), &mapping);
+    for (char *next = start; next < start + bytes && memory_untrack(next, MEMORY_KIND(DEVICE), &mapping);
          next += mapping.bytes) {
         find_reservation(next, mapping.bytes)->mappings--;
         mapping.backing->mappings--;
         discard_if_unused(mapping.backing);
     }
+}
+
+static bool is_inside_mapping(const char *address)
+{
+    struct allocation mapping;
+    return memory_find(address, &mapping) && mapping.start != address;
+}
+
+enum status virtual_unmap(void *start, size_t bytes)
+{
+    HOLD(&lock);
+    REQUIRE(is_granular(start, bytes), InvalidValue);
+    char *end = (char *)start + bytes;
+    REQUIRE(find_reservation(start, 1) && find_reservation(end - 1, 1), InvalidValue);
+    REQUIRE(!is_inside_mapping(start) && !is_inside_mapping(end), InvalidValue);
+    for (char *next = start; next < end;) {
+        size_t run = measure_run(next, end);
+        if (run > 0)
+            unmap_run(next, run);
+        next += MAX(run, GRANULE);
+    }
     return STATUS_OK;
+}
+
+struct allocation virtual_reservation(const void *address)
+{
+    HOLD(&lock);
+    const struct reservation *found = find_reservation(address, 1);
+    return found ? (struct allocation){.start = found->start, .bytes = found->bytes} : (struct allocation){0};
 }

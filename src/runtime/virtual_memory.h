@@ -10,6 +10,7 @@ struct backing;
 
 enum status virtual_reserve(void **start, size_t bytes, size_t alignment, void *wish);
 enum status virtual_unreserve(void *start, size_t bytes);
+struct allocation virtual_reservation(const void *address); /* only its bounds, or zeros */
 
 enum status backing_create(struct backing **backing, struct physical wanted);
 enum status backing_import(struct backing **backing, int file);
@@ -19,7 +20,7 @@ enum status backing_retain(struct backing **backing, const void *address); /* wh
 enum status backing_release(struct backing *backing);
 
 enum status virtual_map(void *start, size_t bytes, struct backing *backing);
-/* These two take whole mappings, with no gaps between them. No work uses those that are unmapped. */
+/* These two take whole mappings, and only the second allows gaps. No work uses those that it is given. */
 enum status virtual_permit(void *start, size_t bytes, int device, enum rights rights);
 enum status virtual_unmap(void *start, size_t bytes);
 

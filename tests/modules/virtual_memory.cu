@@ -14,7 +14,7 @@
 
 __global__ void put(int *to, size_t index, int value) { to[index] = value; }
 
-// Were the two taken for different allocations, the second load would be left out.
+// Were the two taken for different allocations, the second load would be left out. A card may do just that.
 __global__ void reread(int *a, int *b)
 {
     a[1] = a[0];
@@ -61,6 +61,9 @@ static void test_seam()
     OK(cuMemsetD8(start + piece - 2, 1, 4));
     EXPECT(read(start + piece - 2) == 0x01010101);
     GIVES(permit(start, 3 * piece), CUDA_ERROR_INVALID_VALUE);
+    size_t bytes;
+    OK(cuPointerGetAttribute(&bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE, start + piece));
+    EXPECT(bytes == 4 * piece);
     GIVES(cuMemAddressFree(start, 4 * piece), CUDA_ERROR_INVALID_VALUE);
 }
 
@@ -74,7 +77,7 @@ static void test_aliases()
     OK(cuMemsetD32(start, 4, 1));
     reread<<<1, 1>>>((int *)start, (int *)(start + 3 * piece));
     EXPECT(read(start + 4) == 4 && read(start + 8) == 5);
-    OK(cuMemUnmap(start + 3 * piece, piece));
+    OK(cuMemUnmap(start + 2 * piece, 2 * piece)); // with a gap
     EXPECT(read(start) == 5);
 }
 

@@ -39,6 +39,11 @@ static enum rights rights_to(const struct allocation *known)
     return allocation_is_reachable(known) ? RIGHTS_ALL : RIGHTS_NONE;
 }
 
+static struct allocation range_of(const struct allocation *known)
+{
+    return known->backing ? virtual_reservation(known->start) : *known;
+}
+
 static bool has_file(const struct allocation *known)
 {
     struct physical physical;
@@ -66,9 +71,9 @@ static struct answer answer_for(const struct allocation *known, CUpointer_attrib
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return NARROW(is_managed);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
         return NARROW(is_known ? context_device(known->context) : CU_DEVICE_INVALID);
-    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return WIDE(range_of(known).start);
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR: return WIDE(known->start);
-    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return WIDE(range_of(known).bytes);
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE: return WIDE(known->bytes);
     case CU_POINTER_ATTRIBUTE_MAPPED: return NARROW(is_known);
     case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: return NARROW(is_known ? rights_to(known) : RIGHTS_NONE);
