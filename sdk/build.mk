@@ -41,7 +41,8 @@ $(RUNTIME_LINKS):
 	ln -sfr $(HOME_DIR)/libheddle.so.1 $@
 
 # The driver API and run-time compilation are only archives: a libcuda.so on the library path would hide a real one.
-STATIC_RUNTIMES := $(patsubst %,$(CUDA)/lib64/%.a,libcudart_static libcuda stubs/libcuda libnvrtc libnvrtc_static) \
+STATIC_RUNTIMES := $(patsubst %,$(CUDA)/lib64/%.a,libcudart_static libcuda stubs/libcuda libnvrtc libnvrtc_static \
+                                                  libnvJitLink libnvJitLink_static libnvvm) \
                    $(patsubst %,$(MUSA)/lib/%.a,libmusart_static libmusa libmtrtc)
 $(CUDA)/lib64/libcudart_static.a: $(STUBS_BUILD)/find_driver.o
 $(STATIC_RUNTIMES): $(STATIC_STUB)
@@ -61,16 +62,17 @@ $(EMPTY_LIBRARIES):
 # Link lines also name these by their paths, as shared libraries; a linker goes by a file's contents. The two
 # that come with NVIDIA's driver are only among the stubs, which are not on the library path.
 ARCHIVE_LINKS := $(patsubst %,$(CUDA)/lib64/%.so,libcusolver libcusparse libnvrtc libnvToolsExt stubs/libcuda \
-                                                 stubs/libnvidia-ml) \
+                                                 libnvJitLink stubs/libnvidia-ml) \
                  $(patsubst %,$(MUSA)/lib/lib%.so,musa mtrtc musolver musparse) \
                  $(patsubst %,$(NEUWARE)/lib64/lib%.so,cndrv cndev cnml)
 $(ARCHIVE_LINKS): %.so: | %.a
 	ln -sf $(*F).a $@
 
-# CMake and clang take this as the sign of a toolkit. It is an empty module.
-$(CUDA)/nvvm/libdevice/libdevice.10.bc:
+# libNVVM has a tree of its own.
+NVVM_LINKS := $(CUDA)/nvvm/include $(CUDA)/nvvm/lib64
+$(NVVM_LINKS):
 	@mkdir -p $(@D)
-	$(CLANG) --target=nvptx64-nvidia-cuda -x ir -Wno-override-module -c -emit-llvm /dev/null -o $@
+	ln -sfn ../$(@F) $@
 
 # Meson looks for the headers and libraries under the name of their target.
 CUDA_TARGET := $(CUDA)/targets/$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))-linux
@@ -105,4 +107,4 @@ $(MUSA)/version.json:
 
 PRODUCTS += $(MUSA)/cmake/FindMUSA.cmake $(NEUWARE)/cmake/FindBANG.cmake $(CUDA)/version.json $(MUSA)/version.json \
             $(HOME_DIR)/prelude.h $(FRONTEND_LINKS) $(RUNTIME_LINKS) $(EMPTY_LIBRARIES) $(STATIC_RUNTIMES) \
-            $(ARCHIVE_LINKS) $(CUDA)/nvvm/libdevice/libdevice.10.bc $(CUDA)/version.txt $(CUDA_TARGET)
+            $(ARCHIVE_LINKS) $(CUDA)/version.txt $(CUDA_TARGET) $(NVVM_LINKS)

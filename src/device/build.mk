@@ -15,7 +15,8 @@ $(BUILD)/obj/src/device/%.ftz.bc: src/device/%.c
 
 NVIDIA_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/nvidia/*.c))
 ASSEMBLY_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/assembly/*.c))
-COMMON_BITCODE := $(filter-out $(NVIDIA_BITCODE) $(ASSEMBLY_BITCODE),$(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/*/*.c)))
+NVVM_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/nvvm/*.c))
+COMMON_BITCODE := $(filter-out $(NVIDIA_BITCODE) $(ASSEMBLY_BITCODE) $(NVVM_BITCODE),$(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/*/*.c)))
 COMMON_BITCODE += $(patsubst %.c,$(BUILD)/obj/%.ftz.bc,src/device/rounding.c $(wildcard src/device/math/*.c))
 NVIDIA_BITCODE += $(patsubst %,$(BUILD)/obj/src/device/nvidia/%.ftz.bc,approximations instructions libclc_fixes)
 
@@ -25,7 +26,8 @@ WITHOUT_LIBCLC := $(if $(filter none,$(LIBCLC)),%/libclc.bc)
 
 $(HOME_DIR)/device-cpu.bc: $(COMMON_BITCODE)
 $(HOME_DIR)/device-assembly.bc: $(ASSEMBLY_BITCODE)
-$(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-assembly.bc:
+$(HOME_DIR)/device-nvvm.bc: $(NVVM_BITCODE)
+$(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-assembly.bc $(HOME_DIR)/device-nvvm.bc:
 	@mkdir -p $(@D)
 	$(shell $(LLVM_CONFIG) --bindir)/llvm-link $^ -o $@
 
@@ -34,6 +36,12 @@ $(HOME_DIR)/device-nvidia.bc: $(HOME_DIR)/device-cpu.bc $(NVIDIA_BITCODE)
 	$(LLVM_BIN)/llvm-link $< $(addprefix --override=,$(filter-out $(WITHOUT_LIBCLC),$(NVIDIA_BITCODE))) | \
 	    $(LLVM_BIN)/llvm-link --suppress-warnings - --only-needed --internalize $(filter-out none,$(LIBCLC)) -o $@
 
-PRODUCTS += $(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-assembly.bc $(HOME_DIR)/device-nvidia.bc
+# For compilers that link libdevice themselves, and make PTX. It needs nothing else.
+LIBDEVICE := $(HOME_DIR)/cuda/nvvm/libdevice/libdevice.10.bc
+$(LIBDEVICE): $(BUILD)/obj/src/device/nvvm/libdevice.bc $(HOME_DIR)/device-nvidia.bc
+	@mkdir -p $(@D)
+	$(LLVM_BIN)/llvm-link $< --only-needed --internalize $(HOME_DIR)/device-nvidia.bc -o $@
+
+PRODUCTS += $(patsubst %,$(HOME_DIR)/device-%.bc,cpu assembly nvvm nvidia) $(LIBDEVICE)
 
 $(BUILD)/lint/src/device/%: TIDY_FLAGS = $(DEVICE_FLAGS)

@@ -14,6 +14,8 @@ endef
 $(eval $(call stand_in,libcuda.so.1,libheddle.so.1))
 $(eval $(call stand_in,libcudart.so.13,libheddle.so.1,^_*cuda[A-Za-z0-9]*(_v2)?(_pt..)?$$$$,&))
 $(eval $(call stand_in,libnvrtc.so.13,libheddle.so.1,^cudaCompiler_,nvrtc))
+$(eval $(call stand_in,libnvvm.so.4,libheddle.so.1,^cudaNvvm_,nvvm))
+$(eval $(call stand_in,libnvJitLink.so.13,libheddle.so.1,^cudaLinker_,nvJitLink))
 $(eval $(call stand_in,libnvidia-ml.so.1,libheddle.so.1,^cudaManagement_,nvml))
 $(eval $(call stand_in,libcublas.so.13,libheddle-libraries.so.1,^cublas([^L]|L[^t]),&))
 $(eval $(call stand_in,libcublasLt.so.13,libheddle-libraries.so.1,^cublasLt,&))

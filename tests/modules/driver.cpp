@@ -6,7 +6,6 @@
 // RUN: %t.musa %t.fatbin %t.ptx 2>&1 | FileCheck %s
 // CHECK: uModuleLoadData: this PTX was changed since Heddle made it
 // CHECK: uModuleLoadData: this device code was not made by Heddle
-// CHECK: uLinkAddData: Heddle does not support linking several inputs
 // CHECK: all passed
 #include "Inputs/expect.h"
 
@@ -176,7 +175,6 @@ int main(int, char **argv)
     CUlinkState link;
     OK(cuLinkCreate(2, options, values, &link));
     OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, &ptx[0], ptx.size() + 1, "", 0, nullptr, nullptr));
-    GIVES(cuLinkAddData(link, CU_JIT_INPUT_PTX, &ptx[0], ptx.size() + 1, "", 0, nullptr, nullptr), CUDA_ERROR_NOT_SUPPORTED);
     OK(cuLinkComplete(link, &linked, nullptr));
     OK(cuModuleLoadData(&module, linked));
     OK(cuLinkDestroy(link));

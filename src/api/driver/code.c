@@ -57,9 +57,9 @@ static enum status read_code(void **image, const void *code, size_t limit, char 
     return is_ptx ? STATUS_InvalidPtx : STATUS_InvalidKernelImage;
 }
 
-static enum status convert(void **image, const char *verb)
+static enum status add_ptx(void **image)
 {
-    struct jit_result made = jit_convert(verb, *image);
+    struct jit_result made = jit_convert("ptx", *image);
     if (!made.image && made.log)
         log_always("%s cannot use this device code: %.*s", caller.spelling, (int)strlen(made.log) - 1,
                    made.log);
@@ -71,11 +71,11 @@ static enum status convert(void **image, const char *verb)
 
 enum status code_complete(void **image)
 {
+    if (((struct image_header *)*image)->flags & IMAGE_RELOCATABLE)
+        TRY(links_link_alone(image));
     struct image view;
     image_open(&view, *image, SIZE_MAX);
-    if (view.header->flags & IMAGE_RELOCATABLE)
-        return convert(image, "link");
-    return backend == &nvidia_backend && image_defers_ptx(&view) ? convert(image, "ptx") : STATUS_OK;
+    return backend == &nvidia_backend && image_defers_ptx(&view) ? add_ptx(image) : STATUS_OK;
 }
 
 enum status code_read(void **image, const void *code, size_t limit)

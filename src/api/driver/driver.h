@@ -37,10 +37,11 @@ enum status code_answer_options(unsigned count, const CUjit_option *options, voi
 
 /* links.c */
 enum status links_create(CUlinkState *link, unsigned count, const CUjit_option *options, void **values);
-enum status links_add(CUlinkState link, const void *code, size_t bytes);
+enum status links_add(CUlinkState link, const void *code, size_t bytes, const char *name);
 enum status links_add_file(CUlinkState link, CUjitInputType kind, const char *path);
 enum status links_complete(CUlinkState link, void **code, size_t *bytes);
 enum status links_destroy(CUlinkState link);
+enum status links_link_alone(void **image); /* frees a relocatable image, and gives a whole one or null */
 
 /* libraries.c */
 enum status libraries_load(CUlibrary *library, const void *code, const CUjit_option *jit_options,

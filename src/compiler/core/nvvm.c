@@ -15,6 +15,13 @@ bool is_declared_constant(LLVMValueRef global)
     return found;
 }
 
+void declare_constant(LLVMValueRef global)
+{
+    LLVMGlobalSetMetadata(global,
+                          LLVMGetMDKindIDInContext(ir_context(), CONSTANT_NOTE, strlen(CONSTANT_NOTE)),
+                          LLVMMDNodeInContext2(ir_context(), NULL, 0));
+}
+
 bool is_indirect_call(LLVMValueRef instruction)
 {
     return LLVMIsACallInst(instruction) && !ir_callee(instruction) && !assembly_of(instruction);

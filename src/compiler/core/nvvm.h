@@ -6,9 +6,14 @@
 
 enum { NVVM_GENERIC = 0, NVVM_GLOBAL = 1, NVVM_SHARED = 3, NVVM_CONSTANT = 4 }; /* address spaces */
 
-#define CONSTANT_NOTE "heddle.constant" /* metadata of a variable */
-#define FROM_PTX_NOTE "heddle.from_ptx" /* metadata of a module that was read from PTX */
-#define SHARED_SECTION "heddle.shared"  /* of a shared variable that has left its address space */
+#define NVVM_TRIPLE "nvptx64-nvidia-cuda"
+#define NVVM_DATA_LAYOUT "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64"
+
+#define CONSTANT_NOTE "heddle.constant"   /* metadata of a variable */
+#define FROM_PTX_NOTE "heddle.from_ptx"   /* metadata of a module that was read from PTX */
+#define FROM_NVVM_NOTE "heddle.from_nvvm" /* metadata of a module that was read from NVVM IR */
+#define MANAGED_SECTION "heddle.managed"  /* of a variable, until its module is packed */
+#define SHARED_SECTION "heddle.shared"    /* of a shared variable that has left its address space */
 
 static inline unsigned address_space_of(LLVMValueRef pointer)
 {
@@ -32,5 +37,6 @@ bool has_address_taken(LLVMValueRef function);
 
 /* Whether the source said __constant__. Clang puts variables that are only const in the same space. */
 bool is_declared_constant(LLVMValueRef global);
+void declare_constant(LLVMValueRef global);
 
 #endif

@@ -101,8 +101,13 @@ static uint32_t max_threads(LLVMValueRef kernel)
     static const char key[] = "nvvm.maxntid";
     LLVMAttributeRef bound =
         LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
-    unsigned length = 0;
-    return bound ? strtoul(LLVMGetStringAttributeValue(bound, &length), NULL, 10) : 0;
+    if (!bound)
+        return 0;
+    g_auto(GStrv) sides = g_strsplit(LLVMGetStringAttributeValue(bound, &(unsigned){0}), ",", 0);
+    uint32_t threads = 1;
+    for (char **side = sides; *side; side++)
+        threads *= strtoul(*side, NULL, 10);
+    return threads;
 }
 
 static void check_parameters(struct packing *packing, LLVMValueRef kernel, uint32_t bytes)

@@ -4,11 +4,16 @@
  * member of an archive is linked, as the host's linker may pick any; but as there, a member yields to a
  * definition that is already known. Clang has given each file's static names a suffix of their own.
  *
+ * A link that a program asks for while it runs has its inputs in a bundle. They may be whole images too, or
+ * come from PTX or NVVM IR, and the result gets PTX only when a card needs it.
+ *
  * Where the files have code for several architectures, each gets a link of its own. */
 #include "common/image_targets.h"
 #include "compiler/core/floats.h"
 #include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
+#include "compiler/nvvm_reader/reader.h"
+#include "compiler/passes/passes.h"
 
 #include <ar.h>
 #include <llvm-c/Comdat.h>
@@ -19,7 +24,7 @@
 struct input {
     struct image image;
     const char *path;
-    bool in_archive;
+    bool in_archive, in_bundle;
 };
 
 struct linker {
@@ -79,12 +84,23 @@ static void clear_flush_note(LLVMModuleRef module)
             LLVMReplaceMDNodeOperandWith(flags->pdata[i], 2, LLVMValueAsMetadata(ir_int32(0)));
 }
 
+/* In a whole image, only the table still says so. */
+static void mark_managed(LLVMModuleRef module, const struct image *image)
+{
+    for (size_t i = 0; i < image->variable_count; i++) {
+        LLVMValueRef global = LLVMGetNamedGlobal(module, image->strings + image->variables[i].name);
+        if (global && image->variables[i].space == IMAGE_MANAGED)
+            LLVMSetSection(global, MANAGED_SECTION);
+    }
+}
+
 static bool add_image(struct linker *linker, const struct image *image)
 {
     LLVMModuleRef module = packing_parse(image->bitcode, image->bitcode_size, linker->input->path);
     if (!module)
         return false;
     clear_flush_note(module);
+    mark_managed(module, image);
     if (!linker->module) {
         linker->module = module;
         return true;
@@ -112,6 +128,16 @@ static const struct image_target *match_target(const struct input *input, const 
     return found;
 }
 
+static bool join_languages(LLVMModuleRef module)
+{
+    struct unit unit = {.module = module};
+    PASS(&unit, "library", nvvm_link_library(&unit));
+    PASS(&unit, "calls", adapt_calls(&unit));
+    if (unit.error)
+        fprintf(stderr, "heddle-compile: error: %s\n", unit.error);
+    return !unit.error;
+}
+
 /* Without a target, it links the code that the CPU runs. */
 static struct image_header *link_for(const GArray *inputs, const struct image_target *wanted)
 {
@@ -128,7 +154,11 @@ static struct image_header *link_for(const GArray *inputs, const struct image_ta
     header.flags = wanted ? IMAGE_ALTERNATIVE : 0;
     if (wanted)
         header.architecture = wanted->architecture;
-    return packing_run(linker.module, &header);
+    if (!g_array_index(inputs, struct input, 0).in_bundle)
+        return packing_run(linker.module, &header);
+    if (!join_languages(linker.module))
+        return NULL;
+    return (wanted ? packing_run : packing_run_without_ptx)(linker.module, &header);
 }
 
 static int compare_targets(const void *one, const void *other)
@@ -208,7 +238,8 @@ static bool add_candidate(GArray *inputs, struct input input, const char *start,
     if (limit < sizeof header)
         return true;
     memcpy(&header, start, sizeof header);
-    if (header.flags != IMAGE_RELOCATABLE || header.size > limit)
+    bool is_whole = header.flags == 0 && input.in_bundle && !input.in_archive;
+    if ((header.flags != IMAGE_RELOCATABLE && !is_whole) || header.size > limit)
         return true;
 
     g_autofree void *aligned = g_memdup2(start, header.size);
@@ -229,7 +260,22 @@ static void clear_input(void *input)
     g_free((void *)((struct input *)input)->image.header);
 }
 
-static bool add_file(GArray *inputs, const char *path, bool archives)
+static bool add_images(GArray *inputs, struct bundle_file file, bool in_bundle, bool archives)
+{
+    const char *next = file.bytes;
+    struct input input = {.path = g_intern_string(file.name),
+                          .in_archive = file.size >= SARMAG && memcmp(next, ARMAG, SARMAG) == 0,
+                          .in_bundle = in_bundle};
+    if (file.size == 0 || input.in_archive != archives)
+        return true;
+    for (const char *end = next + file.size;
+         (next = memmem(next, end - next, IMAGE_MAGIC, strlen(IMAGE_MAGIC))); next++)
+        if (!add_candidate(inputs, input, next, end - next))
+            return false;
+    return true;
+}
+
+static bool add_file(GArray *inputs, const char *path, bool is_bundle, bool archives)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
@@ -237,14 +283,11 @@ static bool add_file(GArray *inputs, const char *path, bool archives)
         fprintf(stderr, "heddle-compile: error: %s\n", error->message);
         return false;
     }
-    const char *next = g_mapped_file_get_contents(file);
-    size_t size = g_mapped_file_get_length(file);
-    struct input input = {.path = path, .in_archive = size >= SARMAG && memcmp(next, ARMAG, SARMAG) == 0};
-    if (size == 0 || input.in_archive != archives)
-        return true;
-    for (const char *end = next + size; (next = memmem(next, end - next, IMAGE_MAGIC, strlen(IMAGE_MAGIC)));
-         next++)
-        if (!add_candidate(inputs, input, next, end - next))
+    struct bundle rest = {g_mapped_file_get_contents(file), g_mapped_file_get_length(file)};
+    if (!is_bundle)
+        return add_images(inputs, (struct bundle_file){path, rest.bytes, rest.size, false}, false, archives);
+    for (struct bundle_file member; bundle_next(&rest, &member);)
+        if (!add_images(inputs, member, true, archives))
             return false;
     return true;
 }
@@ -252,8 +295,11 @@ static bool add_file(GArray *inputs, const char *path, bool archives)
 int command_link(int argc, char **argv)
 {
     g_autofree char *output = NULL;
+    gboolean is_bundle = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
+        {"bundle", 0, 0, G_OPTION_ARG_NONE, &is_bundle, "The file holds the inputs of a link at run time",
+         NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("FILE... -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -267,7 +313,7 @@ int command_link(int argc, char **argv)
     g_array_set_clear_func(inputs, clear_input);
     for (int archives = 0; archives <= 1; archives++)
         for (int i = 1; i < argc; i++)
-            if (!add_file(inputs, argv[i], archives))
+            if (!add_file(inputs, argv[i], is_bundle, archives))
                 return 1;
     if (inputs->len == 0) {
         fputs("heddle-compile: error: no input holds relocatable device code\n", stderr);

@@ -173,7 +173,8 @@ struct image_header *packing_run_without_ptx(LLVMModuleRef module, const struct 
 struct image_header *packing_add_ptx(const struct image *image, LLVMModuleRef module)
 {
     struct packing packing = {.unit.module = module, .header = *image->header};
-    packing.header.flags &= ~IMAGE_RELOCATABLE;
+    if (!LLVMGetNamedMetadataNumOperands(module, FROM_NVVM_NOTE))
+        packing.header.flags &= ~IMAGE_RELOCATABLE;
     struct packing made = {.header = *image->header};
     const struct image_section *directory = (const struct image_section *)(image->header + 1);
     for (unsigned kind = 0; kind < IMAGE_SECTION_KINDS; kind++)

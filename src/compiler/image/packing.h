@@ -25,8 +25,8 @@ LLVMModuleRef packing_parse(const void *bytes, size_t size, const char *name);
 struct image_header *packing_run(LLVMModuleRef module, const struct image_header *header);
 struct image_header *packing_run_without_ptx(LLVMModuleRef module, const struct image_header *header);
 
-/* A copy of `image`, whose bitcode `module` is, with its PTX. That of relocatable code is what it would be if
- * linked alone, or none if it cannot be. */
+/* A copy of `image`, whose bitcode `module` is, with its PTX. That of NVVM IR is relocatable. That of other
+ * relocatable code is what it would be if linked alone, or none if it cannot be. */
 struct image_header *packing_add_ptx(const struct image *image, LLVMModuleRef module);
 
 bool packing_write(const struct image_header *image, const char *path);

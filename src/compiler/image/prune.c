@@ -21,9 +21,7 @@ static void read_annotations(struct packing *packing, LLVMValueRef annotations)
         if (strcmp(note, "heddle.managed") == 0)
             g_hash_table_add(packing->managed, g_strdup(ir_name(target)));
         else if (strcmp(note, CONSTANT_NOTE) == 0)
-            LLVMGlobalSetMetadata(target,
-                                  LLVMGetMDKindIDInContext(LLVMGetValueContext(target), note, strlen(note)),
-                                  LLVMMDNodeInContext2(LLVMGetValueContext(target), NULL, 0));
+            declare_constant(target);
         else if (g_str_has_prefix(note, "bang."))
             LLVMSetSection(target, note);
     }
@@ -72,6 +70,11 @@ void packing_prune(struct packing *packing)
     LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
     if (annotations)
         read_annotations(packing, annotations);
+    EACH_GLOBAL (global, module)
+        if (ir_in_section(global, MANAGED_SECTION)) {
+            g_hash_table_add(packing->managed, g_strdup(ir_name(global)));
+            LLVMSetSection(global, "");
+        }
     delete_global(module, "llvm.global.annotations");
     delete_global(module, "llvm.compiler.used");
     delete_global(module, "llvm.used");

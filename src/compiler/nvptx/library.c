@@ -9,12 +9,13 @@
  * Needs: all passes that add calls of primitives done. */
 #include "compiler/nvptx/passes.h"
 
-static void adopt(LLVMValueRef function)
+static void adopt(const struct ptx_target *t, LLVMValueRef function)
 {
     static const char *const foreign[] = {"target-cpu", "target-features", "frame-pointer", "no-builtins"};
     for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++)
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, foreign[i]);
-    if (!defines_kernel(function))
+    bool is_exported = nvptx_is_relocatable(t) && LLVMGetLinkage(function) != LLVMLinkOnceODRLinkage;
+    if (!defines_kernel(function) && !is_exported)
         LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
@@ -24,7 +25,7 @@ void nvptx_link_library(struct ptx_target *t)
     link_library(&t->unit, "device-nvidia.bc");
     EACH_FUNCTION (function, t->unit.module)
         if (!LLVMIsDeclaration(function))
-            adopt(function);
+            adopt(t, function);
         else if (g_str_equal(ir_name(function), "__heddle_await_children") && LLVMGetFirstUse(function))
             nvptx_fail("a kernel calls cudaDeviceSynchronize, which CUDA 12 removed; use a tail launch");
         else if (g_str_has_prefix(ir_name(function), "__heddle_") && LLVMGetFirstUse(function))

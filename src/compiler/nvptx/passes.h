@@ -14,6 +14,12 @@ struct ptx_target {
     bool flushes;     /* some function takes subnormal floats for zero */
 };
 
+/* It is made of NVVM IR alone. Such PTX keeps what it exports and what it leaves undefined. */
+static inline bool nvptx_is_relocatable(const struct ptx_target *t)
+{
+    return t->image->header->flags & IMAGE_RELOCATABLE;
+}
+
 G_GNUC_PRINTF(1, 2) G_NORETURN void nvptx_fail(const char *format, ...);
 
 /* A string attribute of a function, or NULL. */

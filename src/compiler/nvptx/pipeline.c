@@ -60,7 +60,9 @@ const char *nvptx_setting(LLVMValueRef function, const char *name)
 
 static void translate(struct ptx_target *t, int output)
 {
-    LLVMStripModuleDebugInfo(t->unit.module);
+    /* Clang always gives lines, for the CPU's sake. NVVM IR has them only if they were asked for. */
+    if (!nvptx_is_relocatable(t))
+        LLVMStripModuleDebugInfo(t->unit.module);
     nvptx_open_target(t);
     run_passes(t);
     unit_verify(&t->unit);

@@ -143,8 +143,21 @@ static void export_shared(LLVMValueRef global)
         export(global);
 }
 
+/* A relocatable image has no tables. */
+static void export_all(LLVMModuleRef module)
+{
+    EACH_FUNCTION (function, module)
+        if (!g_str_has_prefix(ir_name(function), "llvm."))
+            export(function);
+    EACH_GLOBAL (global, module)
+        if (*ir_name(global) && !g_str_has_prefix(ir_name(global), "llvm."))
+            export(global);
+}
+
 void nvptx_export_symbols(struct ptx_target *t)
 {
+    if (nvptx_is_relocatable(t))
+        export_all(t->unit.module);
     /* As for nvcc, a variable that is only const is in global memory. */
     EACH_GLOBAL (global, t->unit.module)
         if (address_space_of(global) == NVVM_CONSTANT && !LLVMIsDeclaration(global) &&

@@ -42,7 +42,8 @@ void nvptx_open_target(struct ptx_target *t)
 {
     t->architecture = G_MAXINT;
     EACH_FUNCTION (function, t->unit.module)
-        if (defines_kernel(function)) {
+        if (defines_kernel(function) ||
+            (nvptx_is_relocatable(t) && nvptx_setting(function, "heddle-architecture"))) {
             const char *named = nvptx_setting(function, "heddle-architecture");
             t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
         }

@@ -11,6 +11,7 @@
 
 enum kernel_addresses { KERNELS_BY_NUMBER, KERNELS_BY_ADDRESS }; /* how a kernel names a child */
 
+void adapt_calls(struct unit *unit);
 void resolve_indirect_calls(struct unit *unit, enum kernel_addresses kernels);
 bool place_parameter_buffers(struct unit *unit); /* returns whether any code launches or awaits children */
 bool translate_inline_ptx(struct unit *unit);    /* returns whether there was any, and so links a library */
@@ -26,6 +27,8 @@ void contract_multiply_adds(struct unit *unit, bool has_fma);
 /* Parts of those, and of other passes. */
 void choose_inlined_calls(struct unit *unit);                        /* marks them always-inline */
 void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call); /* of memcpy or memset */
+LLVMValueRef reinterpret(LLVMBuilderRef builder, LLVMValueRef value,
+                         LLVMTypeRef type); /* its bytes, and zeros */
 void widen_punned_locals(LLVMModuleRef module);
 void trap_null_stores(LLVMModuleRef module, void (*trap)(LLVMBuilderRef builder));
 void build_trap(LLVMBuilderRef builder); /* as a primitive */

@@ -17,6 +17,7 @@ IS_CHECKED = "HEDDLE_CHECK_JOURNALS" in os.environ
 # A package's module, and the one here whose prepare() runs just before it is first imported.
 GLUE = {
     "cuda.bindings": "bindings",
+    "numba.cuda": "numba_cuda",
 }
 
 

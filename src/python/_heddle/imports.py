@@ -63,7 +63,9 @@ class Finder:
             return None
         specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
         spec: Any = replacements[name]() if name in replacements else next(filter(None, specs), None)
-        if spec and spec.loader:
+        if (
+            spec and spec.loader and not isinstance(spec.loader, Loader)
+        ):  # another finder may ask this one again
             spec.loader = Loader(spec.loader)
         return spec  # type: ignore[no-any-return]
 

@@ -11,6 +11,7 @@ NAMED_BY = {
     "cpu": r"(?:RUN|DEFINE):.*--passes=(\S+)",
     "nvptx": r"(?:RUN|DEFINE):.*(?:%nvptx|--nvptx-passes)=(\S+)",
     "image": r"Covers: (\S+)",
+    "nvvm_reader": r"Covers: (\S+)",
 }
 
 
