@@ -1,5 +1,7 @@
 #include "report/names.h"
 
+#include "common/python_names.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -20,6 +22,9 @@ static char *find_parameters(char *name)
 
 char *names_plain(const char *name)
 {
+    char *in_python = python_name(name);
+    if (in_python)
+        return in_python;
     const char *suffix = strstr(name, "__intern__"); /* clang's, for what is static in relocatable code */
     g_autofree char *symbol = g_strndup(name, suffix ? (size_t)(suffix - name) : strlen(name));
     g_autofree char *full = g_str_has_prefix(name, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;

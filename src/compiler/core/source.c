@@ -1,5 +1,6 @@
 #include "compiler/core/source.h"
 
+#include "common/python_names.h"
 #include "compiler/core/ir.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -63,6 +64,8 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status
 char *source_name(LLVMValueRef value)
 {
     const char *name = ir_name(value);
-    char *demangled = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *demangled = python_name(name);
+    if (!demangled && g_str_has_prefix(name, "_Z"))
+        demangled = __cxa_demangle(name, NULL, NULL, NULL);
     return demangled ? demangled : g_strdup(name);
 }

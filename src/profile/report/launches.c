@@ -1,6 +1,8 @@
 /* Single launches, for the tools that list them one by one. */
 #include "profile/report/vendors.h"
 
+#include "common/python_names.h"
+
 #include <string.h>
 
 enum { LEGACY_STREAM_ID = 7, FIRST_STREAM_ID = 13 };
@@ -41,7 +43,9 @@ GPtrArray *launches_counted(json_t *report)
 const char *launch_signature(json_t *launch)
 {
     const char *symbol = text_at(launch, "symbol");
-    g_autofree char *full = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+    g_autofree char *full = python_name(symbol);
+    if (!full && g_str_has_prefix(symbol, "_Z"))
+        full = __cxa_demangle(symbol, NULL, NULL, NULL);
     return printable(full ? full : text_at(launch, "name"));
 }
 

@@ -1,0 +1,95 @@
+"""Usage: heddle python numba_suite.py RESULTS [PYTEST_ARGUMENT...]
+
+Runs numba-cuda's own cudapy tests, and adds a line for each to the file RESULTS. Tests that it already has are
+left out, so to run some again, delete their lines. After a crash, a hang or a sticky error a new process goes on.
+This file is also the plugin in that process.
+"""
+
+import faulthandler
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+SECONDS = 900
+GO_ON = 75  # the status of a process that has left tests to the next
+RANKS = ["passed", "skipped", "failed"]
+
+worst: dict[str, tuple[str, str]] = {}
+
+
+def read(results: Path) -> dict[str, str]:
+    """A test's last line holds. One that only began has ended its process."""
+    lines = results.read_text().splitlines() if results.exists() else []
+    return {name: outcome for name, outcome, *_ in (line.split("\t") for line in lines)}
+
+
+def record(name: str, outcome: str, reason: str = "") -> None:
+    with open(os.environ["SUITE_RESULTS"], "a") as results:
+        print(name, outcome, " ".join(reason.split())[:600], sep="\t", file=results)
+
+
+def name_of(node: str) -> str:
+    return node.rpartition("cudapy/")[2]
+
+
+@pytest.fixture(scope="class")
+def initialize_from_pytest_config(request: Any) -> None:
+    """The tests ask for this, and only the package's repository has it."""
+    request.cls._dump_failed_filechecks = False
+
+
+def pytest_collection_modifyitems(items: list[Any]) -> None:
+    done = read(Path(os.environ["SUITE_RESULTS"]))
+    items[:] = [item for item in items if name_of(item.nodeid) not in done]
+
+
+def pytest_collectreport(report: Any) -> None:
+    if not report.passed:
+        record(name_of(report.nodeid), report.outcome, report.longreprtext[-600:])
+
+
+def pytest_runtest_logstart(nodeid: str) -> None:
+    record(name_of(nodeid), "crashed")
+    faulthandler.dump_traceback_later(SECONDS, exit=True, file=sys.__stdout__ or 1)
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    outcome = "passed" if hasattr(report, "wasxfail") else report.outcome
+    if report.nodeid not in worst or RANKS.index(outcome) > RANKS.index(worst[report.nodeid][0]):
+        errors = [line[1:] for line in report.longreprtext.splitlines() if line.startswith("E ")]
+        worst[report.nodeid] = outcome, " ".join(errors) or report.longreprtext
+
+
+def pytest_runtest_logfinish(nodeid: str) -> None:
+    from cuda.bindings import driver
+
+    outcome, reason = worst.pop(nodeid)
+    record(name_of(nodeid), outcome, reason if outcome != "passed" else "")
+    status = driver.cuCtxSynchronize()[0]
+    if status.value >= driver.CUresult.CUDA_ERROR_ILLEGAL_ADDRESS.value:
+        os._exit(GO_ON)
+
+
+def main() -> None:
+    results = Path(sys.argv[1]).resolve()
+    path = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parent)])
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--import-mode=importlib", "-pno:cacheprovider"]
+    command += ["-p", Path(__file__).stem, "--continue-on-collection-errors", "--pyargs"]
+    command += sys.argv[2:] or ["numba.cuda.tests.cudapy"]
+    environment = {**os.environ, "PYTHONPATH": path, "SUITE_RESULTS": str(results)}
+    while True:
+        before = len(read(results))
+        subprocess.run(command, env=environment, cwd=results.parent, check=False)
+        if len(read(results)) == before:
+            break
+    counts = Counter(read(results).values())
+    print(", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()), f"of {counts.total()}")
+
+
+if __name__ == "__main__":
+    main()
