@@ -18,6 +18,8 @@ IS_CHECKED = "HEDDLE_CHECK_JOURNALS" in os.environ
 GLUE = {
     "cuda.bindings": "bindings",
     "numba.cuda": "numba_cuda",
+    "cupy": "cupy",
+    "cupy_backends": "cupy",
 }
 
 
