@@ -34,6 +34,22 @@ struct abi_textures {
     uint32_t always, never;
 };
 
+/* The parameters of 64 bits that hold 1, 2, 4, 8 or 16, the sizes of arrays' elements. Bit i of each plane
+ * is a digit of parameter i's code: 1 to 5 for those values, or 0 if it has none of them. */
+enum { ABI_MAX_STRIDES = 64, ABI_LARGEST_STRIDE = 16, ABI_STRIDE_PLANES = 3 };
+struct abi_strides {
+    uint64_t planes[ABI_STRIDE_PLANES];
+};
+
+/* Its value, or 0. */
+static inline unsigned abi_stride(const struct abi_strides *strides, unsigned parameter)
+{
+    unsigned code = 0;
+    for (unsigned plane = 0; plane < ABI_STRIDE_PLANES; plane++)
+        code |= (unsigned)(strides->planes[plane] >> parameter & 1) << plane;
+    return 1U << code >> 1;
+}
+
 /* What a launch promises. Code compiled for one set of facts serves every launch that keeps them. */
 struct abi_facts {
     uint16_t block[3]; /* the block's shape; 0 leaves a side open, as it must be if the grid is more than
@@ -45,6 +61,7 @@ struct abi_facts {
     struct abi_textures textures; /* what every texture has, and what none has */
     /* An abi_host_pointer_bit() for each pointer in the arguments that the device cannot follow. */
     uint64_t host_pointers;
+    struct abi_strides strides;
 };
 
 static inline uint64_t abi_host_pointer_bit(uint32_t offset_in_arguments)
@@ -162,6 +179,7 @@ struct abi_kernel {
     const uint32_t *pointers;        /* where it reads pointers within struct arguments */
     const struct probe_table *sites; /* null without --probes or --counters */
     uint64_t lines;                  /* of the fingerprint of the source that its messages refer to */
+    uint64_t strides;                /* a bit for each parameter whose place in abi_strides matters to it */
     uint64_t scratch_bytes;
     uint64_t stack_bytes;   /* that one call needs, recursion aside */
     uint32_t shared_offset; /* within scratch memory. The blocks of a batch have theirs one after another */

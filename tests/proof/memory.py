@@ -163,6 +163,14 @@ def bundle(at):
     return f"{where} = {kind}{{{', '.join(cast + member for member in members)}}};"
 
 
+@statement("bundles", 3)
+def byte_strides(at):
+    """An array in NumPy's style, whose small strides are built into the code."""
+    offset = f"(i64)(({index(at)}) % 512) * step + (i64)({at.pick(['threadIdx.y', 'tid / 8'])} % 64) * leap"
+    address = at.pick([f"(const u8 *)(in + 4096) + ({offset})", f"(u64)(in + 4096) + ({offset})"])
+    return f"{variable(at)} += *(const uint *)({address});"
+
+
 @statement("bundles", 4, lambda at: at.repeats < 40)
 def rows(at):
     """Each thread walks along a row, or a block reads or writes a tile across its grain."""

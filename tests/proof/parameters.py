@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 TYPES = {"in": "const uint *", "out": "uint *", "a": "uint *", "b": "uint *", "tally": "uint *",
-         "scratch": "uint *", "far": "u8 *", "n": "int ", "u": "uint ", "z": "uint "}  # fmt: skip
+         "scratch": "uint *", "far": "u8 *", "n": "int ", "u": "uint ", "z": "uint ",
+         "step": "i64 ", "leap": "i64 "}  # fmt: skip
 WAYS = {"member": 6, "nested": 2, "listed": 2, "loaded": 2, "reference": 1.2, "integer": 0.5}
 
 

@@ -44,7 +44,7 @@ static const struct {
 
 struct choices {
     int values[COUNT_OF(settings)];
-    bool wants_lto;
+    bool is_specific, wants_lto;
 };
 
 static nvvmResult give_version(int *major, int *minor, int major_version, int minor_version)
@@ -119,6 +119,7 @@ static bool read_setting(struct choices *choices, size_t index, const char *text
     char *end = NULL;
     long value = strtol(text, &end, 10);
     choices->values[index] = (int)value;
+    choices->is_specific |= *end == 'a';
     if (index == 0)
         return value >= OLDEST_ARCHITECTURE && value <= NEWEST_ARCHITECTURE &&
                (!*end || strcmp(end, "a") == 0 || strcmp(end, "f") == 0);
@@ -160,7 +161,8 @@ static nvvmResult translate(nvvmProgram program, int count, const char **options
     if (result != NVVM_SUCCESS)
         return result;
     char words[COUNT_OF(settings)][32];
-    const char *arguments[COUNT_OF(settings) + 3] = {"nvvm", "--bundle"};
+    const char *arguments[COUNT_OF(settings) + 4] = {"nvvm", "--bundle"};
+    arguments[2 + COUNT_OF(settings)] = choices->is_specific ? "--specific" : NULL;
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         snprintf(words[i], sizeof words[i], "%s=%d", settings[i].for_compiler, choices->values[i]);
         arguments[2 + i] = words[i];

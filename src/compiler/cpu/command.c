@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 struct options {
-    char *output, *executor, *block, *cpu, *textures, *host_pointers, *passes;
+    char *output, *executor, *block, *cpu, *textures, *host_pointers, *strides, *passes;
     int span_bits, parent;
     gboolean disjoint, streaming, probes, counters, debugger, lines;
 };
@@ -35,6 +35,14 @@ static struct abi_textures parse_textures(const char *text)
     char *rest = NULL;
     uint32_t always = g_ascii_strtoull(text, &rest, 16);
     return (struct abi_textures){always, *rest == ',' ? g_ascii_strtoull(rest + 1, NULL, 16) : 0};
+}
+
+static struct abi_strides parse_strides(char *text)
+{
+    struct abi_strides strides = {0};
+    for (unsigned plane = 0; plane < ABI_STRIDE_PLANES; plane++, text += *text == ',')
+        strides.planes[plane] = g_ascii_strtoull(text, &text, 16);
+    return strides;
 }
 
 /* Leaves the operands in argv. */
@@ -59,6 +67,7 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
          "The traits that all textures have, and that none has", "HEX,HEX"},
         {"host-pointers", 0, 0, G_OPTION_ARG_STRING, &o->host_pointers,
          "The words of the arguments that point to the host", "HEX"},
+        {"strides", 0, 0, G_OPTION_ARG_STRING, &o->strides, "The planes of struct abi_strides", "HEX,HEX,HEX"},
         {"cpu", 0, 0, G_OPTION_ARG_STRING, &o->cpu, "Not for this processor, but another", "LEVEL"},
         {"parent", 0, 0, G_OPTION_ARG_INT, &o->parent, "Stop if this process, the caller, dies", "PID"},
         G_OPTION_ENTRY_NULL,
@@ -88,6 +97,8 @@ static void begin(struct compilation *c, struct options *o, int *argc, char ***a
         c->facts.textures = parse_textures(o->textures);
     if (o->host_pointers)
         c->facts.host_pointers = g_ascii_strtoull(o->host_pointers, NULL, 16);
+    if (o->strides)
+        c->facts.strides = parse_strides(o->strides);
     if (o->executor)
         c->choice = strcmp(o->executor, "fiber") == 0 ? CHOOSE_FIBER : CHOOSE_VECTOR;
 }

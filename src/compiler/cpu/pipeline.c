@@ -61,6 +61,8 @@ static void optimise_thread(struct compilation *c)
     PASS(unit, "contract", contract_multiply_adds(unit, c->machine.fuses));
     if (c->is_debugged)
         PASS(unit, "optnone", forbid_optimisation(c));
+    else
+        PASS(unit, "strides", specialise_strides(c));
     PASS(unit, "specialise", specialise(c));
     if (!c->wants_probes && !c->wants_counters && !c->is_debugged && !c->runs_tasks)
         PASS(unit, "duplicate-threads", drop_duplicate_threads(c));

@@ -26,6 +26,7 @@ int command_nvvm(int argc, char **argv)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here, and print no IR", "IMAGE"},
         {"bundle", 0, 0, G_OPTION_ARG_NONE, &is_bundle, "The input holds several modules", NULL},
         {"architecture", 0, 0, G_OPTION_ARG_INT, &how.architecture, "What was asked for, such as 80", "N"},
+        {"specific", 0, 0, G_OPTION_ARG_NONE, &how.is_specific, "For that card alone, as in sm_90a", NULL},
         {"maxreg", 0, 0, G_OPTION_ARG_INT, &how.max_registers, "The most registers of a card's thread", "N"},
         {"opt", 0, 0, G_OPTION_ARG_INT, &how.optimises, "Optimise for a card", "0|3"},
         {"ftz", 0, 0, G_OPTION_ARG_INT, &how.flushes, "Flush subnormal floats", "0|1"},

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { TURING = 75, LEAST_VERSION = 78, LARGE_PARAMETERS_VERSION = 81, SMALL_PARAMETER_BYTES = 4096 };
+enum { TURING = 75, LEAST_VERSION = 78, SPECIFIC_VERSION = 80, LARGE_PARAMETERS_VERSION = 81, SMALL_PARAMETER_BYTES = 4096 };
 
 /* Of the same card, sm_90a ranks above sm_90. */
 #define SPECIFIC(card) card, .is_specific = true
@@ -46,10 +46,11 @@ void nvptx_open_target(struct ptx_target *t)
             (nvptx_is_relocatable(t) && nvptx_setting(function, "heddle-architecture"))) {
             const char *named = nvptx_setting(function, "heddle-architecture");
             t->architecture = MIN(t->architecture, named ? (int)strtol(named, NULL, 10) : TURING);
+            t->is_specific |= named && g_str_has_suffix(named, "a");
         }
     if (t->architecture == G_MAXINT)
         t->architecture = TURING;
-    t->version = LEAST_VERSION;
+    t->version = t->is_specific ? SPECIFIC_VERSION : LEAST_VERSION;
 
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { HOPPER = 90 }; /* the newest card that PTX is made for; later ones take that */
+
 static bool is_undefined(LLVMValueRef function)
 {
     const char *name = ir_name(function);
@@ -90,7 +92,9 @@ static void allow_fusing(LLVMValueRef function)
 static void apply_options(LLVMValueRef function, const struct nvvm_options *options)
 {
     const LLVMAttributeIndex whole = LLVMAttributeFunctionIndex;
-    set_number(function, "heddle-architecture", options->architecture);
+    g_autofree char *card = g_strdup_printf("%d%s", MIN(options->architecture, HOPPER),
+                                            options->architecture == HOPPER && options->is_specific ? "a" : "");
+    set(function, "heddle-architecture", card);
     if (options->max_registers && !ir_get_attribute(function, whole, "nvvm.maxnreg"))
         set_number(function, "nvvm.maxnreg", options->max_registers);
     if (options->flushes)
@@ -99,7 +103,7 @@ static void apply_options(LLVMValueRef function, const struct nvvm_options *opti
         set(function, FULL_RANGE_DIVISION, "");
     if (!options->roots_exactly)
         set(function, APPROXIMATE_ROOT, "");
-    if (options->fuses)
+    if (options->fuses && options->optimises)
         allow_fusing(function);
     if (!options->optimises && !ir_get_attribute(function, whole, "alwaysinline")) {
         ir_remove_attribute(function, whole, "minsize");

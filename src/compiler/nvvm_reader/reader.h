@@ -13,7 +13,7 @@
 
 /* Those of nvvmCompileProgram. */
 struct nvvm_options {
-    int architecture, max_registers;
+    int architecture, is_specific, max_registers;
     int optimises, flushes, divides_exactly, roots_exactly, fuses;
 };
 

@@ -24,7 +24,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MAX_OPTIONS = 12, OPTION_BYTES = 40 };
+enum { MAX_OPTIONS = 13, OPTION_BYTES = 64 };
 
 #define FOLDER_BYTES (128 * MIB)
 
@@ -66,6 +66,9 @@ static void spell_options(struct request *request, const struct abi_facts *facts
         ADD_OPTION("--streaming");
     if (facts->host_pointers)
         ADD_OPTION("--host-pointers=%" PRIx64, facts->host_pointers);
+    const uint64_t *planes = facts->strides.planes;
+    if (planes[0] | planes[1] | planes[2])
+        ADD_OPTION("--strides=%" PRIx64 ",%" PRIx64 ",%" PRIx64, planes[0], planes[1], planes[2]);
     if (is_traced)
         ADD_OPTION("--debugger");
     if (request->has_lines)

@@ -67,6 +67,34 @@ static uint8_t span_bits(void)
     return bits;
 }
 
+static struct abi_strides find_strides(const struct image_parameter *parameters, uint32_t count, const char *arguments)
+{
+    struct abi_strides strides = {0};
+    for (uint32_t i = 0; i < MIN(count, ABI_MAX_STRIDES); i++) {
+        uint64_t value = 0;
+        if (parameters[i].size == sizeof value)
+            memcpy(&value, arguments + parameters[i].offset, sizeof value);
+        if (value - 1 >= ABI_LARGEST_STRIDE || value & (value - 1))
+            continue;
+        for (unsigned plane = 0; plane < ABI_STRIDE_PLANES; plane++)
+            strides.planes[plane] |= (uint64_t)(__builtin_ffsl((long)value) >> plane & 1) << i;
+    }
+    return strides;
+}
+
+void facts_keep_strides(struct abi_facts *facts, uint64_t parameters)
+{
+    for (unsigned plane = 0; plane < ABI_STRIDE_PLANES; plane++)
+        facts->strides.planes[plane] &= parameters;
+}
+
+static bool strides_imply(const struct abi_facts *actual, const struct abi_strides *assumed)
+{
+    struct abi_facts kept = *actual;
+    facts_keep_strides(&kept, assumed->planes[0] | assumed->planes[1] | assumed->planes[2]);
+    return memcmp(&kept.strides, assumed, sizeof *assumed) == 0;
+}
+
 struct abi_facts facts_of_launch(const struct image *image, const struct image_kernel *kernel,
                                  const struct abi_launch *launch, const uint32_t *pointers,
                                  bool finds_host_pointers)
@@ -90,6 +118,8 @@ struct abi_facts facts_of_launch(const struct image *image, const struct image_k
             visit_pointer(&survey, arguments, *pointers, false);
     facts.disjoint = survey.disjoint && !survey.is_unbounded;
     facts.host_pointers = survey.host_pointers;
+    if (!observer)
+        facts.strides = find_strides(image->parameters + kernel->first_parameter, kernel->parameter_count, arguments);
     for (int axis = 0; axis < 3; axis++)
         if ((uint64_t)launch->grid[axis] * launch->block[axis] <= INT32_MAX)
             facts.block[axis] = launch->block[axis];
@@ -121,7 +151,7 @@ bool facts_equal(const struct abi_facts *a, const struct abi_facts *b)
     return memcmp(a->block, b->block, sizeof a->block) == 0 && a->span_bits == b->span_bits &&
            a->disjoint == b->disjoint && a->streaming == b->streaming &&
            a->textures.always == b->textures.always && a->textures.never == b->textures.never &&
-           a->host_pointers == b->host_pointers;
+           a->host_pointers == b->host_pointers && memcmp(&a->strides, &b->strides, sizeof a->strides) == 0;
 }
 
 bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed)
@@ -133,5 +163,5 @@ bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed
         assumed->textures.never & ~actual->textures.never)
         return false;
     return actual->span_bits <= assumed->span_bits && actual->disjoint >= assumed->disjoint &&
-           actual->streaming >= assumed->streaming && actual->host_pointers == assumed->host_pointers;
+           actual->streaming >= assumed->streaming && actual->host_pointers == assumed->host_pointers && strides_imply(actual, &assumed->strides);
 }

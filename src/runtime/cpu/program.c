@@ -139,6 +139,7 @@ static const struct variant *choose(const struct variant *variants, const struct
         struct abi_facts relevant = *facts;
         if (!relies_on_textures(variant))
             relevant.textures = variant->facts.textures;
+        facts_keep_strides(&relevant, variant->code ? variant->code->strides : 0);
         if (facts_equal(&relevant, &variant->facts))
             return variant;
         if (facts_imply(&relevant, &variant->facts))
@@ -173,6 +174,7 @@ static enum status add_variant(const struct variant **added, struct program *pro
         free(variant);
         return status;
     }
+    facts_keep_strides(&variant->facts, variant->code ? variant->code->strides : 0);
     if (variant->code)
         log_print(LOG_COMPILE, "%s", variant->code->report);
     *added = program->kernels[index].first = variant;

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ SECONDS = 900
 GO_ON = 75  # the status of a process that has left tests to the next
 RANKS = ["passed", "skipped", "failed"]
 
-worst: dict[str, tuple[str, str]] = {}
+reports: list[tuple[str, str]] = []  # of the running test: its set-up, its subtests and itself
 
 
 def read(results: Path) -> dict[str, str]:
@@ -33,52 +34,51 @@ def record(name: str, outcome: str, reason: str = "") -> None:
         print(name, outcome, " ".join(reason.split())[:600], sep="\t", file=results)
 
 
-def name_of(node: str) -> str:
-    return node.rpartition("cudapy/")[2]
-
-
 @pytest.fixture(scope="class")
 def initialize_from_pytest_config(request: Any) -> None:
     """The tests ask for this, and only the package's repository has it."""
     request.cls._dump_failed_filechecks = False
 
 
+def name_of(item: Any) -> str:
+    """pytest leaves out the path of a file that is not under the current folder."""
+    return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
+
+
 def pytest_collection_modifyitems(items: list[Any]) -> None:
     done = read(Path(os.environ["SUITE_RESULTS"]))
-    items[:] = [item for item in items if name_of(item.nodeid) not in done]
+    items[:] = [item for item in items if name_of(item) not in done]
 
 
 def pytest_collectreport(report: Any) -> None:
     if not report.passed:
-        record(name_of(report.nodeid), report.outcome, report.longreprtext[-600:])
-
-
-def pytest_runtest_logstart(nodeid: str) -> None:
-    record(name_of(nodeid), "crashed")
-    faulthandler.dump_traceback_later(SECONDS, exit=True, file=sys.__stdout__ or 1)
+        record(report.nodeid or report.longreprtext[-100:], report.outcome, report.longreprtext[-600:])
 
 
 def pytest_runtest_logreport(report: Any) -> None:
+    errors = [line[1:] for line in report.longreprtext.splitlines() if line.startswith("E ")]
     outcome = "passed" if hasattr(report, "wasxfail") else report.outcome
-    if report.nodeid not in worst or RANKS.index(outcome) > RANKS.index(worst[report.nodeid][0]):
-        errors = [line[1:] for line in report.longreprtext.splitlines() if line.startswith("E ")]
-        worst[report.nodeid] = outcome, " ".join(errors) or report.longreprtext
+    reports.append((outcome, " ".join(errors) or report.longreprtext))
 
 
-def pytest_runtest_logfinish(nodeid: str) -> None:
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: Any) -> Generator[None, object, object]:
     from cuda.bindings import driver
 
-    outcome, reason = worst.pop(nodeid)
-    record(name_of(nodeid), outcome, reason if outcome != "passed" else "")
-    status = driver.cuCtxSynchronize()[0]
-    if status.value >= driver.CUresult.CUDA_ERROR_ILLEGAL_ADDRESS.value:
+    record(name_of(item), "crashed")
+    faulthandler.dump_traceback_later(SECONDS, exit=True, file=sys.__stdout__ or 1)
+    reports.clear()
+    result = yield
+    record(name_of(item), *max(reports, key=lambda report: RANKS.index(report[0])))
+    if driver.cuCtxSynchronize()[0].value >= driver.CUresult.CUDA_ERROR_ILLEGAL_ADDRESS.value:
         os._exit(GO_ON)
+    return result
 
 
 def main() -> None:
     results = Path(sys.argv[1]).resolve()
     path = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parent)])
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "--import-mode=importlib", "-pno:cacheprovider"]
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-oconsider_namespace_packages=true", "-pno:cacheprovider"]
     command += ["-p", Path(__file__).stem, "--continue-on-collection-errors", "--pyargs"]
     command += sys.argv[2:] or ["numba.cuda.tests.cudapy"]
     environment = {**os.environ, "PYTHONPATH": path, "SUITE_RESULTS": str(results)}

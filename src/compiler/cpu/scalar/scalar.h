@@ -18,6 +18,7 @@ void mark_flushes(struct compilation *c);
 void link_device_library(struct compilation *c);
 void fold_space_tests(struct compilation *c);
 void specialise_textures(struct compilation *c);
+void specialise_strides(struct compilation *c);
 void specialise(struct compilation *c);
 void drop_duplicate_threads(struct compilation *c);
 void lower_space_tests(struct compilation *c);

@@ -239,6 +239,7 @@ void export_kernel(struct compilation *c)
         add_constant(c, "heddle.pointers", list_pointers(c), LLVMPrivateLinkage),
         sites ? sites : LLVMConstNull(ir_pointer()),
         ir_int64((int64_t)k->lines),
+        ir_int64((int64_t)k->strides),
         ir_int64((int64_t)k->scratch_bytes),
         ir_int64((int64_t)stack_bytes(c)),
         ir_int32(k->shared_offset),
