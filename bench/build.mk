@@ -1,6 +1,6 @@
 # make bench compares kernels' speed with the peers'; make bench-targets measures the other targets.
 # BENCH_FLAGS go to the script. See bench/README.md.
-.PHONY: bench bench-bang bench-blas bench-targets
+.PHONY: bench bench-bang bench-blas bench-ptx bench-targets
 bench:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/compare $(HOME_DIR)/cuda/bin/nvcc --markdown $(BUILD)/bench.md --svg $(BUILD)/bench.svg $(BENCH_FLAGS)
@@ -15,6 +15,10 @@ bench-bang:
 bench-blas:
 	@$(MAKE) $(IN_PARALLEL) -s all
 	bench/blas $(HOME_DIR)/cuda/bin/nvcc
+
+bench-ptx:
+	@$(MAKE) $(IN_PARALLEL) -s all
+	bench/ptx $(HOME_DIR)/cuda/bin/nvcc $(BENCH_FLAGS)
 
 bench-targets:
 	@$(MAKE) $(IN_PARALLEL) -s all

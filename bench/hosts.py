@@ -97,18 +97,25 @@ class Builder:
         # Only the SIMD part of OpenMP, so that no threads of its own run beside the timed ones.
         self.make("shared.o", *GCC, "-fopenmp-simd", "-r", *self.sources)
 
-    def make(self, name: str, *command: str | Path) -> Path:
+    def make(self, name: str, *command: str | Path, **settings: str) -> Path:
         try:
-            subprocess.run([*command, f"-I{HARNESS}", "-I.", "-o", name], cwd=self.folder, check=True)
+            words = [*command, f"-I{HARNESS}", "-I.", "-o", name]
+            subprocess.run(words, cwd=self.folder, env=os.environ | settings, check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             fail(f"{command[0]} failed: {getattr(error, 'strerror', None) or 'see above'}")
         return self.folder / name
 
-    def cuda(self, compiler: str) -> Host:
+    def cuda(self, compiler: str, name: str = "host_cuda", **settings: str) -> Host:
         program, *flags = split_command(compiler)
-        return Host(
-            self.make("host_cuda", program, "-O3", *flags, HARNESS / "host_cuda.cu", "shared.o", "-lm")
-        )
+        sources = [HARNESS / "host_cuda.cu", "shared.o", "-lm"]
+        return Host(self.make(name, program, "-O3", *flags, *sources, **settings))
+
+    def through_ptx(self, compiler: str, producer: str | None = None) -> Host:
+        """The kernels come from Heddle's own PTX, or from that of another nvcc."""
+        if not producer:
+            return self.cuda(compiler, "host_ptx", HEDDLE_THROUGH_PTX="1")
+        self.make("host_cuda.ptx", *split_command(producer), "-O3", "-ptx", HARNESS / "host_cuda.cu")
+        return self.cuda(compiler, "host_foreign", HEDDLE_THROUGH_PTX=str(self.folder))
 
     def peers(self) -> dict[str, Host]:
         vendors = {peer: PEERS_DIR / peer / "etc/OpenCL/vendors" for peer in PEERS}

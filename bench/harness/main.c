@@ -84,10 +84,11 @@ void cover(Case *c, Dim threads, Dim block)
                     (threads.z + block.z - 1) / block.z};
 }
 
+/* On a busy machine, one worker's processor time is steadier than the clock. */
 static double now_ms(void)
 {
     struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
+    clock_gettime(getenv("BENCH_CPU_TIME") ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &t);
     return t.tv_sec * 1e3 + t.tv_nsec * 1e-6;
 }
 

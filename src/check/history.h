@@ -46,6 +46,7 @@ struct operation {
     uint32_t grid[3], block[3], dynamic_shared_bytes;
     uint32_t rounds, synced;           /* how often the grid's barrier has opened, and at which epoch last */
     struct publication **publications; /* for each block; null until one of them publishes */
+    void *workspace;                   /* of a cooperative launch, once its PTX has asked for it */
 };
 
 /* A stretch of epochs in which one block, or one transfer, ran. */

@@ -66,6 +66,22 @@ static void grid_wait(uint32_t token)
     controls->leave_library();
 }
 
+/* The kernel's own accesses reach it, so it must be memory that the checker knows. */
+static void *grid_workspace(void)
+{
+    enum { BYTES = 8 };
+    struct operation *operation = run->order->operation;
+    if (operation->workspace || !cpu_services->grid_workspace())
+        return operation->workspace;
+    controls->enter_library();
+    struct region *region =
+        region_add(REGION_VARIABLE, arena_reserve(BYTES), BYTES, cpu_services->grid_workspace());
+    region->name = "the grid's barrier";
+    region_reset_cells(region, true);
+    controls->leave_library();
+    return operation->workspace = region->start;
+}
+
 static void pause_thread(void)
 {
     cpu_services->pause();
@@ -96,6 +112,7 @@ void *run_bind(struct abi_launch *launch, const struct abi_kernel *code)
         probed = *cpu_services;
         probed.pause = pause_thread;
         probed.grid_wait = grid_wait;
+        probed.grid_workspace = grid_workspace;
         probed.sync_cores = sync_cores;
         add_memory_probes(&probed.probes);
         add_core_probes(&probed.probes);

@@ -82,6 +82,7 @@ struct abi_services {
     void (*fault)(uint32_t kind);
     void (*check_address)(const void *address, const char *access);
     int (*is_cooperative)(void);
+    void *(*grid_workspace)(void);
     uint32_t (*grid_arrive)(void);
     void (*grid_wait)(uint32_t token);
     int (*launch)(uint64_t thread, const void *kernel, const void *arguments, uint32_t grid_x,

@@ -34,6 +34,7 @@ static void attach_section(struct image *image, const struct image_section *sect
         ATTACH(IMAGE_PTX_PROBLEM, ptx_problem, ptx_problem_size, 1);
         ATTACH(IMAGE_NAMED, named, named_size, 1);
         ATTACH(IMAGE_FINGERPRINTS, fingerprints, fingerprint_count, sizeof *image->fingerprints);
+        ATTACH(IMAGE_REQUIRED_BLOCKS, required_blocks, required_block_count, sizeof *image->required_blocks);
         ATTACH(IMAGE_TARGETS, targets, target_count, sizeof *image->targets);
         ATTACH(IMAGE_ALTERNATIVES, alternatives, alternatives_size, 1);
     default: break;
@@ -135,6 +136,13 @@ const struct image_variable *image_find_variable(const struct image *image, cons
         if (strcmp(image->strings + image->variables[i].name, name) == 0)
             return &image->variables[i];
     return NULL;
+}
+
+bool image_allows_block(const struct image *image, const struct image_kernel *kernel, const uint32_t sides[3])
+{
+    size_t index = kernel - image->kernels;
+    return index >= image->required_block_count || !image->required_blocks[index].sides[0] ||
+           memcmp(image->required_blocks[index].sides, sides, sizeof(struct image_block)) == 0;
 }
 
 struct image_fingerprint image_fingerprint(const struct image *image, const struct image_kernel *kernel)

@@ -18,6 +18,7 @@ enum image_dialect { IMAGE_CUDA, IMAGE_MUSA, IMAGE_BANG };
 enum image_flag {
     IMAGE_RELOCATABLE = 1 << 0, /* input to a device link: it may use names that it does not define */
     IMAGE_ALTERNATIVE = 1 << 1, /* it lies within another, and is for GPUs alone */
+    IMAGE_FOREIGN_PTX = 1 << 2, /* its PTX is another's work, and needs nothing of its tables */
 };
 
 struct image_header {
@@ -32,19 +33,20 @@ struct image_header {
 };
 
 enum image_section_kind {
-    IMAGE_BITCODE,      /* unoptimised LLVM bitcode for nvptx64, with line tables */
-    IMAGE_STRINGS,      /* NUL-terminated names; records refer to them by offset */
-    IMAGE_KERNELS,      /* struct image_kernel */
-    IMAGE_PARAMETERS,   /* struct image_parameter */
-    IMAGE_VARIABLES,    /* struct image_variable */
-    IMAGE_DATA,         /* the variables' initial bytes */
-    IMAGE_RELOCATIONS,  /* struct image_relocation */
-    IMAGE_PTX,          /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
-    IMAGE_PTX_PROBLEM,  /* why there is no PTX, NUL-terminated; or empty */
-    IMAGE_TARGETS,      /* struct image_target, in rising order; empty unless several were named */
-    IMAGE_ALTERNATIVES, /* whole images, for the targets whose source reads otherwise */
-    IMAGE_FINGERPRINTS, /* struct image_fingerprint, one for each kernel; or empty */
-    IMAGE_NAMED,        /* for NVRTC, the name of what each expression points to, NUL-terminated */
+    IMAGE_BITCODE,         /* unoptimised LLVM bitcode for nvptx64, with line tables */
+    IMAGE_STRINGS,         /* NUL-terminated names; records refer to them by offset */
+    IMAGE_KERNELS,         /* struct image_kernel */
+    IMAGE_PARAMETERS,      /* struct image_parameter */
+    IMAGE_VARIABLES,       /* struct image_variable */
+    IMAGE_DATA,            /* the variables' initial bytes */
+    IMAGE_RELOCATIONS,     /* struct image_relocation */
+    IMAGE_PTX,             /* the same code for NVIDIA's GPUs, NUL-terminated; or empty */
+    IMAGE_PTX_PROBLEM,     /* why there is no PTX, NUL-terminated; or empty */
+    IMAGE_TARGETS,         /* struct image_target, in rising order; empty unless several were named */
+    IMAGE_ALTERNATIVES,    /* whole images, for the targets whose source reads otherwise */
+    IMAGE_FINGERPRINTS,    /* struct image_fingerprint, one for each kernel; or empty */
+    IMAGE_NAMED,           /* for NVRTC, the name of what each expression points to, NUL-terminated */
+    IMAGE_REQUIRED_BLOCKS, /* struct image_block, one for each kernel; or empty */
     IMAGE_SECTION_KINDS
 };
 
@@ -60,6 +62,11 @@ struct image_kernel {
     uint32_t max_threads;     /* from __launch_bounds__, or 0 */
 };
 
+/* The only shape of block that a kernel may be launched with, from .reqntid; or zeros. */
+struct image_block {
+    uint32_t sides[3];
+};
+
 enum image_fingerprint_flag {
     IMAGE_WANTS_LINES = 1 << 0,      /* its machine code must always have a line table */
     IMAGE_CALLS_INDIRECTLY = 1 << 1, /* so it depends on functions that it does not name */
@@ -72,9 +79,12 @@ struct image_fingerprint {
     uint64_t flags;
 };
 
+/* PTX does not say which parameters are pointers. This one seems to be, but may be an offset. */
+enum { IMAGE_GUESSED_POINTER = 2 };
+
 struct image_parameter {
     uint32_t offset, size; /* within the packed arguments, where each has its natural alignment */
-    uint32_t is_pointer;
+    uint32_t is_pointer;   /* 0, 1 or IMAGE_GUESSED_POINTER */
 };
 
 enum image_space { IMAGE_GLOBAL, IMAGE_CONSTANT, IMAGE_MANAGED };
@@ -123,9 +133,11 @@ struct image {
     const struct image_relocation *relocations;
     const char *ptx, *ptx_problem, *named;
     const struct image_fingerprint *fingerprints;
+    const struct image_block *required_blocks;
     const struct image_target *targets;
     const unsigned char *alternatives;
-    size_t ptx_size, ptx_problem_size, named_size, fingerprint_count, target_count, alternatives_size;
+    size_t ptx_size, ptx_problem_size, named_size, fingerprint_count, required_block_count, target_count,
+        alternatives_size;
     size_t bitcode_size, strings_size, kernel_count, parameter_count, variable_count, data_size,
         relocation_count;
 };
@@ -146,6 +158,10 @@ bool image_defers_ptx(const struct image *image);
 /* Both return NULL if there is none of that name. */
 const struct image_kernel *image_find_kernel(const struct image *image, const char *name);
 const struct image_variable *image_find_variable(const struct image *image, const char *name);
+
+/* Whether the kernel's .reqntid, if it has one, allows a block of that shape. */
+bool image_allows_block(const struct image *image, const struct image_kernel *kernel,
+                        const uint32_t sides[3]);
 
 /* The one that the image has for the kernel; failing that, one made of the whole image. */
 struct image_fingerprint image_fingerprint(const struct image *image, const struct image_kernel *kernel);

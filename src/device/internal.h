@@ -11,4 +11,7 @@
 #define HELPER static inline __attribute__((always_inline))
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; (i) < (count); (i)++)
 
+/* Only PTX's txq and suq call it. */
+int __heddle_texture_size(unsigned long long object, int axis);
+
 #endif

@@ -119,8 +119,11 @@ HELPER double root(double x, enum direction direction)
     IN_EVERY_MODE(prefix##div, real, (real x, real y), x / y, divide(x, y, direction))     \
     IN_EVERY_MODE(prefix##rcp, real, (real x), 1 / x, divide(1, x, direction))             \
     IN_EVERY_MODE(prefix##sqrt, real, (real x), sqrt(x), root(x, direction))
-#define FUSED(name, real) \
-    IN_EVERY_MODE(name, real, (real x, real y, real z), fma(x, y, z), fused(x, y, z, direction))
+/* A product of floats is exact as a double. */
+#define FUSED(name, real)                                                          \
+    IN_EVERY_MODE(name, real, (real x, real y, real z), fma(x, y, z),              \
+                  sizeof(real) < sizeof(double) ? add((double)x * y, z, direction) \
+                                                : fused(x, y, z, direction))
 #define CONVERSION(name, to, from, directed) IN_EVERY_MODE(name, to, (from x), (to)x, directed)
 
 ARITHMETIC(f, float)

@@ -60,3 +60,8 @@ void __heddle_write_surface(unsigned long long object, int shape, unsigned bytes
     if (i < (int)(bytes / 4))
         ((unsigned *)start)[index * (int)(bytes / 4) + i] = words[i];
 }
+
+int __heddle_texture_size(unsigned long long object, int axis)
+{
+    return ((const struct texture *)__heddle_open_texture(object))->size[axis];
+}

@@ -1,4 +1,4 @@
-/* heddle-frontend: nvcc, nvlink, mcc, cncc or cnas, according to the name that it is called by. */
+/* heddle-frontend: nvcc, nvlink, ptxas, mcc, cncc or cnas, according to the name that it is called by. */
 #include "frontend/bypass.h"
 #include "frontend/cnas.h"
 #include "frontend/commands.h"
@@ -6,6 +6,7 @@
 #include "frontend/link.h"
 #include "frontend/plain_names.h"
 #include "frontend/process.h"
+#include "frontend/ptxas.h"
 #include "frontend/replay.h"
 #include "frontend/vendor_headers.h"
 
@@ -203,6 +204,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     process_prepare();
     if (g_str_equal(name, "cnas"))
         return cnas_run(argv);
+    if (g_str_equal(name, "ptxas"))
+        return ptxas_run(argv, CUDA_RELEASE);
     struct job *job = g_str_equal(name, "nvlink") ? replay_parse(argv) : job_parse(argv);
     if (!job)
         return answer_as_nvlink(argv);

@@ -46,7 +46,7 @@ static enum status track(const struct instance *instance)
         const struct image_variable *variable = &instance->image.variables[i];
         struct allocation allocation = {instance->variables[i], variable->size, MEMORY_VARIABLE,
                                         .flags = variable->space};
-        if (variable->size > 0 && memory_track(&allocation) == STATUS_MemoryAllocation)
+        if (variable->size > 0 && allocation.start && memory_track(&allocation) == STATUS_MemoryAllocation)
             return STATUS_MemoryAllocation;
     }
     return STATUS_OK;

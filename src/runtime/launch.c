@@ -120,7 +120,8 @@ bool function_fits(const struct function *function, const struct launch_config *
             config->block[axis] - 1 >= (uint32_t)limits->block[axis])
             return false;
     uint64_t blocks;
-    return config->block[0] * config->block[1] * config->block[2] <=
+    return image_allows_block(function->image, function->kernel, config->block) &&
+           config->block[0] * config->block[1] * config->block[2] <=
                (uint32_t)function_max_threads(function) &&
            !__builtin_mul_overflow((uint64_t)config->grid[0] * config->grid[1], config->grid[2], &blocks);
 }

@@ -13,7 +13,7 @@ $(FUZZ)/flags: $(FUZZED_FRONTEND) $(call fuzzed,src/frontend/options.c)
 $(FUZZ)/flags: FUZZ_LIBS = -Wl,--wrap=fail,--wrap=g_file_get_contents
 $(FUZZ)/rewriting: $(FUZZED_FRONTEND) $(call fuzzed,src/frontend/rewrite/*.c)
 $(FUZZ)/rewriting: FUZZ_LIBS = -Wl,--wrap=scratch_write,--wrap=g_regex_new,--wrap=g_file_get_contents
-$(FUZZ)/assembly: $(call fuzzed,src/compiler/ptx_reader/*.c $(patsubst %,src/compiler/core/%.c,floats ir primitive) src/common/home.c) \
+$(FUZZ)/assembly: $(call fuzzed,src/compiler/ptx_reader/*.c $(patsubst %,src/compiler/core/%.c,floats ir nvvm primitive) src/common/home.c) \
                   $(call fuzzed,src/compiler/core/instcombine.c src/compiler/core/unit.c src/common/log.c) \
                   | $(FUZZ)/device-assembly.bc $(FUZZ)/device-cpu.bc
 $(FUZZ)/assembly: FUZZ_LIBS = $(LLVM_LIBS)

@@ -9,7 +9,7 @@
 // RUN: sed 's/\[p\], 1;/[p+1536], 1;/' %S/Inputs/written.ptx >%t.ptx
 // RUN: not %heddle check %t %t.ptx 2>&1 | FileCheck %s --check-prefix=BOUNDS
 // BOUNDS: error[out-of-bounds]: a write of 4 bytes
-// BOUNDS-NEXT: b.py:8:3, in overlap
+// BOUNDS-NEXT: b.py:8:3, in inner
 // BOUNDS: 1 finding after 2 launches
 #include "Inputs/expect.h"
 

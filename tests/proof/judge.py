@@ -23,6 +23,7 @@ class Judge:
     oracle: object
     cpu: str | None
     seconds: int  # of processor time, after which a launch is taken to hang
+    through_ptx: bool = False
 
     @contextlib.contextmanager
     def trial(self, kernels):
@@ -43,7 +44,8 @@ class Judge:
         source.write_text(program(kernels))
         executable = source.with_suffix("")
         compiler = [Path(self.nvcc).parents[2] / "musa/bin/mcc", "-w"] if is_musa[0] else [self.nvcc, *FLAGS]
-        status, _, _ = execute([*compiler, source, "-o", executable, *["-lmusart"] * is_musa[0]], os.environ)
+        environment = os.environ | ({"HEDDLE_THROUGH_PTX": "1"} if self.through_ptx else {})
+        status, _, _ = execute([*compiler, source, "-o", executable, *["-lmusart"] * is_musa[0]], environment)
         if status == 0:
             return [[executable, str(i)] for i in range(len(kernels))]
         if len(kernels) == 1:

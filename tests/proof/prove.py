@@ -24,7 +24,7 @@ def chosen(options):
     """A seed always gives the same kernel. Features only select among seeds."""
     for kernel in map(Kernel, itertools.count(options.first)):
         is_wanted = set(options.having) <= kernel.features and not set(options.without) & kernel.features
-        if is_wanted and (kernel.suits_gpu() or not options.for_gpu):
+        if is_wanted and (kernel.suits_gpu() or not (options.for_gpu or options.through_ptx)):
             yield kernel
 
 
@@ -45,7 +45,7 @@ def report(options, judge, kernel, executor, symptom):
 def check_batch(options, oracle, number, kernels):
     """Batches take turns at the processors named."""
     cpu = options.cpus[number % len(options.cpus)] if options.cpus else None
-    judge, totals = Judge(options.nvcc, oracle, cpu, options.seconds), Counter()
+    judge, totals = Judge(options.nvcc, oracle, cpu, options.seconds, options.through_ptx), Counter()
     with judge.trial(kernels) as run:
         for i, kernel in enumerate(kernels):
             verdicts = {executor: run(i, executor) for executor in options.executors}
@@ -119,6 +119,7 @@ def parse_options():
     add = parser.add_argument_group("how to run them").add_argument
     add("--cpus", nargs="*", help="values of HEDDLE_CPU to take turns at")
     add("--executors", nargs="+", choices=EXECUTORS, default=EXECUTORS)
+    add("--through-ptx", action="store_true", help="turn the kernels into PTX, and read that back")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--seconds", type=int, default=5, help="the processor time after which a launch is taken to hang")
     add("--failures", type=Path, metavar="FOLDER", help="shrink what fails, and leave it here as a test")

@@ -35,7 +35,8 @@ def write_test(folder, judge, kernel):
     settings = "HEDDLE_THREADS=2" + (f" HEDDLE_CPU={judge.cpu}" if judge.cpu else "")
     lines = [f"Seed {kernel.seed} of the random kernels, shrunk. The expected output is the oracle's."]
     is_musa = "musa" in kernel.features
-    lines.append("RUN: %mcc -w %s -o %t -lmusart" if is_musa else f"RUN: %nvcc {' '.join(FLAGS)} %s -o %t")
+    build = "%mcc -w %s -o %t -lmusart" if is_musa else f"%nvcc {' '.join(FLAGS)} %s -o %t"
+    lines.append(f"RUN: {'env HEDDLE_THROUGH_PTX=1 ' * judge.through_ptx}{build}")
     for executor in (executor for executor in EXECUTORS if verdicts[executor] != DECLINED):
         lines.append(f"RUN: env {settings} HEDDLE_EXECUTOR={executor} %t | FileCheck %s")
     lines += [f"CHECK: {line}" for line in judge.oracle.expect([kernel])[0]]

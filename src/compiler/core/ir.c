@@ -616,7 +616,7 @@ static unsigned attribute_kind(const char *name)
 
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value)
 {
-    if (g_str_has_prefix(name, "heddle-"))
+    if (g_str_has_prefix(name, "heddle-") || g_str_has_prefix(name, "nvvm."))
         return LLVMCreateStringAttribute(ir_context(), name, strlen(name), "", 0);
     g_assert(attribute_kind(name) != 0);
     return LLVMCreateEnumAttribute(ir_context(), attribute_kind(name), value);

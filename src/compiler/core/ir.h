@@ -140,7 +140,7 @@ typedef LLVMValueRef ir_global_maker(LLVMBuilderRef builder, LLVMValueRef global
 void ir_replace_globals(LLVMValueRef function, ir_global_maker *make, void *data);
 
 /* Attributes. `index` is LLVMAttributeFunctionIndex, or a parameter's number counted from 1. Our own have
- * names that begin with "heddle-", and no value. */
+ * names that begin with "heddle-", and no value; so may those of "nvvm.". */
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
 LLVMAttributeRef ir_get_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_add_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name,

@@ -2,17 +2,32 @@
 
 #include <string.h>
 
-bool is_declared_constant(LLVMValueRef global)
+static unsigned kind_of_note(LLVMValueRef global, const char *note)
+{
+    return LLVMGetMDKindIDInContext(LLVMGetValueContext(global), note, strlen(note));
+}
+
+void add_note(LLVMValueRef global, const char *note)
+{
+    LLVMGlobalSetMetadata(global, kind_of_note(global, note),
+                          LLVMMDNodeInContext2(LLVMGetValueContext(global), NULL, 0));
+}
+
+bool has_note(LLVMValueRef global, const char *note)
 {
     size_t count = 0;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-    unsigned kind =
-        LLVMGetMDKindIDInContext(LLVMGetValueContext(global), CONSTANT_NOTE, strlen(CONSTANT_NOTE));
+    unsigned kind = kind_of_note(global, note);
     bool found = false;
     for (unsigned i = 0; i < count; i++)
         found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
     LLVMDisposeValueMetadataEntries(entries);
     return found;
+}
+
+bool is_declared_constant(LLVMValueRef global)
+{
+    return has_note(global, CONSTANT_NOTE);
 }
 
 bool is_indirect_call(LLVMValueRef instruction)

@@ -119,6 +119,10 @@ static bool try_to_vectorise(struct pipeline *p)
 static struct pipeline begin(struct compilation *c)
 {
     c->runs_tasks = is_bang_kernel(c->unit.kernel);
+    EACH_FUNCTION (function, c->unit.module) /* only those that the kernel reaches have been read */
+        if (LLVMGetFirstBasicBlock(function) &&
+            ir_get_attribute(function, LLVMAttributeFunctionIndex, MAY_STRAY))
+            c->facts.disjoint = false;
     return (struct pipeline){.c = c, .vectoriser = {.c = c, .request.pieces = 1}};
 }
 

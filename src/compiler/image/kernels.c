@@ -92,17 +92,34 @@ static struct image_parameter place_parameter(LLVMValueRef kernel, unsigned inde
     LLVMTypeRef type =
         by_value ? LLVMGetTypeAttributeValue(by_value) : LLVMTypeOf(LLVMGetParam(kernel, index));
     uint64_t alignment = aligned ? LLVMGetEnumAttributeValue(aligned) : LLVMABIAlignmentOfType(layout, type);
-    return (struct image_parameter){round_up(start, alignment), LLVMABISizeOfType(layout, type),
-                                    LLVMGetTypeKind(type) == LLVMPointerTypeKind};
+    uint32_t is_pointer = ir_get_attribute(kernel, index + 1, GUESSED_POINTER)
+                              ? IMAGE_GUESSED_POINTER
+                              : LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+    return (struct image_parameter){round_up(start, alignment), LLVMABISizeOfType(layout, type), is_pointer};
+}
+
+/* From an attribute such as "16,8". Every side is 0 if there is none. */
+static struct image_block block_named(LLVMValueRef kernel, const char *key)
+{
+    LLVMAttributeRef attribute = ir_get_attribute(kernel, LLVMAttributeFunctionIndex, key);
+    struct image_block block = {0};
+    unsigned length = 0;
+    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &length) : "";
+    g_autofree char *text = g_strndup(value, length);
+    char *next = text;
+    for (int axis = 0; attribute && axis < 3; axis++) {
+        unsigned long side = *next ? strtoul(next + (*next == ','), &next, 10) : 1;
+        block.sides[axis] = MIN(side, UINT16_MAX);
+    }
+    return block;
 }
 
 static uint32_t max_threads(LLVMValueRef kernel)
 {
-    static const char key[] = "nvvm.maxntid";
-    LLVMAttributeRef bound =
-        LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, key, strlen(key));
-    unsigned length = 0;
-    return bound ? strtoul(LLVMGetStringAttributeValue(bound, &length), NULL, 10) : 0;
+    struct image_block most = block_named(kernel, "nvvm.reqntid");
+    if (!most.sides[0])
+        most = block_named(kernel, "nvvm.maxntid");
+    return MIN((uint64_t)most.sides[0] * most.sides[1] * most.sides[2], UINT32_MAX);
 }
 
 static void check_parameters(struct packing *packing, LLVMValueRef kernel, uint32_t bytes)
@@ -142,6 +159,8 @@ static void add_kernel(struct packing *packing, LLVMValueRef function)
     }
     check_parameters(packing, function, kernel.parameter_bytes);
     g_byte_array_append(packing->sections[IMAGE_KERNELS], (const guint8 *)&kernel, sizeof kernel);
+    struct image_block required = block_named(function, "nvvm.reqntid");
+    g_byte_array_append(packing->sections[IMAGE_REQUIRED_BLOCKS], (const guint8 *)&required, sizeof required);
 }
 
 void packing_kernels(struct packing *packing)

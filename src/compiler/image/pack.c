@@ -1,6 +1,7 @@
 /* heddle-compile pack: the result of clang's device pass, or a module of PTX, to an image. */
 #include "compiler/image/commands.h"
 #include "compiler/image/packing.h"
+#include "compiler/passes/passes.h"
 #include "compiler/ptx_reader/reader.h"
 
 #include <stdio.h>
@@ -53,11 +54,20 @@ static LLVMModuleRef read_ptx(const char *bytes, size_t size, const char *name, 
     return module;
 }
 
+static bool suits_target(const struct image_header *header, int newest, const char *name)
+{
+    if (header->architecture > newest)
+        fprintf(stderr, "%s: error: its .target is sm_%d, which is newer than sm_%d\n", name,
+                header->architecture, newest);
+    return header->architecture <= newest;
+}
+
 int command_pack(int argc, char **argv)
 {
     g_autofree char *output = NULL, *dialect = NULL, *passes = NULL, *source = NULL;
-    int architecture = 80;
+    int architecture = 80, newest_target = INT_MAX;
     gboolean relocatable = false, loadable = false, alternative = false, defers_ptx = false, is_ptx = false;
+    gboolean never_fuses = false;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the image here", "IMAGE"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING, &dialect, "The source's language", "cuda|musa|bang"},
@@ -70,6 +80,8 @@ int command_pack(int argc, char **argv)
          "A,B"},
         {"alternative", 0, 0, G_OPTION_ARG_NONE, &alternative, "Make an image for GPUs alone", NULL},
         {"defer-ptx", 0, 0, G_OPTION_ARG_NONE, &defers_ptx, "Leave the PTX to the command `ptx`", NULL},
+        {"newest-target", 0, 0, G_OPTION_ARG_INT, &newest_target, "Refuse PTX for a later one", "N"},
+        {"no-fusing", 0, 0, G_OPTION_ARG_NONE, &never_fuses, "Round every product", NULL},
         G_OPTION_ENTRY_NULL};
     g_autoptr(GOptionContext) parser = g_option_context_new("BITCODE|PTX -o IMAGE");
     g_option_context_add_main_entries(parser, options, NULL);
@@ -93,8 +105,10 @@ int command_pack(int argc, char **argv)
     LLVMModuleRef module = is_ptx || g_str_has_suffix(argv[1], ".ptx") || ptx_is_module(bytes, size)
                                ? read_ptx(bytes, size, source ? source : argv[1], &header)
                                : packing_parse(bytes, size, argv[1]);
-    if (!module)
+    if (!module || !suits_target(&header, newest_target, argv[1]))
         return 1;
+    if (never_fuses)
+        contract_multiply_adds(&(struct unit){.module = module}, false);
     if (source)
         LLVMSetSourceFileName(module, source, strlen(source));
     packing_plain_references(module);
@@ -103,7 +117,9 @@ int command_pack(int argc, char **argv)
         expose_statics(module);
     if (passes)
         return packing_show_nvptx_passes(module, &header, passes);
-    g_autofree struct image_header *image =
-        (defers_ptx ? packing_run_without_ptx : packing_run)(module, &header);
+    g_autofree char *name = g_strdup(LLVMGetSourceFileName(module, &size));
+    g_autofree struct image_header *image = defers_ptx
+                                                ? packing_run_without_ptx(module, &header)
+                                                : packing_round_trip(packing_run(module, &header), name);
     return image && packing_write(image, output) ? 0 : 1;
 }

@@ -98,6 +98,37 @@ static GByteArray *lay_out(const struct packing *packing)
     return image;
 }
 
+static void add_text(struct packing *packing, enum image_section_kind kind, const char *text, size_t length)
+{
+    g_byte_array_append(packing->sections[kind], (const guint8 *)text, length);
+    g_byte_array_append(packing->sections[kind], (const guint8 *)"", 1);
+}
+
+/* Returns why a card cannot be given the text that the module was read from, or NULL. */
+static const char *find_obstacle_to_text(const struct packing *packing, unsigned texts)
+{
+    bool is_linked = texts > 1;
+    EACH_FUNCTION (function, packing->unit.module)
+        is_linked |= !LLVMIsDeclaration(function) && !is_from_ptx(function);
+    if (is_linked)
+        return "a module of PTX that was linked with others runs only on the CPU";
+    return g_hash_table_size(packing->managed) ? "a module of PTX with managed variables runs only on the CPU"
+                                               : NULL;
+}
+
+/* The instructions are the CPU's by now, so a card gets what was written. The bitcode need not keep that. */
+static void add_foreign_ptx(struct packing *packing)
+{
+    g_autoptr(GPtrArray) texts = ir_named_metadata(packing->unit.module, FROM_PTX_NOTE);
+    const char *obstacle = find_obstacle_to_text(packing, texts->len);
+    unsigned length = obstacle ? strlen(obstacle) : 0;
+    const char *text = obstacle ? obstacle : LLVMGetMDString(LLVMGetOperand(texts->pdata[0], 0), &length);
+    add_text(packing, obstacle ? IMAGE_PTX_PROBLEM : IMAGE_PTX, text, length);
+    packing->header.flags |= obstacle ? 0 : IMAGE_FOREIGN_PTX;
+    for (unsigned i = 0; i < texts->len; i++)
+        LLVMReplaceMDNodeOperandWith(texts->pdata[i], 0, LLVMValueAsMetadata(ir_int32(i)));
+}
+
 /* Code that only the CPU can run is no error. */
 static void add_ptx(struct packing *packing)
 {
@@ -107,8 +138,7 @@ static void add_ptx(struct packing *packing)
     g_autofree char *problem = NULL;
     g_autofree char *ptx = nvptx_generate(packing->unit.module, &image, &problem);
     const char *text = ptx ? ptx : problem;
-    g_byte_array_append(packing->sections[ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM], (const guint8 *)text,
-                        strlen(text) + 1);
+    add_text(packing, ptx ? IMAGE_PTX : IMAGE_PTX_PROBLEM, text, strlen(text));
     if (!ptx && packing->header.flags & IMAGE_ALTERNATIVE)
         packing_error(packing, NULL, "%s", problem);
     else if (!ptx && packing->header.dialect != IMAGE_BANG)
@@ -118,7 +148,8 @@ static void add_ptx(struct packing *packing)
 
 static struct image_header *finish(struct packing *packing)
 {
-    if (!(packing->header.flags & IMAGE_RELOCATABLE) && !packing->defers_ptx)
+    if (!(packing->header.flags & IMAGE_RELOCATABLE) && !packing->defers_ptx &&
+        !has_code_from_ptx(packing->unit.module))
         add_ptx(packing);
     if (packing->header.flags != IMAGE_ALTERNATIVE) /* a card needs only the PTX */
         add_bitcode(packing);
@@ -146,6 +177,10 @@ static bool fill_tables(struct packing *packing)
     if (packing->header.flags & IMAGE_RELOCATABLE)
         return true;
     PASS(unit, "prune", packing_prune(packing));
+    if (has_code_from_ptx(unit->module))
+        add_foreign_ptx(packing);
+    PASS(unit, "calls", packing_calls(packing));
+    PASS(unit, "pointers", packing_pointers(packing));
     PASS(unit, "objects", packing_objects(packing));
     PASS(unit, "check", packing_check(packing));
     PASS(unit, "variable-table", packing_variables(packing));

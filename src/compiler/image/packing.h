@@ -43,12 +43,17 @@ G_GNUC_PRINTF(3, 4) void packing_error(struct packing *packing, LLVMValueRef pla
 void packing_plain_references(LLVMModuleRef module);
 void packing_expressions(struct packing *packing);
 void packing_prune(struct packing *packing);
+void packing_calls(struct packing *packing);
+void packing_pointers(struct packing *packing);
 void packing_objects(struct packing *packing);
 void packing_check(struct packing *packing);
 void packing_variables(struct packing *packing);
 void packing_on_chip(struct packing *packing);
 void packing_kernels(struct packing *packing);
 void packing_fingerprints(struct packing *packing);
+
+/* round_trip.c. Takes over `first`, which may be NULL, and returns it unless HEDDLE_THROUGH_PTX is set. */
+struct image_header *packing_round_trip(struct image_header *first, const char *source);
 
 /* Whether this is a string whose address a kernel may leave in memory. */
 bool packing_is_escaping_literal(LLVMValueRef global);

@@ -18,12 +18,10 @@ static void read_annotations(struct packing *packing, LLVMValueRef annotations)
             target = LLVMGetOperand(target, 0);
         size_t length = 0;
         const char *note = LLVMIsAConstantDataArray(text) ? LLVMGetAsString(text, &length) : "";
-        if (strcmp(note, "heddle.managed") == 0)
+        if (strcmp(note, MANAGED_NOTE) == 0)
             g_hash_table_add(packing->managed, g_strdup(ir_name(target)));
         else if (strcmp(note, CONSTANT_NOTE) == 0)
-            LLVMGlobalSetMetadata(target,
-                                  LLVMGetMDKindIDInContext(LLVMGetValueContext(target), note, strlen(note)),
-                                  LLVMMDNodeInContext2(LLVMGetValueContext(target), NULL, 0));
+            add_note(target, note);
         else if (g_str_has_prefix(note, "bang."))
             LLVMSetSection(target, note);
     }
@@ -72,6 +70,9 @@ void packing_prune(struct packing *packing)
     LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
     if (annotations)
         read_annotations(packing, annotations);
+    EACH_GLOBAL (global, module)
+        if (has_note(global, MANAGED_NOTE))
+            g_hash_table_add(packing->managed, g_strdup(ir_name(global)));
     delete_global(module, "llvm.global.annotations");
     delete_global(module, "llvm.compiler.used");
     delete_global(module, "llvm.used");

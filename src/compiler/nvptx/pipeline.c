@@ -101,10 +101,6 @@ char *nvptx_generate(LLVMModuleRef module, const struct image *image, char **pro
         *problem = g_strdup("BANG C runs only on the CPU");
         return NULL;
     }
-    if (LLVMGetNamedMetadataNumOperands(module, FROM_PTX_NOTE)) { /* its instructions are the CPU's by now */
-        *problem = g_strdup("an image that was made from PTX runs only on the CPU");
-        return NULL;
-    }
     int output = memfd_create("ptx", 0), messages = memfd_create("messages", 0), status = -1;
     signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid(), child = fork();

@@ -26,6 +26,7 @@ void contract_multiply_adds(struct unit *unit, bool has_fma);
 /* Parts of those, and of other passes. */
 void choose_inlined_calls(struct unit *unit);                        /* marks them always-inline */
 void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call); /* of memcpy or memset */
+bool recover_pointers(LLVMValueRef function); /* from PTX's integers; returns whether there were any */
 void widen_punned_locals(LLVMModuleRef module);
 void trap_null_stores(LLVMModuleRef module, void (*trap)(LLVMBuilderRef builder));
 void build_trap(LLVMBuilderRef builder); /* as a primitive */

@@ -58,7 +58,8 @@ static LLVMValueRef flush(struct emitter *e, LLVMValueRef real, double least)
 
 LLVMValueRef to_real(struct emitter *e, LLVMValueRef bits, struct type type, unsigned index, bool flushes)
 {
-    bits = LLVMBuildLShr(e->builder, bits, ir_constant(LLVMTypeOf(bits), index * type.bits), "");
+    if (index > 0)
+        bits = LLVMBuildLShr(e->builder, bits, ir_constant(LLVMTypeOf(bits), index * type.bits), "");
     if (type.kind == TYPE_BFLOAT) {
         bits = LLVMBuildShl(e->builder, resize(e, bits, ir_int(32), false), ir_int32(16), "");
         type.bits = 32;
@@ -119,9 +120,13 @@ LLVMValueRef limit_real(struct emitter *e, LLVMValueRef real, enum limit limit)
     LLVMValueRef zero = LLVMConstNull(type);
     LLVMRealPredicate stays = limit == LIMIT_RECTIFY ? LLVMRealUGT : LLVMRealOGT; /* NaN does, or not */
     real = LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, stays, real, zero, ""), real, zero, "");
-    return limit == LIMIT_RECTIFY
-               ? real
-               : ir_intrinsic(e->builder, "llvm.minimumnum", TYPES(type), VALUES(real, ir_real(type, 1)));
+    if (limit == LIMIT_RECTIFY)
+        return real;
+    LLVMValueRef one = ir_real(type, 1);
+    real = LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, LLVMRealOLT, real, one, ""), real, one, "");
+    if (LLVMIsAInstruction(real))
+        ir_set_metadata(real, SATURATED_NOTE, ir_empty_node());
+    return real;
 }
 
 /* Clamps an integer of type `from` to the range of `to`. */
@@ -161,15 +166,66 @@ static LLVMValueRef real_to_integer(struct emitter *e, LLVMValueRef real)
     return resize(e, saturate(e, value, wide, e->type), type_as_integer(e->type), false);
 }
 
-void emit_convert(struct emitter *e)
+/* Pairs of 8-bit floats, from two floats or a pair of 16 bits, and back to a pair of halves. */
+static void convert_tiny(struct emitter *e, struct type from, struct type to)
 {
-    static const char *const to_whole[] = {"llvm.rint", "llvm.trunc", "llvm.ceil", "llvm.floor"};
-    struct type from = take_type(e), to = e->type;
-    if (!type_is_real(from) && !type_is_real(to)) {
-        LLVMValueRef value = take(e, "sat") ? saturate(e, get_as(e, 1, from), from, to) : get_as(e, 1, from);
-        set(e, resize(e, value, type_as_integer(to), from.kind == TYPE_SIGNED));
+    bool narrows = type_is_tiny(to);
+    struct type tiny = narrows ? to : from, other = narrows ? from : to;
+    bool fits = narrows ? take(e, "satfinite") && !type_is_tiny(from) &&
+                              (from.count == 2 || (from.kind == TYPE_REAL && from.bits == 32))
+                        : is_half(to) && to.count == 2;
+    if (!take(e, "rn") || !fits) {
+        emitter_fail(e, "this conversion of 8-bit floats is not supported");
         return;
     }
+    enum limit limit = take(e, "relu") ? LIMIT_RECTIFY : LIMIT_NONE;
+    LLVMValueRef is_e5m2 = ir_int32(tiny.kind == TYPE_E5M2), results[2];
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef bits = get_as(e, from.count == 2 ? 1 : 2 - i, from);
+        LLVMValueRef real = narrows
+                                ? to_real(e, bits, from, i % from.count, false)
+                                : call_library(e, "widen from 8 bits", VALUES(bits, ir_int32(i), is_e5m2));
+        real = limit_real(e, real, limit);
+        results[i] = narrows ? call_library(e, "narrow to 8 bits", VALUES(real, is_e5m2))
+                             : from_real(e, real, other, ROUND_NEAREST);
+    }
+    set(e, narrows ? LLVMBuildOr(e->builder, results[0],
+                                 LLVMBuildShl(e->builder, results[1], ir_constant(ir_int(16), 8), ""), "")
+                   : join_halves(e, results[0], results[1]));
+}
+
+/* cvt.pack.sat.u8.s32.b32 d, a, b, c puts b lowest, then a, and then what there is room for of c. */
+static void convert_and_pack(struct emitter *e, struct type from, struct type to)
+{
+    if (!take(e, "sat") || from.kind != TYPE_SIGNED || from.bits != 32 || type_is_real(to) ||
+        (to.bits != 8 && to.bits != 16)) {
+        emitter_fail(e, "this form of cvt.pack is not supported");
+        return;
+    }
+    LLVMValueRef packed = to.bits == 8 && take(e, "b32") ? get_as(e, 3, WORD) : ir_int32(0);
+    for (unsigned i = 1; i <= 2; i++) {
+        LLVMValueRef part = resize(e, saturate(e, get_as(e, i, from), from, to), ir_int(to.bits), false);
+        packed = LLVMBuildOr(e->builder, LLVMBuildShl(e->builder, packed, ir_int32(to.bits), ""),
+                             resize(e, part, ir_int(32), false), "");
+    }
+    set_as(e, 0, WORD, packed);
+}
+
+/* For .satfinite. A NaN stays one. */
+static LLVMValueRef keep_finite(struct emitter *e, LLVMValueRef real, struct type to)
+{
+    LLVMTypeRef type = LLVMTypeOf(real);
+    double most = is_half(to) ? 0x1.ffcp15 : to.kind == TYPE_BFLOAT ? 0x1.fep127 : 0x1.ffcp127;
+    if (to.kind == TYPE_REAL && to.bits > 16)
+        emitter_fail(e, "the modifier .satfinite is not supported here");
+    real = ir_intrinsic(e->builder, "llvm.minimum", TYPES(type), VALUES(real, ir_real(type, most)));
+    return ir_intrinsic(e->builder, "llvm.maximum", TYPES(type), VALUES(real, ir_real(type, -most)));
+}
+
+static void convert_real(struct emitter *e, struct type from, struct type to)
+{
+    static const char *const to_whole[] = {"llvm.rint", "llvm.trunc", "llvm.ceil", "llvm.floor"};
+    bool stays_finite = type_is_real(to) && take(e, "satfinite");
     int whole = take_one_of(e, "rni rzi rpi rmi");
     enum rounding rounding = take(e, "rna") ? ROUND_UNSAID : take_rounding(e);
     enum limit limit = type_is_real(to) ? take_limit(e) : LIMIT_NONE;
@@ -181,10 +237,27 @@ void emit_convert(struct emitter *e)
                                                : integer_to_real(e, from, rounding);
         if (whole >= 0)
             real = ir_intrinsic(e->builder, to_whole[whole], TYPES(LLVMTypeOf(real)), VALUES(real));
+        if (stays_finite)
+            real = keep_finite(e, real, to);
         results[i] = type_is_real(to) ? from_real(e, limit_real(e, real, limit), to, rounding)
                                       : real_to_integer(e, real);
     }
     if (flushes && to.kind == TYPE_REAL && to.bits == 32)
         results[0] = from_real(e, to_real(e, results[0], to, 0, true), to, rounding);
     set(e, to.count == 2 ? join_halves(e, results[1], results[0]) : results[0]);
+}
+
+void emit_convert(struct emitter *e)
+{
+    struct type from = take_type(e), to = e->type;
+    if (type_is_tiny(from) || type_is_tiny(to)) {
+        convert_tiny(e, from, to);
+    } else if (take(e, "pack")) {
+        convert_and_pack(e, from, to);
+    } else if (type_is_real(from) || type_is_real(to)) {
+        convert_real(e, from, to);
+    } else {
+        LLVMValueRef value = take(e, "sat") ? saturate(e, get_as(e, 1, from), from, to) : get_as(e, 1, from);
+        set(e, resize(e, value, type_as_integer(to), from.kind == TYPE_SIGNED));
+    }
 }

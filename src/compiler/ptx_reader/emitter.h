@@ -19,7 +19,9 @@ struct type {
         TYPE_SIGNED,
         TYPE_REAL,
         TYPE_BFLOAT,
-        TYPE_TF32
+        TYPE_TF32,
+        TYPE_E4M3, /* these two are for cvt alone */
+        TYPE_E5M2
     } kind;
     unsigned bits;  /* of one number */
     unsigned count; /* 2 for f16x2 */
@@ -30,12 +32,13 @@ struct type {
 
 /* What a name stands for. */
 struct symbol {
-    enum { SYMBOL_REGISTER, SYMBOL_LABEL, SYMBOL_VARIABLE, SYMBOL_FUNCTION } kind;
+    enum { SYMBOL_REGISTER, SYMBOL_VECTOR, SYMBOL_LABEL, SYMBOL_VARIABLE, SYMBOL_FUNCTION } kind;
     LLVMValueRef value; /* an alloca, a block, a generic address or a function */
     const char *from;   /* where in the text it comes into scope; NULL if it is known throughout */
-    uint64_t size;      /* of a variable */
+    uint64_t size;      /* of a variable, or the lanes of a vector */
     bool is_shared;
     const struct signature *signature; /* of a function, or of the label of a prototype */
+    const char *targets;               /* for the label of .branchtargets: where its list is in the text */
 };
 
 /* A function of a module, or the one that an asm statement becomes. */
@@ -85,6 +88,11 @@ static inline bool type_is_real(struct type type)
     return type.kind >= TYPE_REAL;
 }
 
+static inline bool type_is_tiny(struct type type)
+{
+    return type.kind >= TYPE_E4M3;
+}
+
 static inline LLVMTypeRef type_as_integer(struct type type)
 {
     return ir_int(type.bits * type.count);
@@ -93,6 +101,7 @@ static inline LLVMTypeRef type_as_integer(struct type type)
 /* Values come and go as integers, whatever their type. */
 LLVMValueRef resize(struct emitter *e, LLVMValueRef value, LLVMTypeRef type, bool is_signed);
 const struct operand *use_operand(struct emitter *e, unsigned index);
+void spell_out_vectors(struct emitter *e); /* a register that is a vector becomes {v.x, v.y} */
 LLVMValueRef get_term(struct emitter *e, const struct term *term, struct type type);
 void set_term(struct emitter *e, const struct term *term, struct type type, LLVMValueRef value);
 LLVMValueRef get_as(struct emitter *e, unsigned operand, struct type type);
@@ -118,11 +127,13 @@ LLVMValueRef read_special_register(struct emitter *e, const char *name); /* or N
 
 /* memory.c */
 enum space { SPACE_GENERIC, SPACE_SHARED };
-enum space take_space(struct emitter *e); /* the next one */
+enum space take_space(struct emitter *e);                            /* the next one */
+const struct operand *use_vector(struct emitter *e, unsigned index); /* as long as .v2 or .v4 says */
 LLVMValueRef get_address(struct emitter *e, unsigned operand, enum space space);
 
 /* conversions.c. Sixteen-bit numbers are widened to float. */
 enum rounding { ROUND_UNSAID = -1, ROUND_NEAREST, ROUND_ZERO, ROUND_UP, ROUND_DOWN };
+#define SATURATED_NOTE "heddle.saturated" /* metadata of a number that .sat has put in [0, 1] */
 enum limit { LIMIT_NONE = -1, LIMIT_SATURATE, LIMIT_RECTIFY };
 enum rounding take_rounding(struct emitter *e);
 enum limit take_limit(struct emitter *e);
@@ -150,6 +161,7 @@ real_function real_arithmetic, real_fused, real_unary, real_minmax, real_root, r
 emit_function emit_compare, emit_select, emit_select_by_sign, emit_test, emit_convert;
 emit_function emit_move, emit_load, emit_store, emit_atomic, emit_fence, emit_convert_address,
     emit_test_space, emit_copy, emit_hint;
-emit_function emit_library, emit_branch, emit_exit, emit_call, emit_return;
+emit_function emit_sample, emit_gather, emit_surface, emit_size, emit_matrix;
+emit_function emit_library, emit_branch, emit_indexed_branch, emit_exit, emit_call, emit_return;
 
 #endif

@@ -1,5 +1,6 @@
 /* Functions, calls and returns. A number is passed as an integer, and an aggregate by value through a
- * pointer, as clang does it. An aggregate result goes where a first, hidden parameter points.
+ * pointer, as clang does it. An aggregate result, or each of several, goes where a hidden parameter
+ * points, and those come first.
  *
  *     .func (.param .b32 r) f(.param .f64 x, .param .b8 s[12])     =>     i32 @f(i64, ptr byval([12 x i8]))
  */
@@ -14,14 +15,19 @@ static const struct declaration *parameter(const struct signature *s, unsigned i
     return &g_array_index(s->parameters, struct declaration, index);
 }
 
-static unsigned hidden_parameters(const struct signature *s)
+static const struct declaration *result(const struct signature *s, unsigned index)
 {
-    return s->result.is_aggregate;
+    return &g_array_index(s->results, struct declaration, index);
 }
 
 static bool returns_number(const struct signature *s)
 {
-    return s->result.space != STATE_NONE && !s->result.is_aggregate;
+    return s->results->len == 1 && !result(s, 0)->is_aggregate;
+}
+
+static unsigned hidden_parameters(const struct signature *s)
+{
+    return returns_number(s) ? 0 : s->results->len;
 }
 
 static LLVMTypeRef function_type(const struct signature *s)
@@ -32,7 +38,7 @@ static LLVMTypeRef function_type(const struct signature *s)
         types[i] = i < hidden || parameter(s, i - hidden)->is_aggregate
                        ? ir_pointer()
                        : type_as_integer(parameter(s, i - hidden)->type);
-    return LLVMFunctionType(returns_number(s) ? type_as_integer(s->result.type) : ir_void(), types, count,
+    return LLVMFunctionType(returns_number(s) ? type_as_integer(result(s, 0)->type) : ir_void(), types, count,
                             false);
 }
 
@@ -41,6 +47,8 @@ static void add_attributes(LLVMValueRef function_or_call, const struct signature
     ir_add_attribute(function_or_call, LLVMAttributeFunctionIndex, "convergent", 0);
     ir_add_attribute(function_or_call, LLVMAttributeFunctionIndex, "nounwind", 0);
     ir_add_attribute(function_or_call, LLVMAttributeFunctionIndex, "nobuiltin", 0);
+    for (unsigned i = 0; i < hidden_parameters(s); i++)
+        ir_add_attribute(function_or_call, 1 + i, "dereferenceable", MAX(declaration_size(result(s, i)), 1));
     for (unsigned i = 0; i < s->parameters->len; i++) {
         const struct declaration *d = parameter(s, i);
         if (!d->is_aggregate)
@@ -52,17 +60,24 @@ static void add_attributes(LLVMValueRef function_or_call, const struct signature
         (LLVMIsAFunction(function_or_call) ? LLVMAddAttributeAtIndex
                                            : LLVMAddCallSiteAttribute)(function_or_call, index, by_value);
         ir_add_attribute(function_or_call, index, "align", d->alignment);
+        if (s->is_kernel) /* its address is in the space of parameters, and never that of a copy */
+            ir_add_attribute(function_or_call, index, "nvvm.grid_constant", 0);
     }
+}
+
+static bool have_same_sizes(const GArray *a, const GArray *b)
+{
+    bool alike = a->len == b->len;
+    for (unsigned i = 0; alike && i < a->len; i++)
+        alike = declaration_size(&g_array_index(a, struct declaration, i)) ==
+                declaration_size(&g_array_index(b, struct declaration, i));
+    return alike;
 }
 
 static bool are_alike(const struct signature *a, const struct signature *b)
 {
-    bool alike = a->is_kernel == b->is_kernel && function_type(a) == function_type(b) &&
-                 declaration_size(&a->result) == declaration_size(&b->result) &&
-                 a->parameters->len == b->parameters->len;
-    for (unsigned i = 0; alike && i < a->parameters->len; i++)
-        alike = declaration_size(parameter(a, i)) == declaration_size(parameter(b, i));
-    return alike;
+    return a->is_kernel == b->is_kernel && function_type(a) == function_type(b) &&
+           have_same_sizes(a->results, b->results) && have_same_sizes(a->parameters, b->parameters);
 }
 
 LLVMValueRef declare_function(struct ptx_module *m, const struct signature *s)
@@ -70,13 +85,15 @@ LLVMValueRef declare_function(struct ptx_module *m, const struct signature *s)
     const struct symbol *known = g_hash_table_lookup(m->globals, s->name);
     if (known && (known->kind != SYMBOL_FUNCTION || !are_alike(known->signature, s)))
         lexer_fail(&m->lexer, s->at, "%s was declared differently before", s->name);
-    if (g_str_has_prefix(s->name, "__heddle_"))
-        lexer_fail(&m->lexer, s->at, "names that begin with __heddle_ are reserved");
+    bool is_reserved = g_str_has_prefix(s->name, "__heddle_"); /* for primitives and the device library */
+    if (is_reserved && s->is_kernel)
+        lexer_fail(&m->lexer, s->at, "a kernel's name cannot begin with __heddle_");
     if (m->lexer.failed_at)
         return NULL;
     if (known)
         return known->value;
-    LLVMValueRef function = LLVMAddFunction(m->module, s->name, function_type(s));
+    g_autofree char *name = g_strconcat(is_reserved ? "own." : "", s->name, NULL);
+    LLVMValueRef function = LLVMAddFunction(m->module, name, function_type(s));
     if (s->is_kernel)
         LLVMSetFunctionCallConv(function, LLVMPTXKernelCallConv);
     add_attributes(function, s);
@@ -99,15 +116,30 @@ static LLVMValueRef add_parameter(struct routine *routine, LLVMBuilderRef builde
     return symbol.value;
 }
 
+static void build_epilogue(LLVMBuilderRef builder, LLVMValueRef function, const struct signature *s,
+                           const LLVMValueRef *results)
+{
+    LLVMValueRef number = NULL;
+    for (unsigned i = 0; i < s->results->len; i++) {
+        if (result(s, i)->is_aggregate)
+            continue;
+        number = LLVMBuildLoad2(builder, type_as_integer(result(s, i)->type), results[i], "");
+        if (hidden_parameters(s))
+            ir_store(builder, number, LLVMGetParam(function, i), 1);
+    }
+    LLVMBuildRet(builder, returns_number(s) ? number : NULL);
+}
+
 static void build_body(struct routine *routine, const struct signature *s)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
-    LLVMValueRef function = routine->function, result = NULL;
+    g_autofree LLVMValueRef *results = g_new(LLVMValueRef, s->results->len);
+    LLVMValueRef function = routine->function;
     LLVMPositionBuilderAtEnd(builder, ir_append_block(function, ""));
     lines_begin(routine, builder, s->at);
-    if (s->result.space != STATE_NONE)
-        result = add_parameter(routine, builder, &s->result,
-                               hidden_parameters(s) ? LLVMGetParam(function, 0) : NULL);
+    for (unsigned i = 0; i < s->results->len; i++)
+        results[i] = add_parameter(routine, builder, result(s, i),
+                                   result(s, i)->is_aggregate ? LLVMGetParam(function, i) : NULL);
     for (unsigned i = 0; i < s->parameters->len; i++)
         add_parameter(routine, builder, parameter(s, i), LLVMGetParam(function, hidden_parameters(s) + i));
     routine->epilogue = ir_append_block(function, "return");
@@ -117,13 +149,11 @@ static void build_body(struct routine *routine, const struct signature *s)
     LLVMBuildBr(builder, routine->epilogue);
     LLVMMoveBasicBlockAfter(routine->epilogue, LLVMGetInsertBlock(builder));
     LLVMPositionBuilderAtEnd(builder, routine->epilogue);
-    LLVMBuildRet(builder, returns_number(s)
-                              ? LLVMBuildLoad2(builder, type_as_integer(s->result.type), result, "")
-                              : NULL);
+    build_epilogue(builder, function, s, results);
 }
 
 /* Nothing says which statements were volatile, so all are. */
-void define_function(struct ptx_module *m, const struct signature *s, struct syntax body)
+void define_function(struct ptx_module *m, const struct signature *s, struct syntax body, LLVMLinkage linkage)
 {
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     struct routine routine = {.reader = m->reader,
@@ -137,6 +167,10 @@ void define_function(struct ptx_module *m, const struct signature *s, struct syn
     if (!routine.function)
         return;
     add_attributes(routine.function, s); /* an earlier declaration may have given other alignments */
+    ir_add_attribute(routine.function, LLVMAttributeFunctionIndex, FROM_PTX, 0);
+    /* The host may ask for any kernel. */
+    LLVMSetLinkage(routine.function,
+                   s->is_kernel && linkage == LLVMInternalLinkage ? LLVMExternalLinkage : linkage);
     if (LLVMIsDeclaration(routine.function))
         build_body(&routine, s);
     else
@@ -144,6 +178,34 @@ void define_function(struct ptx_module *m, const struct signature *s, struct syn
     if (routine.problem)
         lexer_fail(&m->lexer, routine.problem_at, "%s", routine.problem);
     g_free(routine.problem);
+}
+
+/* .alias other_name, function; */
+void parse_alias(struct ptx_module *m)
+{
+    struct lexer *l = &m->lexer;
+    const char *at = lexer_here(l), *name = lexer_identifier(l);
+    lexer_expect(l, ",");
+    const char *target = lexer_identifier(l);
+    lexer_expect(l, ";");
+    const struct symbol *alias = name ? g_hash_table_lookup(m->globals, name) : NULL;
+    const struct symbol *function = target ? g_hash_table_lookup(m->globals, target) : NULL;
+    if (!alias || !function || alias == function || !alias->signature || !function->signature ||
+        alias->signature->is_kernel || !are_alike(alias->signature, function->signature) ||
+        !LLVMIsDeclaration(alias->value)) {
+        lexer_fail(l, at, "an alias needs two functions that are declared alike");
+        return;
+    }
+    LLVMValueRef forwarder = alias->value;
+    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, LLVMCountParams(forwarder) + 1);
+    g_auto(LLVMBuilderRef) builder = ir_builder();
+    LLVMGetParams(forwarder, arguments);
+    LLVMPositionBuilderAtEnd(builder, ir_append_block(forwarder, ""));
+    LLVMValueRef call = ir_call(builder, function->value, arguments, LLVMCountParams(forwarder));
+    add_attributes(call, function->signature);
+    LLVMBuildRet(builder, returns_number(function->signature) ? call : NULL);
+    ir_add_attribute(forwarder, LLVMAttributeFunctionIndex, FROM_PTX, 0);
+    LLVMSetLinkage(forwarder, LLVMWeakAnyLinkage);
 }
 
 void emit_return(struct emitter *e)
@@ -197,10 +259,9 @@ static const struct signature *find_signature(struct emitter *e, const struct ca
 {
     const struct symbol *symbol = look_up(e, call->prototype ? call->prototype : call->callee.name);
     const struct signature *s = symbol ? symbol->signature : NULL;
-    if (!s || s->is_kernel || symbol->kind != (call->prototype ? SYMBOL_LABEL : SYMBOL_FUNCTION))
+    if (!s || s->is_kernel || (symbol->kind == SYMBOL_FUNCTION) == (call->prototype != NULL))
         emitter_fail(e, "a call needs a declared .func, or an address and a .callprototype");
-    else if (call->arguments->len != s->parameters->len ||
-             call->results->len != (s->result.space != STATE_NONE))
+    else if (call->arguments->len != s->parameters->len || call->results->len != s->results->len)
         emitter_fail(e, "the call has the wrong number of arguments or results");
     return s;
 }
@@ -232,13 +293,29 @@ static LLVMValueRef get_callee(struct emitter *e, const struct call *call)
     return resize(e, get_term(e, &call->callee, type_named("u64")), ir_pointer(), false);
 }
 
+static const struct term *result_term(const struct call *call, unsigned index)
+{
+    return &g_array_index(call->results, struct term, index);
+}
+
+static void set_result(struct emitter *e, const struct term *term, const struct declaration *d,
+                       LLVMValueRef value)
+{
+    LLVMValueRef memory = find_memory(e, term, d);
+    if (memory)
+        ir_store(e->builder, value, memory, 1);
+    else
+        set_term(e, term, d->type, value);
+}
+
 static void build_call(struct emitter *e, const struct call *call, const struct signature *s)
 {
-    const struct term *result = call->results->len ? &g_array_index(call->results, struct term, 0) : NULL;
-    LLVMValueRef memory = result ? find_memory(e, result, &s->result) : NULL;
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
-    if (hidden_parameters(s))
-        g_ptr_array_add(arguments, memory);
+    for (unsigned i = 0; i < hidden_parameters(s); i++)
+        g_ptr_array_add(arguments,
+                        result(s, i)->is_aggregate
+                            ? find_memory(e, result_term(call, i), result(s, i))
+                            : ir_local(e->routine->function, type_as_integer(result(s, i)->type), ""));
     for (unsigned i = 0; i < s->parameters->len; i++)
         g_ptr_array_add(arguments,
                         get_argument(e, &g_array_index(call->arguments, struct term, i), parameter(s, i)));
@@ -248,10 +325,12 @@ static void build_call(struct emitter *e, const struct call *call, const struct 
     LLVMValueRef value = LLVMBuildCall2(e->builder, function_type(s), callee,
                                         (LLVMValueRef *)arguments->pdata, arguments->len, "");
     add_attributes(value, s);
-    if (returns_number(s) && memory)
-        ir_store(e->builder, value, memory, 1);
-    else if (returns_number(s))
-        set_term(e, result, s->result.type, value);
+    for (unsigned i = 0; i < s->results->len; i++)
+        if (!result(s, i)->is_aggregate)
+            set_result(e, result_term(call, i), result(s, i),
+                       returns_number(s) ? value
+                                         : LLVMBuildLoad2(e->builder, type_as_integer(result(s, i)->type),
+                                                          arguments->pdata[i], ""));
 }
 
 void emit_call(struct emitter *e)

@@ -102,6 +102,11 @@ void emit_minmax(struct emitter *e)
 void emit_shift(struct emitter *e)
 {
     LLVMValueRef value = get(e, 1), amount = get_as(e, 2, WORD), most = ir_int32(e->type.bits - 1);
+    if (LLVMIsAConstantInt(amount) && LLVMConstIntGetZExtValue(amount) < e->type.bits) {
+        set(e, LLVMBuildBinOp(e->builder, e->variant == LLVMLShr && is_signed(e) ? LLVMAShr : e->variant,
+                              value, resize(e, amount, LLVMTypeOf(value), false), ""));
+        return;
+    }
     LLVMValueRef bounded = resize(e, intrinsic(e, "llvm.umin", amount, most), LLVMTypeOf(value), false);
     if (e->variant == LLVMLShr && is_signed(e))
         set(e, LLVMBuildAShr(e->builder, value, bounded, ""));

@@ -62,6 +62,8 @@ void emit_library(struct emitter *e)
     const struct term *results[MAX_PARAMETERS] = {0};
     for (unsigned i = 0; i < e->operand_count; i++) {
         const struct operand *operand = use_operand(e, i);
+        if (operand->form == OPERAND_TEXEL)
+            emitter_fail(e, "operand %u cannot be a texel", i + 1);
         for (unsigned j = 0; j < (operand->form == OPERAND_SUM ? 1 : operand->count); j++, count++) {
             LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, count));
             arguments[count] = operand->form == OPERAND_SUM ? resize(e, get_address(e, i, space), type, false)

@@ -6,7 +6,8 @@
 
 enum space take_space(struct emitter *e)
 {
-    int which = take_one_of(e, "shared shared::cta shared::cluster global local const param param::entry");
+    int which = take_one_of(
+        e, "shared shared::cta shared::cluster global local const param param::entry param::func");
     return which >= 0 && which < 3 ? SPACE_SHARED : SPACE_GENERIC;
 }
 
@@ -19,6 +20,9 @@ static LLVMValueRef shared_address(struct emitter *e, LLVMValueRef offset)
 static LLVMValueRef get_pointer(struct emitter *e, const struct term *term)
 {
     const struct symbol *symbol = look_up(e, term->name);
+    if (symbol && term->bits)
+        return ir_offset(e->builder, get_pointer(e, &(struct term){TERM_NAME, .name = term->name}),
+                         ir_int64((int64_t)term->bits));
     if (symbol && symbol->is_shared)
         return shared_address(e, get_term(e, term, WORD));
     if (symbol && symbol->kind == SYMBOL_VARIABLE)
@@ -51,6 +55,8 @@ static struct type part_of(struct type whole, unsigned parts)
 
 static LLVMValueRef get_packed(struct emitter *e, const struct operand *parts, struct type part)
 {
+    if (parts->count == 1)
+        return get_term(e, parts->terms, part);
     unsigned bits = part.bits * part.count;
     LLVMTypeRef type = ir_int(bits * parts->count);
     LLVMValueRef whole = LLVMConstNull(type);
@@ -66,15 +72,31 @@ static void set_packed(struct emitter *e, const struct operand *parts, struct ty
 {
     for (unsigned i = 0; i < parts->count; i++) {
         LLVMValueRef shift = ir_constant(LLVMTypeOf(whole), i * part.bits * part.count);
-        set_term(e, &parts->terms[i], part,
-                 resize(e, LLVMBuildLShr(e->builder, whole, shift, ""), type_as_integer(part), false));
+        LLVMValueRef bits = i ? LLVMBuildLShr(e->builder, whole, shift, "") : whole;
+        set_term(e, &parts->terms[i], part, resize(e, bits, type_as_integer(part), false));
     }
+}
+
+static void move_vector(struct emitter *e, const struct operand *to, const struct operand *from)
+{
+    LLVMValueRef values[MAX_TERMS];
+    if (from->count != to->count)
+        emitter_fail(e, "the two vectors must be of one length");
+    for (unsigned i = 0; i < to->count; i++)
+        values[i] = get_term(e, &from->terms[MIN(i, from->count - 1)], e->type);
+    for (unsigned i = 0; i < to->count; i++)
+        set_term(e, &to->terms[i], e->type, values[i]);
 }
 
 void emit_move(struct emitter *e)
 {
     const struct operand *to = use_operand(e, 0), *from = use_operand(e, 1);
-    set_packed(e, to, part_of(e->type, to->count), get_packed(e, from, part_of(e->type, from->count)));
+    if (to->form > OPERAND_VECTOR || from->form > OPERAND_VECTOR)
+        emitter_fail(e, "mov takes registers, numbers and vectors of them");
+    else if (has_modifier(e, "v2") || has_modifier(e, "v4"))
+        move_vector(e, use_vector(e, 0), from);
+    else
+        set_packed(e, to, part_of(e->type, to->count), get_packed(e, from, part_of(e->type, from->count)));
 }
 
 static void fence(struct emitter *e, LLVMAtomicOrdering ordering, bool within_block)
@@ -106,7 +128,7 @@ static void take_hints(struct emitter *e)
     take_all_of(e, HINTS);
 }
 
-static const struct operand *use_vector(struct emitter *e, unsigned index)
+const struct operand *use_vector(struct emitter *e, unsigned index)
 {
     const struct operand *values = use_operand(e, index);
     unsigned count = 1U << (take_one_of(e, "v2 v4 v8") + 1);

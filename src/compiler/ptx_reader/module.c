@@ -17,6 +17,7 @@ enum { NEWEST_MAJOR = 9, NEWEST_MINOR = 0 };
 struct definition {
     const struct signature *signature;
     struct syntax body;
+    LLVMLinkage linkage;
 };
 
 static void parse_version(struct lexer *l)
@@ -71,26 +72,46 @@ static void skip_past(struct lexer *l, const char *end)
     lexer_expect(l, end);
 }
 
-static void parse_thread_bound(struct lexer *l, LLVMValueRef kernel)
+/* Of DWARF, only the names of inlined functions are used: each is a label, and then a list of bytes. */
+static void parse_section(struct ptx_module *m)
 {
-    static const char key[] = "nvvm.maxntid";
-    uint64_t threads = 1;
+    struct lexer *l = &m->lexer;
+    bool has_names = lexer_keyword(l, ".debug_str") && lexer_skip(l, "{");
+    for (const char *label; has_names && (label = lexer_identifier(l)) && lexer_skip(l, ":");) {
+        g_autoptr(GString) name = g_string_new(NULL);
+        while (lexer_keyword(l, ".b8") || lexer_skip(l, ","))
+            g_string_append_c(name, (char)lexer_integer(l));
+        lines_add_name(m->lines, label, name->str);
+    }
+    skip_past(l, "}");
+}
+
+static void parse_block(struct lexer *l, LLVMValueRef kernel, const char *key)
+{
+    g_autoptr(GString) sides = g_string_new(NULL);
+    int axis = 0;
     do {
-        uint64_t factor = lexer_integer(l);
-        threads = MIN(threads * MIN(factor, G_MAXINT32), G_MAXINT32);
-    } while (lexer_skip(l, ","));
-    g_autofree char *value = g_strdup_printf("%u", (unsigned)threads);
-    LLVMAddAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(ir_context(), key, strlen(key), value, strlen(value)));
+        const char *at = lexer_here(l);
+        uint64_t side = lexer_integer(l);
+        if (side == 0 || side > G_MAXINT32)
+            lexer_fail(l, at, "a block cannot have a side of this length");
+        g_string_append_printf(sides, "%s%u", axis ? "," : "", (unsigned)side);
+    } while (++axis < 3 && lexer_skip(l, ","));
+    LLVMAddAttributeAtIndex(
+        kernel, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(ir_context(), key, strlen(key), sides->str, sides->len));
 }
 
 /* Those between a function's parameters and its body. Most only advise a card's compiler. */
 static bool parse_tuning(struct lexer *l, LLVMValueRef function)
 {
-    if (lexer_keyword(l, ".maxntid") || lexer_keyword(l, ".reqntid"))
-        parse_thread_bound(l, function);
+    if (lexer_keyword(l, ".maxntid"))
+        parse_block(l, function, "nvvm.maxntid");
+    else if (lexer_keyword(l, ".reqntid"))
+        parse_block(l, function, "nvvm.reqntid");
     else if (lexer_keyword(l, ".minnctapersm") || lexer_keyword(l, ".maxnctapersm") ||
-             lexer_keyword(l, ".maxnreg"))
+             lexer_keyword(l, ".maxnreg") || lexer_keyword(l, ".abi_preserve") ||
+             lexer_keyword(l, ".abi_preserve_control"))
         lexer_integer(l);
     else if (lexer_keyword(l, ".pragma"))
         skip_past(l, ";");
@@ -108,7 +129,7 @@ static void refuse_directive(struct lexer *l)
         lexer_expected(l, "a directive");
 }
 
-static void parse_function(struct ptx_module *m, bool is_kernel, GArray *definitions)
+static void parse_function(struct ptx_module *m, bool is_kernel, LLVMLinkage linkage, GArray *definitions)
 {
     struct lexer *l = &m->lexer;
     const struct signature *signature = parse_signature(m, l, is_kernel);
@@ -119,26 +140,32 @@ static void parse_function(struct ptx_module *m, bool is_kernel, GArray *definit
         refuse_directive(l);
     if (lexer_skip(l, ";"))
         return;
-    struct definition definition = {signature, syntax_parse_body(l)};
+    struct definition definition = {signature, syntax_parse_body(l), linkage};
     g_array_append_val(definitions, definition);
 }
 
-/* An image is a whole program, so of a name's linkage it matters only whether it is defined here. */
+static LLVMLinkage parse_linkage(struct lexer *l)
+{
+    if (lexer_keyword(l, ".visible"))
+        return LLVMExternalLinkage;
+    return lexer_keyword(l, ".weak") || lexer_keyword(l, ".common") ? LLVMWeakAnyLinkage
+                                                                    : LLVMInternalLinkage;
+}
+
 static void parse_declaration(struct ptx_module *m, GArray *definitions)
 {
     struct lexer *l = &m->lexer;
     bool is_extern = lexer_keyword(l, ".extern");
-    if (!lexer_keyword(l, ".visible") && !lexer_keyword(l, ".weak"))
-        lexer_keyword(l, ".common");
+    LLVMLinkage linkage = parse_linkage(l);
     const char *at = lexer_here(l);
     bool is_kernel = lexer_keyword(l, ".entry");
     if (is_kernel || lexer_keyword(l, ".func")) {
-        parse_function(m, is_kernel, definitions);
+        parse_function(m, is_kernel, linkage, definitions);
         return;
     }
     enum state_space space = parse_state_space(l);
     if (space >= STATE_SHARED) {
-        declare_globals(m, space, is_extern);
+        declare_globals(m, space, is_extern, linkage);
     } else {
         l->at = at;
         refuse_directive(l);
@@ -152,8 +179,10 @@ static void read_directives(struct ptx_module *m)
     while (lexer_peek(l))
         if (lexer_keyword(l, ".file"))
             parse_file(m);
-        else if (lexer_keyword(l, ".section")) /* of DWARF */
-            skip_past(l, "}");
+        else if (lexer_keyword(l, ".section"))
+            parse_section(m);
+        else if (lexer_keyword(l, ".alias"))
+            parse_alias(m);
         else if (lexer_keyword(l, ".pragma"))
             skip_past(l, ";");
         else
@@ -161,7 +190,7 @@ static void read_directives(struct ptx_module *m)
     for (unsigned i = 0; i < definitions->len; i++) {
         struct definition *definition = &g_array_index(definitions, struct definition, i);
         if (!l->failed_at)
-            define_function(m, definition->signature, definition->body);
+            define_function(m, definition->signature, definition->body, definition->linkage);
         syntax_clear(&definition->body);
     }
 }
@@ -193,8 +222,24 @@ static LLVMModuleRef new_module(const char *name)
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext(name, ir_context());
     LLVMSetTarget(module, TRIPLE);
     LLVMSetDataLayout(module, DATA_LAYOUT);
-    LLVMAddNamedMetadataOperand(module, FROM_PTX_NOTE, ir_empty_node());
     return module;
+}
+
+/* For a card's driver, which takes only ASCII: with no comment, and no space at the end of a line. */
+static void keep_text(const struct ptx_module *m)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *line = m->lexer.text->code; *line;) {
+        size_t length = strcspn(line, "\n"), kept = length;
+        while (kept > 0 && g_ascii_isspace(line[kept - 1]))
+            kept--;
+        g_string_append_c(g_string_append_len(plain, line, (gssize)kept), '\n');
+        line += length + (line[length] == '\n');
+    }
+    LLVMMetadataRef text = LLVMMDStringInContext2(ir_context(), plain->str, plain->len);
+    LLVMAddNamedMetadataOperand(
+        m->module, FROM_PTX_NOTE,
+        LLVMMetadataAsValue(ir_context(), LLVMMDNodeInContext2(ir_context(), &text, 1)));
 }
 
 static char *read_text(struct ptx_module *m, const char *name, unsigned *architecture)
@@ -214,8 +259,10 @@ static char *read_text(struct ptx_module *m, const char *name, unsigned *archite
     if (LLVMVerifyModule(m->module, LLVMReturnStatusAction, &fault))
         return g_strdup_printf("%s: error: Heddle's reader of PTX is at fault; please report this:\n%s", name,
                                fault);
+    keep_text(m);
     /* Registers and parameters are no memory, for the checker and the profiler to watch. */
     unit_optimise(&(struct unit){.module = m->module}, "function(unreachableblockelim,sroa<preserve-cfg>)");
+    simplify_idioms(m->module);
     return NULL;
 }
 

@@ -105,10 +105,20 @@ struct type type_named(const char *modifier)
         const char *name;
         struct type type;
     } types[] = {
-        SIZES("b", TYPE_BITS),          SIZES("u", TYPE_UNSIGNED),        SIZES("s", TYPE_SIGNED),
-        {"b128", {TYPE_BITS, 128, 1}},  {"pred", {TYPE_PREDICATE, 1, 1}}, {"tf32", {TYPE_TF32, 32, 1}},
-        {"f16", {TYPE_REAL, 16, 1}},    {"f16x2", {TYPE_REAL, 16, 2}},    {"f32", {TYPE_REAL, 32, 1}},
-        {"bf16", {TYPE_BFLOAT, 16, 1}}, {"bf16x2", {TYPE_BFLOAT, 16, 2}}, {"f64", {TYPE_REAL, 64, 1}},
+        SIZES("b", TYPE_BITS),
+        SIZES("u", TYPE_UNSIGNED),
+        SIZES("s", TYPE_SIGNED),
+        {"b128", {TYPE_BITS, 128, 1}},
+        {"pred", {TYPE_PREDICATE, 1, 1}},
+        {"tf32", {TYPE_TF32, 32, 1}},
+        {"f16", {TYPE_REAL, 16, 1}},
+        {"f16x2", {TYPE_REAL, 16, 2}},
+        {"f32", {TYPE_REAL, 32, 1}},
+        {"e4m3x2", {TYPE_E4M3, 8, 2}},
+        {"e5m2x2", {TYPE_E5M2, 8, 2}},
+        {"bf16", {TYPE_BFLOAT, 16, 1}},
+        {"bf16x2", {TYPE_BFLOAT, 16, 2}},
+        {"f64", {TYPE_REAL, 64, 1}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (strcmp(modifier, types[i].name) == 0)
@@ -120,7 +130,9 @@ struct type take_type(struct emitter *e)
 {
     for (unsigned i = 0; i < e->statement->modifier_count; i++) {
         struct type type = type_named(e->statement->modifiers[i]);
-        if (type.kind != TYPE_NONE && !(e->taken >> i & 1)) {
+        bool is_allowed =
+            type_is_tiny(type) ? strcmp(e->statement->opcode, "cvt") == 0 : type.kind != TYPE_NONE;
+        if (is_allowed && !(e->taken >> i & 1)) {
             e->taken |= 1U << i;
             return type;
         }
@@ -220,7 +232,7 @@ static LLVMValueRef get_register(struct emitter *e, const char *name, LLVMTypeRe
 {
     enum { WARP_SZ = 32 };
     const struct symbol *symbol = look_up(e, name);
-    if (symbol && symbol->kind != SYMBOL_LABEL)
+    if (symbol && symbol->kind != SYMBOL_LABEL && symbol->kind != SYMBOL_VECTOR)
         return get_symbol(e, symbol, type);
     if (e->routine->parent && strcmp(name, "WARP_SZ") == 0)
         return resize(e, ir_int32(WARP_SZ), type, false);
@@ -250,6 +262,9 @@ LLVMValueRef get_term(struct emitter *e, const struct term *term, struct type ty
     if (term->kind != TERM_NAME)
         return get_literal(e, term, type);
     LLVMValueRef value = get_register(e, term->name, type_as_integer(type));
+    if (term->bits)
+        value = LLVMBuildAdd(e->builder, value,
+                             resize(e, ir_int64((int64_t)term->bits), LLVMTypeOf(value), true), "");
     if (!term->is_opposite)
         return value;
     if (type_is_real(type))
@@ -260,7 +275,7 @@ LLVMValueRef get_term(struct emitter *e, const struct term *term, struct type ty
 
 void set_term(struct emitter *e, const struct term *term, struct type type, LLVMValueRef value)
 {
-    if (term->kind != TERM_NAME || term->is_opposite) {
+    if (term->kind != TERM_NAME || term->is_opposite || term->bits) {
         emitter_fail(e, "a result must go to a register");
         return;
     }
@@ -273,6 +288,24 @@ void set_term(struct emitter *e, const struct term *term, struct type type, LLVM
         set_persistent(e, number, resize(e, value, ir_int(MAX(64, type.bits * type.count)), is_signed));
     else if (strcmp(term->name, "_") != 0)
         fail_on_name(e, term->name);
+}
+
+void spell_out_vectors(struct emitter *e)
+{
+    for (struct operand *o = e->operands; o < e->operands + e->operand_count; o++) {
+        bool may_be_vector = o->form == OPERAND_SINGLE || (o->form == OPERAND_TEXEL && o->count == 2);
+        const char *name = may_be_vector ? o->terms[o->count - 1].name : NULL;
+        const struct symbol *symbol = look_up(e, name);
+        if (!symbol || symbol->kind != SYMBOL_VECTOR)
+            continue;
+        o->form = MAX(o->form, OPERAND_VECTOR);
+        o->count--;
+        for (unsigned lane = 0; lane < symbol->size; lane++) {
+            g_autofree char *element = g_strdup_printf("%s.%c", name, "xyzw"[lane]);
+            o->terms[o->count++] = (struct term){
+                TERM_NAME, .name = g_string_chunk_insert(e->routine->syntax.text->strings, element)};
+        }
+    }
 }
 
 const struct operand *use_operand(struct emitter *e, unsigned index)
@@ -288,7 +321,7 @@ const struct operand *use_operand(struct emitter *e, unsigned index)
 static const struct term *use_single(struct emitter *e, unsigned index)
 {
     const struct operand *operand = use_operand(e, index);
-    if (operand->count != 1 || operand->form == OPERAND_SUM)
+    if (operand->count != 1 || operand->form >= OPERAND_SUM)
         emitter_fail(e, "operand %u must be one register or number", index + 1);
     return &operand->terms[0];
 }

@@ -14,10 +14,15 @@ struct ptx_reader {
     GHashTable *already_read; /* struct ptx_function, by statement and text */
 };
 
+static bool is_type(const char *modifier)
+{
+    return type_named(modifier).kind || g_strv_contains((const char *[]){"s4", "u4", "b1", NULL}, modifier);
+}
+
 static int compare_modifiers(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
     const char *first = *(char *const *)a, *second = *(char *const *)b;
-    return strcmp(type_named(first).kind ? "" : first, type_named(second).kind ? "" : second);
+    return strcmp(is_type(first) ? "" : first, is_type(second) ? "" : second);
 }
 
 /* Modifiers may come in any order, but types in only one. A symbol's number is left out. */

@@ -2,11 +2,17 @@
  * 16-bit formats, .ftz, .sat and .relu. */
 #include "compiler/ptx_reader/emitter.h"
 
+/* Every exponential ends in ex2.approx.ftz, which must not cost the rest of the kernel its IEEE mode. */
+static bool flushes_by_itself(const struct emitter *e)
+{
+    return g_str_equal(e->statement->opcode, "ex2") && e->type.bits == 32 && has_modifier(e, "ftz");
+}
+
 void emit_real(struct emitter *e, real_function *operation, unsigned operands)
 {
     enum rounding rounding = take_rounding(e);
     enum limit limit = take_limit(e);
-    bool flushes = take(e, "ftz");
+    bool flushes = take(e, "ftz") && !flushes_by_itself(e);
     e->flushes = flushes && e->type.bits == 32;
     unsigned taken = e->taken;
     LLVMValueRef results[2] = {0};
@@ -122,6 +128,8 @@ LLVMValueRef real_approximation(struct emitter *e, LLVMValueRef *operands,
                                            {"fast_cosf", "cos"}, {"fast_log2f", "log2"},
                                            {"exp2f", "exp2"},    {"fast_tanhf", "tanh"}};
     take(e, "approx");
+    if (flushes_by_itself(e))
+        return call_library(e, "power of two", operands, 1);
     return keep_upper_word(e, call_maths(e, names[e->variant][e->type.bits == 64], LLVMTypeOf(operands[0]),
                                          VALUES(keep_upper_word(e, operands[0]))));
 }

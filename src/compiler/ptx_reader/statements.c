@@ -1,6 +1,7 @@
 /* Declarations, labels, guards, and the choice of an emitter for each instruction. */
 #include "compiler/ptx_reader/statements.h"
 
+#include "common/abi.h"
 #include "compiler/ptx_reader/module.h"
 
 #include <string.h>
@@ -14,11 +15,13 @@ static const struct row {
     int variant;
     real_function *operation;
     unsigned operands;
+    bool is_partial;
 } rows[] = {
-#define PLAIN(name, emitter, which) {#name, EXPECT_NOTHING, emitter, which, NULL, 0},
-#define TYPED(name, emitter, which) {#name, EXPECT_TYPE, emitter, which, NULL, 0},
-#define INTEGER(name, emitter, which) {#name, EXPECT_INTEGER, emitter, which, NULL, 0},
-#define REAL(name, operation, operands, which) {#name, EXPECT_REAL, NULL, which, operation, operands},
+#define PLAIN(name, emitter, which) {#name, EXPECT_NOTHING, emitter, which, NULL, 0, false},
+#define TYPED(name, emitter, which) {#name, EXPECT_TYPE, emitter, which, NULL, 0, false},
+#define INTEGER(name, emitter, which) {#name, EXPECT_INTEGER, emitter, which, NULL, 0, false},
+#define REAL(name, operation, operands, which) {#name, EXPECT_REAL, NULL, which, operation, operands, false},
+#define PARTIAL(name, emitter, which) {#name, EXPECT_NOTHING, emitter, which, NULL, 0, true},
 #define LIBRARY(name) PLAIN(name, emit_library, 0)
 #define GPU_ONLY(name) PLAIN(name, NULL, 0)
 #include "compiler/ptx_reader/instructions.def"
@@ -110,6 +113,39 @@ void emit_branch(struct emitter *e)
     LLVMPositionBuilderAtEnd(e->builder, ir_append_block(e->routine->function, ""));
 }
 
+static void add_cases(struct emitter *e, LLVMValueRef choice, const char *targets)
+{
+    struct lexer l = emitter_lexer(e, targets);
+    g_autoptr(GPtrArray) names = statement_registers(&l, MAX_ASM_REGISTERS);
+    for (unsigned i = 0; i < names->len; i++) {
+        const struct symbol *label = look_up(e, names->pdata[i]);
+        if (label && label->kind == SYMBOL_LABEL)
+            LLVMAddCase(choice, ir_int32(i), LLVMValueAsBasicBlock(label->value));
+        else
+            lexer_fail(&l, targets, "the label %s is not in this function", (char *)names->pdata[i]);
+    }
+    lexer_expect(&l, ";");
+    emitter_check_lexer(e, &l);
+}
+
+/* brx.idx index, list; An index beyond the list is a fault. */
+void emit_indexed_branch(struct emitter *e)
+{
+    take_all_of(e, "idx uni");
+    LLVMValueRef index = get_as(e, 0, WORD);
+    const struct symbol *list = look_up(e, use_operand(e, 1)->terms->name);
+    if (!list || !list->targets) {
+        emitter_fail(e, "brx needs the label of a .branchtargets");
+        return;
+    }
+    LLVMBasicBlockRef beyond = ir_append_block(e->routine->function, "beyond");
+    add_cases(e, LLVMBuildSwitch(e->builder, index, beyond, 0), list->targets);
+    LLVMPositionBuilderAtEnd(e->builder, beyond);
+    primitive_call(e->builder, PRIMITIVE_fault, ir_void(), VALUES(ir_int32(ABI_FAULT_BAD_CALL)));
+    LLVMBuildBr(e->builder, e->routine->epilogue);
+    LLVMPositionBuilderAtEnd(e->builder, ir_append_block(e->routine->function, ""));
+}
+
 void emit_exit(struct emitter *e)
 {
     primitive_call(e->builder, PRIMITIVE_exit, ir_void(), NULL, 0);
@@ -141,9 +177,8 @@ static void check_leftovers(struct emitter *e)
         emitter_fail(e, "there are too many operands");
 }
 
-static void emit_instruction(struct emitter *e)
+static void emit_row(struct emitter *e, const struct row *row)
 {
-    const struct row *row = find_row(e);
     if (row && !row->emit && !row->operation) {
         e->routine->suits_gpu = true;
         emitter_fail(e, "only a GPU has %s", row->opcode);
@@ -156,11 +191,19 @@ static void emit_instruction(struct emitter *e)
         return;
     e->operand_count = l.failed_at ? 0 : count;
     e->variant = row->variant;
+    spell_out_vectors(e);
     if (row->emit)
         row->emit(e);
     else
         emit_real(e, row->operation, row->operands);
     check_leftovers(e);
+}
+
+static void emit_instruction(struct emitter *e)
+{
+    const struct row *row = find_row(e);
+    emit_row(e, row);
+    e->routine->suits_gpu |= row && row->is_partial && e->routine->problem;
 }
 
 static void emit_label(struct emitter *e)

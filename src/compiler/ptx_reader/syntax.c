@@ -126,10 +126,17 @@ static uint64_t read_integer(struct lexer *l)
     return value;
 }
 
+static uint64_t divide(struct lexer *l, uint64_t a, uint64_t b)
+{
+    if (b == 0)
+        lexer_fail(l, l->at, "this divides by zero");
+    return b == 0 || b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
+}
+
 /* The operators that programs use on constants, from the loosest. */
 static uint64_t read_expression(struct lexer *l, unsigned level)
 {
-    static const char *const operators[][3] = {{"|"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*"}};
+    static const char *const operators[][3] = {{"|"}, {"^"}, {"&"}, {"<<", ">>"}, {"+", "-"}, {"*", "/"}};
     if (level == G_N_ELEMENTS(operators))
         return read_integer(l);
     uint64_t a = read_expression(l, level + 1);
@@ -141,6 +148,8 @@ static uint64_t read_expression(struct lexer *l, unsigned level)
         uint64_t b = read_expression(l, level + 1);
         switch (**sign) {
         case '|': a |= b; break;
+        case '^': a ^= b; break;
+        case '/': a = divide(l, a, b); break;
         case '&': a &= b; break;
         case '<': a <<= b % 64; break;
         case '>': a = (uint64_t)((int64_t)a >> b % 64); break;
@@ -192,23 +201,43 @@ static void read_term(struct lexer *l, struct operand *operand)
         operand->terms[operand->count++] = syntax_term(l);
 }
 
-static void read_operand(struct lexer *l, struct operand *operand)
+/* Its opening brace is taken. */
+static void read_list(struct lexer *l, struct operand *operand)
 {
-    *operand = (struct operand){.form = lexer_skip(l, "{")   ? OPERAND_VECTOR
-                                        : lexer_skip(l, "[") ? OPERAND_SUM
-                                                             : OPERAND_SINGLE};
+    do
+        read_term(l, operand);
+    while (lexer_skip(l, ","));
+    lexer_expect(l, "}");
+}
+
+static void read_brackets(struct lexer *l, struct operand *operand)
+{
     read_term(l, operand);
-    if (operand->form == OPERAND_VECTOR) {
-        while (lexer_skip(l, ","))
-            read_term(l, operand);
-        lexer_expect(l, "}");
-    } else if (operand->form == OPERAND_SUM) {
+    operand->form = lexer_skip(l, ",") ? OPERAND_TEXEL : OPERAND_SUM;
+    if (operand->form == OPERAND_TEXEL)
+        (lexer_skip(l, "{") ? read_list : read_term)(l, operand);
+    else
         while (lexer_skip(l, "+") || lexer_peek(l) == '-')
             read_term(l, operand);
-        lexer_expect(l, "]");
-    } else if (lexer_skip(l, "|")) {
-        operand->form = OPERAND_PAIR;
+    lexer_expect(l, "]");
+}
+
+static void read_operand(struct lexer *l, struct operand *operand)
+{
+    *operand = (struct operand){.form = OPERAND_SINGLE};
+    if (lexer_skip(l, "{")) {
+        operand->form = OPERAND_VECTOR;
+        read_list(l, operand);
+    } else if (lexer_skip(l, "[")) {
+        read_brackets(l, operand);
+    } else {
         read_term(l, operand);
+        if (operand->terms->name && lexer_skip(l, "+")) {
+            operand->terms->bits = syntax_expression(l);
+        } else if (lexer_skip(l, "|")) {
+            operand->form = OPERAND_PAIR;
+            read_term(l, operand);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ enum { MAX_TERMS = 8, MAX_OPERANDS = 8, MAX_MODIFIERS = 16 };
 struct term {
     enum { TERM_NAME, TERM_INTEGER, TERM_FLOAT, TERM_DOUBLE } kind;
     const char *name;
-    uint64_t bits;
+    uint64_t bits;    /* or what is added to a name */
     bool is_opposite; /* a name, after ! or - */
 };
 
@@ -18,7 +18,8 @@ struct operand {
         OPERAND_SINGLE,
         OPERAND_VECTOR /* {a, b} */,
         OPERAND_PAIR /* a|b */,
-        OPERAND_SUM /* [a + b] */
+        OPERAND_SUM /* [a + b] */,
+        OPERAND_TEXEL /* [object, {x, y}] */
     } form;
     unsigned count;
     struct term terms[MAX_TERMS];

@@ -1,4 +1,5 @@
 /* The functions that a card's driver supplies to a module that declares them. Each is a primitive here. */
+#include "compiler/core/nvvm.h"
 #include "compiler/ptx_reader/module.h"
 
 #include <string.h>
@@ -63,6 +64,8 @@ static void define_system_call(struct ptx_module *m, const char *name, LLVMTypeR
     g_auto(LLVMBuilderRef) builder = ir_builder();
     LLVMPositionBuilderAtEnd(builder, ir_append_block(function, ""));
     LLVMBuildRet(builder, build(builder, function));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, FROM_PTX, 0);
 }
 
 void define_system_calls(struct ptx_module *m)

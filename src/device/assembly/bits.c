@@ -190,3 +190,19 @@ DOT_PRODUCTS(s, s)
 
 VIDEOS(u)
 VIDEOS(s)
+
+#define COMPARISON(sign, name, operator)                                                     \
+    PACKED("vset2." #sign "32." #sign "32." name, sign, 16, 0, (u32)(x operator y) << place) \
+    PACKED("vset4." #sign "32." #sign "32." name, sign, 8, 0, (u32)(x operator y) << place)  \
+    PACKED("vset2." #sign "32." #sign "32." name ".add", sign, 16, c, x operator y)          \
+    PACKED("vset4." #sign "32." #sign "32." name ".add", sign, 8, c, x operator y)
+#define COMPARISONS(sign)      \
+    COMPARISON(sign, "eq", ==) \
+    COMPARISON(sign, "ne", !=) \
+    COMPARISON(sign, "lt", <)  \
+    COMPARISON(sign, "le", <=) \
+    COMPARISON(sign, "gt", >)  \
+    COMPARISON(sign, "ge", >=)
+
+COMPARISONS(u)
+COMPARISONS(s)

@@ -2,6 +2,8 @@
  * and each holds one word of it. */
 #include "device/assembly/instruction.h"
 
+#include <heddle/matrices.h>
+
 #define ROW (__heddle_lane() / 4)
 #define WORD (__heddle_lane() % 4)
 
@@ -78,17 +80,30 @@ HELPER float dot_tf32(u32 a, u32 b, float sum)
     return __builtin_fmaf(BITS(float, a & ~0x1fffU), BITS(float, b & ~0x1fffU), sum);
 }
 
-#define DOT_OF_BYTES(byte)                                  \
-    HELPER u32 dot_##byte(u32 a, u32 b, u32 sum)            \
-    {                                                       \
-        UNROLLED                                            \
-        for (u32 shift = 0; shift < 32; shift += 8)         \
-            sum += (byte)(a >> shift) * (byte)(b >> shift); \
-        return sum;                                         \
+HELPER s32 field_of(u32 word, u32 shift, u32 bits, bool is_signed)
+{
+    u32 top = word << (32 - bits - shift);
+    return is_signed ? (s32)top >> (32 - bits) : (s32)(top >> (32 - bits));
+}
+
+#define DOT_OF_INTEGERS(format, bits, a_signed, b_signed)                                   \
+    HELPER u32 dot_##format(u32 a, u32 b, u32 sum)                                          \
+    {                                                                                       \
+        UNROLLED                                                                            \
+        for (u32 shift = 0; shift < 32; shift += (bits))                                    \
+            sum += field_of(a, shift, bits, a_signed) * field_of(b, shift, bits, b_signed); \
+        return sum;                                                                         \
     }
 
-DOT_OF_BYTES(s8)
-DOT_OF_BYTES(u8)
+HELPER u32 dot_and(u32 a, u32 b, u32 sum)
+{
+    return sum + __builtin_popcount(a & b);
+}
+
+HELPER u32 dot_xor(u32 a, u32 b, u32 sum)
+{
+    return sum + __builtin_popcount(a ^ b);
+}
 
 /* A lane sums two neighbouring columns, in its row of an upper and of a lower tile. B is held by columns. */
 #define MULTIPLY(format, sum)                                                             \
@@ -127,8 +142,54 @@ DOT_OF_BYTES(u8)
 PRODUCTS(f16, float, "f32.f16.f16.f32", 8, 16)
 PRODUCTS(bf16, float, "f32.bf16.bf16.f32", 8, 16)
 PRODUCTS(tf32, float, "f32.tf32.tf32.f32", 4, 8)
-PRODUCTS(s8, u32, "s32.s8.s8.s32", 16, 32)
-PRODUCTS(u8, u32, "s32.u8.u8.s32", 16, 32)
+
+/* The products of integers never overflow; only their sum with c may. An m8n8 is the upper half of an m16n8.
+ */
+#define WHOLE_PRODUCTS(format, types, shallow, deep, add)                                                \
+    INSTRUCTION("mma.sync.m8n8k" #shallow ".row.col." types, s32 *d0, s32 *d1, u32 a0, u32 b0, s32 c0,   \
+                s32 c1)                                                                                  \
+    {                                                                                                    \
+        u32 c[4] = {0};                                                                                  \
+        multiply_##format(c, a0, 0, b0);                                                                 \
+        *d0 = add(c[0], c0), *d1 = add(c[1], c1);                                                        \
+    }                                                                                                    \
+    INSTRUCTION("mma.sync.m16n8k" #shallow ".row.col." types, RESULTS(s32), u32 a0, u32 a1, u32 b0,      \
+                SUMS(s32))                                                                               \
+    {                                                                                                    \
+        u32 c[4] = {0};                                                                                  \
+        multiply_##format(c, a0, a1, b0);                                                                \
+        *d0 = add(c[0], c0), *d1 = add(c[1], c1), *d2 = add(c[2], c2), *d3 = add(c[3], c3);              \
+    }                                                                                                    \
+    INSTRUCTION("mma.sync.m16n8k" #deep ".row.col." types, RESULTS(s32), u32 a0, u32 a1, u32 a2, u32 a3, \
+                u32 b0, u32 b1, SUMS(s32))                                                               \
+    {                                                                                                    \
+        u32 c[4] = {0};                                                                                  \
+        multiply_##format(c, a0, a1, b0);                                                                \
+        multiply_##format(c, a2, a3, b1);                                                                \
+        *d0 = add(c[0], c0), *d1 = add(c[1], c1), *d2 = add(c[2], c2), *d3 = add(c[3], c3);              \
+    }
+#define WRAPPING(sum, c) (s32)((sum) + (c))
+#define SATURATING(sum, c) __builtin_elementwise_add_sat((s32)(sum), c)
+#define IS_SIGNED_s true
+#define IS_SIGNED_u false
+#define INTEGERS(a, b, bits, shallow, deep)                                                  \
+    DOT_OF_INTEGERS(a##b##bits, bits, IS_SIGNED_##a, IS_SIGNED_##b)                          \
+    MULTIPLY(a##b##bits, u32)                                                                \
+    WHOLE_PRODUCTS(a##b##bits, "s32." #a #bits "." #b #bits ".s32", shallow, deep, WRAPPING) \
+    WHOLE_PRODUCTS(a##b##bits, "satfinite.s32." #a #bits "." #b #bits ".s32", shallow, deep, SATURATING)
+
+INTEGERS(s, s, 8, 16, 32)
+INTEGERS(s, u, 8, 16, 32)
+INTEGERS(u, s, 8, 16, 32)
+INTEGERS(u, u, 8, 16, 32)
+INTEGERS(s, s, 4, 32, 64)
+INTEGERS(s, u, 4, 32, 64)
+INTEGERS(u, s, 4, 32, 64)
+INTEGERS(u, u, 4, 32, 64)
+MULTIPLY(and, u32)
+MULTIPLY(xor, u32)
+WHOLE_PRODUCTS(and, "s32.b1.b1.s32.and.popc", 128, 256, WRAPPING)
+WHOLE_PRODUCTS(xor, "s32.b1.b1.s32.xor.popc", 128, 256, WRAPPING)
 
 HELPER void store_halves(u32 *d0, u32 *d1, const float *c)
 {
@@ -171,4 +232,61 @@ INSTRUCTION("mma.sync.m8n8k4.row.col.f64.f64.f64.f64", double *d0, double *d1, d
         c1 = __builtin_fma(factor, double_from_lane(b, 8 * WORD + 4 + k), c1);
     }
     *d0 = c0, *d1 = c1;
+}
+
+/* A fragment of wmma, which is dealt out as in mma.h. All but the lane and the stride is constant. */
+struct fragment {
+    u32 m, n, k, use, bits, by_columns, stride;
+};
+
+HELPER bool lies_along_lines(struct fragment f)
+{
+    return (f.use == __heddle_sum ? f.m < f.n : f.use == __heddle_right) == f.by_columns;
+}
+
+/* Where a lane's element i lies, in elements. */
+HELPER u64 place_of(struct fragment f, u32 lane, u32 i)
+{
+    bool is_sum = f.use == __heddle_sum, is_tall = is_sum || (f.use == __heddle_left) == (f.m >= f.n);
+    u32 distinct = (f.use == __heddle_right ? f.k : f.m) * (f.use == __heddle_left ? f.k : f.n) / WARP_SIZE;
+    u32 run = is_sum ? 2 : f.bits < 32 ? 32 / f.bits : 1;
+    u32 tiles_along = is_sum ? (f.m < f.n ? f.m : f.n) / 8 : f.k / (4 * run);
+    u32 pair = is_tall && distinct > run * tiles_along ? 2 : 1, tile = i / run;
+    u32 line = (tile / (pair * tiles_along) * pair + tile % pair) * 8 + lane / 4;
+    u32 along = (tile / pair % tiles_along * 4 + lane % 4) * run + i % run;
+    return lies_along_lines(f) ? (u64)line * f.stride + along : (u64)along * f.stride + line;
+}
+
+/* Where part `part` of a lane's word lies, if elements are `f.bits` wide. */
+HELPER u64 byte_of(struct fragment f, u32 lane, u32 word, u32 part)
+{
+    return place_of(f, lane, word * 32 / f.bits + part) * (f.bits / 8) + (f.bits == 64 ? word % 2 * 4 : 0);
+}
+
+DEFINE(u32, "load matrix", u32 m, u32 n, u32 k, u32 use, u32 bits, u32 by_columns, const u8 *from, u32 stride,
+       u32 word)
+{
+    struct fragment f = {m, n, k, use, bits, by_columns, stride};
+    u32 lane = __heddle_lane(), all = 0;
+    if (bits >= 32 || lies_along_lines(f))
+        return *(const u32 *)(from + byte_of(f, lane, word, 0));
+    if (bits == 16) /* whole words make the best vectors */
+        return transpose(*(const u32 *)(from + byte_of(f, 0, word, 0) + 2 * ((u64)ROW * stride + 2 * WORD)));
+    UNROLLED
+    for (u32 part = 0; part < 4; part++)
+        all |= (u32)from[byte_of(f, lane, word, part)] << 8 * part;
+    return all;
+}
+
+DEFINE(void, "store matrix", u32 m, u32 n, u32 k, u32 use, u32 bits, u32 by_columns, u8 *to, u32 stride,
+       u32 word, u32 value)
+{
+    struct fragment f = {m, n, k, use, bits, by_columns, stride};
+    u32 lane = __heddle_lane();
+    if (bits >= 32) {
+        *(u32 *)(to + byte_of(f, lane, word, 0)) = value;
+    } else {
+        *(u16 *)(to + byte_of(f, lane, word, 0)) = value;
+        *(u16 *)(to + byte_of(f, lane, word, 1)) = value >> 16;
+    }
 }

@@ -57,6 +57,42 @@ DEFINE(u32, "narrow to tf32", float x, enum rounding rounding)
     return (x == x ? bits + bias : 0x7fffffff) & ~0x1fffU;
 }
 
+/* For ex2.approx.ftz, to within two units in the last place. With no subnormal result, the whole part of x is
+ * simply added to the exponent. */
+DEFINE(float, "power of two", float x)
+{
+    float bounded = 128 < x ? 128 : x, rounded = bounded + 0x1.8p23F, r = bounded - (rounded - 0x1.8p23F);
+    float power = 0.000154987632F;
+    power = __builtin_fmaf(power, r, 0.00133891695F);
+    power = __builtin_fmaf(power, r, 0.00961796753F);
+    power = __builtin_fmaf(power, r, 0.0555036329F);
+    power = __builtin_fmaf(power, r, 0.240226507F);
+    power = __builtin_fmaf(power, r, 0.693147182F);
+    power = __builtin_fmaf(power, r, 1);
+    return x < -126 ? 0 : x == x ? BITS(float, BITS(u32, power) + (BITS(u32, rounded) << 23)) : x;
+}
+
+/* E5M2 is the upper byte of a half. E4M3 has a bias of 7, no infinity, and one NaN. */
+DEFINE(float, "widen from 8 bits", u16 pair, u32 index, u32 is_e5m2)
+{
+    u32 bits = pair >> 8 * index & 0xff, size = bits & 0x7f;
+    if (is_e5m2)
+        return widen_f16(bits << 8);
+    return size == 0x7f ? __builtin_nanf("") : widen_f16((bits & 0x80) << 8 | size << 7) * 0x1p8F;
+}
+
+/* To the nearest that is finite. A subnormal one is rounded by adding a number whose last place is its own.
+ */
+DEFINE(u16, "narrow to 8 bits", float x, u32 is_e5m2)
+{
+    u32 places = is_e5m2 ? 2 : 3, dropped = 23 - places, bias = is_e5m2 ? 15 : 7;
+    float size = __builtin_fminf(__builtin_fabsf(x), is_e5m2 ? 57344 : 448);
+    u32 bits = BITS(u32, size), least_normal = (128 - bias) << 23, aligner = least_normal + (dropped << 23);
+    u32 normal = (bits - ((127 - bias) << 23) + (1U << dropped) / 2 - 1 + (bits >> dropped & 1)) >> dropped;
+    u32 subnormal = BITS(u32, size + BITS(float, aligner)) - aligner;
+    return x == x ? (bits < least_normal ? subnormal : normal) | (BITS(u32, x) >> 24 & 0x80) : 0x7f;
+}
+
 /* Of `size` bytes, the first `given` come from the source, and the rest are cleared. */
 DEFINE(void, "copy", u32 *to, const u32 *from, u32 size, u32 given)
 {

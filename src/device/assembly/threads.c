@@ -1,6 +1,8 @@
 /* What a thread knows of itself, and what the lanes of a warp do together. */
 #include "device/assembly/instruction.h"
 
+void *__heddle_grid_workspace(void);
+
 #define REGISTER(name, value)   \
     DEFINE(u64, "%" name, void) \
     {                           \
@@ -32,6 +34,9 @@ REGISTER("globaltimer", __heddle_nanoseconds())
 REGISTER("globaltimer_lo", (u32)__heddle_nanoseconds())
 REGISTER("globaltimer_hi", __heddle_nanoseconds() >> 32)
 REGISTER("dynamic_smem_size", __heddle_dynamic_shared_bytes())
+/* NVIDIA's cooperative groups find there the word in which they count arrivals at the grid's barrier. */
+REGISTER("envreg1", (u64)__heddle_grid_workspace() >> 32)
+REGISTER("envreg2", (u32)(u64)__heddle_grid_workspace())
 
 INSTRUCTION("nanosleep.u32", u32 nanoseconds)
 {

@@ -55,6 +55,18 @@ static void visit_pointer(struct survey *survey, const char *arguments, uint32_t
     survey->bytes += allocation.bytes;
 }
 
+/* If a guessed pointer is null, it may be an offset from an address that we do not see. */
+static void visit_parameter(struct survey *survey, const char *arguments,
+                            const struct image_parameter *parameter)
+{
+    static const void *const null;
+    if (parameter->is_pointer == IMAGE_GUESSED_POINTER &&
+        memcmp(arguments + parameter->offset, &null, sizeof null) == 0)
+        survey->is_unbounded = true;
+    if (parameter->is_pointer)
+        visit_pointer(survey, arguments, parameter->offset, true);
+}
+
 /* Kernels may use no memory but the device's, unless it has said that they can. */
 static uint8_t span_bits(void)
 {
@@ -78,8 +90,7 @@ struct abi_facts facts_of_launch(const struct image *image, const struct image_k
     survey.is_unbounded = false;
     const char *arguments = launch->arguments;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        if (image->parameters[kernel->first_parameter + i].is_pointer)
-            visit_pointer(&survey, arguments, image->parameters[kernel->first_parameter + i].offset, true);
+        visit_parameter(&survey, arguments, &image->parameters[kernel->first_parameter + i]);
     struct abi_facts facts = {
         .span_bits = survey.is_unbounded || observer ? PROCESSOR_ADDRESS_BITS : span_bits(),
         .streaming = survey.bytes > 2 * host.cache_bytes,

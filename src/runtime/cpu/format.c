@@ -15,6 +15,12 @@ struct reader {
     int count;
 };
 
+/* An observer may keep the bytes of the device's memory elsewhere. */
+static const char *resolve(const void *address)
+{
+    return IS_OBSERVED(resolve) ? observer->resolve(address) : address;
+}
+
 static void take(struct reader *reader, void *value, size_t bytes)
 {
     reader->offset = roundup(reader->offset, bytes);
@@ -68,9 +74,9 @@ static void print_conversion(struct reader *reader)
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, int));
     else if (letter && strchr("aAeEfFgG", letter))
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, double));
-    else if (letter == 's' && IS_OBSERVED(resolve))
-        output_add(CHANNEL_OUT, plain, width, precision, observer->resolve(TAKE(reader, void *)));
-    else if (letter == 's' || letter == 'p')
+    else if (letter == 's')
+        output_add(CHANNEL_OUT, plain, width, precision, resolve(TAKE(reader, void *)));
+    else if (letter == 'p')
         output_add(CHANNEL_OUT, plain, width, precision, TAKE(reader, void *));
     else if (letter == '%')
         output_add(CHANNEL_OUT, "%%");
@@ -83,7 +89,7 @@ int format_print(const char *format, const void *arguments)
     if (!format)
         return -1;
 
-    struct reader reader = {.format = format, .arguments = arguments};
+    struct reader reader = {.format = resolve(format), .arguments = resolve(arguments)};
     while (*reader.format) {
         int literal = strcspn(reader.format, "%");
         output_add(CHANNEL_OUT, "%.*s", literal, reader.format);

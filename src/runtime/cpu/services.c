@@ -142,6 +142,7 @@ const struct abi_services services = {
     .fault = fault,
     .check_address = host_pointers_check,
     .is_cooperative = sm_is_cooperative,
+    .grid_workspace = sm_workspace,
     .grid_arrive = sm_arrive,
     .grid_wait = sm_wait,
     .launch = requests_launch,

@@ -251,6 +251,11 @@ int sm_is_cooperative(void)
     return running_sm && running_sm->work->group->is_cooperative;
 }
 
+void *sm_workspace(void)
+{
+    return sm_is_cooperative() ? running_sm->work->group->workspace : NULL;
+}
+
 uint32_t sm_arrive(void)
 {
     struct sm *sm = running_sm;

@@ -15,6 +15,7 @@ struct sm_group {
     uint64_t blocks;
     unsigned count;              /* of SMs */
     bool is_cooperative;         /* its blocks are all alive from the start */
+    uint32_t workspace[2];       /* for PTX that has a barrier of its own */
     _Atomic uint64_t next_block; /* of any other launch */
     _Atomic uint64_t rounds;     /* that have ended */
     _Atomic uint64_t last_round; /* that can end, since a block has returned */
@@ -47,6 +48,7 @@ void sm_pause(bool has_worked);
 
 /* The services of common/abi.h. */
 int sm_is_cooperative(void);
+void *sm_workspace(void);
 uint32_t sm_arrive(void);
 void sm_wait(uint32_t token);
 

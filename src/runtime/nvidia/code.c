@@ -51,9 +51,19 @@ static enum status compile(struct program *program)
     return status;
 }
 
+static bool is_foreign(const struct program *program)
+{
+    return program->image->header->flags & IMAGE_FOREIGN_PTX;
+}
+
+static char *spell(const struct program *program, const char *name)
+{
+    return is_foreign(program) ? strdup(name) : image_ptx_name(name);
+}
+
 static enum status find_symbol(void **address, const struct program *program, size_t index)
 {
-    AUTO_FREE char *name = image_ptx_name(program->image->strings + program->image->variables[index].name);
+    AUTO_FREE char *name = spell(program, program->image->strings + program->image->variables[index].name);
     REQUIRE(name, MemoryAllocation);
     return driver.ModuleGetGlobal(address, NULL, program->module, name);
 }
@@ -70,8 +80,11 @@ static enum status place_variable(const struct program *program, size_t index)
     const struct image_variable *variable = &program->image->variables[index];
     if (variable->size == 0)
         return STATUS_OK;
-    return variable->space == IMAGE_MANAGED ? share_variable(program, index)
-                                            : find_symbol(&program->variables[index], program, index);
+    if (variable->space == IMAGE_MANAGED)
+        return share_variable(program, index);
+    enum status status = find_symbol(&program->variables[index], program, index);
+    /* The driver does not name a variable that is declared within a function. */
+    return status == STATUS_SymbolNotFound && is_foreign(program) ? STATUS_OK : status;
 }
 
 static uint64_t initial_word(const struct image *image, const struct image_relocation *relocation)
@@ -109,7 +122,7 @@ static enum status prepare(struct program *program)
     TRY(compile(program));
     for (size_t i = 0; i < program->image->variable_count; i++)
         TRY(place_variable(program, i));
-    for (size_t i = 0; i < program->image->relocation_count; i++)
+    for (size_t i = 0; i < program->image->relocation_count && !is_foreign(program); i++)
         TRY(relocate(program, &program->image->relocations[i]));
     /* A small copy may still be on its way, and the first launch may be in any stream. */
     return program->image->variable_count > 0 ? driver.StreamSynchronize(NULL) : STATUS_OK;
@@ -162,7 +175,7 @@ static enum status look_up(struct entry *entry, const struct program *program,
                    name, kernel->shared_bytes, device_hardware()->name, IMAGE_PTX_SHARED_BYTES);
         return STATUS_InvalidConfiguration;
     }
-    AUTO_FREE char *spelled = image_ptx_name(name);
+    AUTO_FREE char *spelled = spell(program, name);
     REQUIRE(spelled, MemoryAllocation);
     struct card_function *function;
     TRY(card_enter(program->context));

@@ -112,6 +112,7 @@ static void add_instruction(GString *text, GRand *random)
 #define TYPED(name, ...) #name, #name, #name,
 #define INTEGER PLAIN
 #define REAL PLAIN
+#define PARTIAL PLAIN
 #define LIBRARY(name)
 #define GPU_ONLY(name)
 #include "compiler/ptx_reader/instructions.def"

@@ -28,6 +28,7 @@ static const size_t service_offsets[PRIMITIVE_COUNT] = {
     SERVICE(fault),
     SERVICE(check_address),
     SERVICE(is_cooperative),
+    SERVICE(grid_workspace),
     SERVICE(grid_arrive),
     SERVICE(grid_wait),
     SERVICE(launch),

@@ -24,21 +24,37 @@ bool is_index_arithmetic(LLVMValueRef value)
     }
 }
 
-static bool reaches(LLVMValueRef value, enum primitive primitive, unsigned *visits)
+/* The first value of a counter, or NULL. */
+static LLVMValueRef start_of(LLVMValueRef phi)
+{
+    for (unsigned back = 0; LLVMIsAPHINode(phi) && LLVMCountIncoming(phi) == 2 && back < 2; back++)
+        if (induction_step(phi, LLVMGetIncomingValue(phi, back)))
+            return LLVMGetIncomingValue(phi, !back);
+    return NULL;
+}
+
+static bool reaches(LLVMValueRef value, enum primitive primitive, bool through_counters, unsigned *visits)
 {
     if (primitive_of(value) == primitive)
         return true;
+    if (through_counters && start_of(value) && ++*visits <= MAX_VISITS)
+        return reaches(start_of(value), primitive, true, visits);
     if (++*visits > MAX_VISITS || !(is_index_arithmetic(value) || LLVMIsABinaryOperator(value)))
         return false;
     EACH_OPERAND (i, value)
-        if (reaches(LLVMGetOperand(value, i), primitive, visits))
+        if (reaches(LLVMGetOperand(value, i), primitive, through_counters, visits))
             return true;
     return false;
 }
 
 bool derives_from(LLVMValueRef value, enum primitive primitive)
 {
-    return reaches(value, primitive, &(unsigned){0});
+    return reaches(value, primitive, false, &(unsigned){0});
+}
+
+bool starts_from(LLVMValueRef value, enum primitive primitive)
+{
+    return reaches(value, primitive, true, &(unsigned){0});
 }
 
 LLVMValueRef induction_step(LLVMValueRef phi, LLVMValueRef next)

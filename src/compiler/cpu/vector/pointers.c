@@ -6,7 +6,8 @@
  *     for (p = start;; p += n) *p    becomes    for (offset = 0;; offset += n) start[offset]
  *
  * What the threads differ by is then in plain sight at each access, and the offset is often the same for
- * all. */
+ * all. So does an integer in code from PTX, whose compiler has made a counter of each index. */
+#include "compiler/core/cfg.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
 bool has_narrow_index(LLVMValueRef gep)
@@ -64,6 +65,51 @@ static void split_induction(struct compilation *c, LLVMBuilderRef builder, LLVMV
     }
 }
 
+/* Not a running total, whose step the loop itself computes. */
+static bool has_steady_step(const struct cfg *cfg, const struct cfg_block *header, LLVMValueRef phi)
+{
+    EACH_OPERAND (i, phi) {
+        LLVMValueRef step = induction_step(phi, LLVMGetOperand(phi, i));
+        if (step && !cfg_loop_defines(cfg, header, step))
+            return true;
+    }
+    return false;
+}
+
+/* One that is known not to overflow is better left to extensions.c. */
+static void split_counter(LLVMBuilderRef builder, LLVMValueRef phi)
+{
+    for (unsigned back = 0; back < 2 && LLVMCountIncoming(phi) == 2; back++) {
+        LLVMValueRef next = LLVMGetIncomingValue(phi, back), start = LLVMGetIncomingValue(phi, !back);
+        LLVMValueRef step = induction_step(phi, next);
+        if (!step || LLVMIsAConstant(start) || ir_never_wraps(next))
+            continue;
+        LLVMPositionBuilderBefore(builder, phi);
+        LLVMValueRef offset = LLVMBuildPhi(builder, LLVMTypeOf(phi), "offset");
+        ir_add_incoming(offset, LLVMConstNull(LLVMTypeOf(phi)), LLVMGetIncomingBlock(phi, !back));
+        ir_before(builder, next);
+        LLVMValueRef further = LLVMBuildAdd(builder, offset, step, "");
+        ir_add_incoming(offset, further, LLVMGetIncomingBlock(phi, back));
+        ir_replace(next, LLVMBuildAdd(builder, start, further, ""));
+        ir_after(builder, phi);
+        ir_replace(phi, LLVMBuildAdd(builder, start, offset, ""));
+        return;
+    }
+}
+
+static void split_counters(struct compilation *c, LLVMBuilderRef builder)
+{
+    g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
+    g_autoptr(GPtrArray) counters = g_ptr_array_new();
+    for (unsigned n = 0; n < cfg->blocks->len; n++)
+        EACH_PHI (phi, cfg_at(cfg, n)->llvm)
+            if (cfg_at(cfg, n)->loop == cfg_at(cfg, n) && ir_is(phi, LLVMIntegerTypeKind) &&
+                has_steady_step(cfg, cfg_at(cfg, n), phi))
+                g_ptr_array_add(counters, phi);
+    for (unsigned i = 0; i < counters->len; i++)
+        split_counter(builder, counters->pdata[i]);
+}
+
 void canonicalise_pointers(struct compilation *c)
 {
     g_auto(LLVMBuilderRef) builder = ir_builder();
@@ -73,5 +119,7 @@ void canonicalise_pointers(struct compilation *c)
     EACH_INSTRUCTION_OF (phi, c->unit.kernel)
         if (LLVMIsAPHINode(phi) && ir_is(phi, LLVMPointerTypeKind))
             split_induction(c, builder, phi);
+    if (is_from_ptx(c->unit.kernel))
+        split_counters(c, builder);
     unit_forbid(&c->unit, has_narrow_index, "variable index of other than 64 bits");
 }

@@ -81,7 +81,7 @@ static void prefetch(struct compilation *c, struct lookahead *ahead, LLVMValueRe
 {
     LLVMValueRef address = ir_address(access);
     bool may_stream = LLVMIsAStoreInst(access) && c->facts.streaming && !c->traits.barriers;
-    if (!address || may_stream || is_block_memory(address) || !derives_from(address, PRIMITIVE_thread_x))
+    if (!address || may_stream || is_block_memory(address) || !starts_from(address, PRIMITIVE_thread_x))
         return;
     struct linear sum = linear_address(c, address, INTO_ALL);
     if (is_near_any(&sum, done))

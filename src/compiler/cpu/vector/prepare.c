@@ -85,6 +85,8 @@ void prepare_for_gangs(struct compilation *c)
         else if (is_unknown_effect(instruction))
             compilation_decline(c, instruction, "it calls a built-in that has no vector form");
     }
+    if (is_from_ptx(c->unit.kernel))
+        restate_guards(c);
     unit_optimise(&c->unit, "function(lower-switch,fix-irreducible,loop-simplify)");
     unit_forbid(&c->unit, is_unprepared, "switch, memcpy, memset or ballot");
 }

@@ -11,12 +11,21 @@
 
 #define BREADTH_FIRST "heddle.breadth_first"
 
+/* A compiler that unrolls a loop may put its odd iterations in another loop before it. */
+static bool starts_at_thread(LLVMValueRef start)
+{
+    for (unsigned i = 0; LLVMIsAPHINode(start) && i < LLVMCountIncoming(start); i++)
+        if (derives_from(LLVMGetIncomingValue(start, i), PRIMITIVE_thread_x))
+            return true;
+    return derives_from(start, PRIMITIVE_thread_x);
+}
+
 static enum stride stride_of(const struct compilation *c, LLVMValueRef phi)
 {
     for (unsigned side = 0; side < 2 && LLVMCountIncoming(phi) == 2; side++) {
         LLVMValueRef step = induction_step(phi, LLVMGetIncomingValue(phi, side));
         LLVMValueRef start = LLVMGetIncomingValue(phi, 1 - side);
-        if (!step || !derives_from(start, PRIMITIVE_thread_x))
+        if (!step || !starts_at_thread(start))
             continue;
         if (derives_from(step, PRIMITIVE_grid_dim_x))
             return STRIDE_GRID;

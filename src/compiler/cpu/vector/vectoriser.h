@@ -113,6 +113,7 @@ void run_vector_passes(struct vectoriser *v); /* until one finds an obstacle */
 
 /* The passes, in order. Each file introduces its own. */
 void hoist_spin_yields(struct compilation *c);
+void restate_guards(struct compilation *c);
 void prepare_for_gangs(struct compilation *c);
 void plan_gangs(struct vectoriser *v);
 void add_prefetches(struct compilation *c);
@@ -140,6 +141,7 @@ bool loop_is_breadth_first(LLVMBasicBlockRef header);
 /* indices.c. The step is NULL unless `next` is the phi plus something. */
 bool is_index_arithmetic(LLVMValueRef value); /* cheap, and safe to compute anywhere */
 bool derives_from(LLVMValueRef value, enum primitive primitive);
+bool starts_from(LLVMValueRef value, enum primitive primitive); /* also by way of a counter's first value */
 LLVMValueRef induction_step(LLVMValueRef phi, LLVMValueRef next);
 
 /* columns.c. How many rows of a gang access adjacent elements. */
