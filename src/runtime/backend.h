@@ -19,6 +19,7 @@ struct program;   /* an image, loaded */
 struct recording; /* work that can be submitted again and again */
 
 struct mipmap;
+struct sharing;
 struct view;
 
 enum { MAX_DEVICES = 16, CONTEXTS_EACH = 128, MAX_CONTEXTS = CONTEXTS_EACH * MAX_DEVICES, THE_HOST = -1 };
@@ -36,6 +37,7 @@ struct hardware {
     size_t memory_bytes;
     int processors, clock_khz, memory_clock_khz, memory_bus_bits, cache_bytes;
     bool shares_host_memory;
+    bool shares_pools; /* with other processes: it can export a part of an allocation */
 };
 
 enum memory_kind {
@@ -79,6 +81,16 @@ struct launch_config {
     bool is_cooperative; /* its blocks must all be resident at once */
 };
 
+/* The waits have the vendors' numbers. The first takes the word for a counter that wraps. */
+enum word_action { WORD_AWAIT_REACHED, WORD_AWAIT_EQUAL, WORD_AWAIT_SET, WORD_AWAIT_CLEAR, WORD_WRITE };
+
+struct word_operation {
+    void *word;
+    unsigned bytes; /* 4 or 8 */
+    enum word_action action;
+    uint64_t value;
+};
+
 enum conditional_kind { CONDITIONAL_IF, CONDITIONAL_WHILE, CONDITIONAL_SWITCH };
 
 /* Work that a word of device memory selects when its turn comes. The word chooses the body of its own number
@@ -108,6 +120,7 @@ struct backend {
     void *(*allocate)(enum memory_kind kind, size_t bytes);
     void (*release)(enum memory_kind kind, void *memory, size_t bytes);
     size_t (*available)(void);
+    const struct sharing *sharing;
 
     /* `variables` has an entry for each of the image's, and outlives the program. Those of managed variables
      * hold the host's copies; `load` fills in the others, and `unload`, with no work pending, clears them. */
@@ -120,6 +133,7 @@ struct backend {
                           const struct launch_config *config, void *const *arguments);
     enum status (*transfer)(struct queue *queue, const struct transfer *transfer);
     enum status (*call)(struct queue *queue, void (*function)(void *data, enum status fault), void *data);
+    enum status (*use_word)(struct queue *queue, const struct word_operation *operation);
     /* Waits for one queue, or for all of the context's if it is null. Whatever waits returns a kernel's
      * fault, if any. */
     enum status (*wait)(struct queue *queue, enum wait_mode mode);

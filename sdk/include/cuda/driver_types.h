@@ -299,6 +299,10 @@ typedef struct cudaIpcEventHandle_st {
     char reserved[CUDA_IPC_HANDLE_SIZE];
 } cudaIpcEventHandle_t;
 
+struct cudaMemPoolPtrExportData {
+    unsigned char reserved[CUDA_IPC_HANDLE_SIZE];
+};
+
 #define cudaHostAllocDefault 0x00
 #define cudaHostAllocPortable 0x01
 #define cudaHostAllocMapped 0x02
@@ -403,6 +407,46 @@ enum cudaSharedMemConfig {
 
 #define cudaOccupancyDefault 0x00
 #define cudaOccupancyDisableCachingOverride 0x01
+
+/* Libraries, and the driver API */
+
+typedef struct CUlib_st *cudaLibrary_t;
+typedef struct CUkern_st *cudaKernel_t;
+typedef struct CUfunc_st *cudaFunction_t;
+
+enum cudaJitOption {
+    cudaJitMaxRegisters,
+    cudaJitThreadsPerBlock,
+    cudaJitWallTime,
+    cudaJitInfoLogBuffer,
+    cudaJitInfoLogBufferSizeBytes,
+    cudaJitErrorLogBuffer,
+    cudaJitErrorLogBufferSizeBytes,
+    cudaJitOptimizationLevel,
+    cudaJitFallbackStrategy = 10,
+    cudaJitGenerateDebugInfo,
+    cudaJitLogVerbose,
+    cudaJitGenerateLineInfo,
+    cudaJitCacheMode,
+    cudaJitPositionIndependentCode = 30,
+    cudaJitMinCtaPerSm,
+    cudaJitMaxThreadsPerBlock,
+    cudaJitOverrideDirectiveValues
+};
+
+enum cudaLibraryOption { cudaLibraryHostUniversalFunctionAndDataTable, cudaLibraryBinaryIsPreserved };
+
+enum cudaGetDriverEntryPointFlags {
+    cudaEnableDefault,
+    cudaEnableLegacyStream,
+    cudaEnablePerThreadDefaultStream
+};
+
+enum cudaDriverEntryPointQueryResult {
+    cudaDriverEntryPointSuccess,
+    cudaDriverEntryPointSymbolNotFound,
+    cudaDriverEntryPointVersionNotSufficent
+};
 
 /* Types that no call of ours uses. With these a program gets as far as the message of the call it lacks. */
 

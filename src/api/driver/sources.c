@@ -150,6 +150,7 @@ struct request {
 struct outcome {
     nvrtcResult result;
     struct bytes image, log;
+    bool is_freestanding;
 };
 
 static bool says(const struct outcome *outcome, const char *words)
@@ -157,10 +158,10 @@ static bool says(const struct outcome *outcome, const char *words)
     return outcome->log.start && strstr(outcome->log.start, words);
 }
 
-/* `flag` chooses what the prelude declares, and may be null. */
-static struct outcome attempt(const struct request *request, const char *flag)
+/* Headers that come as strings have a new folder each time, so they are not worth precompiling. */
+static struct outcome attempt(const struct request *request, bool is_freestanding)
 {
-    enum { OWN_WORDS = 16 };
+    enum { OWN_WORDS = 20 };
     const char *folder = request->folder, *own_name = request->sources->main->name;
     bool is_musa = request->sources->dialect == IMAGE_MUSA;
     AUTO_FREE char *compiler = home_path(is_musa ? "musa/bin/mcc" : "cuda/bin/nvcc");
@@ -171,15 +172,23 @@ static struct outcome attempt(const struct request *request, const char *flag)
         return (struct outcome){.result = NVRTC_ERROR_OUT_OF_MEMORY};
     const char *before[] = {
         compiler, is_musa ? "--musa-device-only" : "-cubin", "-I", folder, "--heddle-source-name", own_name};
-    const char *after[] = {"-I",   dirname(name), "-I.",      "-x", is_musa ? "musa" : "cu",
-                           source, "-o",          image_path, flag};
+    const char *after[] = {"-I",
+                           dirname(name),
+                           "-I.",
+                           "-x",
+                           is_musa ? "musa" : "cu",
+                           source,
+                           "-o",
+                           image_path,
+                           is_freestanding ? "--heddle-freestanding" : NULL,
+                           request->sources->headers ? NULL : "--heddle-preamble"};
     const char **end = mempcpy(command, before, sizeof before);
     for (int i = 0; i < request->count; i++)
         end = add_option(end, request->options[i], request->sources->dialect);
     memcpy(end, after, sizeof after);
     if (!run(command, log_path))
         return (struct outcome){.result = NVRTC_ERROR_INTERNAL_ERROR};
-    struct outcome outcome = {NVRTC_SUCCESS, file_read(image_path), file_read(log_path)};
+    struct outcome outcome = {NVRTC_SUCCESS, file_read(image_path), file_read(log_path), is_freestanding};
     bool is_bad_option = says(&outcome, "unknown option") || says(&outcome, "unknown argument");
     if (!outcome.image.start)
         outcome.result = is_bad_option ? NVRTC_ERROR_INVALID_OPTION : NVRTC_ERROR_COMPILATION;
@@ -200,11 +209,11 @@ static size_t count_errors(const struct outcome *outcome)
 static struct outcome compile(const struct request *request)
 {
     if (request->sources->dialect == IMAGE_MUSA)
-        return attempt(request, NULL);
-    struct outcome bare = attempt(request, "--heddle-freestanding");
+        return attempt(request, false);
+    struct outcome bare = attempt(request, true);
     if (bare.result != NVRTC_ERROR_COMPILATION)
         return bare;
-    struct outcome hosted = attempt(request, NULL);
+    struct outcome hosted = attempt(request, false);
     bool is_hosted = hosted.result != NVRTC_ERROR_COMPILATION || says(&bare, "file not found") ||
                      count_errors(&hosted) < count_errors(&bare);
     free(is_hosted ? bare.log.start : hosted.log.start);
@@ -233,17 +242,32 @@ static void remove_folder(const char *folder)
     nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
+static struct outcome compile_in_folder(const struct sources *sources, int count, const char *const *options)
+{
+    struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
+    AUTO_FREE char *folder = make_folder();
+    if (!folder)
+        return outcome;
+    if (write_sources(folder, sources))
+        outcome = compile(&(struct request){folder, sources, count, options});
+    remove_folder(folder);
+    return outcome;
+}
+
 nvrtcResult sources_compile(struct bytes *image, struct bytes *log, const struct sources *sources, int count,
                             const char *const *options)
 {
-    AUTO_FREE char *folder = make_folder();
-    if (!folder)
-        return NVRTC_ERROR_INTERNAL_ERROR;
-    struct request request = {folder, sources, count, options};
-    struct outcome outcome = {.result = NVRTC_ERROR_INTERNAL_ERROR};
-    if (write_sources(folder, sources))
-        outcome = compile(&request);
-    remove_folder(folder);
+    struct jit_key key;
+    struct jit_result kept;
+    bool has_key = sources_key(&key, sources, count, options);
+    if (has_key && jit_find(&kept, key)) {
+        *image = (struct bytes){(char *)kept.image, kept.image->size};
+        *log = (struct bytes){kept.log, kept.log ? strlen(kept.log) : 0};
+        return NVRTC_SUCCESS;
+    }
+    struct outcome outcome = compile_in_folder(sources, count, options);
+    if (has_key && outcome.is_freestanding)
+        jit_keep(&(struct jit_result){(struct image_header *)outcome.image.start, outcome.log.start}, key);
     *image = outcome.image;
     *log = outcome.log;
     return outcome.result;
