@@ -2,12 +2,22 @@
 
 #include <string.h>
 
-bool is_declared_constant(LLVMValueRef global)
+static unsigned kind_of_note(LLVMValueRef global, const char *note)
+{
+    return LLVMGetMDKindIDInContext(LLVMGetValueContext(global), note, strlen(note));
+}
+
+void add_note(LLVMValueRef global, const char *note)
+{
+    LLVMGlobalSetMetadata(global, kind_of_note(global, note),
+                          LLVMMDNodeInContext2(LLVMGetValueContext(global), NULL, 0));
+}
+
+bool has_note(LLVMValueRef global, const char *note)
 {
     size_t count = 0;
     LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
-    unsigned kind =
-        LLVMGetMDKindIDInContext(LLVMGetValueContext(global), CONSTANT_NOTE, strlen(CONSTANT_NOTE));
+    unsigned kind = kind_of_note(global, note);
     bool found = false;
     for (unsigned i = 0; i < count; i++)
         found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
@@ -15,11 +25,9 @@ bool is_declared_constant(LLVMValueRef global)
     return found;
 }
 
-void declare_constant(LLVMValueRef global)
+bool is_declared_constant(LLVMValueRef global)
 {
-    LLVMGlobalSetMetadata(global,
-                          LLVMGetMDKindIDInContext(ir_context(), CONSTANT_NOTE, strlen(CONSTANT_NOTE)),
-                          LLVMMDNodeInContext2(ir_context(), NULL, 0));
+    return has_note(global, CONSTANT_NOTE);
 }
 
 bool is_indirect_call(LLVMValueRef instruction)

@@ -90,7 +90,7 @@ static void mark_managed(LLVMModuleRef module, const struct image *image)
     for (size_t i = 0; i < image->variable_count; i++) {
         LLVMValueRef global = LLVMGetNamedGlobal(module, image->strings + image->variables[i].name);
         if (global && image->variables[i].space == IMAGE_MANAGED)
-            LLVMSetSection(global, MANAGED_SECTION);
+            add_note(global, MANAGED_NOTE);
     }
 }
 

@@ -134,7 +134,7 @@ static void read_annotation(struct unit *unit, LLVMValueRef annotation)
     for (int i = 1; LLVMIsAGlobalVariable(variable) && i < LLVMGetNumOperands(annotation); i += 2) {
         const char *key = LLVMGetMDString(LLVMGetOperand(annotation, i), &(unsigned){0});
         if (g_strcmp0(key, "managed") == 0)
-            LLVMSetSection(variable, MANAGED_SECTION);
+            add_note(variable, MANAGED_NOTE);
         else if (key && g_strv_contains((const char *[]){"texture", "surface", "sampler", NULL}, key))
             unit_fail(unit, "error: the %s variable %s is not supported", key, ir_name(variable));
     }
@@ -149,7 +149,7 @@ static void describe_variables(struct unit *unit)
     EACH_GLOBAL (global, unit->module) {
         LLVMLinkage linkage = LLVMGetLinkage(global);
         if (address_space_of(global) == NVVM_CONSTANT)
-            declare_constant(global);
+            add_note(global, CONSTANT_NOTE);
         if (address_space_of(global) == NVVM_SHARED && !LLVMIsDeclaration(global))
             LLVMSetInitializer(global, LLVMGetUndef(LLVMGlobalGetValueType(global)));
         else if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
