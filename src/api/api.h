@@ -14,9 +14,9 @@
 struct caller {
     enum image_dialect dialect;
     bool per_thread; /* stream 0 is the thread's own */
+    bool is_driver;
     const char *spelling;
     struct work *draft; /* if set, a copy or a fill is described here and not done */
-    bool is_driver;
 };
 
 extern _Thread_local struct caller caller;

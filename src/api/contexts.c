@@ -5,6 +5,7 @@
 #include "common/log.h"
 #include "runtime/graph/executable.h"
 #include "runtime/peers.h"
+#include "runtime/thread_storage.h"
 
 #include <stdatomic.h>
 
@@ -25,12 +26,12 @@ struct level {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for starting and ending them */
 static struct CUctx_st contexts[MAX_CONTEXTS];           /* by number, so the primary ones come first */
-static _Thread_local struct level stack[MAX_DEPTH];
+static _Thread_local struct level *stack;                /* of MAX_DEPTH, once the thread has had a context */
 static _Thread_local unsigned depth;
 
 CUcontext contexts_current(void)
 {
-    return depth > 0 ? stack[depth - 1].context : NULL;
+    return stack && depth > 0 ? stack[depth - 1].context : NULL;
 }
 
 static int number_of(CUcontext context)
@@ -45,7 +46,7 @@ static bool is_created(CUcontext context)
 
 bool contexts_is_created(void)
 {
-    return depth > 0 && is_created(contexts_current());
+    return contexts_current() && is_created(contexts_current());
 }
 
 CUcontext contexts_handle(int number)
@@ -77,10 +78,20 @@ static void enter(CUcontext context)
     context_select(context ? number_of(context) : device_current());
 }
 
+/* A thread that is ending may have lost its stack, and still make calls. */
+static enum status make_room(void)
+{
+    if (!stack)
+        depth = 0;
+    return depth < MAX_DEPTH && thread_storage_provide(&stack, MAX_DEPTH * sizeof *stack)
+               ? STATUS_OK
+               : STATUS_MemoryAllocation;
+}
+
 static enum status push(CUcontext context)
 {
     if (context != contexts_current()) {
-        REQUIRE(depth < MAX_DEPTH, MemoryAllocation);
+        TRY(make_room());
         stack[depth++] = (struct level){context, 0};
     }
     stack[depth - 1].times++;
@@ -90,7 +101,7 @@ static enum status push(CUcontext context)
 
 static void pop(void)
 {
-    if (depth > 0 && --stack[depth - 1].times == 0)
+    if (contexts_current() && --stack[depth - 1].times == 0)
         depth--;
     enter(contexts_current());
 }
@@ -114,7 +125,7 @@ enum status contexts_use_primary(int device)
 
 enum status contexts_check(void)
 {
-    REQUIRE(depth > 0, DeviceUninitialized);
+    REQUIRE(contexts_current(), DeviceUninitialized);
     REQUIRE(contexts_current()->is_active, ContextIsDestroyed);
     return device_check();
 }
@@ -217,7 +228,7 @@ enum status contexts_pop(CUcontext *context)
 {
     if (context)
         *context = contexts_current();
-    REQUIRE(depth > 0, DeviceUninitialized);
+    REQUIRE(contexts_current(), DeviceUninitialized);
     pop();
     return STATUS_OK;
 }
@@ -263,7 +274,7 @@ enum status contexts_create(CUcontext *context, const CUctxCreateParams *options
     REQUIRE(context, InvalidValue);
     TRY(contexts_check_flags(flags));
     REQUIRE(!options || (options->numExecAffinityParams == 0 && !options->cigParams), NotSupported);
-    REQUIRE(depth < MAX_DEPTH, MemoryAllocation);
+    TRY(make_room());
     TRY(api_check_device(device));
     HOLD(&lock);
     CUcontext made = find(MAX_DEVICES + device, false);

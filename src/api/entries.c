@@ -23,7 +23,7 @@ cudaError_t api_finish(enum status status)
 #define ENTRY(symbol, dialect, per_thread, check, name, parameters, arguments) \
     EXPORT cudaError_t symbol parameters                                       \
     {                                                                          \
-        caller = (struct caller){dialect, per_thread, #symbol, NULL, false};   \
+        caller = (struct caller){dialect, per_thread, false, #symbol, NULL};   \
         OBSERVE(enter, #symbol);                                               \
         enum status checked = check;                                           \
         return api_finish(checked ? checked : api_##name arguments);           \

@@ -3,21 +3,29 @@
 #include "check/lock.h"
 #include "check/python.h"
 #include "runtime/graph_memory.h"
+#include "runtime/thread_storage.h"
 #include "runtime/transfer.h"
 
 #include <stdio.h>
 
 /* The launch that this thread is making. */
-static _Thread_local struct {
+struct attempt {
     const struct origin *origin; /* null unless it is written with <<<...>>> */
     const struct function *function;
     struct launch_config config;
-} attempt;
+};
 
 static _Thread_local bool has_explained; /* why the call in progress will fail */
 static _Thread_local char unread_errors; /* its address is the cause of this thread's failed launches */
 static _Thread_local bool has_unread_errors;
 static bool has_faulted;
+
+static struct attempt *attempt(void)
+{
+    static _Thread_local struct attempt *own;
+    thread_storage_provide(&own, sizeof *own);
+    return or_give_up(own);
+}
 
 static const char *text_of(enum status status)
 {
@@ -33,26 +41,26 @@ static const char *text_of(enum status status)
 void calls_configure(void)
 {
     HOLD_CHECKER_LOCK;
-    attempt.origin = origin_of_caller();
-    attempt.function = NULL;
+    attempt()->origin = origin_of_caller();
+    attempt()->function = NULL;
 }
 
 void calls_launch(const struct function *function, const struct launch_config *config)
 {
-    attempt.function = function;
-    attempt.config = *config;
+    attempt()->function = function;
+    attempt()->config = *config;
 }
 
 const struct origin *calls_take_launch(void)
 {
-    const struct origin *origin = attempt.origin ? attempt.origin : origin_of_caller();
-    attempt.origin = NULL;
+    const struct origin *origin = attempt()->origin ? attempt()->origin : origin_of_caller();
+    attempt()->origin = NULL;
     return origin;
 }
 
 const char *calls_kernel_name(void)
 {
-    return attempt.function->name;
+    return attempt()->function->name;
 }
 
 static struct phrase explain_refusal(const struct function *function, const struct launch_config *config,
@@ -81,14 +89,15 @@ static struct phrase explain_refusal(const struct function *function, const stru
 /* It stands unless the program reads the error later. */
 static void report_refused_launch(enum status status)
 {
-    struct journal_finding *finding = finding_open(FINDING_LAUNCH, &unread_errors, attempt.origin);
+    struct journal_finding *finding = finding_open(FINDING_LAUNCH, &unread_errors, attempt()->origin);
     has_unread_errors = true;
     if (!finding)
         return;
     finding_say(finding, "a launch fails, and the program never reads the error: %s",
-                explain_refusal(attempt.function, &attempt.config, status).text);
-    snprintf(finding->kernel, sizeof finding->kernel, "%s", attempt.function ? attempt.function->name : "");
-    finding_point(finding, attempt.origin, "this kernel does not run");
+                explain_refusal(attempt()->function, &attempt()->config, status).text);
+    snprintf(finding->kernel, sizeof finding->kernel, "%s",
+             attempt()->function ? attempt()->function->name : "");
+    finding_point(finding, attempt()->origin, "this kernel does not run");
     finding_help(finding,
                  "keep the launch within the limits, and get the last error after each one: synchronizing "
                  "does not report it");
@@ -133,12 +142,12 @@ void calls_fail(const char *call, enum status status)
                      status == STATUS_InvalidPitchValue || status == STATUS_InvalidMemcpyDirection;
     if (!call)
         return;
-    if (attempt.origin && strstr(call, "LaunchKernel") && !has_faulted)
+    if (attempt()->origin && strstr(call, "LaunchKernel") && !has_faulted)
         report_refused_launch(status);
     else if (is_misuse && !has_explained && (strstr(call, "Memcpy") || strstr(call, "Memset")))
         report_refused_copy(call, status);
     if (strstr(call, "LaunchKernel"))
-        attempt.origin = NULL;
+        attempt()->origin = NULL;
     has_explained = false;
 }
 

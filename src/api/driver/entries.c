@@ -56,6 +56,7 @@ static CUresult finish(enum status status)
     status = translate(status);
     if (status != STATUS_OK && status != STATUS_NotReady)
         OBSERVE(fail, caller.spelling, status);
+    OBSERVE(leave);
     return (CUresult)status;
 }
 
@@ -86,7 +87,8 @@ static enum status check_stream(CUstream stream)
 #define ENTRY(symbol, dialect, per_thread, spelling, check, parameters, ...) \
     EXPORT CUresult symbol parameters                                        \
     {                                                                        \
-        caller = (struct caller){dialect, per_thread, spelling, NULL, true}; \
+        caller = (struct caller){dialect, per_thread, true, spelling, NULL}; \
+        OBSERVE(enter, spelling);                                            \
         enum status checked = check;                                         \
         return finish(checked ? checked : (__VA_ARGS__));                    \
     }

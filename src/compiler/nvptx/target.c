@@ -11,7 +11,13 @@
 
 #include <string.h>
 
-enum { TURING = 75, LEAST_VERSION = 78, SPECIFIC_VERSION = 80, LARGE_PARAMETERS_VERSION = 81, SMALL_PARAMETER_BYTES = 4096 };
+enum {
+    TURING = 75,
+    LEAST_VERSION = 78,
+    SPECIFIC_VERSION = 80,
+    LARGE_PARAMETERS_VERSION = 81,
+    SMALL_PARAMETER_BYTES = 4096
+};
 
 /* Of the same card, sm_90a ranks above sm_90. */
 #define SPECIFIC(card) card, .is_specific = true

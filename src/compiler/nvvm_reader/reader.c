@@ -92,8 +92,9 @@ static void allow_fusing(LLVMValueRef function)
 static void apply_options(LLVMValueRef function, const struct nvvm_options *options)
 {
     const LLVMAttributeIndex whole = LLVMAttributeFunctionIndex;
-    g_autofree char *card = g_strdup_printf("%d%s", MIN(options->architecture, HOPPER),
-                                            options->architecture == HOPPER && options->is_specific ? "a" : "");
+    g_autofree char *card =
+        g_strdup_printf("%d%s", MIN(options->architecture, HOPPER),
+                        options->architecture == HOPPER && options->is_specific ? "a" : "");
     set(function, "heddle-architecture", card);
     if (options->max_registers && !ir_get_attribute(function, whole, "nvvm.maxnreg"))
         set_number(function, "nvvm.maxnreg", options->max_registers);

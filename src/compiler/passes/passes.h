@@ -28,7 +28,7 @@ void contract_multiply_adds(struct unit *unit, bool has_fma);
 void choose_inlined_calls(struct unit *unit);                        /* marks them always-inline */
 void expand_copy_as_loop(LLVMBuilderRef builder, LLVMValueRef call); /* of memcpy or memset */
 LLVMValueRef reinterpret(LLVMBuilderRef builder, LLVMValueRef value,
-                         LLVMTypeRef type); /* its bytes, and zeros */
+                         LLVMTypeRef type);   /* its bytes, and zeros */
 bool recover_pointers(LLVMValueRef function); /* from PTX's integers; returns whether there were any */
 void widen_punned_locals(LLVMModuleRef module);
 void trap_null_stores(LLVMModuleRef module, void (*trap)(LLVMBuilderRef builder));

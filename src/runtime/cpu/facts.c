@@ -80,7 +80,8 @@ static uint8_t span_bits(void)
     return bits;
 }
 
-static struct abi_strides find_strides(const struct image_parameter *parameters, uint32_t count, const char *arguments)
+static struct abi_strides find_strides(const struct image_parameter *parameters, uint32_t count,
+                                       const char *arguments)
 {
     struct abi_strides strides = {0};
     for (uint32_t i = 0; i < MIN(count, ABI_MAX_STRIDES); i++) {
@@ -131,7 +132,8 @@ struct abi_facts facts_of_launch(const struct image *image, const struct image_k
     facts.disjoint = survey.disjoint && !survey.is_unbounded;
     facts.host_pointers = survey.host_pointers;
     if (!observer)
-        facts.strides = find_strides(image->parameters + kernel->first_parameter, kernel->parameter_count, arguments);
+        facts.strides =
+            find_strides(image->parameters + kernel->first_parameter, kernel->parameter_count, arguments);
     for (int axis = 0; axis < 3; axis++)
         if ((uint64_t)launch->grid[axis] * launch->block[axis] <= INT32_MAX)
             facts.block[axis] = launch->block[axis];
@@ -175,5 +177,6 @@ bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed
         assumed->textures.never & ~actual->textures.never)
         return false;
     return actual->span_bits <= assumed->span_bits && actual->disjoint >= assumed->disjoint &&
-           actual->streaming >= assumed->streaming && actual->host_pointers == assumed->host_pointers && strides_imply(actual, &assumed->strides);
+           actual->streaming >= assumed->streaming && actual->host_pointers == assumed->host_pointers &&
+           strides_imply(actual, &assumed->strides);
 }

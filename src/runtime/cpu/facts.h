@@ -16,7 +16,8 @@ bool facts_have_lapsed(struct abi_facts *facts, const struct abi_kernel *code);
 /* Keeps only what few launches differ in. */
 struct abi_facts facts_generalise(const struct abi_facts *facts);
 
-void facts_keep_strides(struct abi_facts *facts, uint64_t parameters); /* a bit for each; it forgets the others */
+void facts_keep_strides(struct abi_facts *facts,
+                        uint64_t parameters); /* a bit for each; it forgets the others */
 bool facts_equal(const struct abi_facts *a, const struct abi_facts *b);
 /* Whether code compiled for `assumed` is right for a launch with `actual`. */
 bool facts_imply(const struct abi_facts *actual, const struct abi_facts *assumed);

@@ -93,7 +93,7 @@ inline Shape duplicated(Shape shape, uint along_y, uint along_z)
 
 struct Numbers {
     int n;
-    uint u, z; /* z is 0, which the compiler cannot know */
+    uint u, z;      /* z is 0, which the compiler cannot know */
     i64 step, leap; /* strides in bytes, which differ from launch to launch */
 };
 
@@ -178,7 +178,8 @@ static void run(uint seed, void (*launch)(const Launch &), Needs needs, Shape sh
     size_t all = (size_t)grid.x * grid.y * grid.z * block.x * block.y * block.z;
     Buffer in(INPUTS, 4 * seed + 1), out(needs.planes * all, 4 * seed + 2);
     Buffer a(COMMON_PLANES * all, 4 * seed + 3), b(COMMON_PLANES * all, 4 * seed + 4);
-    Buffer tally(needs.tallies + 1), scratch(needs.scratch + 1), numbers(sizeof(Numbers) / sizeof(uint)), table(TABLE_WORDS);
+    Buffer tally(needs.tallies + 1), scratch(needs.scratch + 1), numbers(sizeof(Numbers) / sizeof(uint)),
+        table(TABLE_WORDS);
     Islands far(needs.pitch);
     void *ballast = nullptr;
     if (shape.ballast_gib && cudaMalloc(&ballast, shape.ballast_gib << 30))
@@ -190,7 +191,8 @@ static void run(uint seed, void (*launch)(const Launch &), Needs needs, Shape sh
     l.far = far.start ? far.start + SHORE : nullptr, l.table = table.words;
     l.numbers = (Numbers *)numbers.words;
     static const i64 strides[] = {4, 8, 4, -4, 16, 0, 12, 4};
-    *l.numbers = {(int)(all * 2 / 3), shape.u, 0, strides[(seed + shape.u) % 8], strides[(seed / 8 + block.x) % 8]};
+    *l.numbers = {(int)(all * 2 / 3), shape.u, 0, strides[(seed + shape.u) % 8],
+                  strides[(seed / 8 + block.x) % 8]};
     launch(l);
     cudaError_t status = cudaGetLastError();
     status = status ? status : cudaDeviceSynchronize();

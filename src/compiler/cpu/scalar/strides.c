@@ -36,15 +36,18 @@ static bool passes_on(LLVMValueRef user)
 }
 
 /* `seen` has a set for before the product, and one for after it. */
-static bool leads_to_address(const struct compilation *c, LLVMValueRef value, bool is_product, GHashTable **seen)
+static bool leads_to_address(const struct compilation *c, LLVMValueRef value, bool is_product,
+                             GHashTable **seen)
 {
     if (!g_hash_table_add(seen[is_product], value))
         return false;
     EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (is_product && (LLVMIsAIntToPtrInst(user) || (LLVMIsAGetElementPtrInst(user) && counts_bytes(c, user, value))))
+        if (is_product &&
+            (LLVMIsAIntToPtrInst(user) || (LLVMIsAGetElementPtrInst(user) && counts_bytes(c, user, value))))
             return true;
-        bool multiplies = !is_product && ir_opcode(user) == LLVMMul && !LLVMIsAConstant(LLVMGetOperand(user, 0)) &&
+        bool multiplies = !is_product && ir_opcode(user) == LLVMMul &&
+                          !LLVMIsAConstant(LLVMGetOperand(user, 0)) &&
                           !LLVMIsAConstant(LLVMGetOperand(user, 1));
         bool goes_on = is_product ? passes_on(user) : multiplies || LLVMIsACastInst(user);
         if (goes_on && leads_to_address(c, user, is_product || multiplies, seen))

@@ -1,22 +1,25 @@
-"""Usage: heddle python numba_suite.py RESULTS [PYTEST_ARGUMENT...]
+"""Usage: heddle python suite.py RESULTS [--sample N] PYTEST_ARGUMENT...
 
-Runs numba-cuda's own cudapy tests, and adds a line for each to the file RESULTS. Tests that it already has are
-left out, so to run some again, delete their lines. After a crash, a hang or a sticky error a new process goes on.
-This file is also the plugin in that process.
+Runs a package's own tests, or a seeded sample of them, and adds a line for each to the file RESULTS. Tests that it
+already has are left out, so to run some again, delete their lines, and to use more cores, start it more than once.
+After a crash, a hang or a sticky error a new process goes on. This file is also the plugin in that process.
 """
 
+import ctypes
 import faulthandler
 import os
+import random
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-SECONDS = 900
+SECONDS = 600
+SEED = 1
+FIRST_STICKY_ERROR = 700
 GO_ON = 75  # the status of a process that has left tests to the next
 RANKS = ["passed", "skipped", "failed"]
 
@@ -36,18 +39,23 @@ def record(name: str, outcome: str, reason: str = "") -> None:
 
 @pytest.fixture(scope="class")
 def initialize_from_pytest_config(request: Any) -> None:
-    """The tests ask for this, and only the package's repository has it."""
+    """numba-cuda's tests ask for this, and only the package's repository has it."""
     request.cls._dump_failed_filechecks = False
 
 
 def name_of(item: Any) -> str:
     """pytest leaves out the path of a file that is not under the current folder."""
-    return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
+    return f"{item.path.parent.name}/{item.path.name}::{item.nodeid.partition('::')[2]}"
 
 
-def pytest_collection_modifyitems(items: list[Any]) -> None:
-    done = read(Path(os.environ["SUITE_RESULTS"]))
-    items[:] = [item for item in items if name_of(item) not in done]
+def pytest_addoption(parser: Any) -> None:
+    parser.addoption("--sample", type=int)
+
+
+def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
+    if config.option.sample:
+        chosen = set(random.Random(SEED).sample(sorted(map(name_of, items)), config.option.sample))
+        items[:] = [item for item in items if name_of(item) in chosen]
 
 
 def pytest_collectreport(report: Any) -> None:
@@ -61,26 +69,27 @@ def pytest_runtest_logreport(report: Any) -> None:
     reports.append((outcome, " ".join(errors) or report.longreprtext))
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_protocol(item: Any) -> Generator[None, object, object]:
-    from cuda.bindings import driver
-
-    record(name_of(item), "crashed")
-    faulthandler.dump_traceback_later(SECONDS, exit=True, file=sys.__stdout__ or 1)
-    reports.clear()
-    result = yield
-    record(name_of(item), *max(reports, key=lambda report: RANKS.index(report[0])))
-    if driver.cuCtxSynchronize()[0].value >= driver.CUresult.CUDA_ERROR_ILLEGAL_ADDRESS.value:
-        os._exit(GO_ON)
-    return result
+def pytest_runtestloop(session: Any) -> bool:
+    driver = ctypes.CDLL("libcuda.so.1")
+    for item in session.items:
+        if name_of(item) in read(Path(os.environ["SUITE_RESULTS"])):
+            continue
+        record(name_of(item), "crashed")
+        faulthandler.dump_traceback_later(SECONDS, exit=True, file=sys.__stdout__ or 1)
+        reports.clear()
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        record(name_of(item), *max(reports, key=lambda report: RANKS.index(report[0])))
+        if driver.cuCtxSynchronize() >= FIRST_STICKY_ERROR:
+            os._exit(GO_ON)
+    return True
 
 
 def main() -> None:
     results = Path(sys.argv[1]).resolve()
     path = os.pathsep.join([os.environ["PYTHONPATH"], str(Path(__file__).parent)])
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-oconsider_namespace_packages=true", "-pno:cacheprovider"]
-    command += ["-p", Path(__file__).stem, "--continue-on-collection-errors", "--pyargs"]
-    command += sys.argv[2:] or ["numba.cuda.tests.cudapy"]
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-oconsider_namespace_packages=true"]
+    command += ["-pno:cacheprovider", "-p", Path(__file__).stem, "--continue-on-collection-errors"]
+    command += sys.argv[2:]
     environment = {**os.environ, "PYTHONPATH": path, "SUITE_RESULTS": str(results)}
     while True:
         before = len(read(results))
