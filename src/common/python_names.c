@@ -61,7 +61,9 @@ static char *append(char *name, struct part part)
 static bool has_tags(const char *rest)
 {
     struct part tag;
-    return *rest++ == 'B' && take_part(&tag, &rest) && *tag.start == 'v' &&
+    if (*rest++ != 'B')
+        return false;
+    return take_part(&tag, &rest) && *tag.start == 'v' &&
            tag.start + 1 + strspn(tag.start + 1, "0123456789") == tag.end && *rest == 'B';
 }
 

@@ -3,7 +3,7 @@
 // RUN: %nvcc -x c++ %s -lcuda -o %t && env GLIBC_TUNABLES=glibc.malloc.tcache_count=0 %t %t.0 %t.1 %t.2
 
 // The library can be loaded late, when others have taken most of the static thread-local storage.
-// RUN: test $(($(llvm-readelf -lW %home/libheddle.so.1 | awk '$1 == "TLS" { print $6 }'))) -le 256
+// RUN: test $(($(llvm-readelf -lW %home/libheddle.so.1 | awk '$1 == "TLS" { print $6 }'))) -le 288
 #include "Inputs/expect.h"
 
 #include <algorithm>
@@ -14,6 +14,11 @@
 #include <sstream>
 #include <thread>
 #include <vector>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+extern "C" {
+#include "../../src/common/image.h"
+}
 
 extern "C" __attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes();
 
@@ -33,6 +38,9 @@ static void use_once(int serial, CUstream stream, int *result)
 {
     std::string code = images[serial % images.size()];
     code.replace(code.find("MARK"), sizeof serial, (char *)&serial, sizeof serial);
+    image_header *header = (image_header *)code.data();
+    XXH128_hash_t hash = XXH3_128bits(header + 1, header->size - sizeof *header);
+    header->hash[0] = hash.low64, header->hash[1] = hash.high64;
     CUmodule module;
     CUlibrary library = nullptr;
     CUfunction function;

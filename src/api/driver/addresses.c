@@ -15,6 +15,30 @@ static const struct form {
 #include <cuda/tables/driver_calls.def>
 };
 
+static CUresult refuse(const char *name)
+{
+    log_always("%s is not supported", name);
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+#define REFUSED(name)                   \
+    static CUresult refuse_##name(void) \
+    {                                   \
+        return refuse(#name);           \
+    }
+#include "api/driver/refused.def"
+#undef REFUSED
+
+static void *find_refusal(const char *wanted)
+{
+#define REFUSED(name)               \
+    if (strcmp(wanted, #name) == 0) \
+        return (void *)refuse_##name;
+#include "api/driver/refused.def"
+#undef REFUSED
+    return NULL;
+}
+
 /* The latest form that the release had. */
 static CUdriverProcAddressQueryResult find_form(const struct form **found, const char *name, int version)
 {
@@ -49,12 +73,12 @@ enum status addresses_find(void **function, CUdriverProcAddressQueryResult *outc
     REQUIRE(function && name && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, InvalidValue);
     const struct form *form;
     CUdriverProcAddressQueryResult result = find_form(&form, name, version);
-    if (outcome)
-        *outcome = result;
     bool is_per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
     *function = form && is_per_thread ? find_symbol(form, "_ptsz") : NULL;
-    if (form && !*function)
-        *function = find_symbol(form, "");
+    if (!*function)
+        *function = form ? find_symbol(form, "") : find_refusal(name);
+    if (outcome)
+        *outcome = *function ? CU_GET_PROC_ADDRESS_SUCCESS : result;
     return STATUS_OK;
 }
 

@@ -72,10 +72,10 @@ static enum link_outcome take_log(struct linker *linker, const struct jit_result
 
 static enum link_outcome add_ptx(struct linker *linker, struct bundle_file file)
 {
-    struct jit_result packed = {0};
-    if (!image_text_is_marked(file.bytes, file.size))
-        packed = jit_pack_ptx(file.bytes, file.size, file.name, true);
-    else if (!(packed.image = image_from_text(file.bytes, file.size)))
+    bool is_ours = image_text_is_marked(file.bytes, file.size);
+    struct jit_result packed = is_ours ? (struct jit_result){.image = image_from_text(file.bytes, file.size)}
+                                       : jit_pack_ptx(file.bytes, file.size, file.name, true);
+    if (is_ours && !packed.image)
         return linker_fail(linker, LINK_BAD_PTX, "%s: error: this PTX was changed since Heddle made it",
                            file.name);
     enum link_outcome outcome = take_log(linker, &packed, LINK_BAD_PTX);
@@ -130,7 +130,9 @@ static struct image_header *copy_sole_image(struct bundle rest)
 
 enum link_outcome linker_complete(struct linker *linker)
 {
-    if (linker->image || (linker->image = copy_sole_image(linker->inputs)))
+    if (!linker->image)
+        linker->image = copy_sole_image(linker->inputs);
+    if (linker->image)
         return LINK_OK;
     if (linker->inputs.size == 0)
         return linker_fail(linker, LINK_BAD_INPUT, "error: there is no device code to link");

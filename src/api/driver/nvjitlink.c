@@ -105,9 +105,10 @@ static nvJitLinkResult create(nvJitLinkHandle *link, uint32_t count, const char 
     NEED(link, NULL_INPUT);
     *link = NULL;
     nvJitLinkResult result = check_options(count, options);
-    if (result == NVJITLINK_SUCCESS)
-        NEED(*link = calloc(1, sizeof **link), INTERNAL);
-    return result;
+    if (result != NVJITLINK_SUCCESS)
+        return result;
+    *link = calloc(1, sizeof **link);
+    return *link ? NVJITLINK_SUCCESS : NVJITLINK_ERROR_INTERNAL;
 }
 
 static nvJitLinkResult destroy(nvJitLinkHandle *link)

@@ -59,7 +59,8 @@ static nvvmResult give_version(int *major, int *minor, int major_version, int mi
 static nvvmResult create(nvvmProgram *program)
 {
     NEED(program, INVALID_PROGRAM);
-    NEED(*program = calloc(1, sizeof **program), OUT_OF_MEMORY);
+    *program = calloc(1, sizeof **program);
+    NEED(*program, OUT_OF_MEMORY);
     return NVVM_SUCCESS;
 }
 
@@ -199,7 +200,8 @@ static nvvmResult compile(nvvmProgram program, int count, const char **options)
     }
     struct image image;
     NEED(header && !image_open(&image, header, header->size), COMPILATION);
-    NEED(program->result.start = image_to_text(&image), OUT_OF_MEMORY);
+    program->result.start = image_to_text(&image);
+    NEED(program->result.start, OUT_OF_MEMORY);
     program->result.count = strlen(program->result.start) + 1;
     return NVVM_SUCCESS;
 }

@@ -15,6 +15,7 @@
 #define MODE_ATTRIBUTE "denormal-fp-math"
 #define FLUSHING_SUFFIX "$ftz"
 #define FLUSHING_ATTRIBUTE "denormal-fp-math-f32"
+#define EITHER_MODE_SECTION "heddle.either_mode" /* of a function whose result flushing would not change */
 
 /* What nvcc's flags say of division and square roots. With none of these, both are correctly rounded. */
 #define APPROXIMATE_DIVISION "heddle-approximate-division"

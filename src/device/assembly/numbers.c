@@ -59,7 +59,7 @@ DEFINE(u32, "narrow to tf32", float x, enum rounding rounding)
 
 /* For ex2.approx.ftz, to within two units in the last place. With no subnormal result, the whole part of x is
  * simply added to the exponent. */
-DEFINE(float, "power of two", float x)
+__attribute__((section("heddle.either_mode"))) DEFINE(float, "power of two", float x)
 {
     float bounded = 128 < x ? 128 : x, rounded = bounded + 0x1.8p23F, r = bounded - (rounded - 0x1.8p23F);
     float power = 0.000154987632F;

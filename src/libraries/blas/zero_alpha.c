@@ -45,10 +45,12 @@ static enum zero_alpha find_rule(struct call *call, const struct form *form)
 
 /* The last matrix if there is one: OpenBLAS may pass over a vector's zeros, and a triangle's diagonal may be
  * implied. Returns null if the program has left out a factor. */
-static const struct argument *choose_factor(const struct form *form)
+static const struct argument *choose_factor(const struct call *call, const struct form *form)
 {
     const struct argument *factor = NULL;
     EACH_ARGUMENT (argument, form) {
+        if (argument->data == &call->beta) /* what follows is added to the product */
+            break;
         if (argument->kind < ARGUMENT_DENSE || argument->is_written)
             continue;
         if (!*argument->data || argument->rows.length <= 0 || argument->columns.length <= 0)
@@ -78,7 +80,7 @@ bool zero_alpha_run(struct call *call, const struct form *form)
     enum zero_alpha rule = find_rule(call, form);
     if (rule == ZERO_SKIPS_IF_IDLE)
         return true;
-    const struct argument *factor = rule == ZERO_MULTIPLIES ? choose_factor(form) : NULL;
+    const struct argument *factor = rule == ZERO_MULTIPLIES ? choose_factor(call, form) : NULL;
     AUTO_FREE void *copy = factor ? times_zero(call, factor) : NULL;
     REQUIRE(copy || !factor, false);
     if (factor) {

@@ -61,7 +61,7 @@ def add_lines(compiler: Any) -> None:
 
 
 def bypass_cache(dispatcher: Any) -> None:
-    """Kernels that cache=True has stored have no lines, and those with lines are not what a plain run made."""
+    """Kernels that cache=True has stored have no lines, and a plain run must not get those that do."""
     dispatcher.CUDADispatcher.enable_caching = lambda _: None
 
 

@@ -1,8 +1,8 @@
 """Usage: heddle python suite.py RESULTS [--sample N] PYTEST_ARGUMENT...
 
-Runs a package's own tests, or a seeded sample of them, and adds a line for each to the file RESULTS. Tests that it
-already has are left out, so to run some again, delete their lines, and to use more cores, start it more than once.
-After a crash, a hang or a sticky error a new process goes on. This file is also the plugin in that process.
+Runs a package's own tests, or a seeded sample of them, and adds a line for each to the file RESULTS. Tests
+that it already has are left out: to run some again, delete their lines, and to use more cores, start it more
+than once. After a crash, a hang or a sticky error a new process goes on. This file is also its plugin.
 """
 
 import ctypes
@@ -33,7 +33,7 @@ def read(results: Path) -> dict[str, str]:
 
 
 def record(name: str, outcome: str, reason: str = "") -> None:
-    with open(os.environ["SUITE_RESULTS"], "a") as results:
+    with Path(os.environ["SUITE_RESULTS"]).open("a") as results:
         print(name, outcome, " ".join(reason.split())[:600], sep="\t", file=results)
 
 

@@ -109,7 +109,8 @@ void mark_flushes(struct compilation *c)
     struct unit *unit = &c->unit;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     EACH_FUNCTION (function, unit->module) {
-        if (function_has_float_flag(function, FLUSHING_ATTRIBUTE))
+        if (function_has_float_flag(function, FLUSHING_ATTRIBUTE) ||
+            (unit->has_flushes && ir_in_section(function, EITHER_MODE_SECTION)))
             EACH_INSTRUCTION_OF (instruction, function) {
                 call_flushing_variant(instruction);
                 mark_operation(builder, instruction);
