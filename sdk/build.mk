@@ -26,7 +26,8 @@ $(HOME_DIR)/prelude.h: sdk/prelude.h sdk/rename.sed $(shell find sdk/include)
 	cp -r $(wildcard sdk/include/neuware/*) sdk/include/heddle $(NEUWARE)/include
 	cp $< $@
 
-FRONTEND_LINKS := $(addprefix $(CUDA)/bin/,nvcc nvlink ptxas) $(addprefix $(MUSA)/bin/,mcc clang clang++) \
+FRONTEND_LINKS := $(addprefix $(CUDA)/bin/,nvcc nvlink ptxas heddle-c++) $(HOME_DIR)/heddle-clang++ \
+                  $(addprefix $(MUSA)/bin/,mcc clang clang++) \
                   $(addprefix $(NEUWARE)/bin/,cncc cnas)
 $(FRONTEND_LINKS): $(HOME_DIR)/heddle-frontend
 	@mkdir -p $(@D)

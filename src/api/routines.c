@@ -29,6 +29,21 @@ EXPORT void *heddle_reach(struct heddle_patch patch)
                                                                  : (void *)patch.start;
 }
 
+EXPORT int heddle_run_here(void *stream, const char *name, void (*run)(void *data), void *data)
+{
+    struct stream *found;
+    TRY(enter(&found, stream, name));
+    REQUIRE(backend->run_here, NotSupported);
+    IN_CONTEXT(found->handle.context);
+    REQUIRE(!capture_concerns(found), StreamCaptureUnsupported);
+    return backend->run_here(found->queue, name, run, data);
+}
+
+EXPORT void *heddle_locate(struct heddle_patch patch)
+{
+    return backend->locate && patch.width > 0 && patch.height > 0 ? backend->locate(&patch) : (void *)patch.start;
+}
+
 /* A library asks this as it makes a handle, which leaves the thread with a context, as NVIDIA's do. */
 EXPORT bool heddle_device_is_cpu(void)
 {

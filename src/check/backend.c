@@ -369,6 +369,16 @@ static enum status run_routine(struct queue *queue, const struct heddle_routine 
     return status;
 }
 
+/* The host learns nothing from its wait, as on a card it would not have waited. */
+static enum status run_here(struct queue *queue, const char *name, void (*run)(void *data), void *data)
+{
+    routines_note_call(name);
+    guards_lend();
+    enum status status = inner->run_here(inner_of(queue), name, run, data);
+    guards_take_back();
+    return status;
+}
+
 /* Nothing tells whose write ends a wait, so it is taken to follow all the work that has been submitted. */
 static void record_word(struct queue *queue, struct word_operation *operation)
 {
@@ -458,7 +468,9 @@ const struct backend *checked_backend(const struct backend *cpu, const struct ob
     checked.call = call_host;
     checked.use_word = use_word;
     checked.run = run_routine;
+    checked.run_here = run_here;
     checked.reach = routines_reach;
+    checked.locate = routines_locate;
     checked.wait = wait_for_queue;
     checked.create_marker = create_marker;
     checked.destroy_marker = destroy_marker;

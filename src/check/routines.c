@@ -28,7 +28,7 @@ static void report(enum finding_kind kind, const struct region *region, struct p
     finding_help(finding, help);
 }
 
-static void *admit(const struct heddle_patch *patch)
+void *routines_locate(const struct heddle_patch *patch)
 {
     HOLD_CHECKER_LOCK;
     const char *start = patch->start, *verb = patch->is_written ? "writes" : "reads";
@@ -56,7 +56,7 @@ static void *admit(const struct heddle_patch *patch)
 
 void *routines_reach(const struct heddle_patch *patch)
 {
-    void *address = admit(patch);
+    void *address = routines_locate(patch);
     if (!address)
         controls->abandon(STATUS_OK);
     return address;

@@ -6,7 +6,8 @@
 #include "runtime/backend.h"
 
 void routines_note_call(const char *name);
-/* Abandons the routine if it has no right to the patch. */
+/* If the routine has no right to the patch, the first returns null and the second abandons it. */
+void *routines_locate(const struct heddle_patch *patch);
 void *routines_reach(const struct heddle_patch *patch);
 
 #endif

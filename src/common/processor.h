@@ -24,6 +24,9 @@ static inline bool processor_fault_is_atomic(const ucontext_t *context);
 /* Asks for SIGTRAP after each instruction, or no longer. Returns false where a program cannot step itself. */
 static inline bool processor_step(ucontext_t *context, bool is_on);
 
+/* Lets the interrupted thread use the pages of a protection key. Returns false if that cannot be done. */
+static inline bool processor_grant_key(const ucontext_t *context, int key);
+
 /* Writes code that jumps to `target`, keeping a call's arguments, into PROCESSOR_JUMP_BYTES at `code`. */
 static inline void processor_write_jump(unsigned char *code, const void *target);
 

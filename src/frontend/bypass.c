@@ -17,10 +17,11 @@ static bool mentions_musa(char **argv)
 void bypass_unless_ours(char **argv)
 {
     const char *name = g_get_prgname();
-    if (!g_str_has_prefix(name, "clang") || mentions_musa(argv))
+    bool is_plain = g_str_equal(name, "heddle-clang++");
+    if (!is_plain && (!g_str_has_prefix(name, "clang") || mentions_musa(argv)))
         return;
     g_autoptr(Words) command = words_new();
-    g_autofree char *hidden = process_find(name);
+    g_autofree char *hidden = is_plain ? NULL : process_find(name);
     if (hidden)
         words_add(command, hidden);
     else

@@ -1,6 +1,7 @@
 #include "frontend/commands.h"
 
 #include "common/bang.h"
+#include "frontend/extensions.h"
 #include "frontend/host_compiler.h"
 #include "frontend/process.h"
 
@@ -307,6 +308,8 @@ Words *command_for_prelude(const struct job *job, enum side side)
         words_add(command, "-D__HEDDLE_FAST_MATH__");
     if (job->relocatable)
         words_add(command, "-fgpu-rdc");
+    if (job->is_extension)
+        words_add(command, CLANG_AS_GCC);
     add_macros(job, command, true);
 
     if (side == SIDE_DEVICE) {

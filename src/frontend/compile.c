@@ -12,6 +12,7 @@
 #include "frontend/base/diagnostics.h"
 #include "frontend/constructors.h"
 #include "frontend/dependencies.h"
+#include "frontend/extensions.h"
 #include "frontend/hints.h"
 #include "frontend/lambdas.h"
 #include "frontend/plain_names.h"
@@ -140,6 +141,20 @@ static bool check_parameters(const struct translation *translation, const struct
     return sound;
 }
 
+static Preamble *start_headers(struct translation *translation, enum side side, const Words *command)
+{
+    const struct job *job = translation->job;
+    Preamble *preamble = preamble_start(job, command, translation->preamble, INPUT_DEVICE_SOURCE);
+    translation->headers[side] = preamble ? (struct precompiled){0} : precompiled_start(job, command);
+    return preamble;
+}
+
+static void finish_headers(struct translation *translation, enum side side, Preamble *preamble, Words *command)
+{
+    if (!preamble_finish(preamble, command))
+        precompiled_finish(&translation->headers[side], command);
+}
+
 static bool run_passes(struct translation *translation, struct alternatives *others)
 {
     const struct job *job = translation->job;
@@ -149,20 +164,21 @@ static bool run_passes(struct translation *translation, struct alternatives *oth
     g_autofree char *image = job->goal == GOAL_IMAGE ? g_strdup(translation->output) : scratch_path("image");
     words_append(device, rewriter_language_flags(translation->rewriter));
     words_append(host, rewriter_language_flags(translation->rewriter));
+    Preamble *preambles[SIDES] = {0};
     for (enum side side = 0; side < SIDES; side++)
         if (needs_side(job, side))
-            translation->headers[side] = precompiled_start(job, side == SIDE_HOST ? host : device);
+            preambles[side] = start_headers(translation, side, side == SIDE_HOST ? host : device);
 
     int image_pipe = -1;
     GPid host_pass = 0;
     bool sound = true;
     if (needs_side(job, SIDE_HOST)) {
-        precompiled_finish(&translation->headers[SIDE_HOST], host);
+        finish_headers(translation, SIDE_HOST, preambles[SIDE_HOST], host);
         find_lambdas(translation, host);
         host_pass = start_host_pass(translation, host, host_log, &image_pipe);
     }
     if (needs_side(job, SIDE_DEVICE)) {
-        precompiled_finish(&translation->headers[SIDE_DEVICE], device);
+        finish_headers(translation, SIDE_DEVICE, preambles[SIDE_DEVICE], device);
         find_lambdas(translation, device);
         sound = translation_run_device_pass(translation, device, image, device_log);
     }

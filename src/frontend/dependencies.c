@@ -1,5 +1,6 @@
 #include "frontend/dependencies.h"
 
+#include "frontend/preamble.h"
 #include "frontend/process.h"
 #include "frontend/rewrite/rewrite.h"
 
@@ -43,7 +44,7 @@ static void add_words(Words *words, const char *file)
          g_match_info_next(match, NULL)) {
         g_autofree char *word = g_match_info_fetch(match, 1);
         if (!g_strv_contains(words_list(words), word) && !g_str_has_suffix(word, "/heddle/prelude.h") &&
-            !g_str_has_suffix(word, REWRITER_DEFINITIONS))
+            !g_str_has_suffix(word, REWRITER_DEFINITIONS) && !g_str_has_suffix(word, PREAMBLE_INPUT))
             words_add(words, word);
     }
 }

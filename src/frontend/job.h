@@ -96,6 +96,7 @@ struct job {
     bool links_device_code; /* which with -cubin or -fatbin gives the bare image */
     bool per_thread_stream;
     bool freestanding;   /* for NVRTC: none of the host's headers is included, or can be */
+    bool is_extension;   /* of PyTorch: see extensions.h */
     bool wants_preamble; /* for NVRTC: see preamble.h */
 };
 

@@ -3,6 +3,7 @@
 #include "frontend/cnas.h"
 #include "frontend/commands.h"
 #include "frontend/compile.h"
+#include "frontend/extensions.h"
 #include "frontend/link.h"
 #include "frontend/plain_names.h"
 #include "frontend/process.h"
@@ -212,6 +213,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     process_prepare();
     if (g_str_equal(name, "cnas"))
         return cnas_run(argv);
+    if (g_str_equal(name, "heddle-c++"))
+        return extensions_run_as_cxx(argv);
     if (g_str_equal(name, "ptxas"))
         return ptxas_run(argv, CUDA_RELEASE);
     struct job *job = g_str_equal(name, "nvlink") ? replay_parse(argv) : job_parse(argv);

@@ -12,33 +12,48 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-/* One line that is blank, a comment, a #line, or an #include, which is the group. Any doubt ends the run: a
+/* One line that is blank, a comment, a #line, #pragma once, or an #include, which is the group. Any doubt ends the run: a
  * backslash may join lines, and a carriage return end one. */
 static const char leading_line[] =
     "\\G[ \\t]*(?:(#[ \\t]*include[ \\t]*(?:<[^>\\r\\n]+>|\"[^\"\\r\\n]+\"))|#line [^\\r\\n]*\"|"
+    "#[ \\t]*pragma[ \\t]+once|"
     "/\\*(?:[^*\\\\]|\\*(?!/))*+\\*/)?[ \\t]*(?://[^\\\\\\r\\n]*)?\\r?\\n";
 
 struct preamble {
     const struct job *job;
-    const Words *command;
-    const char *folder, *text, *key;
+    Words *command;
+    bool has_prelude;
+    char *folder, *text, *key, *header;
+    GPid process; /* that is making it, from these scratch files */
+    char *input, *list, *log;
 };
 
-/* Blanks the lines that it takes, so that the rest keep their numbers. */
-static char *take_includes(char *source)
+void preamble_scan(const char *source, bool (*take)(const char *line, size_t length, void *data), void *data)
 {
     g_autoptr(GRegex) line = g_regex_new(leading_line, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    GString *taken = g_string_new(NULL);
-    for (g_regex_match(line, source, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    const char *text = source + (g_str_has_prefix(source, "\ufeff") ? strlen("\ufeff") : 0);
+    for (g_regex_match(line, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start = -1, end = -1;
-        if (g_match_info_fetch_pos(match, 1, &start, &end) && start >= 0) {
-            g_string_append_printf(taken, "%.*s\n", end - start, source + start);
-            memset(source + start, ' ', end - start);
-        }
+        if (g_match_info_fetch_pos(match, 1, &start, &end) && start >= 0 && !take(text + start, end - start, data))
+            return;
     }
-    return g_string_free(taken, taken->len == 0);
+}
+
+/* Blanks it, so that the other lines keep their numbers. */
+static bool move_line(const char *line, size_t length, void *taken)
+{
+    g_string_append_printf(taken, "%.*s\n", (int)length, line);
+    memset((char *)line, ' ', length);
+    return true;
+}
+
+/* Every extension has a name of its own, which PyTorch's headers do not read. */
+static void add_macros(const struct preamble *preamble, Words *command)
+{
+    for (const char *const *flag = words_list(preamble->job->macros); *flag; flag++)
+        if (!preamble->job->is_extension || !g_str_has_prefix(*flag, "-DTORCH_EXTENSION_NAME="))
+            words_add(command, *flag);
 }
 
 /* The search path is no part of it, as it may name a new temporary folder each time. Where the preamble's own
@@ -47,7 +62,7 @@ static char *key_of(const struct preamble *preamble)
 {
     g_autoptr(Words) facts = words_new(), names = words_new();
     words_append(facts, preamble->command);
-    words_append(facts, preamble->job->macros);
+    add_macros(preamble, facts);
     footprint_add_names(names, preamble->text, NULL);
     g_autofree char *places = footprint_digest(preamble->job, names);
     words_add(facts, preamble->text, places);
@@ -95,64 +110,91 @@ static goffset size_of(const char *path)
     return g_stat(path, &status) == 0 ? status.st_size : 0;
 }
 
-/* The header takes in all that it was made from, so that it outlives `input`. Times say nothing here. */
-static bool run_clang(const struct preamble *preamble, const char *input, const char *output,
-                      const char *list, const char *log)
+/* The header takes in all that it was made from, so that it outlives its input. Times say nothing here. */
+static void start_making(struct preamble *preamble)
 {
+    g_autofree char *text = g_strconcat("#line 1 \"<includes>\"\n", preamble->text, NULL);
     g_autofree char *prelude = command_prelude_path();
-    g_autoptr(Words) command = words_new();
-    words_append(command, preamble->command);
-    command_add_user_flags(preamble->job, command);
-    words_add(command, "-include", prelude, "-Wpch-date-time", "-fpch-instantiate-templates", "-Xclang",
-              "-fno-pch-timestamp");
-    words_add(command, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", list);
-    words_add(command, "-Xclang", "-fmodules-embed-all-files");
-    words_add(command, "-S", "-Xclang", "-emit-pch", "-x", "cuda", input, "-o", output);
-    return process_wait(process_start(preamble->job, command, log, -1));
+    preamble->input = scratch_write(PREAMBLE_INPUT, text, -1);
+    preamble->header = scratch_path("preamble.pch");
+    preamble->list = scratch_path("preamble.headers");
+    preamble->log = scratch_path("preamble.log");
+    Words *command = preamble->command;
+    add_macros(preamble, command);
+    words_append(command, preamble->job->includes);
+    if (preamble->has_prelude)
+        words_add(command, "-include", prelude);
+    words_add(command, preamble->job->is_extension ? "-w" : "-Wpch-date-time");
+    words_add(command, "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp");
+    words_add(command, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", preamble->list);
+    words_add(command, "-Xclang", "-fmodules-embed-all-files", "-S", "-Xclang", "-emit-pch");
+    words_add(command, "-x", preamble->has_prelude ? "cuda" : "c++", preamble->input, "-o", preamble->header);
+    preamble->process = process_start(preamble->job, command, preamble->log, -1);
 }
 
 /* A preamble with warnings is kept as an empty file, and not used: each compilation's log must have them. */
-static char *make(const struct preamble *preamble)
+static bool finish_making(struct preamble *preamble)
 {
-    g_autofree char *text = g_strconcat("#line 1 \"<includes>\"\n", preamble->text, NULL);
-    g_autofree char *input = scratch_write("preamble", text, -1), *made = scratch_path("preamble.pch");
-    g_autofree char *list = scratch_path("preamble.headers"), *log = scratch_path("preamble.log");
-    if (!run_clang(preamble, input, made, list, log))
-        return NULL;
-    if (size_of(log) > 0) {
-        g_free(made);
-        made = scratch_write("declined", "", 0);
+    if (!process_wait(preamble->process))
+        return false;
+    if (size_of(preamble->log) > 0) {
+        g_free(preamble->header);
+        preamble->header = scratch_write("declined", "", 0);
     }
-    g_autoptr(Words) footprint = footprint_of(preamble->job, input, list);
+    g_autoptr(Words) footprint = footprint_of(preamble->job, preamble->input, preamble->list);
     if (footprint)
-        keep(preamble, made, footprint);
-    return g_steal_pointer(&made);
+        keep(preamble, preamble->header, footprint);
+    return true;
 }
 
 static bool suits(const struct job *job)
 {
-    return precompiled_is_possible(job) && job->architectures->len <= 1 &&
+    g_autoptr(GArray) targets = job_targets(job);
+    return precompiled_is_possible(job) && targets->len <= 1 &&
            !g_strv_contains(words_list(job->includes), "-include");
+}
+
+Preamble *preamble_start(const struct job *job, const Words *command, const char *text, enum input_kind kind)
+{
+    char *folder = text && *text && suits(job) ? home_cache_folder("headers") : NULL;
+    if (!folder)
+        return NULL;
+    Preamble *preamble = g_new(Preamble, 1);
+    *preamble = (Preamble){job, words_new(), kind == INPUT_DEVICE_SOURCE, folder, .text = g_strdup(text)};
+    words_append(preamble->command, command);
+    preamble->key = key_of(preamble);
+    preamble->header = find(preamble);
+    if (!preamble->header)
+        start_making(preamble);
+    return preamble;
+}
+
+bool preamble_finish(Preamble *preamble, Words *command)
+{
+    enum { SMALLEST_HEADER = 1024 };
+    if (!preamble)
+        return false;
+    bool is_sound = (!preamble->process || finish_making(preamble)) && size_of(preamble->header) >= SMALLEST_HEADER;
+    if (is_sound)
+        words_add(command, "-Xclang", "-include-pch", "-Xclang", preamble->header);
+    char *strings[] = {preamble->folder, preamble->text, preamble->key, preamble->header,
+                       preamble->input,  preamble->list, preamble->log};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+    g_ptr_array_unref(preamble->command);
+    g_free(preamble);
+    return is_sound;
 }
 
 char *preamble_precompile(const struct job *job, const char *source, Words *command)
 {
-    enum { SMALLEST_HEADER = 1024 };
-    g_autofree char *folder = suits(job) ? home_cache_folder("headers") : NULL, *body = NULL;
+    g_autofree char *body = NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
     gsize size = 0;
-    if (!folder || !g_file_get_contents(source, &body, &size, NULL))
+    if (!g_file_get_contents(source, &body, &size, NULL))
         return NULL;
-    g_autofree char *text = take_includes(body);
-    if (!text)
-        return NULL;
-    struct preamble preamble = {job, command, folder, text, NULL};
-    g_autofree char *key = key_of(&preamble);
-    preamble.key = key;
-    g_autofree char *header = find(&preamble);
-    if (!header)
-        header = make(&preamble);
-    if (!header || size_of(header) < SMALLEST_HEADER)
-        return NULL;
-    words_add(command, "-Xclang", "-include-pch", "-Xclang", header);
-    return scratch_write("body", body, (gssize)size);
+    preamble_scan(body, move_line, text);
+    return preamble_finish(preamble_start(job, command, text->str, INPUT_DEVICE_SOURCE), command)
+               ? scratch_write("body", body, (gssize)size)
+               : NULL;
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FOLDER_BYTES = 256 << 20 }; /* a header takes a few megabytes */
+#define FOLDER_BYTES (UINT64_C(2) << 30) /* the prelude takes a few megabytes, and PyTorch's headers 200 */
 
 static time_t modified(const char *path)
 {

@@ -2,6 +2,7 @@
 
 #include "frontend/base/diagnostics.h"
 #include "frontend/dependencies.h"
+#include "frontend/extensions.h"
 #include "frontend/process.h"
 #include "frontend/rewrite/rewrite.h"
 
@@ -22,6 +23,7 @@ struct translation translation_open(struct job *job, const char *source, const c
                                 source,
                                 output,
                                 target,
+                                .preamble = job->is_extension ? extensions_preamble(source) : NULL,
                                 .rules = rules,
                                 .diagnostics = diagnostics_new(),
                                 .rewriter = rewriter_new(),
@@ -33,6 +35,7 @@ struct translation translation_open(struct job *job, const char *source, const c
 
 void translation_close(struct translation *translation)
 {
+    g_free(translation->preamble);
     g_ptr_array_unref(translation->rules);
     g_ptr_array_unref(translation->diagnostics);
     rewriter_free(translation->rewriter);
@@ -268,6 +271,18 @@ static bool rewrite(struct translation *translation)
     return rewriter_cure(translation->rewriter, translation->diagnostics);
 }
 
+/* No cure reaches into it, and a header of it may lack a guard. A plain slip is reported without this delay. */
+static bool drop_preamble(struct translation *translation)
+{
+    bool may_help = translation->attempts > 1;
+    for (unsigned i = 0; i < translation->diagnostics->len; i++)
+        may_help |= g_str_has_prefix(diagnostic_remark(translation->diagnostics->pdata[i], 0)->message, "redefinition");
+    if (!translation->preamble || !may_help)
+        return false;
+    g_clear_pointer(&translation->preamble, g_free);
+    return true;
+}
+
 bool translation_remedy(struct translation *translation)
 {
     if (++translation->attempts == MAX_ATTEMPTS)
@@ -281,5 +296,5 @@ bool translation_remedy(struct translation *translation)
                        drop_stale_headers(translation, message) || include_more(translation, message);
         }
     }
-    return changed || rewrite(translation);
+    return changed || rewrite(translation) || drop_preamble(translation);
 }

@@ -9,6 +9,7 @@ struct translation {
     struct job *job;
     const char *source, *output, *target;
     const char *body; /* what clang reads in the source's place, behind a precompiled preamble; or NULL */
+    char *preamble;   /* the source's first lines, if an extension's headers are to be precompiled */
     struct precompiled headers[SIDES];
     bool headers_renewed;
     bool includes_more; /* see cooperative_groups.h */

@@ -165,6 +165,33 @@ static enum status run_routine(struct queue *queue, const struct heddle_routine 
     return end_call(event, inner->run(queue, routine));
 }
 
+struct timed_run {
+    struct ledger_event *event;
+    void (*run)(void *data);
+    void *data;
+};
+
+static void run_timed(void *data)
+{
+    const struct timed_run *timed = data;
+    timed->event->started = clock_nanoseconds();
+    timed->run(timed->data);
+    timed->event->finished = clock_nanoseconds();
+}
+
+/* On a card this would be a launch, which holds the host for no time. */
+static enum status run_here(struct queue *queue, const char *name, void (*run)(void *data), void *data)
+{
+    struct timed_run timed = {add_event(EVENT_ROUTINE, queue, NULL), run, data};
+    if (!timed.event)
+        return inner->run_here(queue, name, run, data);
+    set_label(timed.event, name);
+    enum status status = inner->run_here(queue, name, run_timed, &timed);
+    if (status)
+        timed.event->kind = EVENT_VOID;
+    return status;
+}
+
 static enum status call_host(struct queue *queue, void (*function)(void *data, enum status fault), void *data)
 {
     struct ledger_event *event = begin_call(EVENT_HOST_FUNCTION, queue);
@@ -241,6 +268,7 @@ static const struct backend *wrap(const struct backend *cpu, const struct observ
     profiled.launch = launch_kernel;
     profiled.transfer = submit_transfer;
     profiled.run = run_routine;
+    profiled.run_here = run_here;
     profiled.call = call_host;
     profiled.wait = wait_for_queue;
     profiled.place_marker = place_marker;

@@ -1,5 +1,5 @@
-# The glue that `heddle python` puts on PYTHONPATH.
-PYTHON_GLUE := $(patsubst src/%,$(HOME_DIR)/%,$(shell find src/python -name '*.py'))
+# The glue that `heddle python` puts on PYTHONPATH, with the sources that it builds against a package.
+PYTHON_GLUE := $(patsubst src/%,$(HOME_DIR)/%,$(shell find src/python -type f -not -name '*.pyc' -path '*/_heddle/*') src/python/sitecustomize.py)
 $(PYTHON_GLUE): $(HOME_DIR)/%: src/%
 	install -D -m 644 $< $@
 

@@ -157,6 +157,9 @@ struct backend {
     void (*purge)(void *memory, size_t bytes);
     void (*charge)(ptrdiff_t bytes);
     void *(*reach)(const struct heddle_patch *patch); /* called by a routine */
+    /* These two serve heddle_run_here. */
+    enum status (*run_here)(struct queue *queue, const char *name, void (*run)(void *data), void *data);
+    void *(*locate)(const struct heddle_patch *patch);
     struct queue *(*create_urgent_queue)(enum queue_kind kind, int priority);
     enum status (*prioritise)(struct queue *queue, int priority);
     bool (*is_calling)(void); /* whether this thread is in a host function */

@@ -37,10 +37,14 @@ $(STAND_INS_BUILD)/libcuda.so.1.def: src/stand_ins/driver.def
 $(STAND_INS)/lib%: private SYMBOL_VERSION = $(if $(filter %.so.1,$@),,-Xlinker --default-symver)
 $(STAND_INS)/lib%: private TARGETS = $(filter $(HOME_DIR)/%,$^)
 $(STAND_INS)/lib%: src/stand_ins/jumps.c $(STAND_INS_BUILD)/lib%.def
-	@mkdir -p $(@D)
+	@mkdir -p $(@D) && rm -f $@
 	$(CC) $(BASE_FLAGS) -O1 -I. -DJUMPS='"$(STAND_INS_BUILD)/$(@F).def"' -DLIBRARY='"$(notdir $(TARGETS))"' $< \
 	    $(LDFLAGS) -shared $(SYMBOL_VERSION) -Wl,--no-as-needed $(TARGETS) -o $@ \
 	    -Wl,-soname,$(@F),-z,defs,-z,nodelete,-z,noexecstack,-rpath,'$$ORIGIN:$$ORIGIN/..'
+	$(RENAME_FILE)
+
+# PyTorch loads NVIDIA's libraries by their paths if a mapped file has this one's name.
+$(STAND_INS)/libcudart.so.13: private RENAME_FILE = mv $@ $(@D)/runtime && ln -s runtime $@
 
 # For those who link with -lcuda, and for stubs/find_driver.c.
 DRIVER_LINKS := $(STAND_INS)/libcuda.so $(HOME_DIR)/cuda/lib64/libheddle-driver.so.1

@@ -70,6 +70,12 @@ static inline bool processor_step(ucontext_t *context, bool is_on)
     return false;
 }
 
+static inline bool processor_grant_key(const ucontext_t *context, int key)
+{
+    (void)context, (void)key;
+    return false;
+}
+
 static inline char *processor_openblas_setting(void)
 {
     return NULL;

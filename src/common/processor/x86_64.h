@@ -2,6 +2,7 @@
 #ifndef HEDDLE_PROCESSOR_X86_64_H
 #define HEDDLE_PROCESSOR_X86_64_H
 
+#include <cpuid.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -65,6 +66,18 @@ static inline bool processor_step(ucontext_t *context, bool is_on)
     greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
     *flags = is_on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
     return true;
+}
+
+/* The thread gets its PKRU back from the XSAVE area, where each key has two bits that forbid. */
+static inline bool processor_grant_key(const ucontext_t *context, int key)
+{
+    enum { XSAVE_LEAF = 13, PKRU_COMPONENT = 9 };
+    unsigned bytes = 0, offset = 0, unused = 0;
+    if (!__get_cpuid_count(XSAVE_LEAF, PKRU_COMPONENT, &bytes, &offset, &unused, &unused) || !bytes)
+        return false;
+    uint32_t *rights = (uint32_t *)((char *)context->uc_mcontext.fpregs + offset), before = *rights;
+    *rights &= ~(3U << 2 * key);
+    return *rights != before;
 }
 
 /* A release of OpenBLAS takes any processor that is newer than itself for one without AVX. */

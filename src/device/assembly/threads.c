@@ -101,8 +101,9 @@ VOTE("uni.pred", (__heddle_ballot(mask, opinion) == 0) | (__heddle_ballot(mask, 
 
 HELPER bool match_all(u32 *d, u64 value, u32 mask)
 {
-    bool all = __heddle_match_any(mask, value) == __heddle_ballot(mask, 1);
-    *d = all ? mask : 0;
+    u32 present = __heddle_ballot(mask, 1);
+    bool all = __heddle_match_any(mask, value) == present;
+    *d = all ? present : 0;
     return all;
 }
 

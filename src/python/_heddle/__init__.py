@@ -20,6 +20,8 @@ GLUE = {
     "numba.cuda": "numba_cuda",
     "cupy": "cupy",
     "cupy_backends": "cupy",
+    "torch": "torch",
+    "triton": "triton",
 }
 
 

@@ -190,6 +190,7 @@ const struct backend cpu_backend = {
     .call = call,
     .use_word = words_submit,
     .run = routine_submit,
+    .run_here = routine_run_here,
     .reach = host_pointers_reach,
     .wait = wait_for_queue,
     .create_marker = marker_create,

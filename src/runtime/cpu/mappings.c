@@ -109,7 +109,8 @@ static void unmap(void *start, size_t bytes)
 {
     for (size_t offset = 0; offset < bytes; offset += GRANULE)
         protection_remove((struct pages){.start = (char *)start + offset});
-    (void)mmap(start, bytes, PROT_NONE, VACANT | MAP_FIXED, -1, 0);
+    if (bytes > 0 && mmap(start, bytes, PROT_NONE, VACANT | MAP_FIXED, -1, 0) == MAP_FAILED)
+        mprotect(start, bytes, PROT_NONE); /* the pages then stay, but out of reach */
 }
 
 static enum status map(void *start, size_t bytes, const struct physical *physical)

@@ -254,7 +254,8 @@ static void explain(char *address, bool writes)
         log_always("host code %s device memory at %p, which is not allocated", verb, (void *)address);
 }
 
-/* A library that the device's work calls may have threads of its own, as a program's OpenBLAS does. */
+/* A library that the device's work calls may have threads of its own, as a program's OpenBLAS and PyTorch's
+ * OpenMP do. Each keeps the key that it is then given. */
 static bool may_serve_device(void)
 {
     return threads_at_work > 0 && gettid() != getpid();
@@ -275,6 +276,8 @@ enum signal_verdict protection_handle(const siginfo_t *info, const ucontext_t *c
         explain(info->si_addr, processor_fault_writes(context));
         return SIGNAL_FATAL;
     }
+    if (!has_mpi() && processor_grant_key(context, key))
+        return SIGNAL_HANDLED;
     HOLD(&lock);
     is_lifted = true;
     open_all();

@@ -1,5 +1,7 @@
 #include "runtime/cpu/routine.h"
 
+#include "runtime/cpu/output.h"
+#include "runtime/cpu/protection.h"
 #include "runtime/cpu/runner.h"
 #include "runtime/cpu/scheduler.h"
 #include "runtime/support.h"
@@ -53,5 +55,26 @@ enum status routine_submit(struct queue *queue, const struct heddle_routine *rou
     memcpy(job->arguments, routine->arguments, routine->argument_bytes);
     HOLD(&scheduler_lock);
     scheduler_submit(cpu_queue_of(queue), &job->task);
+    return STATUS_OK;
+}
+
+static void await_turn(const struct cpu_queue *queue)
+{
+    HOLD(&scheduler_lock);
+    scheduler_wait(scope_ahead(queue));
+}
+
+enum status routine_run_here(struct queue *queue, const char *name, void (*run)(void *data), void *data)
+{
+    (void)name;
+    REQUIRE(!scheduler_is_caller(), NotPermitted);
+    struct runner *runner = runner_get();
+    REQUIRE(runner, MemoryAllocation);
+    await_turn(cpu_queue_of(queue));
+    output_flush();
+    TRY(runner_fault());
+    runner_watch_signals(runner); /* for the threads that help it: see protection.c */
+    ACT_AS_DEVICE;
+    run(data);
     return STATUS_OK;
 }

@@ -57,7 +57,7 @@ void runner_intercept_signals(void)
 
 /* The program may install a handler at any time. Asking the system would double the cost of a short launch,
  * so in a quick series of them a thread asks only now and then. */
-static void watch_signals(struct runner *runner)
+void runner_watch_signals(struct runner *runner)
 {
     uint64_t now = clock_nanoseconds();
     if (now < runner->signals_trusted_until)
@@ -154,7 +154,7 @@ enum status runner_call(struct runner *runner, size_t stack_bytes, bool flush_de
 {
     struct pages *stack = &runner->stack;
     REQUIRE(reserve_stack(runner, stack_bytes), LaunchOutOfResources);
-    watch_signals(runner);
+    runner_watch_signals(runner);
     ACT_AS_DEVICE;
     runner->last_lent = runner;
     uint64_t float_mode = processor_save_float_mode();

@@ -27,8 +27,9 @@ struct runner {
 /* The calling thread's, or NULL if there is too little memory. */
 struct runner *runner_get(void);
 
-/* Every run does this too. */
+/* The second, which every run calls, does so only if it has not just now. */
 void runner_intercept_signals(void);
+void runner_watch_signals(struct runner *runner);
 
 /* The name of a kernel that is running, or NULL. It takes no lock, and is for a signal handler. */
 const char *runner_any_kernel(void);

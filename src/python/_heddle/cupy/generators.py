@@ -1,7 +1,5 @@
 """cupy.random.Generator. The wheel has the source of its kernels, which Heddle builds at their first use."""
 
-import hashlib
-import os
 import threading
 from collections.abc import Callable
 from functools import cache, wraps
@@ -9,36 +7,22 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import HOME, native, say
+from .. import HOME, builds, native
 
 lock = threading.Lock()
-
-
-def build(source: Path, library: Path) -> None:
-    import subprocess
-    import tempfile
-
-    say("building CuPy's random generators from their source, this once")
-    with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-        draft = Path(folder, library.name)
-        nvcc = f"{HOME}/cuda/bin/nvcc"
-        flags = "-w", "-O2", "-shared", "-Xcompiler=-fPIC", "-Xlinker=-Bsymbolic"
-        command = [nvcc, *flags, str(source), "-o", str(draft)]
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-        if result.returncode:
-            raise RuntimeError(f"Heddle cannot build {source}:\n{result.stderr}")
-        draft.replace(library)
 
 
 @cache
 def use_our_kernels() -> None:
     module = import_module("cupy.random._generator_api")
     source = Path(str(module.__file__)).with_name("cupy_distributions.cu")
-    key = hashlib.sha256(source.read_bytes() + source.with_suffix(".cuh").read_bytes())
-    key.update(os.fsencode(f"{HOME} {Path(HOME, 'prelude.h').stat().st_mtime}"))
-    library = Path(native.cache_folder("python"), f"{key.hexdigest()[:32]}.so")
-    if not library.exists():
-        build(source, library)
+
+    def build(folder: Path) -> None:
+        flags = "-w", "-O2", "-shared", "-Xcompiler=-fPIC", "-Xlinker=-Bsymbolic"
+        builds.run(f"{HOME}/cuda/bin/nvcc", *flags, source, "-o", folder / "generators.so")
+
+    what = "CuPy's random generators from their source"
+    library = builds.once(what, [source, source.with_suffix(".cuh")], build) / "generators.so"
     native.redirect(module, str(library), "_Z")
 
 
