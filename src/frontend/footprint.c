@@ -9,9 +9,17 @@
 
 static void add_line(Words *footprint, char letter, const char *path)
 {
-    g_autofree char *line = g_strdup_printf("%c%s", letter, path);
-    if (!g_strv_contains(words_list(footprint), line))
-        words_add(footprint, line);
+    words_format(footprint, "%c%s", letter, path);
+}
+
+static Words *without_repeats(const Words *lines)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Words *distinct = words_new();
+    for (const char *const *line = words_list(lines); *line; line++)
+        if (g_hash_table_add(seen, (char *)*line))
+            words_add(distinct, *line);
+    return distinct;
 }
 
 /* Libraries wrap __has_include in macros of much the same name. */
@@ -20,7 +28,7 @@ void footprint_add_names(Words *footprint, const char *text, const char *path)
     static GRegex *search;
     if (!search)
         search = g_regex_new("include(?:_next)?[ \\t(]*([<\"])([^>\"\\n]+)[>\"]",
-                             G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+                             G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, NULL);
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(search, text, 0, &match); g_match_info_matches(match);
@@ -59,7 +67,7 @@ Words *footprint_of(const struct job *job, const char *source, const char *list)
         if (!is_ours)
             add_line(footprint, 'R', *header);
     }
-    return g_steal_pointer(&footprint);
+    return without_repeats(footprint);
 }
 
 /* Clang records the whole path of each file. */
@@ -89,7 +97,8 @@ static void note_search(XXH3_state_t *sum, const struct job *job, const char *na
         g_autofree char *path = g_strconcat(flag[1], "/", name, NULL);
         if (access(path, F_OK) == 0) {
             XXH3_128bits_update(sum, *flag, strlen(*flag));
-            note_if_present(sum, path);
+            if (g_strcmp0(flag[1], job->screen_folder) != 0) /* which has a new name each time */
+                note_if_present(sum, path);
         }
     }
 }

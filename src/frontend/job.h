@@ -78,6 +78,7 @@ struct job {
     Words *run_arguments;
     const char *standard;
     const char *source_name; /* for NVRTC: the image records this, and no folder that the build used */
+    const char *screen_folder; /* the last of `includes`, if there is one: see vendor_headers.h */
     const char *host_compiler;
     const char *architecture_prefix;        /* for GOAL_ARCHITECTURES */
     GArray *architectures;                  /* struct architecture */

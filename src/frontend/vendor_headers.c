@@ -100,6 +100,6 @@ void vendor_headers_hide(struct job *job)
             hide_within(&screen, *folder, "");
     if (screen.folder)
         words_add(job->includes, "-isystem", screen.folder);
-    g_free(screen.folder);
+    job->screen_folder = screen.folder;
     demote_cpath(job);
 }

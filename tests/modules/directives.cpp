@@ -54,6 +54,14 @@ static void cross(CUdeviceptr first, CUdeviceptr second)
     EXPECT(word_at(first) == 3);
 }
 
+static void use_short_locals(CUdeviceptr out)
+{
+    unsigned index = 2;
+    void *arguments[] = {&out, &index};
+    OK(cuLaunchKernel(kernel("short_locals"), 1, 1, 1, 3, 1, 1, 0, nullptr, arguments, nullptr));
+    EXPECT(word_at(out) == 70 && word_at(out + 4) == 7);
+}
+
 static void meet(CUdeviceptr out)
 {
     enum { BLOCKS = 5 };
@@ -79,6 +87,7 @@ int main(int argc, char **argv)
     if (argc == 2)
         cross(first, second);
     meet(first);
+    use_short_locals(first);
     OK(cuLaunchKernel(kernel("prints"), 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
     OK(cuCtxSynchronize());
     OK(cuMemFree(first));

@@ -17,6 +17,15 @@ static LLVMValueRef shared_address(struct emitter *e, LLVMValueRef offset)
                           VALUES(resize(e, offset, ir_int(32), false)));
 }
 
+/* A thread's local variables lie close together, so one of them supplies the upper half of any address. */
+static LLVMValueRef local_address(struct emitter *e, LLVMValueRef address)
+{
+    LLVMValueRef frame = e->routine->frame;
+    LLVMValueRef distance = LLVMBuildSub(e->builder, resize(e, address, ir_int(32), false),
+                                         resize(e, frame, ir_int(32), false), "");
+    return ir_offset(e->builder, frame, resize(e, distance, ir_int(64), true));
+}
+
 static LLVMValueRef get_pointer(struct emitter *e, const struct term *term)
 {
     const struct symbol *symbol = look_up(e, term->name);
@@ -28,8 +37,10 @@ static LLVMValueRef get_pointer(struct emitter *e, const struct term *term)
     if (symbol && symbol->kind == SYMBOL_VARIABLE)
         return symbol->value;
     LLVMValueRef slot = look_up_register(e, term->name);
+    if (slot && e->routine->frame && has_modifier(e, "local"))
+        return local_address(e, get_term(e, term, WORD));
     if (slot && e->routine->parent && LLVMGetIntTypeWidth(LLVMGetAllocatedType(slot)) < 64)
-        emitter_fail(e, "only an address in shared memory may have fewer than 64 bits");
+        emitter_fail(e, "only an address in shared or local memory may have fewer than 64 bits");
     if (slot && LLVMGetAllocatedType(slot) == ir_pointer())
         return LLVMBuildLoad2(e->builder, ir_pointer(), slot, "");
     return resize(e, get_term(e, term, type_named("u64")), ir_pointer(), false);

@@ -215,7 +215,8 @@ static void fail_on_name(struct emitter *e, const char *name)
     emitter_fail(e, "%s is not a known register", spelled);
 }
 
-/* A variable's name stands for its address in its own space. Only those of shared memory fit 32 bits. */
+/* A variable's name stands for its address in its own space. Those of shared memory fit 32 bits, and
+ * memory.c can complete the low half of a local one. */
 static LLVMValueRef get_symbol(struct emitter *e, const struct symbol *symbol, LLVMTypeRef type)
 {
     LLVMValueRef value = symbol->value;
@@ -223,8 +224,10 @@ static LLVMValueRef get_symbol(struct emitter *e, const struct symbol *symbol, L
         value = LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(value), value, "");
     else if (symbol->is_shared)
         value = primitive_call(e->builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(value));
+    else if (LLVMGetIntTypeWidth(type) == 32 && LLVMIsAAllocaInst(value))
+        e->routine->frame = value;
     else if (LLVMGetIntTypeWidth(type) < 64)
-        emitter_fail(e, "only an address in shared memory may have fewer than 64 bits");
+        emitter_fail(e, "only an address in shared or local memory may have fewer than 64 bits");
     return resize(e, value, type, false);
 }
 

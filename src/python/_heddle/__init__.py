@@ -7,6 +7,7 @@ package is. Start-up imports as little as it can, as every child process pays fo
 import ctypes
 import os
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
 
 from . import imports
 
@@ -50,9 +51,15 @@ def share_stacks() -> None:
     ctypes.CDLL("libheddle.so.1").heddle_check_python(number, file)
 
 
+def find_torch_musa() -> ModuleSpec | None:
+    """It becomes PyTorch's accelerator in CUDA's place, so libraries that look for it must not find it."""
+    return PathFinder.find_spec("torch_musa", __path__) if imports.is_imported() else None
+
+
 def install() -> None:
     load_stand_ins()
     if IS_CHECKED:
         share_stacks()
     for package, glue in GLUE.items():
         imports.before(package, f"{__name__}.{glue}")
+    imports.instead("torch_musa", find_torch_musa)

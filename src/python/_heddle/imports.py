@@ -32,6 +32,11 @@ def instead(name: str, find: Callable[[], ModuleSpec | None]) -> None:
     replacements[name] = find
 
 
+def is_imported() -> bool:
+    """For a `find`: whether the module is wanted, and not just asked after."""
+    return sys._getframe(4).f_code.co_name == "_find_and_load_unlocked"
+
+
 class Loader:
     """Runs the hooks around a module's own loader. Merely asking whether a module exists runs none."""
 

@@ -39,6 +39,14 @@ struct Refusal : c10::OperatorKernel {
     }
 };
 
+/* The CPU's kernel serves any device. */
+struct AsOnCpu : c10::OperatorKernel {
+    void operator()(const c10::OperatorHandle &handle, c10::DispatchKeySet, Stack *stack) const
+    {
+        handle.redispatchBoxed(c10::DispatchKeySet(DispatchKey::CPU), stack);
+    }
+};
+
 struct Silence : c10::WarningHandler {
     void process(const c10::Warning &) override {}
 };
@@ -74,7 +82,7 @@ bool is_sparse_plumbing(std::string_view name)
 /* They have no kernel for a card, but choose one, or else are the CPU's alone. See also operators.py. */
 bool is_added(std::string_view name)
 {
-    return is_among(name, {"convolution", "_convolution", "_scaled_dot_product_flash_attention_for_cpu",
+    return is_among(name, {"convolution", "_convolution", "ldexp", "ldexp_", "_scaled_dot_product_flash_attention_for_cpu",
                            "_scaled_dot_product_flash_attention_for_cpu_backward"});
 }
 
@@ -90,10 +98,9 @@ bool has_cpu_kernel(const c10::OperatorHandle &handle)
 void serve_dense(const c10::OperatorHandle &handle, DispatchKey key)
 {
     std::string_view name = short_name(handle);
-    bool is_plain_form = handle.operator_name().overload_name != "out";
     if (name == "copy_" && handle.operator_name().overload_name.empty())
         replace<Copy>(handle, key, handle);
-    else if (!handle.hasKernelForDispatchKey(DispatchKey::CUDA) && !(is_added(name) && is_plain_form))
+    else if (!handle.hasKernelForDispatchKey(DispatchKey::CUDA) && !is_added(name))
         return;
     else if (name == "_local_scalar_dense" && key == DispatchKey::CUDA) /* a copy, which the checker follows */
         return;
@@ -113,6 +120,17 @@ void serve(const c10::OperatorHandle &handle, DispatchKey key)
             replace<SparseOperator>(handle, sparse);
 }
 
+/* torch.cuda has its own, and the spare device type has none. */
+void serve_plumbing(const c10::OperatorHandle &handle, DispatchKey key)
+{
+    std::string_view name = short_name(handle);
+    bool allocates = name.starts_with("empty") || name == "resize_" || (name == "set_" && handle.schema().arguments().size() == 1);
+    if (allocates)
+        replace<Operator>(handle, key, handle);
+    else
+        replace<AsOnCpu>(handle, key);
+}
+
 void serve_all(DispatchKey key)
 {
     Silence silence;
@@ -122,6 +140,8 @@ void serve_all(DispatchKey key)
         auto handle = name.name.starts_with("aten::") ? dispatcher.findSchema(name) : std::nullopt;
         if (handle && !touches_no_elements(*handle))
             serve(*handle, key);
+        else if (handle && key != DispatchKey::CUDA && handle->hasKernelForDispatchKey(DispatchKey::CPU))
+            serve_plumbing(*handle, key);
     }
 }
 

@@ -1,0 +1,1 @@
+#include <torch_musa/musa.h>

@@ -1,0 +1,1 @@
+"""What torch_musa adds to torch.utils."""
