@@ -369,13 +369,15 @@ static enum status run_routine(struct queue *queue, const struct heddle_routine 
     return status;
 }
 
-/* The host learns nothing from its wait, as on a card it would not have waited. */
+/* The host learns nothing from its wait, as on a card this would be a launch. */
 static enum status run_here(struct queue *queue, const char *name, void (*run)(void *data), void *data)
 {
     routines_note_call(name);
     guards_lend();
     enum status status = inner->run_here(inner_of(queue), name, run, data);
     guards_take_back();
+    HOLD_CHECKER_LOCK;
+    journal->launches += status == STATUS_OK;
     return status;
 }
 

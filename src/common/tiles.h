@@ -1,13 +1,47 @@
-/* The memory in which a warp's matrix product is made on the CPU: rows of a float for each lane.
+/* Matrices on the CPU. A warp's operands lie in memory, in rows of one word for each lane, and SIMD routines
+ * work on whole batches of them. Lane 4g + t holds word t of a tile's line g, as on a card.
  *
- * The product is 4 tiles of 8 by 8, in 2 or 4 bands: those of the tall factor. Lane 4g + t holds
+ * A step multiplies a tall factor of two tiles, 16 lines by 4 words, by a flat one of 8 lines, and adds to four
+ * rows of floats: row 2 * tile + i has the sums at line g of that tile and line 2t + i of the flat factor.
  *
- *     in row 2 * (flat tile * bands + band) + i    the sum at line g and place 2t + i of that tile
- *     in row TILE_TALL + band * steps + j          the tall factor's element at line g and depth (t, j)
- *     in row TILE_FLAT + flat tile * steps + j     the flat factor's element at place g and depth (t, j) */
+ * A batch is a constant table of numbers, which these structures describe. Rows go by their numbers. */
 #ifndef HEDDLE_TILES_H
 #define HEDDLE_TILES_H
 
-enum { TILE_SUMS = 8, TILE_FLAT = TILE_SUMS, TILE_TALL = TILE_FLAT + 8, TILE_ROWS = TILE_TALL + 16 };
+#include <stdint.h>
+
+enum {
+    TILE_ROW_BYTES = 128,
+    TILE_SUMS = 4,
+    MAX_TILE_FACTORS = 96, /* the distinct rows of factors in a batch */
+    MAX_ELEMENTS_IN_WORD = 4,
+    TILE_SCRATCH_BYTES = MAX_TILE_FACTORS * MAX_ELEMENTS_IN_WORD * TILE_ROW_BYTES,
+};
+
+/* Factors go by their places in the batch's list of them. */
+struct tile_step {
+    uint32_t tall[2], flat[2];
+};
+
+/* Two chains of steps that have their tall factors in common. A chain with no partner is paired with itself. */
+struct tile_pair {
+    uint32_t sums[2], step_count;
+    struct tile_step steps[];
+};
+
+struct tile_products {
+    uint32_t tall_type, flat_type, tall_count, flat_count, pair_count;
+    uint32_t factors[]; /* the tall ones first; the pairs follow */
+};
+
+/* One ldmatrix. Its first row has the lanes' addresses, until the tiles take their place. */
+struct tile_load {
+    uint32_t row, tile_count, is_transposed;
+};
+
+struct tile_loads {
+    uint32_t count;
+    struct tile_load loads[];
+};
 
 #endif

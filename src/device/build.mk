@@ -13,10 +13,15 @@ $(BUILD)/obj/src/device/%.ftz.bc: src/device/%.c
 	@mkdir -p $(@D)
 	$(CLANG) $(DEVICE_FLAGS) -DFLUSHES -Xclang -fdenormal-fp-math-f32=preserve-sign -MMD -MP -emit-llvm -c $< -o $@
 
+SIMD_BITCODE := $(patsubst %,$(BUILD)/obj/src/device/simd/tiles.%.bc,4 8 16)
+$(SIMD_BITCODE): $(BUILD)/obj/src/device/simd/tiles.%.bc: src/device/simd/tiles.c
+	@mkdir -p $(@D)
+	$(CLANG) $(DEVICE_FLAGS) -DLANES=$* -MMD -MP -emit-llvm -c $< -o $@
+
 NVIDIA_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/nvidia/*.c))
 ASSEMBLY_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/assembly/*.c))
 NVVM_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/nvvm/*.c))
-COMMON_BITCODE := $(filter-out $(NVIDIA_BITCODE) $(ASSEMBLY_BITCODE) $(NVVM_BITCODE),$(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/*/*.c)))
+COMMON_BITCODE := $(patsubst %.c,$(BUILD)/obj/%.bc,$(wildcard src/device/*.c src/device/math/*.c))
 COMMON_BITCODE += $(patsubst %.c,$(BUILD)/obj/%.ftz.bc,src/device/rounding.c $(wildcard src/device/math/*.c))
 NVIDIA_BITCODE += $(patsubst %,$(BUILD)/obj/src/device/nvidia/%.ftz.bc,approximations instructions libclc_fixes)
 
@@ -27,7 +32,8 @@ WITHOUT_LIBCLC := $(if $(filter none,$(LIBCLC)),%/libclc.bc)
 $(HOME_DIR)/device-cpu.bc: $(COMMON_BITCODE)
 $(HOME_DIR)/device-assembly.bc: $(ASSEMBLY_BITCODE)
 $(HOME_DIR)/device-nvvm.bc: $(NVVM_BITCODE)
-$(HOME_DIR)/device-cpu.bc $(HOME_DIR)/device-assembly.bc $(HOME_DIR)/device-nvvm.bc:
+$(HOME_DIR)/device-simd.bc: $(SIMD_BITCODE)
+$(patsubst %,$(HOME_DIR)/device-%.bc,cpu assembly nvvm simd):
 	@mkdir -p $(@D)
 	$(shell $(LLVM_CONFIG) --bindir)/llvm-link $^ -o $@
 
@@ -42,6 +48,6 @@ $(LIBDEVICE): $(BUILD)/obj/src/device/nvvm/libdevice.bc $(HOME_DIR)/device-nvidi
 	@mkdir -p $(@D)
 	$(LLVM_BIN)/llvm-link $< --only-needed --internalize $(HOME_DIR)/device-nvidia.bc -o $@
 
-PRODUCTS += $(patsubst %,$(HOME_DIR)/device-%.bc,cpu assembly nvvm nvidia) $(LIBDEVICE)
+PRODUCTS += $(patsubst %,$(HOME_DIR)/device-%.bc,cpu assembly nvvm simd nvidia) $(LIBDEVICE)
 
-$(BUILD)/lint/src/device/%: TIDY_FLAGS = $(DEVICE_FLAGS)
+$(BUILD)/lint/src/device/%: TIDY_FLAGS = $(DEVICE_FLAGS) -DLANES=8

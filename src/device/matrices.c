@@ -1,14 +1,10 @@
-/* A warp's matrix product on the CPU. Each thread puts its elements in the warp's memory as floats, which
- * hold every product of the narrow types exactly, and one routine that compiler/cpu/tiles.c writes does the
- * rest. */
+/* wmma's product on the CPU: two chains of the steps that common/tiles.h describes. */
 #include "common/tiles.h"
 #include "device/internal.h"
 
 #include <heddle/matrices.h>
 
 #define WARP_HELPER static inline __attribute__((always_inline, convergent))
-
-enum { WARP_SIZE = 32 };
 
 typedef __heddle_eight_words words;
 
@@ -39,30 +35,11 @@ HELPER int elements_in_word(int type)
                                                            : 1;
 }
 
-HELPER float element_of(unsigned word, int type, int i)
+/* A sum of integers may not fit a float, and is added afterwards. */
+HELPER unsigned addend(words c, int type, int i)
 {
-    switch (type) {
-    case __heddle_f16: return (float)__builtin_bit_cast(_Float16, (unsigned short)(word >> 16 * i));
-    case __heddle_bf16: return __builtin_bit_cast(float, word >> 16 * i << 16);
-    case __heddle_tf32: return __builtin_bit_cast(float, word & ~0x1fffU);
-    case __heddle_s8: return (float)((int)(word << (24 - 8 * i)) >> 24);
-    case __heddle_u8: return (float)(int)(word >> 8 * i & 0xff);
-    case __heddle_f32: return __builtin_bit_cast(float, word);
-    default: return 0; /* a sum of integers may not fit, and is added afterwards */
-    }
-}
-
-/* A thread has `steps` elements of each tile. Its words go through `pair` tiles at a time, as mma.h has them.
- */
-HELPER void offer(float *rows, words matrix, int type, int tiles, int steps, int pair)
-{
-    int run = elements_in_word(type), runs = steps / run;
-    EACH(i, 16)
-    if (i < tiles * steps) {
-        int word = i / run, tile = word / (pair * runs) * pair + word % pair;
-        int step = word / pair % runs * run + i % run;
-        rows[(tile * steps + step) * WARP_SIZE] = element_of(matrix[word], type, i % run);
-    }
+    float half = (float)__builtin_bit_cast(_Float16, (unsigned short)(c[i / 2] >> i % 2 * 16));
+    return type == __heddle_f32 ? c[i] : type == __heddle_f16 ? __builtin_bit_cast(unsigned, half) : 0;
 }
 
 HELPER unsigned half_of(float x)
@@ -70,31 +47,22 @@ HELPER unsigned half_of(float x)
     return x == x ? __builtin_bit_cast(unsigned short, (_Float16)x) : 0x7fff;
 }
 
-HELPER words collect(const float *sums, int type, int saturates, words before)
+HELPER words collect(const __heddle_four_words *sums, int type, int saturates, words before)
 {
     words d = {0};
-    EACH(i, TILE_SUMS)
+    EACH(i, 2 * TILE_SUMS)
     {
-        float sum = sums[i * WARP_SIZE];
+        unsigned bits = sums[i / TILE_SUMS][i % TILE_SUMS];
+        float sum = __builtin_bit_cast(float, bits);
         if (type == __heddle_f16)
             d[i / 2] |= half_of(sum) << i % 2 * 16;
         else if (type == __heddle_f32)
-            d[i] = __builtin_bit_cast(unsigned, sum);
+            d[i] = bits;
         else
             d[i] = saturates ? (unsigned)__builtin_elementwise_add_sat((int)sum, (int)before[i])
                              : (int)sum + before[i];
     }
     return d;
-}
-
-HELPER void multiply_tiles(float *rows, int bands, int k)
-{
-    if (bands == 4)
-        __heddle_multiply_32x8x16(rows);
-    else if (k == 8)
-        __heddle_multiply_16x16x8(rows);
-    else
-        __heddle_multiply_16x16x16(rows);
 }
 
 WARP_HELPER double double_from(unsigned mask, words from, unsigned lane)
@@ -127,19 +95,21 @@ words __heddle_multiply_matrices(unsigned mask, int m, int n, int k, int type, i
     (void)layouts;
     if (type == __heddle_f64)
         return multiply_doubles(mask, a, b, c);
-    unsigned thread =
-        __heddle_thread_x() +
-        __heddle_block_dim_x() * (__heddle_thread_y() + __heddle_block_dim_y() * __heddle_thread_z());
-    float *rows = (float *)__heddle_tile_memory() + thread / WARP_SIZE * (TILE_ROWS * WARP_SIZE);
-    float *own = rows + __heddle_lane();
-    int tall = (m >= n ? m : n) / 8, steps = k / 4;
-    offer(own + TILE_TALL * WARP_SIZE, m >= n ? a : b, type, tall, steps, 2);
-    offer(own + TILE_FLAT * WARP_SIZE, m >= n ? b : a, type, TILE_SUMS / 2 / tall, steps, 1);
-    EACH(i, TILE_SUMS)
-    own[i * WARP_SIZE] = element_of(c[i / elements_in_word(c_type)], c_type, i % elements_in_word(c_type));
-    __heddle_sync_warp(mask);
-    if (__heddle_lane() == 0)
-        multiply_tiles(rows, tall, k);
-    __heddle_sync_warp(mask);
-    return collect(own, d_type, saturates, c);
+    /* A square has one tall factor and two flat ones, and an oblong two and one. */
+    words tall = m >= n ? a : b, flat = m >= n ? b : a;
+    int steps = k / 4 / elements_in_word(type);
+    __heddle_four_words sums[2] = {0};
+    EACH(chain, 2)
+    {
+        __heddle_four_words sum = {0};
+        EACH(i, TILE_SUMS)
+        sum[i] = addend(c, c_type, chain * TILE_SUMS + i);
+        int first_tall = m == n ? 0 : chain * steps * 2, first_flat = m == n ? chain * steps : 0;
+        EACH(step, 2)
+        if (step < steps)
+            sum = __heddle_multiply_tiles(mask, type, type, tall[first_tall + 2 * step], tall[first_tall + 2 * step + 1],
+                                          flat[first_flat + step], sum[0], sum[1], sum[2], sum[3]);
+        sums[chain] = sum;
+    }
+    return collect(sums, d_type, saturates, c);
 }

@@ -57,13 +57,13 @@ static void optimise_thread(struct compilation *c)
     PASS(unit, "ptx-registers", lower_ptx_registers(unit));
     PASS(unit, "fold-space-tests", fold_space_tests(c));
     PASS(unit, "textures", specialise_textures(c));
-    PASS(unit, "reserve-tiles", reserve_tiles(c));
     PASS(unit, "contract", contract_multiply_adds(unit, c->machine.fuses));
     if (c->is_debugged)
         PASS(unit, "optnone", forbid_optimisation(c));
     else
         PASS(unit, "strides", specialise_strides(c));
     PASS(unit, "specialise", specialise(c));
+    PASS(unit, "tiles", lower_tiles(c));
     if (!c->wants_probes && !c->wants_counters && !c->is_debugged && !c->runs_tasks)
         PASS(unit, "duplicate-threads", drop_duplicate_threads(c));
     PASS(unit, "lower-space-tests", lower_space_tests(c));
@@ -96,7 +96,7 @@ static void finish(struct pipeline *p)
     PASS(unit, "expand-minmax", expand_minmax(c));
     PASS(unit, "maths", lower_maths(c));
     PASS(unit, "flush-atomics", flush_float_atomics(c));
-    PASS(unit, "tile-products", define_tile_products(c));
+    PASS(unit, "tile-routines", link_tile_routines(c));
     PASS(unit, "errata", avoid_errata(c));
     if (p->sites)
         PASS(unit, "sites", export_sites(c, p->sites));

@@ -4,6 +4,10 @@
 
 #include <heddle/matrices.h>
 
+#define PRIMITIVE(name, kind, result, parameters) __HEDDLE_KIND_##kind result __heddle_##name parameters;
+#include "common/primitives.def"
+#undef PRIMITIVE
+
 #define ROW (__heddle_lane() / 4)
 #define WORD (__heddle_lane() % 4)
 
@@ -29,20 +33,32 @@ HELPER u32 *place_in(u32 tile, void *row)
     return (u32 *)__heddle_shared_address(from_lane(__heddle_shared_offset(row), 8 * tile + ROW)) + WORD;
 }
 
-#define MOVES(modifiers, turn)                                                                          \
-    INSTRUCTION("ldmatrix.sync." modifiers("x1") ".b16", u32 *d0, void *row)                            \
-    {                                                                                                   \
-        *d0 = turn(*place_in(0, row));                                                                  \
-    }                                                                                                   \
-    INSTRUCTION("ldmatrix.sync." modifiers("x2") ".b16", u32 *d0, u32 *d1, void *row)                   \
-    {                                                                                                   \
-        *d0 = turn(*place_in(0, row)), *d1 = turn(*place_in(1, row));                                   \
-    }                                                                                                   \
+HELPER __heddle_four_words load_tiles(void *row, int count, bool is_transposed)
+{
+    if (!__heddle_is_instrumented())
+        return __heddle_load_tiles(~0U, __heddle_shared_offset(row), count, is_transposed);
+    __heddle_four_words tiles = {0};
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        tiles[i] = is_transposed ? transpose(*place_in(i, row)) : *place_in(i, row);
+    return tiles;
+}
+
+#define MOVES(modifiers, turn, is_transposed) \
+    INSTRUCTION("ldmatrix.sync." modifiers("x1") ".b16", u32 *d0, void *row) \
+    { \
+        *d0 = load_tiles(row, 1, is_transposed)[0]; \
+    } \
+    INSTRUCTION("ldmatrix.sync." modifiers("x2") ".b16", u32 *d0, u32 *d1, void *row) \
+    { \
+        __heddle_four_words d = load_tiles(row, 2, is_transposed); \
+        *d0 = d[0], *d1 = d[1]; \
+    } \
     INSTRUCTION("ldmatrix.sync." modifiers("x4") ".b16", u32 *d0, u32 *d1, u32 *d2, u32 *d3, void *row) \
-    {                                                                                                   \
-        *d0 = turn(*place_in(0, row)), *d1 = turn(*place_in(1, row));                                   \
-        *d2 = turn(*place_in(2, row)), *d3 = turn(*place_in(3, row));                                   \
-    }                                                                                                   \
+    { \
+        __heddle_four_words d = load_tiles(row, 4, is_transposed); \
+        *d0 = d[0], *d1 = d[1], *d2 = d[2], *d3 = d[3]; \
+    } \
     INSTRUCTION("stmatrix.sync." modifiers("x1") ".b16", void *row, u32 a0)                             \
     {                                                                                                   \
         *place_in(0, row) = turn(a0);                                                                   \
@@ -59,27 +75,20 @@ HELPER u32 *place_in(u32 tile, void *row)
 #define STRAIGHT(count) "m8n8." count
 #define TURNED(count) "m8n8." count ".trans"
 
-MOVES(STRAIGHT, )
-MOVES(TURNED, transpose)
+MOVES(STRAIGHT, , false)
+MOVES(TURNED, transpose, true)
 
-/* Adds the products of the numbers in two words. */
-HELPER float dot_f16(u32 a, u32 b, float sum)
+/* Adds to a lane's four sums, which are floats, one word's depth of a product. */
+HELPER void step(float *c, int a_type, int b_type, u32 upper, u32 lower, u32 b)
 {
-    return __builtin_fmaf(widen_f16(a >> 16), widen_f16(b >> 16),
-                          __builtin_fmaf(widen_f16(a), widen_f16(b), sum));
+    __heddle_four_words d = __heddle_multiply_tiles(~0U, a_type, b_type, upper, lower, b, BITS(u32, c[0]),
+                                                    BITS(u32, c[1]), BITS(u32, c[2]), BITS(u32, c[3]));
+    UNROLLED
+    for (u32 i = 0; i < 4; i++)
+        c[i] = BITS(float, (u32)d[i]);
 }
 
-HELPER float dot_bf16(u32 a, u32 b, float sum)
-{
-    return __builtin_fmaf(widen_bf16(a >> 16), widen_bf16(b >> 16),
-                          __builtin_fmaf(widen_bf16(a), widen_bf16(b), sum));
-}
-
-HELPER float dot_tf32(u32 a, u32 b, float sum)
-{
-    return __builtin_fmaf(BITS(float, a & ~0x1fffU), BITS(float, b & ~0x1fffU), sum);
-}
-
+/* Fields of 4 bits and of 1 are rare enough for shuffles. */
 HELPER s32 field_of(u32 word, u32 shift, u32 bits, bool is_signed)
 {
     u32 top = word << (32 - bits - shift);
@@ -121,8 +130,11 @@ HELPER u32 dot_xor(u32 a, u32 b, u32 sum)
 
 #define SUMS(sum) sum c0, sum c1, sum c2, sum c3
 #define RESULTS(sum) sum *d0, sum *d1, sum *d2, sum *d3
-#define PRODUCTS(format, sum, types, shallow, deep)                                                      \
-    MULTIPLY(format, sum)                                                                                \
+#define PRODUCTS(format, sum, types, shallow, deep) \
+    HELPER void multiply_##format(float *c, u32 upper, u32 lower, u32 b) \
+    { \
+        step(c, __heddle_##format, __heddle_##format, upper, lower, b); \
+    } \
     INSTRUCTION("mma.sync.m16n8k" #shallow ".row.col." types, RESULTS(sum), u32 a0, u32 a1, u32 b0,      \
                 SUMS(sum))                                                                               \
     {                                                                                                    \
@@ -172,9 +184,19 @@ PRODUCTS(tf32, float, "f32.tf32.tf32.f32", 4, 8)
 #define SATURATING(sum, c) __builtin_elementwise_add_sat((s32)(sum), c)
 #define IS_SIGNED_s true
 #define IS_SIGNED_u false
-#define INTEGERS(a, b, bits, shallow, deep)                                                  \
-    DOT_OF_INTEGERS(a##b##bits, bits, IS_SIGNED_##a, IS_SIGNED_##b)                          \
-    MULTIPLY(a##b##bits, u32)                                                                \
+#define MULTIPLY_4(a, b) \
+    DOT_OF_INTEGERS(a##b##4, 4, IS_SIGNED_##a, IS_SIGNED_##b) \
+    MULTIPLY(a##b##4, u32)
+/* The sums of so few bytes' products are exact as floats. */
+#define MULTIPLY_8(a, b) \
+    HELPER void multiply_##a##b##8(u32 *c, u32 upper, u32 lower, u32 flat) \
+    { \
+        float sums[] = {(float)(s32)c[0], (float)(s32)c[1], (float)(s32)c[2], (float)(s32)c[3]}; \
+        step(sums, __heddle_##a##8, __heddle_##b##8, upper, lower, flat); \
+        c[0] = (s32)sums[0], c[1] = (s32)sums[1], c[2] = (s32)sums[2], c[3] = (s32)sums[3]; \
+    }
+#define INTEGERS(a, b, bits, shallow, deep) \
+    MULTIPLY_##bits(a, b) \
     WHOLE_PRODUCTS(a##b##bits, "s32." #a #bits "." #b #bits ".s32", shallow, deep, WRAPPING) \
     WHOLE_PRODUCTS(a##b##bits, "satfinite.s32." #a #bits "." #b #bits ".s32", shallow, deep, SATURATING)
 

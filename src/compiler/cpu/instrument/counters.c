@@ -137,7 +137,8 @@ static bool uses_special_unit(LLVMValueRef instruction)
 {
     enum primitive primitive = primitive_of(instruction);
     return (primitive >= PRIMITIVE_fetch_texel && primitive <= PRIMITIVE_write_surface) ||
-           (primitive >= PRIMITIVE_load_matrix && primitive <= PRIMITIVE_multiply_matrices);
+           (primitive >= PRIMITIVE_load_matrix && primitive <= PRIMITIVE_multiply_matrices) ||
+           primitive == PRIMITIVE_multiply_tiles;
 }
 
 static void count_work(struct counter *k, LLVMValueRef instruction)

@@ -207,7 +207,7 @@ static bool call_ignores_mode(LLVMValueRef call)
 static bool ignores_mode(LLVMValueRef instruction)
 {
     if (!handles_reals(instruction))
-        return !is_tile_product(instruction);
+        return primitive_of(instruction) != PRIMITIVE_multiply_batch;
     switch (ir_opcode(instruction)) {
     case LLVMLoad:
     case LLVMStore:

@@ -158,6 +158,11 @@ static bool is_asm_statement(LLVMValueRef instruction)
 void link_inline_ptx(struct compilation *c)
 {
     unit_forbid(&c->unit, is_asm_statement, "asm statement");
-    if (translate_inline_ptx(&c->unit))
-        keep_only_kernel(c);
+    if (!translate_inline_ptx(&c->unit))
+        return;
+    keep_only_kernel(c);
+    EACH_FUNCTION (function, c->unit.module)
+        EACH_INSTRUCTION_OF (call, function)
+            if (primitive_of(call) == PRIMITIVE_is_instrumented)
+                ir_replace(call, ir_int32(c->wants_probes || c->wants_counters));
 }

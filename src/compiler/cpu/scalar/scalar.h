@@ -20,6 +20,7 @@ void fold_space_tests(struct compilation *c);
 void specialise_textures(struct compilation *c);
 void specialise_strides(struct compilation *c);
 void specialise(struct compilation *c);
+void lower_tiles(struct compilation *c);
 void drop_duplicate_threads(struct compilation *c);
 void lower_space_tests(struct compilation *c);
 void guard_host_pointers(struct compilation *c);
@@ -37,6 +38,7 @@ void expand_minmax(struct compilation *c);
 void flush_float_atomics(struct compilation *c);
 
 /* Parts of them, that other passes need. */
+void build_in_indices(struct compilation *c); /* the known sides of the block */
 void simplify_and_unroll(struct compilation *c);
 bool is_minmax(LLVMValueRef value);
 LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value);

@@ -130,9 +130,8 @@ static void restrain_unrolling(struct compilation *c)
             cfg_ask_to_unroll(outer_loops->pdata[i], 1);
 }
 
-void specialise(struct compilation *c)
+void build_in_indices(struct compilation *c)
 {
-    LLVMValueRef kernel = c->unit.kernel;
     EACH_FUNCTION (function, c->unit.module)
         EACH_INSTRUCTION_OF (instruction, function) {
             LLVMValueRef known = known_index(&c->facts, primitive_of(instruction));
@@ -141,6 +140,12 @@ void specialise(struct compilation *c)
             else
                 bound_index(&c->facts, instruction);
         }
+}
+
+void specialise(struct compilation *c)
+{
+    LLVMValueRef kernel = c->unit.kernel;
+    build_in_indices(c);
     if (!threads_communicate(c) && claim_arguments(c))
         for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
             if (ir_is(LLVMGetParam(kernel, i), LLVMPointerTypeKind))

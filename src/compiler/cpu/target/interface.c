@@ -114,8 +114,8 @@ LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, L
     if (primitive == PRIMITIVE_variable)
         return load_from_table(builder, launch, offsetof(struct abi_launch, variables),
                                LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)) * sizeof(void *));
-    if (is_tile_product(call))
-        return ir_call(builder, ir_callee(call), arguments, 1); /* tiles.c defines them */
+    if (is_tile_routine(call))
+        return ir_call(builder, ir_callee(call), arguments, LLVMGetNumArgOperands(call));
     if (!service_offsets[primitive])
         return NULL;
     return LLVMBuildCall2(builder, LLVMGetCalledFunctionType(call), load_service(builder, launch, primitive),

@@ -8,15 +8,15 @@
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
 
-void reserve_tiles(struct compilation *c); /* runs early, among the passes over one thread's code */
+
 void lower_maths(struct compilation *c);
-void define_tile_products(struct compilation *c);
+void link_tile_routines(struct compilation *c);
 void avoid_errata(struct compilation *c);
 void export_kernel(struct compilation *c);
 void cut_long_blocks(struct compilation *c);
 
 bool is_maths_call(LLVMValueRef value); /* one that lower_maths lowers, for scalars and vectors alike */
-bool is_tile_product(LLVMValueRef value);
+bool is_tile_routine(LLVMValueRef value);
 
 /* The value of a primitive that reads the launch, or the call of a service; NULL for any other primitive. */
 LLVMValueRef lower_launch_primitive(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef launch,

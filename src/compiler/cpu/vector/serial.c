@@ -81,8 +81,8 @@ static LLVMValueRef repeat(struct widener *w, LLVMValueRef instruction, const LL
 
 void widen_serially(struct widener *w, LLVMValueRef instruction)
 {
-    /* One thread makes a product for its warp, and a fault ends the launch. */
-    if (!is_tile_product(instruction) && primitive_of(instruction) != PRIMITIVE_fault)
+    /* One thread runs a batch of tiles for its warp, and a fault ends the launch. */
+    if (!is_tile_routine(instruction) && primitive_of(instruction) != PRIMITIVE_fault)
         compilation_remark(w->c, instruction,
                            ir_address(instruction) ? "an access is made for one thread at a time"
                                                    : "a call is made for one thread at a time");
