@@ -43,7 +43,7 @@ $(RUNTIME_LINKS):
 
 # The driver API and run-time compilation are only archives: a libcuda.so on the library path would hide a real one.
 STATIC_RUNTIMES := $(patsubst %,$(CUDA)/lib64/%.a,libcudart_static libcuda stubs/libcuda libnvrtc libnvrtc_static \
-                                                  libnvJitLink libnvJitLink_static libnvvm) \
+                                                  libnvJitLink libnvJitLink_static libnvvm libnvidia-ml stubs/libnvidia-ml) \
                    $(patsubst %,$(MUSA)/lib/%.a,libmusart_static libmusa libmtrtc)
 $(CUDA)/lib64/libcudart_static.a: $(STUBS_BUILD)/find_driver.o
 $(STATIC_RUNTIMES): $(STATIC_STUB)
@@ -52,8 +52,7 @@ $(STATIC_RUNTIMES): $(STATIC_STUB)
 
 # Makefiles link more than their programs call. An empty archive satisfies them, and needs nothing at run time.
 EMPTY_LIBRARIES := \
-    $(patsubst %,$(CUDA)/lib64/lib%.a,cudadevrt culibos nvidia-ml cusolver cusparse) \
-    $(patsubst %,$(CUDA)/lib64/stubs/lib%.a,nvidia-ml) \
+    $(patsubst %,$(CUDA)/lib64/lib%.a,cudadevrt culibos cusolver cusparse) \
     $(patsubst %,$(MUSA)/lib/lib%.a,musolver musparse) \
     $(patsubst %,$(NEUWARE)/lib64/lib%.a,cndrv cndev cnml)
 $(EMPTY_LIBRARIES):

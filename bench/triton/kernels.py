@@ -37,7 +37,9 @@ def softmax(x: tl.tensor, out: tl.tensor, width: tl.tensor, BLOCK: tl.constexpr)
 
 
 @triton.jit
-def layer_norm(x: tl.tensor, weight: tl.tensor, bias: tl.tensor, out: tl.tensor, width: tl.tensor, BLOCK: tl.constexpr) -> None:
+def layer_norm(
+    x: tl.tensor, weight: tl.tensor, bias: tl.tensor, out: tl.tensor, width: tl.tensor, BLOCK: tl.constexpr
+) -> None:
     i, start = tl.arange(0, BLOCK), tl.program_id(0) * width
     row = tl.load(x + start + i, i < width, 0.0)
     centred = tl.where(i < width, row - tl.sum(row) / width, 0.0)
@@ -47,7 +49,9 @@ def layer_norm(x: tl.tensor, weight: tl.tensor, bias: tl.tensor, out: tl.tensor,
 
 
 @triton.jit
-def matmul(a: tl.tensor, b: tl.tensor, out: tl.tensor, side: tl.tensor, BLOCK: tl.constexpr, DEPTH: tl.constexpr) -> None:
+def matmul(
+    a: tl.tensor, b: tl.tensor, out: tl.tensor, side: tl.tensor, BLOCK: tl.constexpr, DEPTH: tl.constexpr
+) -> None:
     rows = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)[:, None]
     columns = tl.program_id(1) * BLOCK + tl.arange(0, BLOCK)[None, :]
     total = tl.zeros((BLOCK, BLOCK), tl.float32)
@@ -63,7 +67,11 @@ def make_cases(device: str, rows: int, width: int, side: int) -> dict[str, tuple
     x, y, w, b = torch.randn(rows, width), torch.randn(rows, width), torch.randn(width), torch.randn(width)
     left, right = torch.randn(2, side, side).half().float()
     dx, dy, dw, db, dleft, dright = (t.to(device) for t in (x, y, w, b, left.half(), right.half()))
-    out, product, total = torch.empty_like(dx), torch.empty_like(dleft, dtype=torch.float), torch.empty_like(x)
+    out, product, total = (
+        torch.empty_like(dx),
+        torch.empty_like(dleft, dtype=torch.float),
+        torch.empty_like(x),
+    )
     block, tiles = triton.next_power_of_2(width), (side // 64, side // 64)
     return {
         "add": (
@@ -78,7 +86,10 @@ def make_cases(device: str, rows: int, width: int, side: int) -> dict[str, tuple
             lambda: (layer_norm[rows,](dx, dw, db, out, width, block), out)[1],
             lambda: torch.nn.functional.layer_norm(x, (width,), w, b),
         ),
-        "matmul": (lambda: (matmul[tiles](dleft, dright, product, side, 64, 32), product)[1], lambda: left @ right),
+        "matmul": (
+            lambda: (matmul[tiles](dleft, dright, product, side, 64, 32), product)[1],
+            lambda: left @ right,
+        ),
     }
 
 
@@ -109,12 +120,19 @@ def main() -> None:
     print(f"{'':12}{'Triton (ms)':>12}{'PyTorch (ms)':>14}{'ratio':>8}")
     for name, (launch, operator) in make_cases("cuda", *sizes).items():
         torch.testing.assert_close(launch().cpu(), operator(), rtol=1e-3, atol=1e-3)
-        ours[name], theirs = map(min, zip(*((best_time(launch, 10), best_time(operator, 10)) for _ in range(3)), strict=True))
+        ours[name], theirs = map(
+            min, zip(*((best_time(launch, 10), best_time(operator, 10)) for _ in range(3)), strict=True)
+        )
         print(f"{name:12}{ours[name] * 1e3:12.3f}{theirs * 1e3:14.3f}{theirs / ours[name]:8.2f}")
     if not options.no_interpreter:
-        child = subprocess.check_output([sys.executable, *sys.argv], env={**os.environ, "TRITON_INTERPRET": "1"})
+        child = subprocess.check_output(
+            [sys.executable, *sys.argv], env={**os.environ, "TRITON_INTERPRET": "1"}
+        )
         gains = {name: seconds / ours[name] for name, seconds in json.loads(child).items()}
-        print("Times as fast as the interpreter:", ", ".join(f"{name} {gain:.0f}" for name, gain in gains.items()))
+        print(
+            "Times as fast as the interpreter:",
+            ", ".join(f"{name} {gain:.0f}" for name, gain in gains.items()),
+        )
         print(f"Geometric mean: {statistics.geometric_mean(gains.values()):.0f}")
 
 

@@ -1,36 +1,13 @@
-/* NVML's queries, about the CPU's devices; stand-ins/libnvidia-ml.so.1 exports them. Programs ask NVML so as
- * not to start CUDA before they fork, so nothing here opens a device. */
+/* NVML's queries, about the CPU's devices or else NVIDIA's cards; stand-ins/libnvidia-ml.so.1 exports them.
+ * Programs ask NVML so as not to start CUDA before they fork, so nothing here opens a device. */
 #include "api/api.h"
 #include "runtime/support.h"
 
+#include <cuda/nvml.h>
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <strings.h>
-
-enum result {
-    SUCCESS = 0,
-    UNINITIALISED = 1,
-    INVALID_ARGUMENT = 2,
-    NOT_SUPPORTED = 3,
-    NOT_FOUND = 6,
-    INSUFFICIENT_SIZE = 7,
-    UNKNOWN = 999
-};
-
-struct memory {
-    unsigned long long total, free, used;
-};
-
-struct versioned_memory {
-    unsigned version;
-    unsigned long long total, reserved, free, used;
-};
-
-struct pci_slot {
-    char short_text[16];
-    unsigned domain, bus, device, device_id, subsystem_id;
-    char text[32];
-};
 
 struct text {
     char text[48];
@@ -41,22 +18,22 @@ static struct hardware devices[MAX_DEVICES]; /* a handle is the address of one *
 static unsigned count;
 static atomic_uint users;
 
-static enum result start(void)
+static nvmlReturn_t start(void)
 {
     HOLD(&lock);
     if (count == 0 && cpu_describe(devices) != STATUS_OK)
-        return UNKNOWN;
+        return NVML_ERROR_UNKNOWN;
     while (count < MAX_DEVICES && *devices[count].name)
         count++;
     users++;
-    return SUCCESS;
+    return NVML_SUCCESS;
 }
 
-static enum result stop(void)
+static nvmlReturn_t stop(void)
 {
     HOLD(&lock);
     users -= users > 0;
-    return SUCCESS;
+    return NVML_SUCCESS;
 }
 
 static bool is_device(const struct hardware *device)
@@ -65,13 +42,14 @@ static bool is_device(const struct hardware *device)
     return offset % sizeof *devices == 0 && offset / sizeof *devices < count;
 }
 
-#define GIVE(pointer, ...) ((pointer) ? (*(pointer) = __VA_ARGS__, SUCCESS) : INVALID_ARGUMENT)
+#define GIVE(pointer, ...) \
+    ((pointer) ? (*(pointer) = __VA_ARGS__, NVML_SUCCESS) : NVML_ERROR_INVALID_ARGUMENT)
 
-static enum result give_text(char *buffer, unsigned size, const char *text)
+static nvmlReturn_t give_text(char *buffer, unsigned size, const char *text)
 {
     if (!buffer)
-        return INVALID_ARGUMENT;
-    return (unsigned)snprintf(buffer, size, "%s", text) < size ? SUCCESS : INSUFFICIENT_SIZE;
+        return NVML_ERROR_INVALID_ARGUMENT;
+    return (unsigned)snprintf(buffer, size, "%s", text) < size ? NVML_SUCCESS : NVML_ERROR_INSUFFICIENT_SIZE;
 }
 
 static struct text uuid_of(const struct hardware *device)
@@ -84,73 +62,100 @@ static struct text uuid_of(const struct hardware *device)
     return uuid;
 }
 
-static struct pci_slot slot_of(const struct hardware *device)
+static nvmlPciInfo_t slot_of(const struct hardware *device)
 {
-    struct pci_slot slot = {.bus = (uint8_t)(device - devices)};
-    snprintf(slot.short_text, sizeof slot.short_text, "0000:%02X:00.0", slot.bus);
-    snprintf(slot.text, sizeof slot.text, "0000%s", slot.short_text);
+    nvmlPciInfo_t slot = {.bus = (uint8_t)(device - devices)};
+    snprintf(slot.busIdLegacy, sizeof slot.busIdLegacy, "0000:%02X:00.0", slot.bus);
+    snprintf(slot.busId, sizeof slot.busId, "0000%s", slot.busIdLegacy);
     return slot;
 }
 
+static nvmlReturn_t find_by_index(nvmlDevice_t *found, unsigned index)
+{
+    return index < count ? GIVE(found, (nvmlDevice_t)&devices[index]) : NVML_ERROR_INVALID_ARGUMENT;
+}
+
 /* By its UUID, or by its slot in either spelling. */
-static enum result find(struct hardware **found, const char *name)
+static nvmlReturn_t find(nvmlDevice_t *found, const char *name)
 {
     for (struct hardware *device = devices; name && device < devices + count; device++)
-        if (strcasecmp(name, uuid_of(device).text) == 0 || strcasecmp(name, slot_of(device).text) == 0 ||
-            strcasecmp(name, slot_of(device).short_text) == 0)
-            return GIVE(found, device);
-    return name ? NOT_FOUND : INVALID_ARGUMENT;
+        if (strcasecmp(name, uuid_of(device).text) == 0 || strcasecmp(name, slot_of(device).busId) == 0 ||
+            strcasecmp(name, slot_of(device).busIdLegacy) == 0)
+            return GIVE(found, (nvmlDevice_t)device);
+    return name ? NVML_ERROR_NOT_FOUND : NVML_ERROR_INVALID_ARGUMENT;
 }
 
-static struct memory memory_of(const struct hardware *device)
+static nvmlMemory_t memory_of(const struct hardware *device)
 {
     size_t available = cpu_backend.available();
-    return (struct memory){device->memory_bytes, available, device->memory_bytes - available};
+    return (nvmlMemory_t){device->memory_bytes, available, device->memory_bytes - available};
 }
 
-static enum result give_versioned_memory(struct versioned_memory *to, struct memory memory)
+static nvmlReturn_t give_versioned_memory(nvmlMemory_v2_t *to, nvmlMemory_t memory)
 {
-    return GIVE(to, (struct versioned_memory){to->version, memory.total, 0, memory.free, memory.used});
+    return GIVE(to, (nvmlMemory_v2_t){to->version, memory.total, 0, memory.free, memory.used});
 }
 
-static enum result give_capability(int *major, int *minor)
+static nvmlReturn_t give_capability(int *major, int *minor)
 {
     const struct limits *limits = device_limits(IMAGE_CUDA);
     return GIVE(major, limits->major) ?: GIVE(minor, limits->minor);
 }
 
-static enum result give_clock(unsigned *megahertz, const struct hardware *device, unsigned kind)
+static nvmlReturn_t give_clock(unsigned *megahertz, const struct hardware *device, nvmlClockType_t kind)
 {
-    enum { MEMORY_CLOCK = 2 };
-    if (kind > MEMORY_CLOCK)
-        return NOT_SUPPORTED;
-    return GIVE(megahertz, (kind == MEMORY_CLOCK ? device->memory_clock_khz : device->clock_khz) / 1000);
+    if (kind > NVML_CLOCK_MEM)
+        return NVML_ERROR_NOT_SUPPORTED;
+    return GIVE(megahertz, (kind == NVML_CLOCK_MEM ? device->memory_clock_khz : device->clock_khz) / 1000);
+}
+
+static void *cards_library;
+
+/* The stand-in has the same name, but has this library among its own. */
+static void find_cards_library(void)
+{
+    const char *choice = getenv("HEDDLE_DEVICE");
+    void *library = choice && strcmp(choice, "cpu") == 0 ? NULL : dlopen("libnvidia-ml.so.1", RTLD_LAZY);
+    nvmlReturn_t (*begin)(void) =
+        library && !dlsym(library, "cudaManagement_Init") ? dlsym(library, "nvmlInit_v2") : NULL;
+    cards_library = begin && begin() == NVML_SUCCESS ? library : NULL;
+}
+
+static bool has_cards(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_cards_library);
+    return cards_library;
 }
 
 // NOLINTBEGIN(misc-use-internal-linkage,misc-unused-parameters)
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
-#define EARLY(name, parameters, ...)                    \
-    EXPORT enum result cudaManagement_##name parameters \
-    {                                                   \
-        return __VA_ARGS__;                             \
+#define ENTRY(name, parameters, arguments, ...)                              \
+    EXPORT nvmlReturn_t nvml##name parameters                                \
+    {                                                                        \
+        if (!has_cards())                                                    \
+            return __VA_ARGS__;                                              \
+        __typeof__(nvml##name) *theirs = dlsym(cards_library, "nvml" #name); \
+        return theirs ? theirs arguments : NVML_ERROR_FUNCTION_NOT_FOUND;    \
     }
-#define PLAIN(name, parameters, ...) EARLY(name, parameters, users == 0 ? UNINITIALISED : (__VA_ARGS__))
-#define WITH_DEVICE(...) (const struct hardware *device, __VA_ARGS__)
-#define DEVICE(name, parameters, ...) \
-    PLAIN(DeviceGet##name, WITH_DEVICE parameters, !is_device(device) ? INVALID_ARGUMENT : (__VA_ARGS__))
-#define UNMEASURED(name) DEVICE(name, (...), NOT_SUPPORTED)
-#include "api/management.def"
+#define EARLY ENTRY
+#define PLAIN(name, parameters, arguments, ...) \
+    ENTRY(name, parameters, arguments, users == 0 ? NVML_ERROR_UNINITIALIZED : (__VA_ARGS__))
+#define AFTER_DEVICE(...) (device, __VA_ARGS__)
+#define QUERY(name, parameters, arguments, ...)                                        \
+    PLAIN(DeviceGet##name, HEDDLE_NVML_WITH_DEVICE parameters, AFTER_DEVICE arguments, \
+          !is_device(about) ? NVML_ERROR_INVALID_ARGUMENT : (__VA_ARGS__))
+#define about ((const struct hardware *)device)
+#include <cuda/tables/nvml_calls.def>
 
-EXPORT const char *cudaManagement_ErrorString(enum result result)
+EXPORT const char *nvmlErrorString(nvmlReturn_t result)
 {
     switch (result) {
-    case SUCCESS: return "Success";
-    case UNINITIALISED: return "Uninitialized";
-    case INVALID_ARGUMENT: return "Invalid Argument";
-    case NOT_SUPPORTED: return "Not Supported";
-    case NOT_FOUND: return "Not Found";
-    case INSUFFICIENT_SIZE: return "Insufficient Size";
+    case NVML_SUCCESS: return "Success";
+    case NVML_ERROR_UNINITIALIZED: return "Uninitialized";
+    case NVML_ERROR_INVALID_ARGUMENT: return "Invalid Argument";
+    case NVML_ERROR_NOT_SUPPORTED: return "Not Supported";
+    case NVML_ERROR_NOT_FOUND: return "Not Found";
+    case NVML_ERROR_INSUFFICIENT_SIZE: return "Insufficient Size";
     default: return "Unknown Error";
     }
 }

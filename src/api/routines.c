@@ -41,7 +41,8 @@ EXPORT int heddle_run_here(void *stream, const char *name, void (*run)(void *dat
 
 EXPORT void *heddle_locate(struct heddle_patch patch)
 {
-    return backend->locate && patch.width > 0 && patch.height > 0 ? backend->locate(&patch) : (void *)patch.start;
+    return backend->locate && patch.width > 0 && patch.height > 0 ? backend->locate(&patch)
+                                                                  : (void *)patch.start;
 }
 
 /* A library asks this as it makes a handle, which leaves the thread with a context, as NVIDIA's do. */

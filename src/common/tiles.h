@@ -1,8 +1,9 @@
 /* Matrices on the CPU. A warp's operands lie in memory, in rows of one word for each lane, and SIMD routines
  * work on whole batches of them. Lane 4g + t holds word t of a tile's line g, as on a card.
  *
- * A step multiplies a tall factor of two tiles, 16 lines by 4 words, by a flat one of 8 lines, and adds to four
- * rows of floats: row 2 * tile + i has the sums at line g of that tile and line 2t + i of the flat factor.
+ * A step multiplies a tall factor of two tiles, 16 lines by 4 words, by a flat one of 8 lines, and adds to
+ * four rows of floats: row 2 * tile + i has the sums at line g of that tile and line 2t + i of the flat
+ * factor.
  *
  * A batch is a constant table of numbers, which these structures describe. Rows go by their numbers. */
 #ifndef HEDDLE_TILES_H
@@ -23,7 +24,8 @@ struct tile_step {
     uint32_t tall[2], flat[2];
 };
 
-/* Two chains of steps that have their tall factors in common. A chain with no partner is paired with itself. */
+/* Two chains of steps that have their tall factors in common. A chain with no partner is paired with itself.
+ */
 struct tile_pair {
     uint32_t sums[2], step_count;
     struct tile_step steps[];

@@ -107,8 +107,9 @@ words __heddle_multiply_matrices(unsigned mask, int m, int n, int k, int type, i
         int first_tall = m == n ? 0 : chain * steps * 2, first_flat = m == n ? chain * steps : 0;
         EACH(step, 2)
         if (step < steps)
-            sum = __heddle_multiply_tiles(mask, type, type, tall[first_tall + 2 * step], tall[first_tall + 2 * step + 1],
-                                          flat[first_flat + step], sum[0], sum[1], sum[2], sum[3]);
+            sum = __heddle_multiply_tiles(mask, type, type, tall[first_tall + 2 * step],
+                                          tall[first_tall + 2 * step + 1], flat[first_flat + step], sum[0],
+                                          sum[1], sum[2], sum[3]);
         sums[chain] = sum;
     }
     return collect(sums, d_type, saturates, c);

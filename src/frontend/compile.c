@@ -149,7 +149,8 @@ static Preamble *start_headers(struct translation *translation, enum side side, 
     return preamble;
 }
 
-static void finish_headers(struct translation *translation, enum side side, Preamble *preamble, Words *command)
+static void finish_headers(struct translation *translation, enum side side, Preamble *preamble,
+                           Words *command)
 {
     if (!preamble_finish(preamble, command))
         precompiled_finish(&translation->headers[side], command);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define PYTORCH "^(torch|torch_musa|ATen|c10)/"
-#define OTHER_LIBRARY                                                                                 \
+#define OTHER_LIBRARY                                                                                \
     "^(pybind11|thrust|cub|cuda|cooperative_groups)/|^[a-z_]+$|^((cuda|musa|cublas|curand|std)\\w*|" \
     "Python|mma|cooperative_groups|device_launch_parameters|vector_types|math|assert|float|limits|string)\\.h$"
 
@@ -29,7 +29,8 @@ static bool take_header(const char *line, size_t length, void *data)
     struct search *search = data;
     const char *mark = strpbrk(line, "<\"");
     g_autofree char *name = g_strndup(mark + 1, line + length - mark - 2);
-    g_autofree char *folder = g_path_get_dirname(search->path), *beside = g_build_filename(folder, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(search->path),
+                    *beside = g_build_filename(folder, name, NULL);
     if (*mark == '"' && g_file_test(beside, G_FILE_TEST_EXISTS)) {
         scan_file(search, beside);
         return false;
@@ -57,8 +58,8 @@ char *extensions_preamble(const char *source)
     return g_string_free(g_string_truncate(search.text, search.length), false);
 }
 
-/* Sorts a command line into the job, and returns its source. Anything but the plain compilation of one file of
- * C++ gives NULL. With OpenMP, clang's code would need another runtime than PyTorch's. */
+/* Sorts a command line into the job, and returns its source. Anything but the plain compilation of one file
+ * of C++ gives NULL. With OpenMP, clang's code would need another runtime than PyTorch's. */
 static const char *read_command(struct job *job, char **argv)
 {
     const char *source = NULL;
@@ -75,7 +76,8 @@ static const char *read_command(struct job *job, char **argv)
             words_add(job->includes, "-I", *word + 2);
         else if (g_regex_match_simple("^-[DU].", *word, G_REGEX_RAW, 0))
             words_add(job->macros, *word);
-        else if (g_regex_match_simple("^-([OgWmw]|std=|pthread|f(?!openmp|lto|sanitize|profile))", *word, G_REGEX_RAW, 0))
+        else if (g_regex_match_simple("^-([OgWmw]|std=|pthread|f(?!openmp|lto|sanitize|profile))", *word,
+                                      G_REGEX_RAW, 0))
             words_add(job->host_flags, *word);
         else if (!source && g_regex_match_simple("^[^-].*\\.c(pp|c|xx)$", *word, G_REGEX_RAW, 0))
             source = *word;
@@ -87,9 +89,11 @@ static const char *read_command(struct job *job, char **argv)
 
 static bool compile_with_clang(const struct job *job, const char *source)
 {
-    g_autofree char *text = extensions_preamble(source), *log = scratch_path("log"), *rule = scratch_path("rule.d");
+    g_autofree char *text = extensions_preamble(source), *log = scratch_path("log"),
+                    *rule = scratch_path("rule.d");
     g_autoptr(Words) command = words_new(), rules = words_new();
-    words_add(command, process_clang(), "--driver-mode=g++", "-g1", CLANG_AS_GCC, "-Wno-unknown-warning-option");
+    words_add(command, process_clang(), "--driver-mode=g++", "-g1", CLANG_AS_GCC,
+              "-Wno-unknown-warning-option");
     words_append(command, job->host_flags);
     if (!preamble_finish(preamble_start(job, command, text, INPUT_HOST_SOURCE), command))
         return false;
@@ -107,8 +111,8 @@ static bool compile_with_clang(const struct job *job, const char *source)
     return true;
 }
 
-/* Clang's precompiled headers are a fifth the size of g++'s, and three times as quick. What clang refuses, g++
- * may still take. */
+/* Clang's precompiled headers are a fifth the size of g++'s, and three times as quick. What clang refuses,
+ * g++ may still take. */
 int extensions_run_as_cxx(char **argv)
 {
     struct job *job = job_new("nvcc");

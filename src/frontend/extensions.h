@@ -3,7 +3,8 @@
 #ifndef HEDDLE_FRONTEND_EXTENSIONS_H
 #define HEDDLE_FRONTEND_EXTENSIONS_H
 
-/* PyTorch's libraries have g++'s names for the instances of templates, from which clang's have since parted. */
+/* PyTorch's libraries have g++'s names for the instances of templates, from which clang's have since parted.
+ */
 #define CLANG_AS_GCC "-fclang-abi-compat=17"
 
 /* The source's first #include lines, up to the last that is PyTorch's. It is empty if there is none. */

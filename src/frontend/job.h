@@ -77,7 +77,7 @@ struct job {
     Words *library_folders;
     Words *run_arguments;
     const char *standard;
-    const char *source_name; /* for NVRTC: the image records this, and no folder that the build used */
+    const char *source_name;   /* for NVRTC: the image records this, and no folder that the build used */
     const char *screen_folder; /* the last of `includes`, if there is one: see vendor_headers.h */
     const char *host_compiler;
     const char *architecture_prefix;        /* for GOAL_ARCHITECTURES */

@@ -12,8 +12,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-/* One line that is blank, a comment, a #line, #pragma once, or an #include, which is the group. Any doubt ends the run: a
- * backslash may join lines, and a carriage return end one. */
+/* One line that is blank, a comment, a #line, #pragma once, or an #include, which is the group. Any doubt
+ * ends the run: a backslash may join lines, and a carriage return end one. */
 static const char leading_line[] =
     "\\G[ \\t]*(?:(#[ \\t]*include[ \\t]*(?:<[^>\\r\\n]+>|\"[^\"\\r\\n]+\"))|#line [^\\r\\n]*\"|"
     "#[ \\t]*pragma[ \\t]+once|"
@@ -35,7 +35,8 @@ void preamble_scan(const char *source, bool (*take)(const char *line, size_t len
     const char *text = source + (g_str_has_prefix(source, "\ufeff") ? strlen("\ufeff") : 0);
     for (g_regex_match(line, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int start = -1, end = -1;
-        if (g_match_info_fetch_pos(match, 1, &start, &end) && start >= 0 && !take(text + start, end - start, data))
+        if (g_match_info_fetch_pos(match, 1, &start, &end) && start >= 0 &&
+            !take(text + start, end - start, data))
             return;
     }
 }
@@ -126,7 +127,8 @@ static void start_making(struct preamble *preamble)
         words_add(command, "-include", prelude);
     words_add(command, preamble->job->is_extension ? "-w" : "-Wpch-date-time");
     words_add(command, "-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp");
-    words_add(command, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang", preamble->list);
+    words_add(command, "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
+              preamble->list);
     words_add(command, "-Xclang", "-fmodules-embed-all-files", "-S", "-Xclang", "-emit-pch");
     words_add(command, "-x", preamble->has_prelude ? "cuda" : "c++", preamble->input, "-o", preamble->header);
     preamble->process = process_start(preamble->job, command, preamble->log, -1);
@@ -174,7 +176,8 @@ bool preamble_finish(Preamble *preamble, Words *command)
     enum { SMALLEST_HEADER = 1024 };
     if (!preamble)
         return false;
-    bool is_sound = (!preamble->process || finish_making(preamble)) && size_of(preamble->header) >= SMALLEST_HEADER;
+    bool is_sound =
+        (!preamble->process || finish_making(preamble)) && size_of(preamble->header) >= SMALLEST_HEADER;
     if (is_sound)
         words_add(command, "-Xclang", "-include-pch", "-Xclang", preamble->header);
     char *strings[] = {preamble->folder, preamble->text, preamble->key, preamble->header,

@@ -271,12 +271,14 @@ static bool rewrite(struct translation *translation)
     return rewriter_cure(translation->rewriter, translation->diagnostics);
 }
 
-/* No cure reaches into it, and a header of it may lack a guard. A plain slip is reported without this delay. */
+/* No cure reaches into it, and a header of it may lack a guard. A plain slip is reported without this delay.
+ */
 static bool drop_preamble(struct translation *translation)
 {
     bool may_help = translation->attempts > 1;
     for (unsigned i = 0; i < translation->diagnostics->len; i++)
-        may_help |= g_str_has_prefix(diagnostic_remark(translation->diagnostics->pdata[i], 0)->message, "redefinition");
+        may_help |= g_str_has_prefix(diagnostic_remark(translation->diagnostics->pdata[i], 0)->message,
+                                     "redefinition");
     if (!translation->preamble || !may_help)
         return false;
     g_clear_pointer(&translation->preamble, g_free);

@@ -11,6 +11,7 @@ import arithmetic  # noqa: F401 - these register their statements
 import barriers  # noqa: F401
 import contention  # noqa: F401
 import control  # noqa: F401
+import matrices  # noqa: F401
 import memory  # noqa: F401
 import waits  # noqa: F401
 import warps  # noqa: F401

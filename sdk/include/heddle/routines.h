@@ -36,9 +36,9 @@ struct heddle_patch {
  */
 void *heddle_reach(struct heddle_patch patch);
 
-/* For code that needs its caller's thread, or whose results its caller needs at once, as PyTorch's operators do.
- * Waits for the stream, and calls `run` as the device's work. If that would concern a capture it does nothing, and
- * returns cudaErrorStreamCaptureUnsupported. */
+/* For code that needs its caller's thread, or whose results its caller needs at once, as PyTorch's operators
+ * do. Waits for the stream, and calls `run` as the device's work. If that would concern a capture it does
+ * nothing, and returns cudaErrorStreamCaptureUnsupported. */
 int heddle_run_here(void *stream, const char *name, void (*run)(void *data), void *data);
 
 /* The heddle_reach of such code. It returns null for a patch that the checker has reported. */

@@ -44,21 +44,21 @@ HELPER __heddle_four_words load_tiles(void *row, int count, bool is_transposed)
     return tiles;
 }
 
-#define MOVES(modifiers, turn, is_transposed) \
-    INSTRUCTION("ldmatrix.sync." modifiers("x1") ".b16", u32 *d0, void *row) \
-    { \
-        *d0 = load_tiles(row, 1, is_transposed)[0]; \
-    } \
-    INSTRUCTION("ldmatrix.sync." modifiers("x2") ".b16", u32 *d0, u32 *d1, void *row) \
-    { \
-        __heddle_four_words d = load_tiles(row, 2, is_transposed); \
-        *d0 = d[0], *d1 = d[1]; \
-    } \
+#define MOVES(modifiers, turn, is_transposed)                                                           \
+    INSTRUCTION("ldmatrix.sync." modifiers("x1") ".b16", u32 *d0, void *row)                            \
+    {                                                                                                   \
+        *d0 = load_tiles(row, 1, is_transposed)[0];                                                     \
+    }                                                                                                   \
+    INSTRUCTION("ldmatrix.sync." modifiers("x2") ".b16", u32 *d0, u32 *d1, void *row)                   \
+    {                                                                                                   \
+        __heddle_four_words d = load_tiles(row, 2, is_transposed);                                      \
+        *d0 = d[0], *d1 = d[1];                                                                         \
+    }                                                                                                   \
     INSTRUCTION("ldmatrix.sync." modifiers("x4") ".b16", u32 *d0, u32 *d1, u32 *d2, u32 *d3, void *row) \
-    { \
-        __heddle_four_words d = load_tiles(row, 4, is_transposed); \
-        *d0 = d[0], *d1 = d[1], *d2 = d[2], *d3 = d[3]; \
-    } \
+    {                                                                                                   \
+        __heddle_four_words d = load_tiles(row, 4, is_transposed);                                      \
+        *d0 = d[0], *d1 = d[1], *d2 = d[2], *d3 = d[3];                                                 \
+    }                                                                                                   \
     INSTRUCTION("stmatrix.sync." modifiers("x1") ".b16", void *row, u32 a0)                             \
     {                                                                                                   \
         *place_in(0, row) = turn(a0);                                                                   \
@@ -130,11 +130,11 @@ HELPER u32 dot_xor(u32 a, u32 b, u32 sum)
 
 #define SUMS(sum) sum c0, sum c1, sum c2, sum c3
 #define RESULTS(sum) sum *d0, sum *d1, sum *d2, sum *d3
-#define PRODUCTS(format, sum, types, shallow, deep) \
-    HELPER void multiply_##format(float *c, u32 upper, u32 lower, u32 b) \
-    { \
-        step(c, __heddle_##format, __heddle_##format, upper, lower, b); \
-    } \
+#define PRODUCTS(format, sum, types, shallow, deep)                                                      \
+    HELPER void multiply_##format(float *c, u32 upper, u32 lower, u32 b)                                 \
+    {                                                                                                    \
+        step(c, __heddle_##format, __heddle_##format, upper, lower, b);                                  \
+    }                                                                                                    \
     INSTRUCTION("mma.sync.m16n8k" #shallow ".row.col." types, RESULTS(sum), u32 a0, u32 a1, u32 b0,      \
                 SUMS(sum))                                                                               \
     {                                                                                                    \
@@ -184,21 +184,21 @@ PRODUCTS(tf32, float, "f32.tf32.tf32.f32", 4, 8)
 #define SATURATING(sum, c) __builtin_elementwise_add_sat((s32)(sum), c)
 #define IS_SIGNED_s true
 #define IS_SIGNED_u false
-#define MULTIPLY_4(a, b) \
+#define MULTIPLY_4(a, b)                                      \
     DOT_OF_INTEGERS(a##b##4, 4, IS_SIGNED_##a, IS_SIGNED_##b) \
     MULTIPLY(a##b##4, u32)
 /* The sums of so few bytes' products are exact as floats. */
-#define MULTIPLY_8(a, b) \
-    HELPER void multiply_##a##b##8(u32 *c, u32 upper, u32 lower, u32 flat) \
-    { \
+#define MULTIPLY_8(a, b)                                                                         \
+    HELPER void multiply_##a##b##8(u32 * c, u32 upper, u32 lower, u32 flat)                      \
+    {                                                                                            \
         float sums[] = {(float)(s32)c[0], (float)(s32)c[1], (float)(s32)c[2], (float)(s32)c[3]}; \
-        step(sums, __heddle_##a##8, __heddle_##b##8, upper, lower, flat); \
-        c[0] = (s32)sums[0], c[1] = (s32)sums[1], c[2] = (s32)sums[2], c[3] = (s32)sums[3]; \
+        step(sums, __heddle_##a##8, __heddle_##b##8, upper, lower, flat);                        \
+        c[0] = (s32)sums[0], c[1] = (s32)sums[1], c[2] = (s32)sums[2], c[3] = (s32)sums[3];      \
     }
-#define INTEGERS(a, b, bits, shallow, deep) \
-    MULTIPLY_##bits(a, b) \
-    WHOLE_PRODUCTS(a##b##bits, "s32." #a #bits "." #b #bits ".s32", shallow, deep, WRAPPING) \
-    WHOLE_PRODUCTS(a##b##bits, "satfinite.s32." #a #bits "." #b #bits ".s32", shallow, deep, SATURATING)
+#define INTEGERS(a, b, bits, shallow, deep)                                                              \
+    MULTIPLY_##bits(a, b) WHOLE_PRODUCTS(a##b##bits, "s32." #a #bits "." #b #bits ".s32", shallow, deep, \
+                                         WRAPPING)                                                       \
+        WHOLE_PRODUCTS(a##b##bits, "satfinite.s32." #a #bits "." #b #bits ".s32", shallow, deep, SATURATING)
 
 INTEGERS(s, s, 8, 16, 32)
 INTEGERS(s, u, 8, 16, 32)

@@ -93,15 +93,15 @@ DEFINE(u16, "narrow to 8 bits", float x, u32 is_e5m2)
     return x == x ? (bits < least_normal ? subnormal : normal) | (BITS(u32, x) >> 24 & 0x80) : 0x7f;
 }
 
-/* Of `size` bytes, the first `given` come from the source, and the rest are cleared. Nearly always that is all
- * or none, which the optimiser can see from the low bits. */
+/* Of `size` bytes, the first `given` come from the source, and the rest are cleared. Nearly always that is
+ * all or none, which the optimiser can see from the low bits. */
 DEFINE(void, "copy", u32 *to, const u32 *from, u32 size, u32 given)
 {
     u32 words[4] = {0};
     if (given >= size)
         UNROLLED
-        for (u32 i = 0; i < 4; i++)
-            words[i] = 4 * i < size ? from[i] : 0;
+    for (u32 i = 0; i < 4; i++)
+        words[i] = 4 * i < size ? from[i] : 0;
     UNROLLED
     for (u32 i = 0; i < 4; i++)
         if (4 * i < size)

@@ -1,5 +1,5 @@
-/* The routines of common/tiles.h. Unlike the rest of the device library they are SIMD code across a warp, built
- * once for each number of LANES that a register may have. */
+/* The routines of common/tiles.h. Unlike the rest of the device library they are SIMD code across a warp,
+ * built once for each number of LANES that a register may have. */
 #include "common/tiles.h"
 
 #include <heddle/matrices.h>
@@ -31,22 +31,22 @@ HELPER int elements_in_word(uint32_t type)
     return type == __heddle_tf32 ? 1 : type == __heddle_f16 || type == __heddle_bf16 ? 2 : 4;
 }
 
-/* A factor becomes slabs: rows of floats, which hold every narrow type exactly. In slab j, lane 4g + t has the
- * element of line g at depth 4j + t. */
-#define WIDEN(name, type, convert)                                              \
-    HELPER void widen_##name(row *slabs, const row *factor)                     \
-    {                                                                           \
-        enum { RUN = sizeof(uint32_t) / sizeof(type) };                         \
-        EACH(piece, PIECES)                                                     \
-        EACH(j, RUN)                                                            \
-        {                                                                       \
-            typedef VECTOR(type, LANES *RUN) run;                               \
-            run all = ((const run *)factor)[piece];                             \
-            VECTOR(type, LANES) x = {0};                                        \
-            EACH(lane, LANES)                                                   \
-            x[lane] = all[(lane / QUAD * RUN + j) * QUAD + lane % QUAD];        \
-            slabs[j].pieces[piece] = (convert);                                 \
-        }                                                                       \
+/* A factor becomes slabs: rows of floats, which hold every narrow type exactly. In slab j, lane 4g + t has
+ * the element of line g at depth 4j + t. */
+#define WIDEN(name, type, convert)                                       \
+    HELPER void widen_##name(row *slabs, const row *factor)              \
+    {                                                                    \
+        enum { RUN = sizeof(uint32_t) / sizeof(type) };                  \
+        EACH(piece, PIECES)                                              \
+        EACH(j, RUN)                                                     \
+        {                                                                \
+            typedef VECTOR(type, LANES * RUN) run;                       \
+            run all = ((const run *)factor)[piece];                      \
+            VECTOR(type, LANES) x = {0};                                 \
+            EACH(lane, LANES)                                            \
+            x[lane] = all[(lane / QUAD * RUN + j) * QUAD + lane % QUAD]; \
+            slabs[j].pieces[piece] = (convert);                          \
+        }                                                                \
     }
 
 WIDEN(f16, _Float16, __builtin_convertvector(x, floats))
@@ -75,8 +75,9 @@ HELPER void regroup(row *slab)
     slab->whole = after;
 }
 
-/* The sums stay as the lanes hold them. At each depth, a quad then needs one element of the tall factor, which
- * is a shuffle within 128 bits, and every quad needs the same four of the flat one, which is a broadcast. */
+/* The sums stay as the lanes hold them. At each depth, a quad then needs one element of the tall factor,
+ * which is a shuffle within 128 bits, and every quad needs the same four of the flat one, which is a
+ * broadcast. */
 HELPER void add_slabs(floats sums[2][TILE_SUMS], const floats tall[2], const row *const flat[2])
 {
     EACH(depth, QUAD)
@@ -107,10 +108,12 @@ HELPER void multiply_piece(const struct tile_pair *pair, row *rows, const row *s
     for (const struct tile_step *step = pair->steps; step < pair->steps + pair->step_count; step++)
 #pragma nounroll
         for (const row *at = slabs; at < slabs + run; at++)
-            add_slabs(sums, (floats[]){at[step->tall[0] * run].pieces[piece], at[step->tall[1] * run].pieces[piece]},
-                      (const row *[]){at + step->flat[0] * run, at + step->flat[1] * run});
-    EACH(i, 2 * TILE_SUMS)
-    (rows + pair->sums[i / TILE_SUMS])[i % TILE_SUMS].pieces[piece] = sums[i / TILE_SUMS][i % TILE_SUMS];
+            add_slabs(
+                sums,
+                (floats[]){at[step->tall[0] * run].pieces[piece], at[step->tall[1] * run].pieces[piece]},
+                (const row *[]){at + step->flat[0] * run, at + step->flat[1] * run});
+    EACH(i, 2 * TILE_SUMS)(rows + pair->sums[i / TILE_SUMS])[i % TILE_SUMS].pieces[piece] =
+        sums[i / TILE_SUMS][i % TILE_SUMS];
 }
 
 void FOR_LANES(multiply_batch, LANES)(const struct tile_products *restrict batch, row *restrict rows,
@@ -118,7 +121,8 @@ void FOR_LANES(multiply_batch, LANES)(const struct tile_products *restrict batch
 {
     uint64_t run = elements_in_word(batch->tall_type), count = batch->tall_count + batch->flat_count;
     for (uint64_t i = 0; i < count; i++)
-        widen(slabs + i * run, rows + batch->factors[i], i < batch->tall_count ? batch->tall_type : batch->flat_type);
+        widen(slabs + i * run, rows + batch->factors[i],
+              i < batch->tall_count ? batch->tall_type : batch->flat_type);
 #pragma nounroll
     for (uint64_t i = batch->tall_count * run; i < count * run; i++)
         regroup(slabs + i);
@@ -138,7 +142,8 @@ HELPER void transpose(line lines[LINES])
         EACH(i, LINES / 2)
         {
             mixed[2 * i] = __builtin_shufflevector(lines[i], lines[i + LINES / 2], 0, 8, 1, 9, 2, 10, 3, 11);
-            mixed[2 * i + 1] = __builtin_shufflevector(lines[i], lines[i + LINES / 2], 4, 12, 5, 13, 6, 14, 7, 15);
+            mixed[2 * i + 1] =
+                __builtin_shufflevector(lines[i], lines[i + LINES / 2], 4, 12, 5, 13, 6, 14, 7, 15);
         }
         EACH(i, LINES)
         lines[i] = mixed[i];
@@ -146,7 +151,8 @@ HELPER void transpose(line lines[LINES])
 }
 
 /* Backwards, so that the addresses last until their own tile is read. */
-void FOR_LANES(load_batch, LANES)(const struct tile_loads *restrict batch, row *restrict rows, const char *shared)
+void FOR_LANES(load_batch, LANES)(const struct tile_loads *restrict batch, row *restrict rows,
+                                  const char *shared)
 {
     for (const struct tile_load *load = batch->loads; load < batch->loads + batch->count; load++)
 #pragma nounroll

@@ -67,6 +67,88 @@ __device__ inline uint fold(u64 value)
     return (uint)value + 3 * (uint)(value >> 32);
 }
 
+/* For the tensor cores. A word is two small whole numbers in bfloat16, so that every sum is exact. */
+struct alignas(16) Line {
+    uint words[4];
+};
+
+struct Sums {
+    float at[4];
+};
+
+__device__ inline uint digits(uint x)
+{
+    return (x & 1 ? 0x3f80 : 0) | (x & 2 ? 0x4000 + (x & 4) * 16 : 0) << 16;
+}
+
+__device__ inline void fill_line(Line *line, uint x)
+{
+    for (int i = 0; i < 4; i++)
+        line->words[i] = digits(x * 2654435761U >> (20 + 3 * i));
+}
+
+__device__ inline uint weigh(Sums s)
+{
+    return (uint)s.at[0] + 3 * (uint)s.at[1] + 5 * (uint)s.at[2] + 7 * (uint)s.at[3];
+}
+
+#if defined(__CUDACC__) || defined(__MUSACC__)
+__device__ inline Sums mma(Sums s, uint upper, uint lower, uint flat)
+{
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+                 "{%0, %1, %2, %3};"
+                 : "+f"(s.at[0]), "+f"(s.at[1]), "+f"(s.at[2]), "+f"(s.at[3])
+                 : "r"(upper), "r"(lower), "r"(flat));
+    return s;
+}
+
+#define LOAD_TILES(form)                                                                  \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" form ".b16 {%0, %1, %2, %3}, [%4];"      \
+                 : "=r"(d.words[0]), "=r"(d.words[1]), "=r"(d.words[2]), "=r"(d.words[3]) \
+                 : "l"(line)                                                              \
+                 : "memory")
+
+template <bool is_transposed> __device__ inline Line load_tiles(const Line *line)
+{
+    Line d;
+    if (is_transposed)
+        LOAD_TILES(".trans");
+    else
+        LOAD_TILES("");
+    return d;
+}
+#else
+inline float digit_of(uint word, uint half)
+{
+    return __builtin_bit_cast(float, word >> 16 * half << 16);
+}
+
+inline Sums mma(Sums s, uint upper, uint lower, uint flat)
+{
+    uint lane = emulator::lane();
+    for (uint i = 0; i < 4; i++)
+        for (uint t = 0; t < 4; t++) {
+            uint a = __shfl_sync(~0U, i < 2 ? upper : lower, lane / 4 * 4 + t, 32);
+            uint b = __shfl_sync(~0U, flat, (lane % 4 * 2 + i % 2) * 4 + t, 32);
+            s.at[i] += digit_of(a, 0) * digit_of(b, 0) + digit_of(a, 1) * digit_of(b, 1);
+        }
+    return s;
+}
+
+template <bool is_transposed> inline Line load_tiles(const Line *line)
+{
+    Line d = {};
+    for (uint i = 0; i < 8; i++) {
+        uint row = emulator::lane() / 4, column = emulator::lane() % 4 * 2 + i % 2;
+        const Line *from =
+            (const Line *)__shfl_sync(~0U, (u64)line, i / 2 * 8 + (is_transposed ? column : row), 32);
+        uint along = is_transposed ? row : column;
+        d.words[i / 2] |= (from->words[along / 2] >> along % 2 * 16 & 0xffff) << i % 2 * 16;
+    }
+    return d;
+}
+#endif
+
 enum { INPUTS = 1 << 15, COMMON_PLANES = 5, ISLANDS = 5, SHORE = 2048, TABLE_WORDS = 64 };
 enum Aliasing { APART, B_IS_A, B_FOLLOWS_A, B_IS_OUT, A_IS_OUT };
 

@@ -35,7 +35,9 @@ def copy_of(tensor):
 
 def outcome(op, arguments):
     results = tree_leaves(op(arguments[0], *arguments[1], **arguments[2]))
-    tensors = [x for x in results if isinstance(x, torch.Tensor) and x.requires_grad and x.layout == torch.strided]
+    tensors = [
+        x for x in results if isinstance(x, torch.Tensor) and x.requires_grad and x.layout == torch.strided
+    ]
     inputs = [x for x in tree_leaves(arguments) if isinstance(x, torch.Tensor) and x.requires_grad]
     if tensors and inputs:
         results += torch.autograd.grad(sum(x.abs().sum() for x in tensors), inputs, allow_unused=True)
@@ -48,7 +50,9 @@ def drew_numbers(op, arguments):
 
     class Watch(torch.utils._python_dispatch.TorchDispatchMode):
         def __torch_dispatch__(self, function, types, arguments=(), named=None):
-            seen.append(torch.Tag.nondeterministic_seeded in function.tags and "attention" not in str(function))
+            seen.append(
+                torch.Tag.nondeterministic_seeded in function.tags and "attention" not in str(function)
+            )
             return function(*arguments, **(named or {}))
 
     with Watch():
@@ -69,6 +73,10 @@ def test_agrees(op):
         copies = tree_map(on_host, arguments)
         ours, theirs = outcome(op, arguments), outcome(op, copies)
         if op.name.startswith(UNINITIALISED) or drew_numbers(op, copies):
-            ours, theirs = ([(x.shape, x.dtype.itemsize) for x in side if x is not None] for side in (ours, theirs))
+            ours, theirs = (
+                [(x.shape, x.dtype.itemsize) for x in side if x is not None] for side in (ours, theirs)
+            )
         tolerance = TOLERANCES.get(dtype.itemsize, 1e-4)
-        torch.testing.assert_close(ours, theirs, check_device=False, equal_nan=True, rtol=tolerance, atol=tolerance)
+        torch.testing.assert_close(
+            ours, theirs, check_device=False, equal_nan=True, rtol=tolerance, atol=tolerance
+        )

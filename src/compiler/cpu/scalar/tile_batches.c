@@ -48,7 +48,8 @@ static unsigned describe_pairs(GPtrArray *table, const struct tile_batch *batch)
         unsigned other = 0;
         while (other < chains->len && !share_tall_factors(chain, chains->pdata[other]))
             other++;
-        describe_pair(table, batch, chain, other < chains->len ? g_ptr_array_steal_index(chains, other) : chain);
+        describe_pair(table, batch, chain,
+                      other < chains->len ? g_ptr_array_steal_index(chains, other) : chain);
     }
     return count;
 }
@@ -94,16 +95,18 @@ static void sync_warp(LLVMBuilderRef builder, LLVMValueRef mask)
 void tile_batch_emit(const struct tile_batch *batch, LLVMValueRef rows, LLVMValueRef scratch)
 {
     const struct tile_operation *last = batch->operations->pdata[batch->operations->len - 1];
-    LLVMValueRef mask = LLVMGetOperand(last->call, 0), table = make_table(LLVMGetGlobalParent(scratch), batch);
+    LLVMValueRef mask = LLVMGetOperand(last->call, 0),
+                 table = make_table(LLVMGetGlobalParent(scratch), batch);
     g_auto(LLVMBuilderRef) builder = ir_builder();
     ir_before(builder, last->call);
     sync_warp(builder, mask);
-    ir_insert_if_then(builder, LLVMBuildIsNull(builder, primitive_index(builder, PRIMITIVE_lane), ""), last->call,
-                      "batch");
+    ir_insert_if_then(builder, LLVMBuildIsNull(builder, primitive_index(builder, PRIMITIVE_lane), ""),
+                      last->call, "batch");
     if (tile_is_product(last)) {
         primitive_call(builder, PRIMITIVE_multiply_batch, ir_void(), VALUES(table, rows, scratch));
     } else {
-        LLVMValueRef shared = primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(ir_int32(0)));
+        LLVMValueRef shared =
+            primitive_call(builder, PRIMITIVE_shared_address, ir_pointer(), VALUES(ir_int32(0)));
         primitive_call(builder, PRIMITIVE_load_batch, ir_void(), VALUES(table, rows, shared));
     }
     LLVMBuildBr(builder, LLVMGetInstructionParent(last->call));

@@ -9,9 +9,9 @@
  *     use(e)                                                 multiply_batch(...)
  *                                                      use(rows[96])
  *
- * Each load has rows of its own, and so has each chain of products. A result is read where it is used. That is
- * sound because a definition dominates its uses: whatever writes its rows leads to the definition again before
- * any use. Only the last of a chain has uses, but for its next.
+ * Each load has rows of its own, and so has each chain of products. A result is read where it is used. That
+ * is sound because a definition dominates its uses: whatever writes its rows leads to the definition again
+ * before any use. Only the last of a chain has uses, but for its next.
  *
  * Needs: optimised code, with loops unrolled. It adds shared variables. */
 #include "compiler/cpu/scalar/tiles.h"
@@ -187,11 +187,13 @@ static unsigned place_factor(const struct tiling *t, struct tile_operation *prod
     return factors->len - 1;
 }
 
-static bool can_join(const struct tiling *t, const struct tile_batch *batch, const struct tile_operation *operation)
+static bool can_join(const struct tiling *t, const struct tile_batch *batch,
+                     const struct tile_operation *operation)
 {
     const struct tile_operation *first = batch && !t->may_recur ? batch->operations->pdata[0] : NULL;
     for (unsigned i = 0; first && i < (tile_is_product(first) ? TILE_UPPER : TILE_ADDRESS); i++)
-        if (LLVMGetOperand(first->call, i) != LLVMGetOperand(operation->call, i)) /* the mask, and the types */
+        if (LLVMGetOperand(first->call, i) !=
+            LLVMGetOperand(operation->call, i)) /* the mask, and the types */
             return false;
     return first && count_factors(batch) + TILE_FACTORS <= MAX_TILE_FACTORS;
 }
@@ -217,7 +219,8 @@ static bool ends_batch(const struct tiling *t, LLVMValueRef instruction, const s
                    primitive_kind(instruction) != KIND_INDEX;
     bool may_write = is_call || LLVMIsAStoreInst(instruction) || LLVMIsAFenceInst(instruction) ||
                      ir_is_atomic(instruction) || ir_is_volatile(instruction);
-    return (tile_is_product(batch->operations->pdata[0]) ? primitive_kind(instruction) == KIND_BLOCK : may_write) ||
+    return (tile_is_product(batch->operations->pdata[0]) ? primitive_kind(instruction) == KIND_BLOCK
+                                                         : may_write) ||
            needs_result(t, instruction, batch);
 }
 
@@ -291,7 +294,8 @@ static void plan_store(GArray *stores, LLVMValueRef user, unsigned operand, unsi
 }
 
 /* A sum that a phi hands only to its chain stays in its row, and so needs no store on the way round. */
-static void plan_addend(const struct tiling *t, GArray *stores, const struct tile_operation *first, unsigned i)
+static void plan_addend(const struct tiling *t, GArray *stores, const struct tile_operation *first,
+                        unsigned i)
 {
     LLVMValueRef phi = t->may_recur ? NULL : LLVMIsAPHINode(exclusive_operand(first->call, TILE_ADDENDS + i));
     if (!phi || may_outrun(first->call, phi)) {
@@ -356,7 +360,8 @@ static LLVMValueRef reserve_rows(struct tiling *t, unsigned count)
     uint64_t warps = ir_round_up(threads ? threads : ABI_MAX_THREADS, ABI_WARP_SIZE) / ABI_WARP_SIZE;
     LLVMValueRef all = add_shared(t->c->unit.module, "heddle.tiles", warps * bytes);
     ir_before(t->builder, ir_first_after_allocas(t->function));
-    LLVMValueRef warp = LLVMBuildUDiv(t->builder, primitive_thread_number(t->builder), ir_int32(ABI_WARP_SIZE), "warp");
+    LLVMValueRef warp =
+        LLVMBuildUDiv(t->builder, primitive_thread_number(t->builder), ir_int32(ABI_WARP_SIZE), "warp");
     LLVMValueRef rows = ir_step_by(t->builder, all, warp, (int64_t)bytes);
     t->own = ir_step_by(t->builder, rows, primitive_index(t->builder, PRIMITIVE_lane), sizeof(uint32_t));
     return rows;

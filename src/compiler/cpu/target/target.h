@@ -8,7 +8,6 @@
 #define SITES_SYMBOL "heddle.sites"
 #define SLEEF_PREFIX "__heddle_sleef_"
 
-
 void lower_maths(struct compilation *c);
 void link_tile_routines(struct compilation *c);
 void avoid_errata(struct compilation *c);

@@ -1,7 +1,8 @@
-/* The pass "tile-routines" links the routines that the pass "tiles" calls, for the machine's registers. They are
- * SIMD code already, so they come after the executor's passes.
+/* The pass "tile-routines" links the routines that the pass "tiles" calls, for the machine's registers. They
+ * are SIMD code already, so they come after the executor's passes.
  *
- *     declare void @__heddle_multiply_batch(...)     =>     define internal void @__heddle_multiply_batch_8(...) */
+ *     declare void @__heddle_multiply_batch(...)     =>     define internal void
+ * @__heddle_multiply_batch_8(...) */
 #include "compiler/cpu/target/target.h"
 
 bool is_tile_routine(LLVMValueRef value)

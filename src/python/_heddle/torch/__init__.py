@@ -70,7 +70,9 @@ def prepare() -> None:
         return
     release = ".".join(map(str, releases.require("torch", "2.11", "2.17")))
     if "cuda: Optional[str] = '13." not in (package() / "version.py").read_text().replace('"', "'"):
-        raise ImportError(f"Heddle cannot serve this PyTorch {release}, which is not built for CUDA 13; {CURE}")
+        raise ImportError(
+            f"Heddle cannot serve this PyTorch {release}, which is not built for CUDA 13; {CURE}"
+        )
     os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")  # operators in Triton, where the CPU's are faster
     libraries.load_absent(package(), release)
     imports.after("torch._C", switch_off_cudnn)

@@ -26,7 +26,9 @@ def build_absent(package: Path, folder: Path) -> None:
     builds.run(*command, definition, "-o", refusals)
     versions.write_text("".join(f"{version} {{}};" for version in {version for _, version in imports} - {""}))
     for name in set(re.findall(r"Shared library: \[(lib(?:cu|nccl|nv)\S+)\]", table)) - set(ours):
-        builds.run(*command, f"-Wl,-soname,{name}", "-Xlinker", f"--version-script={versions}", "-o", folder / name)
+        builds.run(
+            *command, f"-Wl,-soname,{name}", "-Xlinker", f"--version-script={versions}", "-o", folder / name
+        )
 
 
 def load_absent(package: Path, release: str) -> None:

@@ -49,7 +49,9 @@ Stream, device = subclass(torch.cuda.Stream), subclass(torch.cuda.device)
 
 torch.utils.rename_privateuse1_backend("musa")
 torch._register_device_module("musa", sys.modules[__name__])
-LIBRARY, native = libraries.load(package(), "musa", f"the device musa for PyTorch {torch.__version__}, for half a minute")
+LIBRARY, native = libraries.load(
+    package(), "musa", f"the device musa for PyTorch {torch.__version__}, for half a minute"
+)
 native.heddle_add_musa()
 bridge().heddle_serve_musa()
 import_module("_heddle.torch.operators").serve("PrivateUse1")

@@ -7,12 +7,16 @@
 
 #include <heddle/routines.h>
 
-namespace heddle {
+namespace heddle
+{
 
-class Aliases {
-public:
+class Aliases
+{
+  public:
     /* With a `filler`, the call is a trial: the aliases hold that byte, and no data moves either way. */
-    explicit Aliases(c10::Device device, std::optional<char> filler = {}) : device(device), filler(filler) {}
+    explicit Aliases(c10::Device device, std::optional<char> filler = {}) : device(device), filler(filler)
+    {
+    }
 
     Tensor alias(const Tensor &own, bool is_written)
     {
@@ -52,15 +56,17 @@ public:
         size_t index = tensors.find(result);
         if (index < tensors.size())
             return tensors[index].own;
-        TORCH_CHECK_NOT_IMPLEMENTED(result.layout() == c10::kStrided && !result.is_quantized() && !result.is_nested(),
+        TORCH_CHECK_NOT_IMPLEMENTED(result.layout() == c10::kStrided && !result.is_quantized() &&
+                                        !result.is_nested(),
                                     "Heddle has no quantized or nested tensors on the device");
         return move_to(adopt(result.storage()), result);
     }
 
-private:
+  private:
     /* Either half of a pair finds it. Most calls have a few, and an optimiser's has thousands. */
-    template <class T> class Pairs {
-    public:
+    template <class T> class Pairs
+    {
+      public:
         struct Pair {
             T own, alias;
             bool is_written = false;
@@ -82,18 +88,36 @@ private:
             pairs.push_back({std::move(own), std::move(alias)});
         }
 
-        size_t size() const { return pairs.size(); }
-        Pair &operator[](size_t index) { return pairs[index]; }
-        Pair *begin() { return pairs.begin(); }
-        Pair *end() { return pairs.end(); }
+        size_t size() const
+        {
+            return pairs.size();
+        }
+        Pair &operator[](size_t index)
+        {
+            return pairs[index];
+        }
+        Pair *begin()
+        {
+            return pairs.begin();
+        }
+        Pair *end()
+        {
+            return pairs.end();
+        }
 
-    private:
+      private:
         static constexpr size_t FEW = 8;
         c10::SmallVector<Pair, FEW> pairs;
         std::unordered_map<const void *, size_t> places;
 
-        static const void *identity(const Tensor &tensor) { return tensor.unsafeGetTensorImpl(); }
-        static const void *identity(const c10::Storage &storage) { return storage.unsafeGetStorageImpl(); }
+        static const void *identity(const Tensor &tensor)
+        {
+            return tensor.unsafeGetTensorImpl();
+        }
+        static const void *identity(const c10::Storage &storage)
+        {
+            return storage.unsafeGetStorageImpl();
+        }
     };
 
     c10::Device device;
@@ -127,7 +151,8 @@ private:
                                      : c10::DataPtr(locate(own.data(), bytes, false), c10::kCPU);
         if (filler && bytes > 0)
             memset(memory.get(), *filler, bytes);
-        storages.add(own, make_storage(std::move(memory), bytes, own.resizable() ? &Allocator::get() : nullptr));
+        storages.add(own,
+                     make_storage(std::move(memory), bytes, own.resizable() ? &Allocator::get() : nullptr));
         return storages[index].alias;
     }
 
@@ -135,7 +160,9 @@ private:
     {
         size_t index = storages.find(storage);
         if (index == storages.size())
-            storages.add(make_storage(take_memory(storage), storage.nbytes(), c10::GetAllocator(device.type())), storage);
+            storages.add(
+                make_storage(take_memory(storage), storage.nbytes(), c10::GetAllocator(device.type())),
+                storage);
         return storages[index].own;
     }
 

@@ -7,14 +7,21 @@
 #include <c10/util/flat_hash_map.h>
 #include <mutex>
 
-namespace heddle {
+namespace heddle
+{
 
-class Allocator final : public c10::Allocator {
-public:
+class Allocator final : public c10::Allocator
+{
+  public:
     struct OnDevice {
         bool before;
-        explicit OnDevice(bool wanted) : before(std::exchange(draws_on_device, wanted)) {}
-        ~OnDevice() { draws_on_device = before; }
+        explicit OnDevice(bool wanted) : before(std::exchange(draws_on_device, wanted))
+        {
+        }
+        ~OnDevice()
+        {
+            draws_on_device = before;
+        }
     };
 
     /* Tensors may be freed after every destructor has run. */
@@ -42,11 +49,17 @@ public:
         return memory.get_deleter() == release ? end_loan(memory.release_context()) : c10::DataPtr();
     }
 
-    c10::DeleterFnPtr raw_deleter() const override { return release; }
+    c10::DeleterFnPtr raw_deleter() const override
+    {
+        return release;
+    }
 
-    void copy_data(void *to, const void *from, size_t bytes) const override { default_copy_data(to, from, bytes); }
+    void copy_data(void *to, const void *from, size_t bytes) const override
+    {
+        default_copy_data(to, from, bytes);
+    }
 
-private:
+  private:
     static inline thread_local bool draws_on_device;
     c10::Allocator *plain = c10::GetCPUAllocator();
     std::mutex lock;

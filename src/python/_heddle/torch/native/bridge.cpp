@@ -1,14 +1,17 @@
-/* Replaces the kernels of PyTorch's operators, which NVIDIA's compiler built, with PyTorch's own CPU code. The
- * rest of torch.cuda runs on Heddle as it is.
+/* Replaces the kernels of PyTorch's operators, which NVIDIA's compiler built, with PyTorch's own CPU code.
+ * The rest of torch.cuda runs on Heddle as it is.
  *
- * This is built against the installed PyTorch, once. Its parts are headers so that PyTorch's are read once. */
+ * This is built against the installed PyTorch, once. Its parts are headers so that PyTorch's are read once.
+ */
 #include "capture.h"
 #include "sparse.h"
 
 #include <ATen/ops/copy_native.h>
 
-namespace heddle {
-namespace {
+namespace heddle
+{
+namespace
+{
 
 using c10::DispatchKey;
 
@@ -48,7 +51,9 @@ struct AsOnCpu : c10::OperatorKernel {
 };
 
 struct Silence : c10::WarningHandler {
-    void process(const c10::Warning &) override {}
+    void process(const c10::Warning &) override
+    {
+    }
 };
 
 template <class Kernel, class... Arguments>
@@ -56,8 +61,8 @@ void replace(const c10::OperatorHandle &handle, DispatchKey key, const Arguments
 {
     static auto *registrations = new std::vector<c10::RegistrationHandleRAII>; /* never to be undone */
     auto kernel = c10::KernelFunction::makeFromBoxedFunctor(std::make_unique<Kernel>(arguments...));
-    registrations->push_back(c10::Dispatcher::singleton().registerImpl(handle.operator_name(), key, std::move(kernel),
-                                                                       std::nullopt, nullptr, "Heddle"));
+    registrations->push_back(c10::Dispatcher::singleton().registerImpl(
+        handle.operator_name(), key, std::move(kernel), std::nullopt, nullptr, "Heddle"));
 }
 
 /* Whether it only allocates, or makes a view, or tells or changes what a tensor is. */
@@ -82,14 +87,16 @@ bool is_sparse_plumbing(std::string_view name)
 /* They have no kernel for a card, but choose one, or else are the CPU's alone. See also operators.py. */
 bool is_added(std::string_view name)
 {
-    return is_among(name, {"convolution", "_convolution", "ldexp", "ldexp_", "_scaled_dot_product_flash_attention_for_cpu",
+    return is_among(name, {"convolution", "_convolution", "ldexp", "ldexp_",
+                           "_scaled_dot_product_flash_attention_for_cpu",
                            "_scaled_dot_product_flash_attention_for_cpu_backward"});
 }
 
 bool has_cpu_kernel(const c10::OperatorHandle &handle)
 {
-    for (DispatchKey key : {DispatchKey::CPU, DispatchKey::CompositeExplicitAutograd,
-                            DispatchKey::CompositeExplicitAutogradNonFunctional, DispatchKey::CompositeImplicitAutograd})
+    for (DispatchKey key :
+         {DispatchKey::CPU, DispatchKey::CompositeExplicitAutograd,
+          DispatchKey::CompositeExplicitAutogradNonFunctional, DispatchKey::CompositeImplicitAutograd})
         if (handle.hasKernelForDispatchKey(key))
             return true;
     return false;
@@ -102,7 +109,8 @@ void serve_dense(const c10::OperatorHandle &handle, DispatchKey key)
         replace<Copy>(handle, key, handle);
     else if (!handle.hasKernelForDispatchKey(DispatchKey::CUDA) && !is_added(name))
         return;
-    else if (name == "_local_scalar_dense" && key == DispatchKey::CUDA) /* a copy, which the checker follows */
+    else if (name == "_local_scalar_dense" &&
+             key == DispatchKey::CUDA) /* a copy, which the checker follows */
         return;
     else if (name.starts_with("_to_sparse") && has_cpu_kernel(handle))
         replace<SparseOperator>(handle, key);
@@ -116,7 +124,8 @@ void serve(const c10::OperatorHandle &handle, DispatchKey key)
 {
     serve_dense(handle, key);
     for (DispatchKey sparse : {DispatchKey::SparseCUDA, DispatchKey::SparseCsrCUDA})
-        if (key == DispatchKey::CUDA && handle.hasKernelForDispatchKey(sparse) && !is_sparse_plumbing(short_name(handle)))
+        if (key == DispatchKey::CUDA && handle.hasKernelForDispatchKey(sparse) &&
+            !is_sparse_plumbing(short_name(handle)))
             replace<SparseOperator>(handle, sparse);
 }
 
@@ -124,7 +133,8 @@ void serve(const c10::OperatorHandle &handle, DispatchKey key)
 void serve_plumbing(const c10::OperatorHandle &handle, DispatchKey key)
 {
     std::string_view name = short_name(handle);
-    bool allocates = name.starts_with("empty") || name == "resize_" || (name == "set_" && handle.schema().arguments().size() == 1);
+    bool allocates = name.starts_with("empty") || name == "resize_" ||
+                     (name == "set_" && handle.schema().arguments().size() == 1);
     if (allocates)
         replace<Operator>(handle, key, handle);
     else

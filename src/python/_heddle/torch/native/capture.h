@@ -4,16 +4,19 @@
 
 #include "operator.h"
 
-namespace heddle {
+namespace heddle
+{
 
-class Node {
-public:
+class Node
+{
+  public:
     Node(const Operator &op, const Operator::Call &call, const Stack &results)
         : op(op), arguments(call.stack), device(call.device), draw(call.draw)
     {
         for (IValue &argument : arguments)
             change_tensors(argument, [&](const Tensor &tensor) {
-                bool is_value = tensor.is_cpu() && !op.is_copy && !tensor.unsafeGetTensorImpl()->is_wrapped_number();
+                bool is_value =
+                    tensor.is_cpu() && !op.is_copy && !tensor.unsafeGetTensorImpl()->is_wrapped_number();
                 return is_value ? tensor.clone() : tensor.is_cpu() ? tensor : address_of(tensor);
             });
         for (const IValue &result : results)
@@ -34,7 +37,7 @@ public:
         }
     }
 
-private:
+  private:
     const Operator &op;
     Stack arguments;
     std::vector<Tensor> targets;
@@ -44,7 +47,8 @@ private:
     static Tensor address_of(const Tensor &tensor)
     {
         const c10::Storage &storage = tensor.storage();
-        return move_to(make_storage({storage.mutable_data(), storage.device()}, storage.nbytes(), nullptr), tensor);
+        return move_to(make_storage({storage.mutable_data(), storage.device()}, storage.nbytes(), nullptr),
+                       tensor);
     }
 
     void run() const
@@ -66,7 +70,8 @@ private:
 
 inline void Operator::capture(const Call &call, cudaStream_t stream) const
 {
-    bool gives_number = !schema.returns().empty() && !schema.returns()[0].type()->isSubtypeOf(*c10::TensorType::get()) &&
+    bool gives_number = !schema.returns().empty() &&
+                        !schema.returns()[0].type()->isSubtypeOf(*c10::TensorType::get()) &&
                         schema.returns()[0].type()->kind() != c10::TypeKind::ListType;
     TORCH_CHECK(!has_dynamic_shape && !gives_number, name,
                 " makes the host wait for the device: operation not permitted when stream is capturing");

@@ -1,12 +1,13 @@
-/* Calls an operator's CPU kernel, and bridges what that lacks in half and bfloat16. The stack holds the call's
- * arguments and nothing else, and then its results. */
+/* Calls an operator's CPU kernel, and bridges what that lacks in half and bfloat16. The stack holds the
+ * call's arguments and nothing else, and then its results. */
 #pragma once
 
 #include "tensors.h"
 
 #include <ATen/core/dispatch/Dispatcher.h>
 
-namespace heddle {
+namespace heddle
+{
 
 inline bool is_among(std::string_view name, std::initializer_list<std::string_view> names)
 {
@@ -24,9 +25,12 @@ inline bool is_written(const c10::Argument &argument)
     return argument.alias_info() && argument.alias_info()->isWrite();
 }
 
-class CpuKernel {
-public:
-    explicit CpuKernel(const c10::OperatorHandle &handle) : handle(handle), kind(kind_of(short_name(handle))) {}
+class CpuKernel
+{
+  public:
+    explicit CpuKernel(const c10::OperatorHandle &handle) : handle(handle), kind(kind_of(short_name(handle)))
+    {
+    }
 
     void operator()(Stack &stack) const
     {
@@ -43,9 +47,9 @@ public:
             call_or_widen(stack, *narrow);
     }
 
-private:
-    /* Without instructions for them, narrow products are many times slower than wide ones. A card sums in float
-     * too. */
+  private:
+    /* Without instructions for them, narrow products are many times slower than wide ones. A card sums in
+     * float too. */
     enum Kind { PLAIN, PRODUCT, ATTENTION, SOFTMAX, SOFTMAX_BACKWARD };
 
     c10::OperatorHandle handle;
@@ -53,9 +57,9 @@ private:
 
     static Kind kind_of(std::string_view name)
     {
-        if (is_among(name, {"mm", "bmm", "addmm", "addmm_", "addbmm", "addbmm_", "baddbmm", "baddbmm_", "addmv",
-                            "addmv_", "_addmm_activation", "convolution", "_convolution", "convolution_backward",
-                            "_scaled_dot_product_flash_attention_for_cpu_backward"}))
+        if (is_among(name, {"mm", "bmm", "addmm", "addmm_", "addbmm", "addbmm_", "baddbmm", "baddbmm_",
+                            "addmv", "addmv_", "_addmm_activation", "convolution", "_convolution",
+                            "convolution_backward", "_scaled_dot_product_flash_attention_for_cpu_backward"}))
             return PRODUCT;
         if (is_among(name, {"_softmax", "_log_softmax"}))
             return SOFTMAX;
@@ -64,7 +68,10 @@ private:
         return name == "_scaled_dot_product_flash_attention_for_cpu" ? ATTENTION : PLAIN;
     }
 
-    void call(Stack &stack) const { handle.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack); }
+    void call(Stack &stack) const
+    {
+        handle.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), &stack);
+    }
 
     /* That of all the floating tensors, if it is half or bfloat16: widening must not hide a mismatch. */
     std::optional<c10::ScalarType> narrow_type(const Stack &stack) const
@@ -112,7 +119,8 @@ private:
         try {
             call(stack);
         } catch (const c10::Error &error) {
-            bool may_help = error.msg().find(c10::str("not implemented for '", narrow, "'")) != std::string::npos;
+            bool may_help =
+                error.msg().find(c10::str("not implemented for '", narrow, "'")) != std::string::npos;
             if (!may_help || short_name(handle).find("linalg") != std::string::npos) /* as on a card */
                 throw;
             call_widened(stack = arguments, narrow);

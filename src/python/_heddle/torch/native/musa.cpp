@@ -1,12 +1,14 @@
-/* PyTorch's spare device type, as "musa". Its devices, streams, events, memory and generators are torch.cuda's
- * under another label, and bridge.cpp serves its operators. */
+/* PyTorch's spare device type, as "musa". Its devices, streams, events, memory and generators are
+ * torch.cuda's under another label, and bridge.cpp serves its operators. */
 #include <ATen/autocast_mode.h>
 #include <ATen/cuda/CUDAContextLight.h>
 #include <ATen/detail/PrivateUse1HooksInterface.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 
-namespace heddle {
-namespace {
+namespace heddle
+{
+namespace
+{
 
 using c10::Device;
 using c10::DeviceIndex;
@@ -33,21 +35,63 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
     static constexpr c10::DeviceType CUDA = c10::kCUDA;
     const DeviceGuardImplInterface &cuda = *c10::impl::getDeviceGuardImpl(CUDA);
 
-    c10::DeviceType type() const override { return MUSA; }
-    DeviceIndex deviceCount() const noexcept override { return cuda.deviceCount(); }
-    Device getDevice() const override { return as(MUSA, cuda.getDevice()); }
-    Device exchangeDevice(Device d) const override { return as(MUSA, cuda.exchangeDevice(as(CUDA, d))); }
-    void setDevice(Device d) const override { cuda.setDevice(as(CUDA, d)); }
-    void uncheckedSetDevice(Device d) const noexcept override { cuda.uncheckedSetDevice(as(CUDA, d)); }
-    void synchronizeDevice(DeviceIndex index) const override { cuda.synchronizeDevice(index); }
+    c10::DeviceType type() const override
+    {
+        return MUSA;
+    }
+    DeviceIndex deviceCount() const noexcept override
+    {
+        return cuda.deviceCount();
+    }
+    Device getDevice() const override
+    {
+        return as(MUSA, cuda.getDevice());
+    }
+    Device exchangeDevice(Device d) const override
+    {
+        return as(MUSA, cuda.exchangeDevice(as(CUDA, d)));
+    }
+    void setDevice(Device d) const override
+    {
+        cuda.setDevice(as(CUDA, d));
+    }
+    void uncheckedSetDevice(Device d) const noexcept override
+    {
+        cuda.uncheckedSetDevice(as(CUDA, d));
+    }
+    void synchronizeDevice(DeviceIndex index) const override
+    {
+        cuda.synchronizeDevice(index);
+    }
 
-    Stream getStream(Device d) const override { return as(MUSA, cuda.getStream(as(CUDA, d))); }
-    Stream getDefaultStream(Device d) const override { return as(MUSA, cuda.getDefaultStream(as(CUDA, d))); }
-    Stream exchangeStream(Stream s) const override { return as(MUSA, cuda.exchangeStream(as(CUDA, s))); }
-    bool queryStream(const Stream &s) const override { return cuda.queryStream(as(CUDA, s)); }
-    void synchronizeStream(const Stream &s) const override { cuda.synchronizeStream(as(CUDA, s)); }
-    void recordDataPtrOnStream(const c10::DataPtr &p, const Stream &s) const override { record_stream(p, s); }
-    void *getStreamNativeHandle(Stream s) const override { return c10::cuda::CUDAStream(as(CUDA, s)).stream(); }
+    Stream getStream(Device d) const override
+    {
+        return as(MUSA, cuda.getStream(as(CUDA, d)));
+    }
+    Stream getDefaultStream(Device d) const override
+    {
+        return as(MUSA, cuda.getDefaultStream(as(CUDA, d)));
+    }
+    Stream exchangeStream(Stream s) const override
+    {
+        return as(MUSA, cuda.exchangeStream(as(CUDA, s)));
+    }
+    bool queryStream(const Stream &s) const override
+    {
+        return cuda.queryStream(as(CUDA, s));
+    }
+    void synchronizeStream(const Stream &s) const override
+    {
+        cuda.synchronizeStream(as(CUDA, s));
+    }
+    void recordDataPtrOnStream(const c10::DataPtr &p, const Stream &s) const override
+    {
+        record_stream(p, s);
+    }
+    void *getStreamNativeHandle(Stream s) const override
+    {
+        return c10::cuda::CUDAStream(as(CUDA, s)).stream();
+    }
 
     Stream getNewStream(Device d, int priority) const override
     {
@@ -64,11 +108,26 @@ struct Guard final : c10::impl::DeviceGuardImplInterface {
         cuda.record(event, as(CUDA, s), index, flag);
     }
 
-    void block(void *event, const Stream &s) const override { cuda.block(event, as(CUDA, s)); }
-    bool queryEvent(void *event) const override { return cuda.queryEvent(event); }
-    void synchronizeEvent(void *event) const override { cuda.synchronizeEvent(event); }
-    void destroyEvent(void *event, DeviceIndex index) const noexcept override { cuda.destroyEvent(event, index); }
-    double elapsedTime(void *a, void *b, DeviceIndex index) const override { return cuda.elapsedTime(a, b, index); }
+    void block(void *event, const Stream &s) const override
+    {
+        cuda.block(event, as(CUDA, s));
+    }
+    bool queryEvent(void *event) const override
+    {
+        return cuda.queryEvent(event);
+    }
+    void synchronizeEvent(void *event) const override
+    {
+        cuda.synchronizeEvent(event);
+    }
+    void destroyEvent(void *event, DeviceIndex index) const noexcept override
+    {
+        cuda.destroyEvent(event, index);
+    }
+    double elapsedTime(void *a, void *b, DeviceIndex index) const override
+    {
+        return cuda.elapsedTime(a, b, index);
+    }
 };
 
 struct Allocator final : c10::Allocator {
@@ -88,13 +147,34 @@ struct Allocator final : c10::Allocator {
 struct Hooks final : at::PrivateUse1HooksInterface {
     const at::CUDAHooksInterface &cuda = at::detail::getCUDAHooks();
 
-    void init() const override { at::globalContext().lazyInitDevice(c10::kCUDA); }
-    bool hasPrimaryContext(DeviceIndex index) const override { return cuda.hasPrimaryContext(index); }
-    Device getDeviceFromPtr(void *data) const override { return as(MUSA, cuda.getDeviceFromPtr(data)); }
-    bool isPinnedPtr(const void *data) const override { return cuda.isPinnedPtr(data); }
-    c10::Allocator *getPinnedMemoryAllocator() const override { return cuda.getPinnedMemoryAllocator(); }
-    const at::Generator &getDefaultGenerator(DeviceIndex i) const override { return cuda.getDefaultGenerator(i); }
-    at::Generator getNewGenerator(DeviceIndex index) const override { return cuda.getNewGenerator(index); }
+    void init() const override
+    {
+        at::globalContext().lazyInitDevice(c10::kCUDA);
+    }
+    bool hasPrimaryContext(DeviceIndex index) const override
+    {
+        return cuda.hasPrimaryContext(index);
+    }
+    Device getDeviceFromPtr(void *data) const override
+    {
+        return as(MUSA, cuda.getDeviceFromPtr(data));
+    }
+    bool isPinnedPtr(const void *data) const override
+    {
+        return cuda.isPinnedPtr(data);
+    }
+    c10::Allocator *getPinnedMemoryAllocator() const override
+    {
+        return cuda.getPinnedMemoryAllocator();
+    }
+    const at::Generator &getDefaultGenerator(DeviceIndex i) const override
+    {
+        return cuda.getDefaultGenerator(i);
+    }
+    at::Generator getNewGenerator(DeviceIndex index) const override
+    {
+        return cuda.getNewGenerator(index);
+    }
 };
 
 } // namespace
@@ -119,11 +199,14 @@ extern "C" C10_EXPORT void *heddle_musa_blas_handle()
 
 } // namespace heddle
 
-namespace at::autocast {
+namespace at::autocast
+{
 
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, m)
 {
-    m.impl("record_stream", +[](Tensor &x, Stream stream) { heddle::record_stream(x.storage().data_ptr(), stream); });
+    m.impl(
+        "record_stream",
+        +[](Tensor &x, Stream stream) { heddle::record_stream(x.storage().data_ptr(), stream); });
 }
 
 TORCH_LIBRARY_IMPL(_, AutocastPrivateUse1, m)

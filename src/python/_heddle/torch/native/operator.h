@@ -8,12 +8,14 @@
 
 #include <c10/cuda/CUDAGuard.h>
 
-namespace heddle {
+namespace heddle
+{
 
 inline bool is_checked;
 
-class Operator : public c10::OperatorKernel {
-public:
+class Operator : public c10::OperatorKernel
+{
+  public:
     explicit Operator(const c10::OperatorHandle &handle)
         : schema(handle.schema()), kernel(handle), name(strdup(schema.name().c_str())),
           is_copy(is_among(short_name(handle), {"copy_", "_foreach_copy_"})),
@@ -30,7 +32,8 @@ public:
         Stack stack(std::make_move_iterator(first), std::make_move_iterator(whole->end()));
         whole->erase(first, whole->end());
         call(stack);
-        whole->insert(whole->end(), std::make_move_iterator(stack.begin()), std::make_move_iterator(stack.end()));
+        whole->insert(whole->end(), std::make_move_iterator(stack.begin()),
+                      std::make_move_iterator(stack.end()));
     }
 
     struct Call {
@@ -58,7 +61,8 @@ public:
     struct BelowModes : c10::impl::ForceDispatchKeyGuard {
         BelowModes()
             : ForceDispatchKeyGuard(c10::default_included_set,
-                                    c10::autograd_dispatch_keyset_with_ADInplaceOrView | c10::default_excluded_set)
+                                    c10::autograd_dispatch_keyset_with_ADInplaceOrView |
+                                        c10::default_excluded_set)
         {
         }
     };
@@ -68,7 +72,7 @@ public:
     const char *const name; /* for the tools, which may read it at exit */
     const bool is_copy, has_dynamic_shape;
 
-private:
+  private:
     std::optional<size_t> generator_index;
 
     void capture(const Call &call, cudaStream_t stream) const;

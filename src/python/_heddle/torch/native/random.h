@@ -8,10 +8,12 @@
 #include <ATen/cuda/CUDAGeneratorImpl.h>
 #include <heddle/routines.h>
 
-namespace heddle {
+namespace heddle
+{
 
-class Draw {
-public:
+class Draw
+{
+  public:
     Draw(const IValue &given, c10::Device device)
     {
         enum { STEP = 4 }; /* of which an offset must be a multiple */
@@ -38,7 +40,7 @@ public:
         return made;
     }
 
-private:
+  private:
     at::PhiloxCudaState state;
 
     /* SplitMix64's finaliser (Steele, Lea and Flood, 2014). */

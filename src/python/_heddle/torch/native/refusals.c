@@ -3,11 +3,11 @@
 
 enum { NOT_SUPPORTED = 15 }; /* to cuBLAS; the other libraries need only see that it is not 0 */
 
-#define REFUSE(name)                                            \
-    int name(void)                                              \
-    {                                                           \
+#define REFUSE(name)                                           \
+    int name(void)                                             \
+    {                                                          \
         fputs("heddle: " #name " is not supported\n", stderr); \
-        return NOT_SUPPORTED;                                   \
+        return NOT_SUPPORTED;                                  \
     }
 
 #define EXPLAIN(name)                               \

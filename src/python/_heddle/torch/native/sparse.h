@@ -3,10 +3,12 @@
 
 #include "operator.h"
 
-namespace heddle {
+namespace heddle
+{
 
-class SparseOperator : public c10::OperatorKernel {
-public:
+class SparseOperator : public c10::OperatorKernel
+{
+  public:
     void operator()(const c10::OperatorHandle &handle, c10::DispatchKeySet, Stack *stack) const
     {
         const c10::FunctionSchema &schema = handle.schema();
@@ -33,7 +35,7 @@ public:
             });
     }
 
-private:
+  private:
     static void write_back(const Tensor &own, const Tensor &result)
     {
         if (own.layout() == c10::kStrided)

@@ -4,7 +4,8 @@
 #include <ATen/core/ivalue.h>
 #include <ATen/core/stack.h>
 
-namespace heddle {
+namespace heddle
+{
 
 using at::Tensor;
 using c10::IValue;

@@ -27,7 +27,9 @@ def library_paths(musa: bool = False) -> list[str]:
     return [*plain.library_paths(), *[f"{MUSA_HOME}/lib"] * musa]
 
 
-def compile_kernels(name: str, sources: Iterable[Any], flags: list[str], folder: Path) -> tuple[list[str], list[str]]:
+def compile_kernels(
+    name: str, sources: Iterable[Any], flags: list[str], folder: Path
+) -> tuple[list[str], list[str]]:
     """Returns the other sources, and the objects. Those are named for their contents, so that a change relinks."""
     others, objects, made = [], [], folder / "kernels.o"
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,7 +42,9 @@ def compile_kernels(name: str, sources: Iterable[Any], flags: list[str], folder:
         elif subprocess.run([*command, source], check=False).returncode:
             raise RuntimeError(f"Error building extension '{name}': mcc failed on {source}")
         else:
-            objects.append(str(made.replace(folder / f"{hashlib.sha256(made.read_bytes()).hexdigest()[:16]}.o")))
+            objects.append(
+                str(made.replace(folder / f"{hashlib.sha256(made.read_bytes()).hexdigest()[:16]}.o"))
+            )
     if not others:  # PyTorch wants one
         (folder / "empty.cpp").touch()
     return others or [str(folder / "empty.cpp")], objects

@@ -18,7 +18,8 @@ extern "C" void *heddle_musa_blas_handle();
 #define AT_MUSA_CHECK C10_MUSA_CHECK
 #define C10_MUSA_KERNEL_LAUNCH_CHECK() C10_MUSA_CHECK(musaGetLastError())
 
-namespace c10::musa {
+namespace c10::musa
+{
 
 constexpr DeviceType kMUSA = kPrivateUse1;
 
@@ -47,12 +48,24 @@ inline void device_synchronize()
     backend().synchronizeDevice(current_device());
 }
 
-class MUSAStream : public Stream {
-public:
-    explicit MUSAStream(Stream stream) : Stream(stream) {}
-    musaStream_t stream() const { return (musaStream_t)backend().getStreamNativeHandle(*this); }
-    operator musaStream_t() const { return stream(); }
-    Stream unwrap() const { return *this; }
+class MUSAStream : public Stream
+{
+  public:
+    explicit MUSAStream(Stream stream) : Stream(stream)
+    {
+    }
+    musaStream_t stream() const
+    {
+        return (musaStream_t)backend().getStreamNativeHandle(*this);
+    }
+    operator musaStream_t() const
+    {
+        return stream();
+    }
+    Stream unwrap() const
+    {
+        return *this;
+    }
 };
 
 inline MUSAStream getCurrentMUSAStream(DeviceIndex index = -1)
@@ -77,8 +90,13 @@ inline void setCurrentMUSAStream(MUSAStream stream)
 
 template <class Guard> struct GuardByIndex : Guard {
     using Guard::Guard;
-    explicit GuardByIndex(DeviceIndex index) : Guard(Device(kMUSA, index)) {}
-    void set_device(Device device) { this->reset_device(device); }
+    explicit GuardByIndex(DeviceIndex index) : Guard(Device(kMUSA, index))
+    {
+    }
+    void set_device(Device device)
+    {
+        this->reset_device(device);
+    }
 };
 
 using MUSAGuard = GuardByIndex<DeviceGuard>;
@@ -88,8 +106,10 @@ using OptionalMUSAStreamGuard = OptionalStreamGuard;
 
 } // namespace c10::musa
 
-namespace at {
-namespace musa {
+namespace at
+{
+namespace musa
+{
 
 using namespace c10::musa;
 
