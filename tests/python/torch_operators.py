@@ -94,6 +94,12 @@ def test_gradients_and_autocast():
         same(loss, theirs(x), rtol=0.03, atol=0)
 
 
+def test_narrow_sums_are_wide():
+    x, bias = torch.randn(4000, 8).half(), torch.zeros(8, dtype=torch.half, device="cuda", requires_grad=True)
+    functional.layer_norm(x.cuda(), (8,), torch.ones_like(bias), bias).backward(x.cuda())
+    same(bias.grad, x.float().sum(0).half())
+
+
 def test_graph():
     x, total = torch.zeros(8, device="cuda"), torch.zeros((), device="cuda")
     graph = torch.cuda.CUDAGraph()

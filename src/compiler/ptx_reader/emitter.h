@@ -54,7 +54,8 @@ struct routine {
     struct ptx_module *parent; /* NULL for an asm statement, which has none of the rest */
     GHashTable *globals;       /* a name to struct symbol */
     LLVMBasicBlockRef epilogue;
-    LLVMValueRef frame; /* the local variable whose address was last taken in 32 bits */
+    LLVMValueRef frame;    /* its last local variable so far */
+    bool has_short_locals; /* it keeps their addresses in 32 bits */
     const char *problem_at;
 };
 

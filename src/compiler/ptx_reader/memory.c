@@ -17,13 +17,16 @@ static LLVMValueRef shared_address(struct emitter *e, LLVMValueRef offset)
                           VALUES(resize(e, offset, ir_int(32), false)));
 }
 
-/* A thread's local variables lie close together, so one of them supplies the upper half of any address. */
+/* A thread's local variables lie close together, so one of them supplies the upper half of any address. The sum is
+ * of integers, as it may lead to a caller's. */
 static LLVMValueRef local_address(struct emitter *e, LLVMValueRef address)
 {
     LLVMValueRef frame = e->routine->frame;
     LLVMValueRef distance = LLVMBuildSub(e->builder, resize(e, address, ir_int(32), false),
                                          resize(e, frame, ir_int(32), false), "");
-    return ir_offset(e->builder, frame, resize(e, distance, ir_int(64), true));
+    e->routine->has_short_locals = true;
+    LLVMValueRef sum = LLVMBuildAdd(e->builder, resize(e, frame, ir_int(64), false), resize(e, distance, ir_int(64), true), "");
+    return resize(e, sum, ir_pointer(), false);
 }
 
 static LLVMValueRef get_pointer(struct emitter *e, const struct term *term)
@@ -37,9 +40,11 @@ static LLVMValueRef get_pointer(struct emitter *e, const struct term *term)
     if (symbol && symbol->kind == SYMBOL_VARIABLE)
         return symbol->value;
     LLVMValueRef slot = look_up_register(e, term->name);
-    if (slot && e->routine->frame && has_modifier(e, "local"))
+    bool is_short = slot && e->routine->parent && LLVMGetIntTypeWidth(LLVMGetAllocatedType(slot)) < 64;
+    if (slot && e->routine->frame && (is_short || e->routine->has_short_locals) && has_modifier(e, "local") &&
+        !has_modifier(e, "to"))
         return local_address(e, get_term(e, term, WORD));
-    if (slot && e->routine->parent && LLVMGetIntTypeWidth(LLVMGetAllocatedType(slot)) < 64)
+    if (is_short)
         emitter_fail(e, "only an address in shared or local memory may have fewer than 64 bits");
     if (slot && LLVMGetAllocatedType(slot) == ir_pointer())
         return LLVMBuildLoad2(e->builder, ir_pointer(), slot, "");

@@ -225,7 +225,7 @@ static LLVMValueRef get_symbol(struct emitter *e, const struct symbol *symbol, L
     else if (symbol->is_shared)
         value = primitive_call(e->builder, PRIMITIVE_shared_offset, ir_int(32), VALUES(value));
     else if (LLVMGetIntTypeWidth(type) == 32 && LLVMIsAAllocaInst(value))
-        e->routine->frame = value;
+        e->routine->has_short_locals = true;
     else if (LLVMGetIntTypeWidth(type) < 64)
         emitter_fail(e, "only an address in shared or local memory may have fewer than 64 bits");
     return resize(e, value, type, false);

@@ -101,6 +101,8 @@ struct symbol add_local(struct routine *routine, const struct declaration *d)
         return (struct symbol){SYMBOL_REGISTER,
                                .value = ir_local(routine->function, type_as_integer(d->type), "")};
     LLVMValueRef memory = ir_local(routine->function, bytes_type(d), d->name);
+    if (d->space == STATE_LOCAL)
+        routine->frame = memory;
     LLVMSetAlignment(memory, d->alignment);
     return (struct symbol){SYMBOL_VARIABLE, memory, .size = declaration_size(d)};
 }

@@ -41,31 +41,35 @@ class CpuKernel
             call_softmax_backward(stack);
         else if (!narrow)
             call(stack);
-        else if (kind == PRODUCT || kind == ATTENTION)
+        else if (kind == WIDENED || kind == WITH_STATISTICS)
             call_widened(stack, *narrow);
         else
             call_or_widen(stack, *narrow);
     }
 
   private:
-    /* Without instructions for them, narrow products are many times slower than wide ones. A card sums in
-     * float too. */
-    enum Kind { PLAIN, PRODUCT, ATTENTION, SOFTMAX, SOFTMAX_BACKWARD };
+    /* A card sums in float. The CPU's narrow kernels for these do not, or are many times slower than its wide
+     * ones. Some have statistics after their first result, which a card keeps in float. */
+    enum Kind { PLAIN, WIDENED, WITH_STATISTICS, SOFTMAX, SOFTMAX_BACKWARD };
 
     c10::OperatorHandle handle;
     Kind kind;
 
     static Kind kind_of(std::string_view name)
     {
-        if (is_among(name, {"mm", "bmm", "addmm", "addmm_", "addbmm", "addbmm_", "baddbmm", "baddbmm_",
-                            "addmv", "addmv_", "_addmm_activation", "convolution", "_convolution",
-                            "convolution_backward", "_scaled_dot_product_flash_attention_for_cpu_backward"}))
-            return PRODUCT;
+        if (is_among(name,
+                     {"mm", "bmm", "addmm", "addmm_", "addbmm", "addbmm_", "baddbmm", "baddbmm_", "addmv",
+                      "addmv_", "_addmm_activation", "convolution", "_convolution", "convolution_backward",
+                      "native_layer_norm_backward", "native_group_norm_backward", "embedding_dense_backward",
+                      "_scaled_dot_product_flash_attention_for_cpu_backward"}))
+            return WIDENED;
+        if (is_among(name, {"native_layer_norm", "_scaled_dot_product_flash_attention_for_cpu"}))
+            return WITH_STATISTICS;
         if (is_among(name, {"_softmax", "_log_softmax"}))
             return SOFTMAX;
         if (is_among(name, {"_softmax_backward_data", "_log_softmax_backward_data"}))
             return SOFTMAX_BACKWARD;
-        return name == "_scaled_dot_product_flash_attention_for_cpu" ? ATTENTION : PLAIN;
+        return PLAIN;
     }
 
     void call(Stack &stack) const
@@ -85,7 +89,8 @@ class CpuKernel
                 continue;
             if (!found && (tensor.scalar_type() == c10::kHalf || tensor.scalar_type() == c10::kBFloat16))
                 found = tensor.scalar_type();
-            else if (tensor.scalar_type() != found && handle.schema().arguments()[i].name() != "logsumexp")
+            else if (tensor.scalar_type() != found &&
+                     !is_among(handle.schema().arguments()[i].name(), {"logsumexp", "mean", "rstd"}))
                 return {};
         }
         return found;
@@ -104,7 +109,7 @@ class CpuKernel
         call(stack);
         for (auto &[tensor, wide] : written)
             tensor.resize_(wide.sizes()).copy_(wide);
-        for (size_t i = 0; i < (kind == ATTENTION ? 1 : stack.size()); i++) /* its log-sum-exp is float */
+        for (size_t i = 0; i < (kind == WITH_STATISTICS ? 1 : stack.size()); i++)
             change_tensors(stack[i], [&](const Tensor &result) {
                 for (auto &[tensor, wide] : written)
                     if (result.is_same(wide))
