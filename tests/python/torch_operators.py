@@ -98,6 +98,8 @@ def test_narrow_sums_are_wide():
     x, bias = torch.randn(4000, 8).half(), torch.zeros(8, dtype=torch.half, device="cuda", requires_grad=True)
     functional.layer_norm(x.cuda(), (8,), torch.ones_like(bias), bias).backward(x.cuda())
     same(bias.grad, x.float().sum(0).half())
+    operands = [torch.randint(-2, 3, shape).float() for shape in ((3, 700), (900, 700), (900,))]
+    same(functional.linear(*(x.half().cuda() for x in operands)), functional.linear(*operands).half())
 
 
 def test_graph():

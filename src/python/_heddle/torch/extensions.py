@@ -4,7 +4,7 @@ import os
 from functools import wraps
 from pathlib import Path
 from typing import Any
-from unittest import mock
+
 
 HEADERS = str(Path(__file__).with_name("include"))
 
@@ -18,6 +18,8 @@ def adapt(module: Any) -> None:
 
     @wraps(write_ninja_file)
     def with_our_compiler(*arguments: Any, **named: Any) -> None:
+        from unittest import mock  # which is slow to import
+
         with mock.patch.object(module, "get_cxx_compiler", lambda: os.environ.get("CXX", "heddle-c++")):
             write_ninja_file(*arguments, **named)
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from .. import HOME, STAND_INS, builds
+from . import extensions
 
 SOURCES = Path(__file__).with_name("native")
 CLANG = f"{HOME}/heddle-clang++"
@@ -44,7 +45,7 @@ def load(package: Path, name: str, what: str) -> tuple[Path, ctypes.CDLL]:
 
     def build(folder: Path) -> None:
         flags = "-std=c++20", "-O2", "-g0", "-shared", "-fPIC", "-fvisibility=hidden", "-fclang-abi-compat=17"
-        includes = f"-I{HOME}/cuda/include", "-isystem", f"{package}/include"
+        includes = f"-I{HOME}/cuda/include", f"-I{extensions.HEADERS}", "-isystem", f"{package}/include"
         libraries = f"-L{package}/lib", "-lc10", "-lc10_cuda", "-ltorch_cpu", "-ltorch_cuda"
         link = *libraries, f"{HOME}/libheddle.so.1", f"-Wl,-soname,{file}"
         builds.run(CLANG, *flags, *includes, SOURCES / f"{name}.cpp", *link, "-o", folder / file)

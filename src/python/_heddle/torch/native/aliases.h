@@ -166,7 +166,7 @@ class Aliases
         return storages[index].own;
     }
 
-    /* What a helping thread allocated is the host's, and under the checker everything is. */
+    /* A scalar is the host's, as is what a helping thread allocated, and under the checker everything is. */
     c10::DataPtr take_memory(const c10::Storage &storage) const
     {
         size_t bytes = storage.nbytes();

@@ -33,7 +33,7 @@ class Allocator final : public c10::Allocator
 
     c10::DataPtr allocate(size_t bytes) override
     {
-        if (!draws_on_device || bytes == 0)
+        if (!draws_on_device || bytes <= SCALAR_BYTES)
             return plain->allocate(bytes);
         c10::DataPtr memory = c10::cuda::CUDACachingAllocator::get()->allocate(bytes);
         void *address = memory.get();
@@ -60,6 +60,7 @@ class Allocator final : public c10::Allocator
     }
 
   private:
+    static constexpr size_t SCALAR_BYTES = 16; /* most of which are temporary */
     static inline thread_local bool draws_on_device;
     c10::Allocator *plain = c10::GetCPUAllocator();
     std::mutex lock;

@@ -39,7 +39,7 @@ class CpuKernel
             call_softmax(stack);
         else if (kind == SOFTMAX_BACKWARD)
             call_softmax_backward(stack);
-        else if (!narrow)
+        else if (!narrow || is_few_dot_products(stack))
             call(stack);
         else if (kind == WIDENED || kind == WITH_STATISTICS)
             call_widened(stack, *narrow);
@@ -116,6 +116,17 @@ class CpuKernel
                         return tensor;
                 return result.scalar_type() == c10::kFloat ? result.to(narrow) : result;
             });
+    }
+
+    /* A linear layer on a few rows, for which the narrow kernel is good: mm(a, b) or addmm(c, a, b, ...). */
+    bool is_few_dot_products(const Stack &stack) const
+    {
+        enum { FEW_ROWS = 8 };
+        if (!is_among(short_name(handle), {"mm", "addmm"}))
+            return false;
+        size_t first = short_name(handle) == "addmm";
+        const Tensor &a = stack[first].toTensor(), &b = stack[first + 1].toTensor();
+        return a.dim() == 2 && b.dim() == 2 && a.size(0) <= FEW_ROWS && a.stride(1) == 1 && b.stride(0) == 1;
     }
 
     void call_or_widen(Stack &stack, c10::ScalarType narrow) const

@@ -28,6 +28,8 @@ class Operator : public c10::OperatorKernel
 
     void operator()(const c10::OperatorHandle &, c10::DispatchKeySet, Stack *whole) const
     {
+        if (whole->size() == schema.arguments().size())
+            return call(*whole);
         auto first = whole->end() - schema.arguments().size();
         Stack stack(std::make_move_iterator(first), std::make_move_iterator(whole->end()));
         whole->erase(first, whole->end());
@@ -141,8 +143,10 @@ class Operator : public c10::OperatorKernel
         Call call{stack, find_device(stack), {}};
         check_devices(stack, call.device);
         count_changes(stack);
-        c10::cuda::CUDAGuard on_device(call.device.index());
-        cudaStream_t stream = c10::cuda::getCurrentCUDAStream();
+        c10::cuda::OptionalCUDAGuard on_device;
+        if (c10::cuda::device_count() > 1)
+            on_device.set_index(call.device.index());
+        cudaStream_t stream = c10::cuda::getCurrentCUDAStream(call.device.index());
         if (generator_index)
             call.draw.emplace(stack[*generator_index], call.device);
         BelowModes below;

@@ -48,15 +48,15 @@ inline void device_synchronize()
     backend().synchronizeDevice(current_device());
 }
 
-class MUSAStream : public Stream
+class MUSAStream
 {
   public:
-    explicit MUSAStream(Stream stream) : Stream(stream)
+    explicit MUSAStream(Stream stream) : own(stream)
     {
     }
     musaStream_t stream() const
     {
-        return (musaStream_t)backend().getStreamNativeHandle(*this);
+        return (musaStream_t)backend().getStreamNativeHandle(own);
     }
     operator musaStream_t() const
     {
@@ -64,8 +64,39 @@ class MUSAStream : public Stream
     }
     Stream unwrap() const
     {
-        return *this;
+        return own;
     }
+    operator Stream() const
+    {
+        return own;
+    }
+    bool operator==(const MUSAStream &other) const
+    {
+        return own == other.own;
+    }
+    Device device() const
+    {
+        return own.device();
+    }
+    DeviceIndex device_index() const
+    {
+        return own.device_index();
+    }
+    StreamId id() const
+    {
+        return own.id();
+    }
+    bool query() const
+    {
+        return own.query();
+    }
+    void synchronize() const
+    {
+        own.synchronize();
+    }
+
+  private:
+    Stream own;
 };
 
 inline MUSAStream getCurrentMUSAStream(DeviceIndex index = -1)
