@@ -50,8 +50,7 @@ def for_nvcc(flags):
     return [f'"{flag}"' if " " in flag else flag for flag in flags]
 
 
-if "sanitized" in lit_config.params:
-    config.available_features.add("sanitized")
+config.available_features |= {"sanitized", "long"} & set(lit_config.params)
 linking = []
 if sanitizer := lit_config.params.get("sanitizer"):
     linking = watched_by(sanitizer)

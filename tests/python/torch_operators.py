@@ -53,7 +53,8 @@ def test_mistakes():
     raises("single memory location", lambda: x[1:].add_(x[:-1]))
     raises("same dtype", lambda: x.view(2, 2).half() @ x.view(2, 2))
     raises("aten::batch_norm_stats", lambda: torch.batch_norm_stats(x.view(2, 2), 1e-5))
-    assert x.sum().item() == 4
+    raises("out of memory", lambda: x.new_empty(1 << 42))
+    assert x.sum().item() == 4 and torch.backends.cudnn.version() is None
 
 
 def test_seeds():
@@ -115,6 +116,12 @@ def test_graph():
     earlier = noise.clone()
     graph.replay()
     assert total.item() == 12 and not torch.equal(noise, earlier)
+
+
+def test_profiler():
+    with torch.profiler.profile(activities=torch.profiler.supported_activities()) as profile:
+        torch.ones(3, device="cuda").sum()
+    assert "aten::sum" in profile.key_averages().table()
 
 
 def test_memory():

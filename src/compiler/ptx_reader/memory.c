@@ -17,15 +17,16 @@ static LLVMValueRef shared_address(struct emitter *e, LLVMValueRef offset)
                           VALUES(resize(e, offset, ir_int(32), false)));
 }
 
-/* A thread's local variables lie close together, so one of them supplies the upper half of any address. The sum is
- * of integers, as it may lead to a caller's. */
+/* A thread's local variables lie close together, so one of them supplies the upper half of any address. The
+ * sum is of integers, as it may lead to a caller's. */
 static LLVMValueRef local_address(struct emitter *e, LLVMValueRef address)
 {
     LLVMValueRef frame = e->routine->frame;
     LLVMValueRef distance = LLVMBuildSub(e->builder, resize(e, address, ir_int(32), false),
                                          resize(e, frame, ir_int(32), false), "");
     e->routine->has_short_locals = true;
-    LLVMValueRef sum = LLVMBuildAdd(e->builder, resize(e, frame, ir_int(64), false), resize(e, distance, ir_int(64), true), "");
+    LLVMValueRef sum = LLVMBuildAdd(e->builder, resize(e, frame, ir_int(64), false),
+                                    resize(e, distance, ir_int(64), true), "");
     return resize(e, sum, ir_pointer(), false);
 }
 

@@ -55,7 +55,7 @@ def expose_tensors(torch: Any) -> None:
 def serve(torch: Any) -> None:
     bridge().heddle_serve_cuda(IS_CHECKED)
     import_module(f"{__name__}.operators").serve("CUDA")
-    torch.backends.cudnn._init = lambda: False
+    torch.backends.cudnn.m._init = lambda: False  # so that its version is None
     torch.backends.mha.set_fastpath_enabled(False)  # it makes nested tensors
     torch.autograd.set_multithreading_enabled(False)  # a thread for the device would bring a second team
     torch.cuda._sleep = lambda cycles: time.sleep(cycles / 1e9)

@@ -14,7 +14,7 @@ def adapt(module: Any) -> None:
 
     @wraps(include_paths)
     def with_our_headers(*arguments: Any, **named: Any) -> list[str]:
-        return [*include_paths(*arguments, **named), HEADERS]
+        return [HEADERS, *include_paths(*arguments, **named)]
 
     @wraps(write_ninja_file)
     def with_our_compiler(*arguments: Any, **named: Any) -> None:

@@ -12,7 +12,10 @@ CLANG = f"{HOME}/heddle-clang++"
 
 
 def refusal(name: str) -> str:
-    return f"{'EXPLAIN' if re.search('Get(Last)?ErrorString|GetLastError', name) else 'REFUSE'}({name})"
+    """PyTorch crashes unless the calls that describe an error give text."""
+    if name.endswith("GetResultString"):
+        return f"EXPLAIN_THROUGH({name})"
+    return f"EXPLAIN({name})" if re.search("ErrorString|GetLastError", name) else f"REFUSE({name})"
 
 
 def build_absent(package: Path, folder: Path) -> None:

@@ -10,10 +10,19 @@ enum { NOT_SUPPORTED = 15 }; /* to cuBLAS; the other libraries need only see tha
         return NOT_SUPPORTED;                                  \
     }
 
-#define EXPLAIN(name)                               \
-    const char *name(void)                          \
-    {                                               \
-        return "Heddle does not have this library"; \
+#define EXPLANATION "Heddle does not have this library"
+
+#define EXPLAIN(name)       \
+    const char *name(void)  \
+    {                       \
+        return EXPLANATION; \
+    }
+
+#define EXPLAIN_THROUGH(name)               \
+    int name(int status, const char **text) \
+    {                                       \
+        *text = EXPLANATION;                \
+        return 0;                           \
     }
 
 #ifdef IMPORTS
