@@ -107,7 +107,7 @@ class Builder:
 
     def cuda(self, compiler: str, name: str = "host_cuda", **settings: str) -> Host:
         program, *flags = split_command(compiler)
-        sources = [HARNESS / "host_cuda.cu", "shared.o", "-lm"]
+        sources: list[str | Path] = [HARNESS / "host_cuda.cu", "shared.o", "-lm"]
         return Host(self.make(name, program, "-O3", *flags, *sources, **settings))
 
     def through_ptx(self, compiler: str, producer: str | None = None) -> Host:

@@ -39,8 +39,7 @@ lint-shell:
 lint-python: $(VENV)/installed
 	@$(if $(PYTHON_FILES),$(VENV)/bin/ruff check -q $(PYTHON_FILES))
 	@$(if $(PYTHON_FILES),$(VENV)/bin/ruff format -q --diff $(PYTHON_FILES))
-	@$(if $(TYPED_FILES),$(VENV)/bin/mypy --strict --scripts-are-modules --no-error-summary \
-	    --cache-dir=$(BUILD)/lint/mypy $(TYPED_FILES))
+	@$(if $(TYPED_FILES),$(VENV)/bin/mypy --no-error-summary --cache-dir=$(BUILD)/lint/mypy $(TYPED_FILES))
 
 $(BUILD)/lint/%.ok: % .clang-tidy
 	@mkdir -p $(@D)

@@ -20,7 +20,9 @@ cpp_extension.load_inline("edited", "void add(torch::Tensor x); int edit = " + b
     #include <torch/extension.h>
     template <class T> __global__ void kernel(T *x) { x[threadIdx.x] += %s; }
     void add(torch::Tensor x) {
-        AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "add", [&] { kernel<<<1, x.numel()>>>(x.data_ptr<scalar_t>()); });
+        AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "add", [&] {
+            kernel<<<1, x.numel()>>>(x.data_ptr<scalar_t>());
+        });
     }''' % kernel_edit, functions=["add"], build_directory=folder)
 """
 EDITS = {"first build": ("1", "1"), "a kernel": ("2", "1"), "both files": ("3", "2")}

@@ -37,7 +37,8 @@ torch::Tensor apply(torch::Tensor x, std::optional<torch::Tensor> gradient)
     float *out = y.data_ptr<float>();
     int count = x.numel();
     if (x.is_cuda())
-        soft_sign_kernel<<<(count + 255) / 256, 256, 0, at::cuda::getCurrentCUDAStream()>>>(in, slope, out, count);
+        soft_sign_kernel<<<(count + 255) / 256, 256, 0, at::cuda::getCurrentCUDAStream()>>>(
+            in, slope, out, count);
     else
         for (int i = 0; i < count; i++)
             out[i] = soft_sign(in, slope, i);

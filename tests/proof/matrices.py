@@ -35,7 +35,8 @@ def products(at):
         plain = [
             lambda: f"{sums()} = mma({sums()}, {factor()}, {factor()}, {factor()});",
             lambda: (
-                "p = mma(p, f.words[0], f.words[1], f.words[2]); q = mma(q, f.words[0], f.words[1], f.words[3]);"
+                "p = mma(p, f.words[0], f.words[1], f.words[2]); "
+                "q = mma(q, f.words[0], f.words[1], f.words[3]);"
             ),
             lambda: f"f = load_tiles<{at.between(0, 1)}>({line});" if lines else "",
         ] * 3 + [

@@ -44,7 +44,8 @@ DECLARATION = "void twice(torch::Tensor x);"
 SETUP = """
 from setuptools import setup
 from torch_musa.utils.musa_extension import BuildExtension, MUSAExtension
-setup(name="built", ext_modules=[MUSAExtension("built", ["main.cpp", "musa.mu"])], cmdclass={"build_ext": BuildExtension})
+setup(name="built", ext_modules=[MUSAExtension("built", ["main.cpp", "musa.mu"])],
+      cmdclass={"build_ext": BuildExtension})
 """
 inline = extensions.load_inline("inline", DECLARATION, KERNEL, functions=["twice"], build_directory=".")
 Path("setup.py").write_text(SETUP)

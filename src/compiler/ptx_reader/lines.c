@@ -12,7 +12,7 @@ struct lines {
     GHashTable *names;   /* of inlined functions, by their labels */
     GHashTable *places;  /* of the current function: the last location at each "file line column" */
     GHashTable *inlined; /* the scope of each function that is inlined in it, by its label */
-    bool has_loc;        /* in the current function, so far */
+    bool has_loc;        /* the current function has one */
 };
 
 static LLVMMetadataRef describe_file(const struct lines *lines, const char *path)
@@ -77,19 +77,6 @@ static LLVMMetadataRef describe_function(const struct lines *lines, const char *
                                        false, true, line, LLVMDIFlagZero, true);
 }
 
-void lines_begin(struct routine *routine, LLVMBuilderRef builder, const char *at)
-{
-    struct lines *lines = routine->parent->lines;
-    struct position position = text_position(routine->syntax.text, at);
-    LLVMMetadataRef scope =
-        describe_function(lines, ir_name(routine->function), lines->own_file, position.line);
-    LLVMSetSubprogram(routine->function, scope);
-    lines->has_loc = false;
-    g_hash_table_remove_all(lines->places);
-    g_hash_table_remove_all(lines->inlined);
-    go_to(builder, position, scope, NULL);
-}
-
 struct place {
     LLVMMetadataRef file;
     struct position position;
@@ -104,6 +91,37 @@ static struct place parse_place(const struct lines *lines, struct lexer *l)
     if (!place.file)
         lexer_fail(l, at, "no .file has this number");
     return place;
+}
+
+/* Where a function starts: at its first .loc, or with none, at its heading. */
+static struct place first_place(const struct routine *routine, const char *heading)
+{
+    const struct lines *lines = routine->parent->lines;
+    const GArray *statements = routine->syntax.statements;
+    for (unsigned i = 0; i < statements->len; i++) {
+        const struct statement *statement = &g_array_index(statements, struct statement, i);
+        if (g_strcmp0(statement->opcode, ".loc") != 0)
+            continue;
+        struct lexer l = {.text = routine->syntax.text, .at = statement->operands};
+        struct place place = parse_place(lines, &l);
+        if (!l.failed_at)
+            return place;
+        break;
+    }
+    return (struct place){lines->own_file, text_position(routine->syntax.text, heading)};
+}
+
+void lines_begin(struct routine *routine, LLVMBuilderRef builder, const char *at)
+{
+    struct lines *lines = routine->parent->lines;
+    struct place place = first_place(routine, at);
+    LLVMMetadataRef scope =
+        describe_function(lines, ir_name(routine->function), place.file, place.position.line);
+    LLVMSetSubprogram(routine->function, scope);
+    lines->has_loc = place.file != lines->own_file;
+    g_hash_table_remove_all(lines->places);
+    g_hash_table_remove_all(lines->inlined);
+    go_to(builder, place.position, scope, NULL);
 }
 
 static char *key_of(struct place place)
@@ -164,7 +182,6 @@ static void follow_loc(struct emitter *e, struct lines *lines)
             lexer_integer(&l);
     }
     emitter_check_lexer(e, &l);
-    lines->has_loc = true;
     if (l.failed_at)
         return;
     if (call.file && label)

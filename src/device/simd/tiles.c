@@ -10,7 +10,7 @@
 #define FOR_LANES(name, lanes) FOR_LANES_(name, lanes)
 #define FOR_LANES_(name, lanes) __heddle_##name##_##lanes
 
-enum { WARP_SIZE = 32, QUAD = 4, PIECES = WARP_SIZE / LANES, LINES = 8 };
+enum { WARP_SIZE = 32, QUAD = 4, PIECES = WARP_SIZE / LANES, LINES = 8, WORD_BYTES = 4 };
 
 typedef VECTOR(float, LANES) floats;
 typedef VECTOR(uint32_t, LANES) words;
@@ -36,7 +36,7 @@ HELPER int elements_in_word(uint32_t type)
 #define WIDEN(name, type, convert)                                       \
     HELPER void widen_##name(row *slabs, const row *factor)              \
     {                                                                    \
-        enum { RUN = sizeof(uint32_t) / sizeof(type) };                  \
+        enum { RUN = WORD_BYTES / sizeof(type) };                        \
         EACH(piece, PIECES)                                              \
         EACH(j, RUN)                                                     \
         {                                                                \

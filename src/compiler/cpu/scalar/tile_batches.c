@@ -25,6 +25,7 @@ static bool share_tall_factors(const struct tile_operation *a, const struct tile
 static void describe_pair(GPtrArray *table, const struct tile_batch *batch, const struct tile_operation *a,
                           const struct tile_operation *b)
 {
+    g_assert(a && b);
     unsigned steps = 0, first_flat = batch->factors[0]->len;
     for (const struct tile_operation *step = a; step; step = next_step(step))
         steps++;

@@ -9,7 +9,7 @@
  * are adjacent from row to row of the gang, as in a transposed tile. */
 #include "compiler/cpu/vector/widener.h"
 
-enum { REACH = MAX_LANES, MIN_ROWS = 4, MAX_SCANNED = 600 };
+enum { REACH = MAX_LANES, MIN_ROWS = 4, MAX_SCANNED = 600, MAX_QUADS = MAX_LANES * MAX_LANES / QUAD };
 
 struct interleave_group {
     LLVMValueRef members[MAX_LANES]; /* by rising address */
@@ -114,50 +114,10 @@ static bool form_group(struct widener *w, LLVMValueRef access, struct interleave
     return most >= 2 && (group_neighbours(w, access, most, g) || group_rows(w, access, g));
 }
 
-/* Both work in place on `count` vectors. In memory order they hold one thread's words after another's; in
- * lane order, vector i holds each thread's word i. Even counts halve, which takes n log n shuffles and not
- * n^2. */
-static void to_lane_order(struct widener *w, LLVMValueRef *vectors, unsigned count)
+/* Only AVX-512 shuffles as fast across a register as within its segments. */
+static bool moves_in_quads(const struct widener *w, const struct interleave_group *g)
 {
-    if (count % 2 == 1) {
-        LLVMValueRef all = ir_concatenate(w->builder, vectors, count);
-        for (unsigned i = 0; i < count; i++)
-            vectors[i] = ir_slice(w->builder, all, i, count, w->lanes);
-        return;
-    }
-    LLVMValueRef halves[2][MAX_LANES / 2];
-    for (unsigned i = 0; i < count; i++)
-        halves[i % 2][i / 2] =
-            ir_slice(w->builder, ir_concatenate(w->builder, vectors + (i & ~1U), 2), i % 2, 2, w->lanes);
-    to_lane_order(w, halves[0], count / 2);
-    to_lane_order(w, halves[1], count / 2);
-    for (unsigned i = 0; i < count; i++)
-        vectors[i] = halves[i % 2][i / 2];
-}
-
-static LLVMValueRef interleave(struct widener *w, const LLVMValueRef *vectors, unsigned count, unsigned part)
-{
-    unsigned sources[MAX_LANES];
-    for (unsigned lane = 0; lane < w->lanes; lane++) {
-        unsigned word = (part * w->lanes) + lane;
-        sources[lane] = (word % count * w->lanes) + (word / count);
-    }
-    return ir_shuffle(w->builder, ir_concatenate(w->builder, vectors, count), sources, w->lanes);
-}
-
-static void to_memory_order(struct widener *w, LLVMValueRef *vectors, unsigned count)
-{
-    LLVMValueRef halves[2][MAX_LANES], *all = halves[0];
-    for (unsigned i = 0; i < count; i++)
-        *(count % 2 == 1 ? &all[i] : &halves[i % 2][i / 2]) = vectors[i];
-    if (count % 2 == 0) {
-        to_memory_order(w, halves[0], count / 2);
-        to_memory_order(w, halves[1], count / 2);
-    }
-    for (unsigned i = 0; i < count; i++)
-        vectors[i] = count % 2 == 1
-                         ? interleave(w, all, count, i)
-                         : interleave(w, (LLVMValueRef[]){halves[0][i / 2], halves[1][i / 2]}, 2, i % 2);
+    return g->size == sizeof(float) && g->count % QUAD == 0 && (w->lanes < MAX_LANES || !g->is_dense);
 }
 
 static LLVMValueRef words_of(struct widener *w, const struct interleave_group *g, unsigned thread,
@@ -207,6 +167,29 @@ static bool fits_one_lane(const struct interleave_group *g)
     return g->is_dense && (g->count * g->size == 2 || g->count * g->size == 4);
 }
 
+static void load_quads(struct widener *w, const struct interleave_group *g, unsigned first,
+                       LLVMValueRef flags, LLVMValueRef *vectors)
+{
+    LLVMValueRef places[MAX_LANES] = {0}, quads[MAX_QUADS] = {0};
+    LLVMTypeRef word = ir_int(8 * g->size);
+    if (g->is_dense && !is_true(flags)) {
+        for (unsigned at = 0; at < g->count * w->lanes; at += w->lanes) {
+            LLVMValueRef whole = load_lanes(w, LLVMVectorType(word, w->lanes), words_of(w, g, first, at),
+                                            flags_of_words(w, g, flags, at, w->lanes));
+            for (unsigned k = 0; k < w->lanes; k += QUAD)
+                quads[(at + k) / QUAD] = ir_slice(w->builder, whole, k, 1, QUAD);
+        }
+    } else {
+        find_threads(w, g, first, flags, places);
+        for (unsigned at = 0; at < g->count * w->lanes; at += QUAD)
+            quads[at / QUAD] = ir_load(
+                w->builder, LLVMVectorType(word, QUAD),
+                ir_offset(w->builder, places[at / g->count], ir_int64((int64_t)(at % g->count) * g->size)),
+                1);
+    }
+    from_quads(w, vectors, g->count, quads);
+}
+
 static void load_piece(struct widener *w, const struct interleave_group *g, unsigned first,
                        LLVMValueRef *vectors)
 {
@@ -221,6 +204,10 @@ static void load_piece(struct widener *w, const struct interleave_group *g, unsi
                 w->builder,
                 LLVMBuildLShr(w->builder, whole, ir_constant(LLVMTypeOf(whole), 8LL * g->size * i), ""),
                 vector, "");
+        return;
+    }
+    if (moves_in_quads(w, g)) {
+        load_quads(w, g, first, flags, vectors);
         return;
     }
     LLVMValueRef places[MAX_LANES];
@@ -250,6 +237,25 @@ static void load_group(struct widener *w, const struct interleave_group *g)
     }
 }
 
+static void store_quads(struct widener *w, const struct interleave_group *g, unsigned first,
+                        LLVMValueRef flags, LLVMValueRef *vectors)
+{
+    LLVMValueRef places[MAX_LANES] = {0}, quads[MAX_QUADS] = {0};
+    to_quads(w, vectors, g->count, quads);
+    if (g->is_dense) {
+        for (unsigned at = 0; at < g->count * w->lanes; at += w->lanes)
+            store_lanes(w, g->at, ir_concatenate(w->builder, quads + (at / QUAD), w->lanes / QUAD),
+                        words_of(w, g, first, at), flags_of_words(w, g, flags, at, w->lanes),
+                        (first * g->count) + at);
+        return;
+    }
+    find_threads(w, g, first, flags, places);
+    for (unsigned at = 0; at < g->count * w->lanes; at += QUAD)
+        ir_store(w->builder, quads[at / QUAD],
+                 ir_offset(w->builder, places[at / g->count], ir_int64((int64_t)(at % g->count) * g->size)),
+                 1);
+}
+
 static void store_piece(struct widener *w, const struct interleave_group *g, unsigned first,
                         LLVMValueRef *vectors)
 {
@@ -265,6 +271,10 @@ static void store_piece(struct widener *w, const struct interleave_group *g, uns
                 "");
         }
         store_lanes(w, g->at, whole, words_of(w, g, first, 0), flags, first);
+        return;
+    }
+    if (moves_in_quads(w, g)) {
+        store_quads(w, g, first, flags, vectors);
         return;
     }
     to_memory_order(w, vectors, g->count);

@@ -9,6 +9,7 @@ void run_vector_passes(struct vectoriser *v)
     struct compilation *c = v->c;
     STEP("spin-loops", hoist_spin_yields(c));
     STEP("prepare", prepare_for_gangs(c));
+    STEP("place-barriers", place_barriers(c));
     STEP("plan", plan_gangs(v));
     STEP("prefetch", add_prefetches(c));
     STEP("layout", lay_out_gangs(v));

@@ -115,6 +115,7 @@ void run_vector_passes(struct vectoriser *v); /* until one finds an obstacle */
 void hoist_spin_yields(struct compilation *c);
 void restate_guards(struct compilation *c);
 void prepare_for_gangs(struct compilation *c);
+void place_barriers(struct compilation *c);
 void plan_gangs(struct vectoriser *v);
 void add_prefetches(struct compilation *c);
 void lay_out_gangs(struct vectoriser *v);

@@ -121,6 +121,14 @@ void store_lanes(struct widener *w, LLVMValueRef store, LLVMValueRef value, LLVM
                  LLVMValueRef flags, unsigned along);
 bool may_overhang(LLVMValueRef access, LLVMValueRef flags);
 
+/* transposes.c. There are `count` vectors, one for each word of a thread. The first two work in place. A quad
+ * is four adjacent 32-bit words of one thread, and `quads` are in memory order. */
+enum { QUAD = 4 };
+void to_lane_order(struct widener *w, LLVMValueRef *vectors, unsigned count);
+void to_memory_order(struct widener *w, LLVMValueRef *vectors, unsigned count);
+void from_quads(struct widener *w, LLVMValueRef *vectors, unsigned count, const LLVMValueRef *quads);
+void to_quads(struct widener *w, LLVMValueRef *vectors, unsigned count, LLVMValueRef *quads);
+
 /* interleave_groups.c and windows.c. Each returns false or NULL if the access is not of its kind. */
 bool widen_in_group(struct widener *w, LLVMValueRef access);
 LLVMValueRef load_in_windows(struct widener *w, LLVMValueRef load, unsigned first, LLVMValueRef flags);

@@ -5,7 +5,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-
 HEADERS = str(Path(__file__).with_name("include"))
 
 

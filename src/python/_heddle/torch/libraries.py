@@ -1,4 +1,4 @@
-"""The native parts. Before PyTorch's libraries load, all that they import must exist; afterwards, the bridge."""
+"""The native parts. Before PyTorch's libraries load, all that they import; afterwards, the bridge."""
 
 import ctypes
 import re
@@ -19,7 +19,7 @@ def refusal(name: str) -> str:
 
 
 def build_absent(package: Path, folder: Path) -> None:
-    """One library refuses every function that Heddle lacks, and an empty one has each absent library's name."""
+    """One library refuses every function that Heddle lacks. An empty one takes each absent one's name."""
     table = builds.run("readelf", "--wide", "--dynamic", "--dyn-syms", *package.glob("lib/lib*.so"))
     imports = re.findall(r" GLOBAL .* UND ((?:_*cu|nccl|nv)\w+)(?:@(\S+))?", table)
     ours = {path.name: ctypes.CDLL(str(path)) for path in Path(STAND_INS).iterdir()}

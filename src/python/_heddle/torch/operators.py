@@ -1,4 +1,4 @@
-"""Operators that PyTorch's composites choose on a card, and that have no CPU kernel: here in terms of others."""
+"""Operators that PyTorch's composites choose on a card and that have no CPU kernel, in terms of others."""
 
 import warnings
 from collections.abc import Callable

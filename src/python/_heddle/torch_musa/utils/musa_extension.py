@@ -30,7 +30,7 @@ def library_paths(musa: bool = False) -> list[str]:
 def compile_kernels(
     name: str, sources: Iterable[Any], flags: list[str], folder: Path
 ) -> tuple[list[str], list[str]]:
-    """Returns the other sources, and the objects. Those are named for their contents, so that a change relinks."""
+    """Returns the other sources, and the objects. Those are named by their contents, so a change relinks."""
     others, objects, made = [], [], folder / "kernels.o"
     folder.mkdir(parents=True, exist_ok=True)
     system = [f"-isystem{path}" for path in (INCLUDES[0], *include_paths(), sysconfig.get_path("include"))]
@@ -57,7 +57,7 @@ def MUSAExtension(name: str, sources: list[str], *arguments: Any, **named: Any) 
     return extension
 
 
-class BuildExtension(plain.BuildExtension):  # type: ignore[name-defined, misc]
+class BuildExtension(plain.BuildExtension):  # type: ignore[name-defined]
     def build_extension(self, extension: Any) -> None:
         given = extension.extra_compile_args
         flags = given.get("mcc", []) if isinstance(given, dict) else []
