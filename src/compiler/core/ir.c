@@ -478,6 +478,14 @@ static unsigned metadata_kind(const char *name)
     return LLVMGetMDKindIDInContext(ir_context(), name, strlen(name));
 }
 
+void ir_move(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    g_autofree char *name = g_strdup(ir_name(instruction));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMInsertIntoBuilderWithName(builder, instruction, name);
+}
+
 void ir_set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node)
 {
     LLVMSetMetadata(instruction, metadata_kind(kind), node);

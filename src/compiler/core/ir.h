@@ -119,7 +119,8 @@ LLVMValueRef ir_open_loop(LLVMBuilderRef builder, const char *name);
 void ir_close_loop(LLVMBuilderRef builder, LLVMValueRef counter, unsigned step, LLVMValueRef bound);
 
 /* Editing. */
-void ir_replace(LLVMValueRef instruction, LLVMValueRef value); /* and erases it */
+void ir_replace(LLVMValueRef instruction, LLVMValueRef value);  /* and erases it */
+void ir_move(LLVMBuilderRef builder, LLVMValueRef instruction); /* to there, with its own name and line */
 void ir_set_metadata(LLVMValueRef instruction, const char *kind, LLVMValueRef node);
 LLVMValueRef ir_metadata(LLVMValueRef instruction, const char *kind);
 GPtrArray *ir_named_metadata(LLVMModuleRef module, const char *name); /* its nodes */

@@ -121,3 +121,8 @@ void machine_drain_stores(const struct machine *machine, LLVMBuilderRef builder)
     if (machine->architecture->drain)
         ir_intrinsic(builder, machine->architecture->drain, NULL, 0, NULL, 0);
 }
+
+void machine_keep_order(void)
+{
+    IR_SET_OPTIONS("--enable-misched=false");
+}

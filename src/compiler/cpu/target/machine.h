@@ -44,5 +44,6 @@ LLVMValueRef machine_estimate_reciprocal_root(const struct machine *machine, LLV
 
 /* Waits until streaming stores are visible to other cores. */
 void machine_drain_stores(const struct machine *machine, LLVMBuilderRef builder);
+void machine_keep_order(void); /* of instructions, from now on: LLVM is not to schedule them */
 
 #endif

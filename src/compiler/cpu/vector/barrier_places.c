@@ -7,7 +7,7 @@
  * A barrier orders effects, and this one passes only arithmetic in its own basic block. Where a value's life
  * or cost is unknown, it counts against moving.
  *
- * Needs: prepare, after which any call that has a result and is no primitive is arithmetic. */
+ * Needs: prepare. */
 #include "compiler/cpu/vector/vectoriser.h"
 
 /* The arithmetic on both sides of a barrier. Place i is just before instruction i. */
@@ -17,16 +17,6 @@ struct stretch {
     unsigned barrier;   /* its place */
     LLVMValueRef end;   /* what follows the last instruction */
 };
-
-static bool is_arithmetic(LLVMValueRef instruction)
-{
-    if (!instruction || ir_is(instruction, LLVMVoidTypeKind))
-        return false;
-    if (LLVMIsACallInst(instruction))
-        return ir_callee(instruction) && primitive_kind(instruction) <= KIND_INDEX &&
-               !reads_clock(instruction);
-    return !ir_address(instruction) && !LLVMIsAPHINode(instruction) && !LLVMIsAAllocaInst(instruction);
-}
 
 static void find_stretch(struct stretch *s, LLVMValueRef barrier)
 {
@@ -111,8 +101,6 @@ void place_barriers(struct compilation *c)
         find_stretch(&s, barriers->pdata[i]);
         unsigned place = best_place(&s);
         LLVMPositionBuilderBefore(builder, place < instructions->len ? instructions->pdata[place] : s.end);
-        LLVMSetCurrentDebugLocation2(builder, NULL);
-        LLVMInstructionRemoveFromParent(barriers->pdata[i]);
-        LLVMInsertIntoBuilder(builder, barriers->pdata[i]);
+        ir_move(builder, barriers->pdata[i]);
     }
 }

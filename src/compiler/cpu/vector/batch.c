@@ -27,11 +27,6 @@ struct region {
     bool is_last, is_unrolled;
 };
 
-struct write {
-    LLVMValueRef phi, part;
-    unsigned thread;
-};
-
 /* With `blends`, inactive threads keep what the phi's slot holds. */
 static void plan_writes(struct widener *w, GArray *writes, LLVMBasicBlockRef block, LLVMBasicBlockRef from,
                         bool blends)
@@ -41,7 +36,7 @@ static void plan_writes(struct widener *w, GArray *writes, LLVMBasicBlockRef blo
         if (g_hash_table_lookup(w->v->kept, phi) != phi || shape_is_constant(shape))
             continue;
         EACH_PART (t, w, shape) {
-            struct write write = {phi, part_value(w, ir_incoming(phi, from), shape, t), t};
+            struct slot_write write = {phi, part_value(w, ir_incoming(phi, from), shape, t), t};
             if (blends && w->mask.varies && shape->depends & BY_THREAD)
                 write.part = blend(w, &w->mask, shape, t, write.part, slot_load(w, phi, t));
             g_array_append_val(writes, write);
@@ -83,15 +78,12 @@ static void run_gang_under(struct widener *w, const struct region *region, struc
     w->mask = mask;
     widen_body(w, region->node);
     /* All phis are read before any is written, as one may take another's value. */
-    g_autoptr(GArray) writes = g_array_new(false, false, sizeof(struct write));
+    g_autoptr(GArray) writes = g_array_new(false, false, sizeof(struct slot_write));
     if (region->next)
         enter_level(w, region->next, writes);
     else if (region->is_last && region->level->node)
         end_level(w, region->level, writes);
-    for (unsigned i = 0; i < writes->len; i++) {
-        struct write write = g_array_index(writes, struct write, i);
-        slot_store(w, write.phi, write.thread, write.part);
-    }
+    slot_store_all(w, writes);
 }
 
 static void run_gang(struct widener *w, const struct region *region)

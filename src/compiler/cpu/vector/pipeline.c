@@ -20,6 +20,7 @@ void run_vector_passes(struct vectoriser *v)
         STEP("print-shapes", print_shapes(v));
     STEP("convergence", prove_convergence(v));
     STEP("divergent-barriers", lower_divergent_barriers(v));
+    STEP("register-tiles", form_register_tiles(v));
     STEP("regions", cut_regions(v));
     if (c->unit.runs_one_pass)
         STEP("print-regions", print_regions(v));

@@ -10,9 +10,10 @@
  *     for (k = 0; k < n; k++) sum += matrix[threadIdx.x * n + k];
  *
  * there are three remedies: run the lanes along y, make the gang tall enough to transpose, or unroll the loop
- * in which each thread walks along its own row, so that its loads form an interleave group. The unrolling is
- * all that this pass does to the kernel. One that does little but look things up from lists of different
- * lengths is best left scalar.
+ * in which each thread walks along its own row, so that its loads form an interleave group. A tall gang
+ * then transposes that once for all the rows that share it. A loop with more sums than there are registers is
+ * unrolled too, for register_tiles.c, and that is all that this pass does to the kernel. One that does little
+ * but look things up from lists of different lengths is best left scalar.
  *
  * Needs and keeps: what prepare.c leaves. */
 #include "compiler/core/floats.h"
@@ -25,6 +26,8 @@ enum {
     MAX_VECTOR_WORK = 1200, /* instructions times registers */
     MAX_ROW_LOOP = 64,      /* instructions */
     ROW_UNROLL = 8,
+    TILE_STEPS = 8,           /* that a sum should make between a load and a store */
+    MAX_TILE_WORK = 1024,     /* steps of all the sums */
     MAX_PREFETCHED_ROWS = 16, /* with more, the processor loses track of them */
     LOOP_WEIGHT = 8,
     EFFORT_PER_GATHER = 3, /* with less, half-empty vectors of gathers lose to scalar code */
@@ -32,8 +35,9 @@ enum {
 
 struct trial {
     struct vectoriser v;
-    GHashTable *originals; /* of the copy's blocks */
-    GPtrArray *row_loops;  /* headers, in the original, of loops along a thread's own row */
+    GHashTable *originals;  /* of the copy's blocks */
+    GPtrArray *row_loops;   /* headers, in the original, of loops along a thread's own row */
+    GHashTable *tile_loops; /* likewise of loops with a register tile, and how often to unroll each */
     unsigned work, pieces;
     /* Weighted by the loops around them. */
     double effort;             /* operations on vectors */
@@ -66,6 +70,32 @@ static bool has_divergent_exit(struct trial *t, const struct node *loop)
     return varies_by_thread(&t->v, node_condition(loop)) && !loop->is_breadth_first;
 }
 
+static bool is_straight(const struct node *loop)
+{
+    EACH_NODE (node, loop->body)
+        if (node->kind != NODE_BLOCK)
+            return false;
+    return !loop->is_breadth_first && !loop->calls;
+}
+
+static void weigh_sums(struct trial *t, const struct node *loop)
+{
+    unsigned sums = 0, steps = 0, times = 1;
+    EACH_PHI (phi, loop->block) {
+        unsigned own = registers_for(t, phi) ? count_steps(ir_incoming(phi, loop->last)) : 0;
+        sums += own > 0;
+        steps += own;
+    }
+    LLVMBasicBlockRef header = g_hash_table_lookup(t->originals, loop->block);
+    if (!header || !is_straight(loop) || loop->writes || !sums_overflow_registers(t->v.c, sums))
+        return;
+    while (2 * times * steps <= MIN(sums * TILE_STEPS, MAX_TILE_WORK) &&
+           2 * times * loop->size <= 3 * MAX_TILE_WORK)
+        times *= 2;
+    if (times > 1)
+        g_hash_table_insert(t->tile_loops, header, GUINT_TO_POINTER(times));
+}
+
 static void weigh_loop(struct trial *t, const struct node *loop)
 {
     bool diverges = has_divergent_exit(t, loop);
@@ -81,6 +111,8 @@ static void weigh_loop(struct trial *t, const struct node *loop)
     limit_pieces(t, (diverges ? DIVERGENT_REGISTERS : t->v.c->machine.registers * 3 / 4) / (carried + 1));
     if (diverges)
         limit_pieces(t, DEFAULT_PIECES / widest);
+    else
+        weigh_sums(t, loop);
 }
 
 static bool walks_along_row(struct trial *t, LLVMValueRef access, const struct node *loop)
@@ -108,6 +140,14 @@ static bool is_small_and_innermost(const struct node *loop)
     return loop->size <= MAX_ROW_LOOP && !loop->is_breadth_first && !loop->calls;
 }
 
+/* A load that is the same in several rows of a gang is made once. */
+static unsigned rows_sharing(struct trial *t, LLVMValueRef access)
+{
+    const struct layout *l = &t->v.layout;
+    unsigned alike = ~shape_of(&t->v, ir_address(access))->varies & (l->size - l->lanes);
+    return 1U << __builtin_popcount(alike);
+}
+
 static void weigh_access(struct trial *t, LLVMValueRef access, const struct node *loop, double weight)
 {
     int64_t stride = 0, size = access_size(t, access);
@@ -119,7 +159,8 @@ static void weigh_access(struct trial *t, LLVMValueRef access, const struct node
         g_ptr_array_add(t->row_loops, header);
     if (is_block_memory(ir_address(access))) /* a gather from the first-level cache is no great loss */
         return;
-    t->gathers += weight * (column_height(&t->v, access) >= TALL ? 1 : 3);
+    t->gathers +=
+        weight * (column_height(&t->v, access) >= TALL ? 1 : 3) / (walks ? rows_sharing(t, access) : 1);
     if (loop && has_divergent_exit(t, loop)) {
         t->divergent_gathers += weight;
         t->has_irregular_gather |= !walks;
@@ -151,7 +192,8 @@ static struct trial try(const struct compilation *c, struct gang_request request
     unit_clone(&scratch.unit, c->unit.module);
     struct trial t = {.v = {.c = &scratch, .request = request},
                       .originals = g_hash_table_new(NULL, NULL),
-                      .row_loops = g_ptr_array_new()};
+                      .row_loops = g_ptr_array_new(),
+                      .tile_loops = g_hash_table_new(NULL, NULL)};
     LLVMBasicBlockRef copy = LLVMGetFirstBasicBlock(scratch.unit.kernel);
     EACH_BLOCK (block, c->unit.kernel) {
         g_hash_table_insert(t.originals, copy, block);
@@ -171,11 +213,14 @@ static struct trial try(const struct compilation *c, struct gang_request request
     return t;
 }
 
-static void unroll(struct compilation *c, const GPtrArray *headers)
+static void unroll(struct compilation *c, const struct trial *t)
 {
     g_autoptr(Cfg) cfg = cfg_new(c->unit.kernel, NULL);
-    for (unsigned i = 0; i < headers->len; i++)
-        cfg_ask_to_unroll(cfg_find(cfg, headers->pdata[i]), ROW_UNROLL);
+    EACH_BLOCK (header, c->unit.kernel) {
+        unsigned times = GPOINTER_TO_UINT(g_hash_table_lookup(t->tile_loops, header));
+        if (times || g_ptr_array_find(t->row_loops, header, NULL))
+            cfg_ask_to_unroll(cfg_find(cfg, header), times ? times : ROW_UNROLL);
+    }
     unit_optimise(
         &c->unit,
         "function(loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,early-cse,simplifycfg)");
@@ -199,10 +244,10 @@ void plan_gangs(struct vectoriser *v)
     }
     best.scalar = outcome.has_irregular_gather && outcome.row_loops->len > 0 && !v->c->traits.barriers &&
                   outcome.effort < EFFORT_PER_GATHER * outcome.divergent_gathers;
-    if (outcome.row_loops->len > 0 && !best.scalar) {
-        unroll(v->c, outcome.row_loops);
+    if (outcome.row_loops->len + g_hash_table_size(outcome.tile_loops) > 0 && !best.scalar)
+        unroll(v->c, &outcome);
+    if (outcome.row_loops->len > 0)
         limit_pieces(&outcome, MAX_PREFETCHED_ROWS / v->c->machine.lanes);
-    }
     best.pieces = best.tall ? TALL : outcome.pieces;
     v->request = best;
 }

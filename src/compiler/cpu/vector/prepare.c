@@ -52,6 +52,16 @@ static bool is_unknown_effect(LLVMValueRef call)
     return !memory || LLVMGetEnumAttributeValue(memory) != 0;
 }
 
+bool is_arithmetic(LLVMValueRef instruction)
+{
+    if (!instruction || ir_is(instruction, LLVMVoidTypeKind))
+        return false;
+    if (LLVMIsACallInst(instruction))
+        return ir_callee(instruction) && primitive_kind(instruction) <= KIND_INDEX &&
+               !reads_clock(instruction);
+    return !ir_address(instruction) && !LLVMIsAPHINode(instruction) && !LLVMIsAAllocaInst(instruction);
+}
+
 static bool is_copy(LLVMValueRef call)
 {
     return ir_calls(call, "llvm.memset") || ir_calls(call, "llvm.memcpy");

@@ -124,6 +124,7 @@ void structurise(struct vectoriser *v);
 void find_shapes(struct vectoriser *v);
 void prove_convergence(struct vectoriser *v);
 void lower_divergent_barriers(struct vectoriser *v);
+void form_register_tiles(struct vectoriser *v);
 void cut_regions(struct vectoriser *v);
 void widen(struct vectoriser *v);
 void clean_up(struct compilation *c);
@@ -131,6 +132,13 @@ void keep_masks_in_lanes(struct compilation *c);
 
 /* What "prepare", "layout", "locals" and "structure" forbid, in that order, until "widen". */
 instruction_test is_unprepared, reads_thread_index, is_alloca, has_narrow_index;
+
+/* prepare.c. After that pass: whether an instruction, or NULL, only computes its result from its operands. */
+bool is_arithmetic(LLVMValueRef instruction);
+
+/* register_tiles.c. A step adds something to a sum. */
+unsigned count_steps(LLVMValueRef sum); /* in its own block */
+bool sums_overflow_registers(const struct compilation *c, unsigned count);
 
 /* layout.c and strided_loops.c. */
 bool block_is_dynamic(const struct compilation *c); /* the launch does not promise its size */

@@ -122,7 +122,7 @@ void widen(struct vectoriser *v)
     const struct layout *l = &v->layout;
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL),
+    g_autoptr(GHashTable) slots = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                           groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), deferred = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
@@ -144,6 +144,7 @@ void widen(struct vectoriser *v)
     for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++)
         *define(&batch.w, LLVMGetParam(c->unit.kernel, i)) = LLVMGetParam(batch.w.function, i);
     LLVMPositionBuilderAtEnd(builder, new_block(&batch.w, ""));
+    lay_out_slots(&batch.w);
     emit_batches(&batch, extra);
 
     LLVMDeleteFunction(c->unit.kernel);

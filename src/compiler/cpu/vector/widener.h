@@ -72,10 +72,16 @@ LLVMValueRef spilled_value(struct widener *w, LLVMValueRef array, LLVMValueRef t
 void define_from_spill(struct widener *w, LLVMValueRef value, LLVMValueRef array);
 
 /* slots.c */
+void lay_out_slots(struct widener *w);
 LLVMValueRef gang_slot(struct widener *w, LLVMValueRef slots);
 LLVMValueRef add_gang_slots(struct widener *w, LLVMTypeRef type, const char *name);
 LLVMValueRef slot_load(struct widener *w, LLVMValueRef value, unsigned thread);
 void slot_store(struct widener *w, LLVMValueRef value, unsigned thread, LLVMValueRef part);
+struct slot_write {
+    LLVMValueRef value, part;
+    unsigned thread;
+};
+void slot_store_all(struct widener *w, const GArray *writes); /* after everything that has been loaded */
 
 /* masks.c */
 struct mask mask_full(const struct widener *w);
