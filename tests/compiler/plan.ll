@@ -5,7 +5,7 @@
 ; RUN: %opt --passes=%widen,clean-up --block=16,16,1 | FileCheck %s --check-prefix=ALONG-Y --implicit-check-not=gather
 ; UNROLLED-COUNT-8: load float
 ; WALKS: 16 threads at a time
-; WALKS-COUNT-16: load <8 x
+; WALKS-COUNT-32: load <4 x
 ; ALONG-Y: 128 threads at a time
 ; ALONG-Y-COUNT-8: load float
 declare i32 @__heddle_thread_x()

@@ -165,7 +165,9 @@ void cfg_find_ancestors(const struct cfg_block *target, bool round_loops, GHashT
 
 void cfg_ask_to_unroll(const struct cfg_block *header, unsigned times)
 {
-    const char *key = times > 1 ? "llvm.loop.unroll.count" : "llvm.loop.unroll.disable";
+    const char *key = times == CFG_FULLY ? "llvm.loop.unroll.full"
+                      : times > 1        ? "llvm.loop.unroll.count"
+                                         : "llvm.loop.unroll.disable";
     LLVMMetadataRef wish[] = {LLVMMDStringInContext2(ir_context(), key, strlen(key)),
                               LLVMValueAsMetadata(ir_int32(times))};
     LLVMMetadataRef self = LLVMTemporaryMDNode(ir_context(), NULL, 0);

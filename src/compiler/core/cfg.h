@@ -36,6 +36,7 @@ bool cfg_loop_defines(const struct cfg *cfg, const struct cfg_block *header, LLV
 void cfg_find_ancestors(const struct cfg_block *target, bool round_loops, GHashTable *found);
 
 /* Overrules the source's pragma. Once means that the loop stays as it is. */
+enum { CFG_FULLY = 0 };
 void cfg_ask_to_unroll(const struct cfg_block *header, unsigned times);
 
 #define EACH_INSTRUCTION_IN_LOOP(instruction, cfg, header)              \

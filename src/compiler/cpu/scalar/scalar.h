@@ -40,6 +40,7 @@ void flush_float_atomics(struct compilation *c);
 /* Parts of them, that other passes need. */
 void build_in_indices(struct compilation *c); /* the known sides of the block */
 void simplify_and_unroll(struct compilation *c);
+void unroll_local_sums(struct compilation *c);
 bool is_minmax(LLVMValueRef value);
 LLVMValueRef flush_subnormal(LLVMBuilderRef builder, LLVMValueRef value);
 bool may_be_shared_or_not(const struct compilation *c, LLVMValueRef pointer); /* until variables are placed */

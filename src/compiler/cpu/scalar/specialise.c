@@ -153,6 +153,8 @@ void specialise(struct compilation *c)
 
     restrain_unrolling(c);
     simplify_and_unroll(c);
+    if (!c->runs_tasks)
+        unroll_local_sums(c);
     expand_small_copies(c);
     unit_optimise(&c->unit,
                   "function(sroa,gvn<no-pre>,sccp,correlated-propagation," COMBINE ",dse,loop-mssa(licm),"

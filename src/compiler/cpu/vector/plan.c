@@ -27,7 +27,7 @@ enum {
     MAX_ROW_LOOP = 64,      /* instructions */
     ROW_UNROLL = 8,
     TILE_STEPS = 8,           /* that a sum should make between a load and a store */
-    MAX_TILE_WORK = 1024,     /* steps of all the sums */
+    MAX_TILE_WORK = 512,      /* steps of all the sums */
     MAX_PREFETCHED_ROWS = 16, /* with more, the processor loses track of them */
     LOOP_WEIGHT = 8,
     EFFORT_PER_GATHER = 3, /* with less, half-empty vectors of gathers lose to scalar code */
@@ -90,7 +90,7 @@ static void weigh_sums(struct trial *t, const struct node *loop)
     if (!header || !is_straight(loop) || loop->writes || !sums_overflow_registers(t->v.c, sums))
         return;
     while (2 * times * steps <= MIN(sums * TILE_STEPS, MAX_TILE_WORK) &&
-           2 * times * loop->size <= 3 * MAX_TILE_WORK)
+           2 * times * loop->size <= 2 * MAX_TILE_WORK)
         times *= 2;
     if (times > 1)
         g_hash_table_insert(t->tile_loops, header, GUINT_TO_POINTER(times));
