@@ -13,6 +13,7 @@ import contention  # noqa: F401
 import control  # noqa: F401
 import matrices  # noqa: F401
 import memory  # noqa: F401
+import sums  # noqa: F401
 import waits  # noqa: F401
 import warps  # noqa: F401
 from draft import Declaration, Draft, Place
