@@ -1,4 +1,5 @@
 /* wmma's product on the CPU: two chains of the steps that common/tiles.h describes. */
+#include "common/abi.h"
 #include "common/tiles.h"
 #include "device/internal.h"
 
@@ -26,6 +27,17 @@ void __heddle_store_matrix(int m, int n, int k, int use, int type, int by_column
 {
     (void)m, (void)n, (void)k, (void)use, (void)type, (void)by_columns, (void)to, (void)stride, (void)matrix;
     __builtin_unreachable();
+}
+
+__heddle_four_words __heddle_deal_tiles(unsigned mask, __heddle_four_words line, int count, int is_transposed)
+{
+    static __heddle_four_words lines[ABI_MAX_THREADS] __attribute__((section("heddle.shared")));
+    __heddle_four_words *own =
+        lines +
+        (__heddle_thread_z() * __heddle_block_dim_y() + __heddle_thread_y()) * __heddle_block_dim_x() +
+        __heddle_thread_x();
+    *own = line;
+    return __heddle_load_tiles(mask, __heddle_shared_offset(own), count, is_transposed);
 }
 
 HELPER int elements_in_word(int type)

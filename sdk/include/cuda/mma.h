@@ -138,30 +138,23 @@ template <class Use, int m, int n, int k, class T, class Layout = void> class fr
                                                  : (size_t)along * stride + line;
     }
 
-    /* The run that starts at element i. Loads of whole words make the best vectors, so a tile of 16-bit
-     * elements that lies the wrong way round is read as it lies, and then transposed. */
-    template <bool by_columns>
-    __HEDDLE_DEVICE void __load_run(int i, const storage_element_type *from, unsigned stride)
+    /* As ldmatrix does: each lane reads a line of 16 bytes, and the warp deals out up to four tiles of them.
+     */
+    template <bool by_columns, int first>
+    __HEDDLE_DEVICE void __load_tiles(const storage_element_type *from, unsigned stride)
     {
-        int lane = __heddle_lane();
-        if (sizeof *x < 4 && __lines_are_columns == by_columns) {
-            __builtin_memcpy((void *)&x[i], &from[__place(lane, i, by_columns, stride)], __run * sizeof *x);
-        } else if (sizeof *x == 2) {
-            unsigned word;
-            __builtin_memcpy(
-                &word, from + __place(0, i, by_columns, stride) + (size_t)(lane / 4) * stride + lane % 4 * 2,
-                sizeof word);
-#pragma unroll
-            for (int j = 0; j < __run; j++) {
-                unsigned short bits =
-                    __shfl_sync(~0U, word, (lane % 4 * 2 + j) * 4 + lane / 8) >> lane / 4 % 2 * 16;
-                __builtin_memcpy((void *)&x[i + j], &bits, sizeof bits);
-            }
-        } else {
-#pragma unroll
-            for (int j = i; j < i + __run; j++)
-                x[j] = from[__place(lane, j, by_columns, stride)];
-        }
+        const int left = __distinct / __run - first, count = left < 4 ? left : 4;
+        if (count <= 0)
+            return;
+        unsigned lane = __heddle_lane();
+        __heddle_four_words words;
+        __builtin_memcpy(
+            &words,
+            from + __place(0, (first + lane / 8 % (count > 0 ? count : 1)) * __run, by_columns, stride) +
+                (size_t)(lane % 8) * stride,
+            sizeof words);
+        words = __heddle_deal_tiles(~0U, words, count, __lines_are_columns != by_columns);
+        __builtin_memcpy((void *)(x + first * __run), &words, count * sizeof(unsigned));
     }
 
     template <bool by_columns> __HEDDLE_DEVICE void __load(const storage_element_type *from, unsigned stride)
@@ -169,9 +162,14 @@ template <class Use, int m, int n, int k, class T, class Layout = void> class fr
         if (__heddle_has_tensor_cores())
             return __assign(__heddle_load_matrix(m, n, k, __use, __code, by_columns, from, stride));
         __syncwarp();
+        if (__run * sizeof *x == sizeof(unsigned) && (sizeof *x == 2 || __lines_are_columns == by_columns)) {
+            __load_tiles<by_columns, 0>(from, stride);
+            __load_tiles<by_columns, 4>(from, stride);
+        } else {
 #pragma unroll
-        for (int i = 0; i < __distinct; i += __run)
-            __load_run<by_columns>(i, from, stride);
+            for (int i = 0; i < __distinct; i++)
+                x[i] = from[__place(__heddle_lane(), i, by_columns, stride)];
+        }
 #pragma unroll
         for (int i = __distinct; i < num_elements; i++)
             x[i] = x[i % __distinct];

@@ -128,11 +128,11 @@ static void add_python_lines(GPtrArray *places, const char *traceback)
     }
 }
 
-/* Heddle's cuBLAS, cuBLASLt, cuFFT and cuRAND count as the system's, and so does Python with its packages. */
+/* Heddle's own libraries count as the system's, and so does Python with its packages. */
 static bool is_systems(const char *path)
 {
-    return g_regex_match_simple("^(/usr)?/lib(64)?/|/libheddle-libraries\\.so|/(lib)?python3|/libffi", path,
-                                G_REGEX_RAW, 0);
+    return g_regex_match_simple("^(/usr)?/lib(64)?/|/libheddle(-libraries)?\\.so|/(lib)?python3|/libffi",
+                                path, G_REGEX_RAW, 0);
 }
 
 struct place *symbols_locate(const struct journal *journal, const struct journal_place *stack)

@@ -279,6 +279,11 @@ GPtrArray *ir_base_objects(LLVMValueRef pointer, unsigned most)
     return bases;
 }
 
+bool ir_has_one_use(LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) && LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
 LLVMValueRef ir_base_object(LLVMValueRef pointer)
 {
     g_autoptr(GPtrArray) bases = ir_base_objects(pointer, 1);

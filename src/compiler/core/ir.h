@@ -76,7 +76,8 @@ bool ir_calls(LLVMValueRef value, const char *prefix); /* a function whose name 
 bool ir_calls_definition(LLVMValueRef value);          /* a function that has a body */
 LLVMValueRef ir_address(LLVMValueRef value);           /* of a load, store or atomic, or else NULL */
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
-bool ir_is_atomic(LLVMValueRef value); /* an atomic access of any kind */
+bool ir_is_atomic(LLVMValueRef value);   /* an atomic access of any kind */
+bool ir_has_one_use(LLVMValueRef value); /* false for what is no instruction */
 bool ir_is_volatile(LLVMValueRef value);
 bool ir_is_extension(LLVMValueRef value);          /* of an integer, by its sign or by zeros */
 bool ir_never_wraps(LLVMValueRef value);           /* as a signed number: LLVM's nsw */

@@ -150,6 +150,8 @@ void nvptx_lower_matrices(struct ptx_target *t)
             ir_before(builder, call);
             if (primitive == PRIMITIVE_has_tensor_cores)
                 ir_replace(call, ir_int32(1));
+            else if (primitive == PRIMITIVE_deal_tiles) /* which is then never reached */
+                ir_replace(call, LLVMGetPoison(LLVMTypeOf(call)));
             else if (primitive == PRIMITIVE_load_matrix || primitive == PRIMITIVE_store_matrix)
                 lower_access(&l, primitive == PRIMITIVE_store_matrix);
             else if (primitive == PRIMITIVE_multiply_matrices)

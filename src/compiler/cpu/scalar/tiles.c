@@ -45,16 +45,11 @@ static LLVMValueRef without_casts(LLVMValueRef value)
     return is_word_cast(value) ? without_casts(LLVMGetOperand(value, 0)) : value;
 }
 
-static bool has_one_use(LLVMValueRef value)
-{
-    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 /* Returns the operand without its casts, or NULL if anything else uses it. */
 static LLVMValueRef exclusive_operand(LLVMValueRef user, unsigned index)
 {
     LLVMValueRef value = LLVMGetOperand(user, index);
-    if (!LLVMIsAInstruction(value) || !has_one_use(value))
+    if (!ir_has_one_use(value))
         return NULL;
     return is_word_cast(value) ? exclusive_operand(value, 0) : value;
 }

@@ -11,14 +11,9 @@
 #include "compiler/core/floats.h"
 #include "compiler/cpu/vector/vectoriser.h"
 
-static bool has_one_use(LLVMValueRef value)
-{
-    return LLVMIsAInstruction(value) && LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 static LLVMValueRef unflushed(LLVMValueRef value)
 {
-    return is_flush(value) && has_one_use(LLVMGetOperand(value, 0)) ? LLVMGetOperand(value, 0) : value;
+    return is_flush(value) && ir_has_one_use(LLVMGetOperand(value, 0)) ? LLVMGetOperand(value, 0) : value;
 }
 
 static bool is_step(LLVMValueRef value)
@@ -33,7 +28,7 @@ static LLVMValueRef previous_step(LLVMValueRef step)
     bool is_fused = LLVMIsACallInst(sum);
     for (unsigned i = is_fused ? 2 : 0; i < (is_fused ? 3 : 2); i++) {
         LLVMValueRef addend = LLVMGetOperand(sum, i);
-        if (is_step(addend) && has_one_use(addend) &&
+        if (is_step(addend) && ir_has_one_use(addend) &&
             LLVMGetInstructionParent(addend) == LLVMGetInstructionParent(step))
             return addend;
     }
@@ -117,7 +112,7 @@ static bool follows_its_users(const struct run *r, LLVMValueRef value)
 {
     if (!place_of(r, value) || g_hash_table_contains(r->steps, value) ||
         g_hash_table_contains(r->moved, value) ||
-        (shape_of(r->v, value)->is_vector && (ir_address(value) || !has_one_use(value))))
+        (shape_of(r->v, value)->is_vector && (ir_address(value) || !ir_has_one_use(value))))
         return false;
     EACH_USE (use, value)
         if (!g_hash_table_contains(r->moved, LLVMGetUser(use)))

@@ -8,6 +8,8 @@
  * transposition within each segment, where shuffles are fastest. */
 #include "compiler/cpu/vector/widener.h"
 
+#include <string.h>
+
 void to_lane_order(struct widener *w, LLVMValueRef *vectors, unsigned count)
 {
     if (count % 2 == 1) {
@@ -62,13 +64,39 @@ static LLVMValueRef unpack(struct widener *w, LLVMValueRef a, LLVMValueRef b, un
     return LLVMBuildShuffleVector(w->builder, a, b, LLVMConstVector(sources, w->lanes), "");
 }
 
+struct transposition {
+    LLVMValueRef before[QUAD], after[QUAD];
+};
+
+static LLVMValueRef without_casts(LLVMValueRef value)
+{
+    return LLVMIsABitCastInst(value) ? without_casts(LLVMGetOperand(value, 0)) : value;
+}
+
+/* A copy, as of a float4, would turn its quads round twice. */
+static bool undo(struct widener *w, LLVMValueRef *rows)
+{
+    const struct transposition *known = g_hash_table_lookup(w->transpositions, without_casts(rows[0]));
+    for (unsigned i = 0; i < QUAD; i++)
+        if (!known || known->after[i] != without_casts(rows[i]))
+            return false;
+    memcpy((void *)rows, (const void *)known->before, sizeof known->before);
+    return true;
+}
+
 static void transpose_quads(struct widener *w, LLVMValueRef *rows)
 {
+    if (undo(w, rows))
+        return;
+    struct transposition *made = g_new(struct transposition, 1);
     LLVMValueRef pairs[QUAD];
     for (unsigned i = 0; i < QUAD; i++)
         pairs[i] = unpack(w, rows[i & 2], rows[i | 1], 1, i % 2);
-    for (unsigned i = 0; i < QUAD; i++)
-        rows[i] = unpack(w, pairs[i / 2], pairs[2 + (i / 2)], 2, i % 2);
+    for (unsigned i = 0; i < QUAD; i++) {
+        made->before[i] = rows[i];
+        made->after[i] = rows[i] = unpack(w, pairs[i / 2], pairs[2 + (i / 2)], 2, i % 2);
+    }
+    g_hash_table_insert(w->transpositions, rows[0], made);
 }
 
 /* Of the quads of a piece in memory order, the one that a vector's segment holds before it is transposed. */

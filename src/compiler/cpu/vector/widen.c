@@ -123,7 +123,8 @@ void widen(struct vectoriser *v)
     g_auto(LLVMBuilderRef) builder = ir_builder();
     g_autoptr(GHashTable) parts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) slots = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                          groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+                          groups = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                          transpositions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), deferred = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
     bool owns_arguments = claim_arguments(c);
@@ -139,7 +140,8 @@ void widen(struct vectoriser *v)
                                 .defined = defined,
                                 .slots = slots,
                                 .deferred = deferred,
-                                .groups = groups}};
+                                .groups = groups,
+                                .transpositions = transpositions}};
     batch.keeps_locals = v->tree->body->len > 1;
     for (unsigned i = 0; i < LLVMCountParams(c->unit.kernel); i++)
         *define(&batch.w, LLVMGetParam(c->unit.kernel, i)) = LLVMGetParam(batch.w.function, i);

@@ -29,11 +29,12 @@ struct widener {
     GHashTable *parts;
     GPtrArray *defined; /* the keys of `parts`, oldest first */
     GHashTable *slots;
-    GPtrArray *deferred; /* atomics that go through a cache: see atomics.c */
-    GHashTable *groups;  /* the interleave groups of the accesses in the current block */
-    unsigned emitted;    /* scalar instructions so far, times pieces */
-    unsigned copied;     /* those of them that have a version for a full gang too */
-    bool owns_arguments; /* see claim_arguments() */
+    GPtrArray *deferred;        /* atomics that go through a cache: see atomics.c */
+    GHashTable *groups;         /* the interleave groups of the accesses in the current block */
+    GHashTable *transpositions; /* of quads, by their first result: see transposes.c */
+    unsigned emitted;           /* scalar instructions so far, times pieces */
+    unsigned copied;            /* those of them that have a version for a full gang too */
+    bool owns_arguments;        /* see claim_arguments() */
     bool streams;
 };
 
