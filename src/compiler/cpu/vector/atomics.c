@@ -90,7 +90,7 @@ static LLVMTypeRef entry_type(LLVMValueRef atomic)
 
 static LLVMValueRef cache_of(struct widener *w, LLVMValueRef atomic)
 {
-    LLVMValueRef cache = g_hash_table_lookup(w->slots, atomic);
+    LLVMValueRef cache = g_hash_table_lookup(w->caches, atomic);
     if (cache)
         return cache;
     bool one_address = !(shape_of(w->v, ir_address(atomic))->varies & (BY_THREAD | BY_GANG));
@@ -100,7 +100,7 @@ static LLVMValueRef cache_of(struct widener *w, LLVMValueRef atomic)
     LLVMPositionBuilder(early, LLVMGetInstructionParent(cache), LLVMGetNextInstruction(cache));
     LLVMBuildMemSet(early, cache, ir_constant(ir_int(8), -1),
                     ir_int64((int64_t)ir_size_of(w->c->unit.module, type)), 1);
-    g_hash_table_insert(w->slots, atomic, cache);
+    g_hash_table_insert(w->caches, atomic, cache);
     g_ptr_array_add(w->deferred, atomic);
     return cache;
 }

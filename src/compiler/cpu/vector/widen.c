@@ -125,6 +125,7 @@ void widen(struct vectoriser *v)
     g_autoptr(GHashTable) slots = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                           groups = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                           transpositions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) caches = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) defined = g_ptr_array_new(), deferred = g_ptr_array_new();
     LLVMValueRef extra[EXTRA_PARAMETERS] = {0};
     bool owns_arguments = claim_arguments(c);
@@ -140,6 +141,7 @@ void widen(struct vectoriser *v)
                                 .defined = defined,
                                 .slots = slots,
                                 .deferred = deferred,
+                                .caches = caches,
                                 .groups = groups,
                                 .transpositions = transpositions}};
     batch.keeps_locals = v->tree->body->len > 1;

@@ -30,6 +30,7 @@ struct widener {
     GPtrArray *defined; /* the keys of `parts`, oldest first */
     GHashTable *slots;
     GPtrArray *deferred;        /* atomics that go through a cache: see atomics.c */
+    GHashTable *caches;         /* of those atomics */
     GHashTable *groups;         /* the interleave groups of the accesses in the current block */
     GHashTable *transpositions; /* of quads, by their first result: see transposes.c */
     unsigned emitted;           /* scalar instructions so far, times pieces */
