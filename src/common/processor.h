@@ -34,6 +34,7 @@ static inline void processor_write_jump(unsigned char *code, const void *target)
 static inline char *processor_openblas_setting(void);
 
 /* PROCESSOR_JUMP(slot) is assembly that jumps to the address in the variable whose name is `slot`.
+ * PROCESSOR_WIDEST_SIMD has a function built for each width of vectors, and the best chosen at load time.
  * PROCESSOR_ADDRESS_BITS is the width of the addresses that Linux gives a program unasked. */
 
 #ifdef __x86_64__

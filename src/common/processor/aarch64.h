@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define PROCESSOR_ADDRESS_BITS 48
+#define PROCESSOR_WIDEST_SIMD
 #define PROCESSOR_JUMP(slot) "adrp x16, " slot "\nldr x16, [x16, :lo12:" slot "]\nbr x16"
 #define PROCESSOR_JUMP_BYTES 16
 

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #define PROCESSOR_ADDRESS_BITS 47
+#define PROCESSOR_WIDEST_SIMD __attribute__((target_clones("avx512f", "avx2", "default")))
 #define PROCESSOR_JUMP(slot) "jmp *" slot "(%rip)"
 #define PROCESSOR_JUMP_BYTES 14
 

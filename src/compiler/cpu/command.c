@@ -1,7 +1,9 @@
 /* heddle-compile cpu, which the runtime calls, and heddle-compile opt, with which tests run passes one by
  * one. */
 #include "common/home.h"
+#include "common/log.h"
 #include "common/parent.h"
+#include "compiler/core/source.h"
 #include "compiler/cpu/commands.h"
 #include "compiler/cpu/load.h"
 #include "compiler/cpu/pipeline.h"
@@ -11,6 +13,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+enum { PATIENCE_MICROSECONDS = 2000000, MAX_SHOWN_NAME = 120 };
 
 struct options {
     char *output, *executor, *block, *cpu, *textures, *host_pointers, *strides, *passes;
@@ -171,6 +176,25 @@ static int finish(const struct compilation *c, const char *subject)
     return c->unit.error != NULL;
 }
 
+static void *explain_wait(void *name)
+{
+    g_usleep(PATIENCE_MICROSECONDS);
+    log_always("still compiling %s for this processor; later runs will find it in the cache", (char *)name);
+    return NULL;
+}
+
+/* A script's output stays the same however busy its machine is. */
+static void explain_long_wait(const struct compilation *c)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    char *name = source_name(c->unit.kernel);
+    name[MIN(strlen(name), MAX_SHOWN_NAME)] = '\0';
+    GThread *thread = g_thread_try_new("patience", explain_wait, name, NULL);
+    if (thread)
+        g_thread_unref(thread);
+}
+
 int command_cpu(int argc, char **argv)
 {
     struct compilation c;
@@ -183,8 +207,10 @@ int command_cpu(int argc, char **argv)
     LLVMMemoryBufferRef image = read_input(&c, argv[1]);
     if (!c.unit.error)
         load_kernel(&c, LLVMGetBufferStart(image), LLVMGetBufferSize(image), argv[2]);
-    if (!c.unit.error)
+    if (!c.unit.error) {
+        explain_long_wait(&c);
         pipeline_run(&c);
+    }
     if (!c.unit.error && !o.lines)
         LLVMStripModuleDebugInfo(c.unit.module);
     gint64 start = g_get_monotonic_time();

@@ -1,7 +1,6 @@
 /* A length with a large prime factor becomes a convolution of a convenient length (Bluestein, 1970). */
 #include "libraries/fft/line.h"
 
-#include "libraries/fft/stockham.h"
 #include "libraries/support.h"
 
 #include <math.h>
@@ -22,18 +21,21 @@ static size_t convenient_from(size_t least)
 static bool make_filter(struct line *line)
 {
     size_t length = line->length, room = line->room;
-    AUTO_FREE double complex *taps = calloc(room, sizeof *taps);
+    AUTO_FREE double *buffers = calloc(4 * room, sizeof *buffers);
     line->chirp = malloc(length * sizeof *line->chirp);
     line->filter = malloc(room * sizeof *line->filter);
-    REQUIRE(taps && line->chirp && line->filter, false);
+    REQUIRE(buffers && line->chirp && line->filter, false);
     for (size_t i = 0, square = 0; i < length; square = (square + 2 * i + 1) % (2 * length), i++) {
         double angle = M_PI * (double)square / (double)length;
         line->chirp[i] = cos(angle) - sin(angle) * I;
     }
+    struct bundle taps = {{buffers, buffers + room}, {buffers + 2 * room, buffers + 3 * room}, 1};
     for (size_t i = 0; i < room; i++)
         if (MIN(i, room - i) < length)
-            taps[i] = conj(line->chirp[MIN(i, room - i)]) / (double)room;
-    stockham_transform(line->roots, room, taps, line->filter);
+            split_set(taps.data, i, conj(line->chirp[MIN(i, room - i)]) / (double)room);
+    stockham_transform(line->roots, room, &taps);
+    for (size_t i = 0; i < room; i++)
+        line->filter[i] = split_get(taps.data, i);
     return true;
 }
 
@@ -53,22 +55,29 @@ void line_close(struct line *line)
     *line = (struct line){0};
 }
 
-static void convolve(const struct line *line, double complex *from, double complex *to)
+/* Sets the first `count` elements of every line, in terms of their index `i` and their value `x`. */
+#define REPLACE(lines, count_, expression)                                          \
+    for (size_t i = 0; i < (count_); i++)                                           \
+        for (size_t at = i * (lines)->count; at < (i + 1) * (lines)->count; at++) { \
+            double complex x = split_get((lines)->data, at);                        \
+            split_set((lines)->data, at, expression);                               \
+        }
+
+static void convolve(const struct line *line, struct bundle *lines)
 {
-    for (size_t i = 0; i < line->room; i++)
-        from[i] = i < line->length ? from[i] * line->chirp[i] : 0;
-    stockham_transform(line->roots, line->room, from, to);
-    for (size_t i = 0; i < line->room; i++)
-        from[i] = conj(to[i] * line->filter[i]);
-    stockham_transform(line->roots, line->room, from, to);
-    for (size_t i = 0; i < line->length; i++)
-        to[i] = conj(to[i]) * line->chirp[i];
+    REPLACE(lines, line->length, x * line->chirp[i])
+    for (size_t at = line->length * lines->count; at < line->room * lines->count; at++)
+        split_set(lines->data, at, 0);
+    stockham_transform(line->roots, line->room, lines);
+    REPLACE(lines, line->room, conj(x * line->filter[i]))
+    stockham_transform(line->roots, line->room, lines);
+    REPLACE(lines, line->length, conj(x) * line->chirp[i])
 }
 
-void line_transform(const struct line *line, double complex *from, double complex *to)
+void line_transform(const struct line *line, struct bundle *lines)
 {
     if (line->chirp)
-        convolve(line, from, to);
+        convolve(line, lines);
     else
-        stockham_transform(line->roots, line->length, from, to);
+        stockham_transform(line->roots, line->length, lines);
 }

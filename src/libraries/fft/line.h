@@ -1,9 +1,9 @@
-/* The forward transform of one line, of any length. This is all that plans and passes know of the
- * arithmetic, so another engine need only replace line.c. */
+/* The forward transform of lines of any length. */
 #ifndef HEDDLE_FFT_LINE_H
 #define HEDDLE_FFT_LINE_H
 
-#include <complex.h>
+#include "libraries/fft/stockham.h"
+
 #include <cuda/cufft.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,7 +18,6 @@ struct line {
 cufftResult line_open(struct line *line, size_t length);
 void line_close(struct line *line);
 
-/* It spoils `from`. */
-void line_transform(const struct line *line, double complex *from, double complex *to);
+void line_transform(const struct line *line, struct bundle *lines);
 
 #endif

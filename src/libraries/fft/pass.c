@@ -1,15 +1,22 @@
 /* Lines are gathered into buffers of complex doubles, whatever the array holds. Neighbouring lines go
- * together, since across the array they share cache lines. An inverse transform is a forward one between two
- * conjugations. */
+ * together, to fill SIMD registers, and since across the array they share cache lines. An inverse transform
+ * is a forward one between two conjugations. */
 #include "libraries/fft/pass.h"
 
 #include "libraries/support.h"
 
-enum { GROUP = 8, ELEMENTS_PER_UNIT = 1 << 15, GAP = 4 /* keeps buffers out of one another's cache sets */ };
+enum {
+    GROUP = 8,
+    RUN = 64,
+    ELEMENTS_PER_UNIT = 1 << 15,
+    CACHED_ELEMENTS = 1 << 14, /* half a megabyte of buffers */
+    CACHE_LINE = 64,
+    GAP = 136, /* keeps buffers out of one another's cache sets */
+};
 
 struct group {
-    size_t first, count, pitch;
-    double complex *buffers;
+    size_t first;
+    struct bundle lines;
 };
 
 size_t array_element_bytes(const struct array *array)
@@ -36,7 +43,10 @@ static size_t count_lines(const struct pass *pass)
 static size_t group_size(const struct pass *pass)
 {
     bool is_contiguous = pass->from.strides[pass->axis] == 1 && pass->to.strides[pass->axis] == 1;
-    return is_contiguous ? 1 : MIN(GROUP, count_lines(pass));
+    size_t size = GROUP;
+    while (is_contiguous && size > 1 && size * pass->line->room > CACHED_ELEMENTS)
+        size /= 2;
+    return MIN(size, count_lines(pass));
 }
 
 static size_t lines_per_unit(const struct pass *pass)
@@ -51,7 +61,7 @@ uint64_t pass_units(const struct pass *pass)
 
 static void find_lines(size_t *offsets, const struct array *array, int along, const struct group *group)
 {
-    for (size_t i = 0; i < group->count; i++) {
+    for (size_t i = 0; i < group->lines.count; i++) {
         size_t rest = group->first + i;
         offsets[i] = 0;
         for (int axis = LAST_AXIS; axis >= 0 && rest > 0; axis--)
@@ -62,13 +72,15 @@ static void find_lines(size_t *offsets, const struct array *array, int along, co
     }
 }
 
-#define MOVE_ALL(Element, statement)                                                                  \
-    for (size_t i = 0; i < array->sizes[pass->axis]; i++)                                             \
-        for (size_t j = 0; j < group->count; j++) {                                                   \
-            Element *element = (Element *)array->start + offsets[j] + i * array->strides[pass->axis]; \
-            double complex *buffered = group->buffers + j * group->pitch + i;                         \
-            statement;                                                                                \
-        }
+/* Where a line is contiguous, a run of its elements moves before the next line's. */
+#define MOVE_ALL(Element, statement)                                                  \
+    for (size_t start = 0; start < size; start += run)                                \
+        for (size_t j = 0; j < lines.count; j++)                                      \
+            for (size_t i = start; i < MIN(start + run, size); i++) {                 \
+                Element *element = (Element *)array->start + offsets[j] + i * stride; \
+                size_t at = i * lines.count + j;                                      \
+                statement;                                                            \
+            }
 
 #define MOVE_AS(Element, of_reals, of_complexes) \
     if (array->is_real)                          \
@@ -76,35 +88,38 @@ static void find_lines(size_t *offsets, const struct array *array, int along, co
     else                                         \
         MOVE_ALL(Element complex, of_complexes)
 
-#define TRANSFER(...)                              \
-    size_t offsets[GROUP];                         \
-    find_lines(offsets, array, pass->axis, group); \
-    if (array->is_double) {                        \
-        MOVE_AS(double, __VA_ARGS__)               \
-    } else {                                       \
-        MOVE_AS(float, __VA_ARGS__)                \
+#define TRANSFER(...)                                                                  \
+    const struct bundle lines = group->lines;                                          \
+    const double sign = pass->is_inverse ? -1 : 1;                                     \
+    const size_t size = array->sizes[pass->axis], stride = array->strides[pass->axis]; \
+    const size_t run = stride == 1 ? RUN : 1;                                          \
+    size_t offsets[GROUP];                                                             \
+    find_lines(offsets, array, pass->axis, group);                                     \
+    if (array->is_double) {                                                            \
+        MOVE_AS(double, __VA_ARGS__)                                                   \
+    } else {                                                                           \
+        MOVE_AS(float, __VA_ARGS__)                                                    \
     }
 
 static void gather(const struct pass *pass, const struct array *array, const struct group *group)
 {
-    TRANSFER(*buffered = *element, *buffered = pass->is_inverse ? conj(*element) : *element)
+    TRANSFER(split_set(lines.data, at, *element),
+             split_set(lines.data, at, __builtin_complex(creal(*element), sign * cimag(*element))))
 }
 
 static void scatter(const struct pass *pass, const struct array *array, const struct group *group)
 {
-    TRANSFER(*element = creal(*buffered), *element = pass->is_inverse ? conj(*buffered) : *buffered)
+    TRANSFER(*element = lines.data.re[at],
+             *element = __builtin_complex(lines.data.re[at], sign * lines.data.im[at]))
 }
 
-/* Each line moves down by one buffer. */
-static void transform(const struct pass *pass, struct group *group)
+/* Fills in the half of a real line's spectrum that is not stored. */
+static void mirror(const struct pass *pass, const struct bundle *lines)
 {
-    for (size_t j = 0, length = pass->line->length; j < group->count; j++) {
-        double complex *line = group->buffers + j * group->pitch;
-        for (size_t i = pass->from.sizes[pass->axis]; i < length; i++)
-            line[i] = conj(line[length - i]);
-        line_transform(pass->line, line, line - group->pitch);
-    }
-    group->buffers -= group->pitch;
+    for (size_t length = pass->line->length, i = pass->from.sizes[pass->axis]; i < length; i++)
+        for (size_t j = 0; j < lines->count; j++)
+            split_set(lines->data, i * lines->count + j,
+                      conj(split_get(lines->data, (length - i) * lines->count + j)));
 }
 
 static void reach(struct array *array, bool is_written)
@@ -117,14 +132,18 @@ bool pass_run(const void *arguments, uint64_t unit)
     struct pass pass = *(const struct pass *)arguments;
     reach(&pass.from, false);
     reach(&pass.to, true);
-    size_t together = group_size(&pass), pitch = pass.line->room + GAP;
+    size_t together = group_size(&pass), pitch = roundup(together * pass.line->room, GROUP) + GAP;
     size_t first = unit * lines_per_unit(&pass), end = MIN(first + lines_per_unit(&pass), count_lines(&pass));
-    AUTO_FREE double complex *buffers = malloc((together + 1) * pitch * sizeof *buffers);
+    AUTO_FREE double *buffers = aligned_alloc(CACHE_LINE, 4 * pitch * sizeof *buffers);
     REQUIRE(buffers, false);
     for (; first < end; first += together) {
-        struct group group = {first, MIN(together, end - first), pitch, buffers + pitch};
+        struct group group = {first,
+                              {{buffers, buffers + pitch},
+                               {buffers + 2 * pitch, buffers + 3 * pitch},
+                               MIN(together, end - first)}};
         gather(&pass, &pass.from, &group);
-        transform(&pass, &group);
+        mirror(&pass, &group.lines);
+        line_transform(pass.line, &group.lines);
         scatter(&pass, &pass.to, &group);
     }
     return true;

@@ -10,7 +10,7 @@ TYPE_CHECKING = False  # typing is slow to import
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from types import ModuleType
-    from typing import Any
+    from typing import Any, SupportsIndex
 
 preparations: dict[str, str] = {}
 amendments: dict[str, list[Callable[[ModuleType], None]]] = {}
@@ -75,4 +75,11 @@ class Finder:
         return spec  # type: ignore[no-any-return]
 
 
-sys.meta_path.insert(0, Finder())
+class Finders(list):  # type: ignore[type-arg]
+    """Keeps ours first, or a later finder, such as pytest's, could load a package past the hooks."""
+
+    def insert(self, index: SupportsIndex, finder: object) -> None:
+        super().insert(index.__index__() or 1, finder)
+
+
+sys.meta_path = Finders([Finder(), *sys.meta_path])
