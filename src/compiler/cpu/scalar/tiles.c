@@ -59,11 +59,32 @@ static struct tile_operation *owner_of(const struct tiling *t, LLVMValueRef valu
     return g_hash_table_lookup(t->owners, without_casts(value));
 }
 
+/* Instcombine casts the whole result where the source cast a word. */
+static void cast_words_singly(const struct tiling *t, LLVMValueRef call)
+{
+    EACH_USE (use, call) {
+        LLVMValueRef cast = LLVMIsABitCastInst(LLVMGetUser(use));
+        if (!cast || !ir_is(cast, LLVMVectorTypeKind) || LLVMGetVectorSize(LLVMTypeOf(cast)) != TILE_SUMS)
+            continue;
+        EACH_USE (inner, cast) {
+            LLVMValueRef element = LLVMIsAExtractElementInst(LLVMGetUser(inner));
+            if (!element)
+                continue;
+            ir_before(t->builder, element);
+            LLVMValueRef word = LLVMBuildExtractElement(t->builder, call, LLVMGetOperand(element, 1), "");
+            ir_replace(element, LLVMBuildBitCast(t->builder, word, LLVMTypeOf(element), ""));
+        }
+        if (!LLVMGetFirstUse(cast))
+            LLVMInstructionEraseFromParent(cast);
+    }
+}
+
 /* Leaves each result with one extractelement, through which all its uses go. */
 static void add_operation(struct tiling *t, LLVMValueRef call)
 {
     struct tile_operation *operation = g_new(struct tile_operation, 1);
     *operation = (struct tile_operation){.call = call};
+    cast_words_singly(t, call);
     g_autoptr(GPtrArray) users = g_ptr_array_new();
     EACH_USE (use, call)
         g_ptr_array_add(users, LLVMGetUser(use));
