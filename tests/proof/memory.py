@@ -160,6 +160,9 @@ def bundle(at):
     members = at.random.sample(["v0", "v1", "v2", "v3"], count - 1)
     members.insert(at.between(0, count - 1), value(at))
     where = element(at, name, at.pick(["gid", "gid", "all - 1 - gid"]), at.draft.most_in_grid)
+    if at.chance(0.3):
+        at.note("copied")
+        return f"{where} = {element(at, input_as(at, kind), at.pick([index(at), 'tid + u']), INDEX_LIMIT)};"
     return f"{where} = {kind}{{{', '.join(cast + member for member in members)}}};"
 
 
@@ -179,6 +182,8 @@ def rows(at):
     take_planes(at.draft, turned, "uint", 4)
     return at.form({
         "walking": f"for (int j = 0; j < u * {steps}; j++) {v} = {v} * 3 + in[tid * {pitch} + j];",
+        "shared_row": f"for (int j = 0; j < u * 3; j++)\n"
+                      f"{v} += in[threadIdx.x * {pitch} + j] * in[threadIdx.y * {pitch} + j + 1];",
         "chasing": f"for (int j = in[tid] % 99; j < in[tid + 1] % 128; j++)\n"
                    f"{v} += in[in[j] % 4096] ^ in[j + 9];",
         "column": f"{v} += in[threadIdx.x * {pitch} + threadIdx.y + {leaf(at, BLOCK)} % 64];",

@@ -416,11 +416,14 @@ void lower_tiles(struct compilation *c)
     unit_forbid(&c->unit, is_tile_operation, "operation on tiles");
     bool has_any = false;
     EACH_FUNCTION (function, module)
-        EACH_INSTRUCTION_OF (call, function)
+        EACH_INSTRUCTION_OF (call, function) {
             has_any |= is_tile_operation(call);
+            if (primitive_of(call) == PRIMITIVE_multiply_tiles)
+                join_factor_halves(call);
+        }
     if (!has_any)
         return;
-    unit_optimise(&c->unit, "function(break-crit-edges)"); /* so that each edge to a phi has a block */
+    unit_optimise(&c->unit, "function(adce,break-crit-edges)"); /* so that each edge to a phi has a block */
     LLVMValueRef scratch = add_shared(module, "heddle.slabs", TILE_SCRATCH_BYTES);
     EACH_FUNCTION (function, module)
         lower_function(c, function, scratch);

@@ -47,4 +47,6 @@ static inline unsigned tile_constant(const struct tile_operation *operation, uns
 /* Has one lane run the batch, once all have come. `rows` are the warp's. */
 void tile_batch_emit(const struct tile_batch *batch, LLVMValueRef rows, LLVMValueRef scratch);
 
+void join_factor_halves(LLVMValueRef product); /* leaves dead code */
+
 #endif
