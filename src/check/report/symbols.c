@@ -151,6 +151,8 @@ struct place *symbols_locate(const struct journal *journal, const struct journal
             *unknown = (struct place){.function = names_plain(symbol ? symbol : ""), .path = g_strdup(path)};
     }
     g_autofree char *traceback = g_strndup(stack->traceback, sizeof stack->traceback);
+    if (*traceback && places->len > MAX_CALLERS) /* so that Python's line is among those shown */
+        g_ptr_array_set_size(places, MAX_CALLERS);
     add_python_lines(places, traceback);
     if (places->len == 0)
         return unknown;
