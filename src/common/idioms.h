@@ -3,7 +3,9 @@
 #define HEDDLE_COMMON_IDIOMS_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -26,5 +28,10 @@ static inline void free_scope(void *variable)
 /* Both last until the end of the enclosing block. */
 #define HOLD(mutex) __attribute__((cleanup(unlock_scope), unused)) pthread_mutex_t *held = lock_scope(mutex)
 #define AUTO_FREE __attribute__((cleanup(free_scope)))
+
+static inline bool text_begins_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 #endif

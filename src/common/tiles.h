@@ -9,6 +9,7 @@
 #ifndef HEDDLE_TILES_H
 #define HEDDLE_TILES_H
 
+#include <heddle/matrices.h>
 #include <stdint.h>
 
 enum {
@@ -18,6 +19,13 @@ enum {
     MAX_ELEMENTS_IN_WORD = 4,
     TILE_SCRATCH_BYTES = MAX_TILE_FACTORS * MAX_ELEMENTS_IN_WORD * TILE_ROW_BYTES,
 };
+
+static inline __attribute__((always_inline)) int tile_elements_in_word(uint32_t type)
+{
+    return type == __heddle_s8 || type == __heddle_u8      ? 4
+           : type == __heddle_f16 || type == __heddle_bf16 ? 2
+                                                           : 1;
+}
 
 /* Factors go by their places in the batch's list of them. */
 struct tile_step {

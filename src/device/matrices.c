@@ -40,13 +40,6 @@ __heddle_four_words __heddle_deal_tiles(unsigned mask, __heddle_four_words line,
     return __heddle_load_tiles(mask, __heddle_shared_offset(own), count, is_transposed);
 }
 
-HELPER int elements_in_word(int type)
-{
-    return type == __heddle_s8 || type == __heddle_u8      ? 4
-           : type == __heddle_f16 || type == __heddle_bf16 ? 2
-                                                           : 1;
-}
-
 /* A sum of integers may not fit a float, and is added afterwards. */
 HELPER unsigned addend(words c, int type, int i)
 {
@@ -109,7 +102,7 @@ words __heddle_multiply_matrices(unsigned mask, int m, int n, int k, int type, i
         return multiply_doubles(mask, a, b, c);
     /* A square has one tall factor and two flat ones, and an oblong two and one. */
     words tall = m >= n ? a : b, flat = m >= n ? b : a;
-    int steps = k / 4 / elements_in_word(type);
+    int steps = k / 4 / tile_elements_in_word(type);
     __heddle_four_words sums[2] = {0};
     EACH(chain, 2)
     {

@@ -40,8 +40,7 @@ uint64_t ipc_file_token(int descriptor)
     static const char prefix[] = "/memfd:" NAME;
     char path[PATH_BYTES], target[PATH_BYTES] = "";
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    bool is_ours =
-        readlink(path, target, sizeof target - 1) > 0 && strncmp(target, prefix, strlen(prefix)) == 0;
+    bool is_ours = readlink(path, target, sizeof target - 1) > 0 && text_begins_with(target, prefix);
     return is_ours ? strtoull(target + strlen(prefix), NULL, 16) : 0;
 }
 

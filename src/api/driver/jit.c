@@ -4,7 +4,9 @@
 
 #include "api/driver/files.h"
 #include "common/cached.h"
+#include "common/descriptors.h"
 #include "common/home.h"
+#include "common/image_text.h"
 #include "common/log.h"
 #include "runtime/support.h"
 
@@ -24,13 +26,6 @@
 enum { MAX_ARGUMENTS = 16, OUTPUT_DESCRIPTOR = 3 };
 
 #define FOLDER_BYTES (128 * MIB)
-#define AUTO_CLOSE __attribute__((cleanup(close_scope)))
-
-static void close_scope(const int *file)
-{
-    if (*file >= 0)
-        close(*file);
-}
 
 void jit_result_clear(struct jit_result *result)
 {
@@ -47,19 +42,22 @@ void jit_key_add(struct jit_key *key, const void *bytes, size_t count)
     *key = (struct jit_key){{whole.low64, whole.high64}};
 }
 
-/* A build of one of our files is known by its size and time. */
+void jit_key_add_build(struct jit_key *key, const char *name)
+{
+    AUTO_FREE char *path = home_path(name);
+    struct stat file;
+    if (path && stat(path, &file) == 0)
+        jit_key_add(key, (int64_t[]){file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec},
+                    3 * sizeof(int64_t));
+}
+
 struct jit_key jit_key_start(void)
 {
     static const char *const names[] = {"heddle-compile", "device-assembly.bc", "device-nvidia.bc",
                                         "device-nvvm.bc"};
     struct jit_key key = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        AUTO_FREE char *path = home_path(names[i]);
-        struct stat file;
-        if (path && stat(path, &file) == 0)
-            jit_key_add(&key, (int64_t[]){file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec},
-                        3 * sizeof(int64_t));
-    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        jit_key_add_build(&key, names[i]);
     return key;
 }
 
@@ -93,23 +91,13 @@ bool jit_find(struct jit_result *result, struct jit_key key)
     return result->image != NULL;
 }
 
-static bool write_all(int file, const void *bytes, size_t count)
-{
-    for (ssize_t done = 0; count > 0; count -= done, bytes = (const char *)bytes + done) {
-        done = write(file, bytes, count);
-        if (done <= 0)
-            return false;
-    }
-    return true;
-}
-
 void jit_keep(const struct jit_result *result, struct jit_key key)
 {
     AUTO_FREE char *path = result->image ? path_of(key) : NULL;
     AUTO_CLOSE int file = path ? memfd_create("heddle-image", MFD_CLOEXEC) : -1;
     const char *log = result->log ? result->log : "";
-    if (file >= 0 && write_all(file, result->image, result->image->size) &&
-        write_all(file, log, strlen(log) + 1))
+    if (file >= 0 && write_all(file, result->image, result->image->size, 0) &&
+        write_all(file, log, strlen(log) + 1, result->image->size))
         cached_keep(file, path, FOLDER_BYTES);
 }
 
@@ -159,7 +147,7 @@ static void run(const char *const *arguments, int input, int output, int log)
 static struct jit_result compile(const char *const *arguments, const void *bytes, size_t count)
 {
     AUTO_CLOSE int input = open_scratch(), output = open_scratch(), log = open_scratch();
-    if (input < 0 || output < 0 || log < 0 || !write_all(input, bytes, count)) {
+    if (input < 0 || output < 0 || log < 0 || !write_all(input, bytes, count, 0)) {
         log_always("cannot run heddle-compile: %s", strerror(errno));
         return (struct jit_result){0};
     }
@@ -194,6 +182,17 @@ struct jit_result jit_run(const char *const *arguments, const void *input, size_
 struct jit_result jit_convert(const char *verb, const struct image_header *image)
 {
     return jit_run((const char *[]){verb, NULL}, image, image->size);
+}
+
+bool jit_make_text(char **text, char **log, const struct image_header *image)
+{
+    struct jit_result made = jit_convert("ptx", image);
+    AUTO_FREE struct image_header *header = made.image;
+    struct image view;
+    bool is_converted = header && !image_open(&view, header, header->size);
+    *text = is_converted ? image_to_text(&view) : NULL;
+    *log = made.log;
+    return is_converted;
 }
 
 /* The paths of its sources may be relative to the current folder. */

@@ -2,7 +2,6 @@
 #include "api/api.h"
 #include "api/driver/files.h"
 #include "api/driver/linker.h"
-#include "common/image_text.h"
 #include "common/log.h"
 
 #include <cuda/nvJitLink.h>
@@ -39,11 +38,6 @@ static nvJitLinkResult give_version(unsigned *major, unsigned *minor)
     return NVJITLINK_SUCCESS;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Each input keeps the settings that it was compiled with, so none changes the result. */
 static bool is_known(const char *option)
 {
@@ -77,7 +71,7 @@ static bool is_known(const char *option)
         if (strcmp(option, flags[i]) == 0)
             return true;
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (begins_with(option, settings[i]))
+        if (text_begins_with(option, settings[i]))
             return true;
     return false;
 }
@@ -91,11 +85,12 @@ static nvJitLinkResult check_options(uint32_t count, const char *const *options)
             log_always("nvJitLinkCreate: the option '%s' is not supported", options[i]);
             return NVJITLINK_ERROR_UNRECOGNIZED_OPTION;
         }
-        if (begins_with(options[i], "-arch="))
+        if (text_begins_with(options[i], "-arch="))
             architecture = options[i] + strlen("-arch=");
     }
     NEED(architecture, MISSING_ARCH);
-    NEED(begins_with(architecture, "sm_") || begins_with(architecture, "compute_"), UNRECOGNIZED_ARCH);
+    NEED(text_begins_with(architecture, "sm_") || text_begins_with(architecture, "compute_"),
+         UNRECOGNIZED_ARCH);
     NEED(strtoul(strchr(architecture, '_') + 1, NULL, 10) > 0, UNRECOGNIZED_ARCH);
     return NVJITLINK_SUCCESS;
 }
@@ -156,15 +151,9 @@ static struct bytes text_of(char *text)
 
 static struct bytes ptx_of(nvJitLinkHandle link)
 {
-    if (link->linker.image && !link->ptx) {
-        struct jit_result made = jit_convert("ptx", link->linker.image);
-        struct image image;
-        if (made.image && !image_open(&image, made.image, made.image->size))
-            link->ptx = image_to_text(&image);
-        else if (made.log)
-            linker_fail(&link->linker, LINK_FAILED, "%s", made.log);
-        jit_result_clear(&made);
-    }
+    AUTO_FREE char *log = NULL;
+    if (link->linker.image && !link->ptx && !jit_make_text(&link->ptx, &log, link->linker.image) && log)
+        linker_fail(&link->linker, LINK_FAILED, "%s", log);
     return link->ptx ? text_of(link->ptx) : (struct bytes){0};
 }
 

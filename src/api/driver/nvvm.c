@@ -6,7 +6,6 @@
 #include "api/driver/jit.h"
 #include "common/bundle.h"
 #include "common/home.h"
-#include "common/image_text.h"
 
 #include <cuda/nvvm.h>
 #include <stdio.h>
@@ -102,17 +101,12 @@ static nvvmResult add(nvvmProgram program, const char *module, size_t bytes, con
     return NVVM_SUCCESS;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Lines and variables are described whenever the IR has them, and the rest only tune NVIDIA's compiler. */
 static bool changes_nothing(const char *option)
 {
     return strcmp(option, "-g") == 0 || strcmp(option, "-generate-line-info") == 0 ||
-           begins_with(option, "-jump-table-density=") || begins_with(option, "-split-compile=") ||
-           begins_with(option, "-Ofast-compile=");
+           text_begins_with(option, "-jump-table-density=") || text_begins_with(option, "-split-compile=") ||
+           text_begins_with(option, "-Ofast-compile=");
 }
 
 static bool read_setting(struct choices *choices, size_t index, const char *text)
@@ -131,7 +125,7 @@ static bool read_setting(struct choices *choices, size_t index, const char *text
 static bool read_option(struct choices *choices, const char *option)
 {
     for (size_t i = 0; i < COUNT_OF(settings); i++)
-        if (begins_with(option, settings[i].name))
+        if (text_begins_with(option, settings[i].name))
             return read_setting(choices, i, option + strlen(settings[i].name));
     choices->wants_lto |= strcmp(option, "-gen-lto") == 0;
     return strcmp(option, "-gen-lto") == 0 || changes_nothing(option);
@@ -190,17 +184,15 @@ static nvvmResult compile(nvvmProgram program, int count, const char **options)
     nvvmResult result = translate(program, count, options, &choices);
     if (result != NVVM_SUCCESS || choices.wants_lto)
         return result == NVVM_ERROR_INVALID_IR ? NVVM_ERROR_COMPILATION : result;
-    struct jit_result made = jit_convert("ptx", (struct image_header *)program->result.start);
-    AUTO_FREE struct image_header *header = made.image;
-    free(program->result.start);
+    AUTO_FREE struct image_header *image = (struct image_header *)program->result.start;
     program->result = (struct bytes){0};
-    if (made.log) {
+    char *log = NULL;
+    bool is_converted = jit_make_text(&program->result.start, &log, image);
+    if (log) {
         free(program->log);
-        program->log = made.log;
+        program->log = log;
     }
-    struct image image;
-    NEED(header && !image_open(&image, header, header->size), COMPILATION);
-    program->result.start = image_to_text(&image);
+    NEED(is_converted, COMPILATION);
     NEED(program->result.start, OUT_OF_MEMORY);
     program->result.count = strlen(program->result.start) + 1;
     return NVVM_SUCCESS;

@@ -2,7 +2,6 @@
 #include "api/api.h"
 #include "api/driver/jit.h"
 #include "api/driver/sources.h"
-#include "common/image_text.h"
 #include "common/log.h"
 
 #include <musa/musart_version.h>
@@ -131,12 +130,9 @@ static nvrtcResult make_text(nvrtcProgram program)
 {
     if (program->text.start || !program->image.start)
         return NVRTC_SUCCESS;
-    struct jit_result made = jit_convert("ptx", (const struct image_header *)program->image.start);
-    free(made.log);
-    AUTO_FREE struct image_header *bytes = made.image;
-    struct image image;
-    NEED(bytes && !image_open(&image, bytes, bytes->size), INTERNAL_ERROR);
-    program->text.start = image_to_text(&image);
+    AUTO_FREE char *log = NULL;
+    NEED(jit_make_text(&program->text.start, &log, (const struct image_header *)program->image.start),
+         INTERNAL_ERROR);
     NEED(program->text.start, OUT_OF_MEMORY);
     program->text.count = strlen(program->text.start) + 1;
     return NVRTC_SUCCESS;

@@ -2,10 +2,7 @@
  * in every process, for each set of options, to learn whether its own cache is still good. */
 #include "api/driver/sources.h"
 
-#include "common/home.h"
 #include "runtime/support.h"
-
-#include <sys/stat.h>
 
 static void add_text(struct jit_key *key, const char *text)
 {
@@ -28,7 +25,7 @@ static bool may_name_file(const char *option)
     const char *word = option + strspn(option, "-");
     if (*option != '-')
         return true;
-    if (*word == 'I' || strncmp(word, "include-path=", strlen("include-path=")) == 0)
+    if (*word == 'I' || text_begins_with(word, "include-path="))
         return false;
     return *word == 'X' || strstr(word, "options") || strstr(word, "optf") || may_look_outside(word);
 }
@@ -37,12 +34,8 @@ static bool may_name_file(const char *option)
 static void add_front_end(struct jit_key *key)
 {
     static const char *const names[] = {"heddle-frontend", "prelude.h", "libheddle.so.1"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        AUTO_FREE char *path = home_path(names[i]);
-        struct stat file;
-        if (path && stat(path, &file) == 0)
-            jit_key_add(key, &file.st_mtim, sizeof file.st_mtim);
-    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        jit_key_add_build(key, names[i]);
 }
 
 bool sources_key(struct jit_key *key, const struct sources *sources, int count, const char *const *options)

@@ -50,7 +50,7 @@ static char *join(const char *folder, const char *name)
 static bool is_one_of(const char *option, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (strncmp(option + strspn(option, "-"), names[i], strlen(names[i])) == 0)
+        if (text_begins_with(option + strspn(option, "-"), names[i]))
             return true;
     return false;
 }
@@ -82,7 +82,7 @@ static void write_text(FILE *file, const struct source *source)
     fputs("#line 1 \"", file);
     for (const char *c = source->name; *c; c++)
         fprintf(file, "\\%03o", (unsigned char)*c);
-    bool is_marked = strncmp(source->text, byte_order_mark, strlen(byte_order_mark)) == 0;
+    bool is_marked = text_begins_with(source->text, byte_order_mark);
     fprintf(file, "\"\n%s\n", source->text + (is_marked ? strlen(byte_order_mark) : 0));
 }
 

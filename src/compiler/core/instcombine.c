@@ -98,7 +98,7 @@ static void fold_select(LLVMBuilderRef builder, LLVMValueRef select)
 {
     LLVMValueRef load = LLVMGetOperand(select, 1);
     if (!ir_calls(load, MASKED_LOAD) || LLVMGetOperand(load, MASK) != LLVMGetOperand(select, 0) ||
-        LLVMGetNextUse(LLVMGetFirstUse(load)) || !may_sink(load, select))
+        !ir_has_one_use(load) || !may_sink(load, select))
         return;
     ir_before(builder, select);
     LLVMInstructionRemoveFromParent(load);

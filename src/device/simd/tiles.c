@@ -26,11 +26,6 @@ typedef union {
     line lines[LINES];
 } row;
 
-HELPER int elements_in_word(uint32_t type)
-{
-    return type == __heddle_tf32 ? 1 : type == __heddle_f16 || type == __heddle_bf16 ? 2 : 4;
-}
-
 /* A factor becomes slabs: rows of floats, which hold every narrow type exactly. In slab j, lane 4g + t has
  * the element of line g at depth 4j + t. */
 #define WIDEN(name, type, convert)                                       \
@@ -119,7 +114,7 @@ HELPER void multiply_piece(const struct tile_pair *pair, row *rows, const row *s
 void FOR_LANES(multiply_batch, LANES)(const struct tile_products *restrict batch, row *restrict rows,
                                       row *restrict slabs)
 {
-    uint64_t run = elements_in_word(batch->tall_type), count = batch->tall_count + batch->flat_count;
+    uint64_t run = tile_elements_in_word(batch->tall_type), count = batch->tall_count + batch->flat_count;
     for (uint64_t i = 0; i < count; i++)
         widen(slabs + i * run, rows + batch->factors[i],
               i < batch->tall_count ? batch->tall_type : batch->flat_type);

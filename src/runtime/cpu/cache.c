@@ -1,6 +1,7 @@
 #include "runtime/cpu/cache.h"
 
 #include "common/cached.h"
+#include "common/descriptors.h"
 #include "common/home.h"
 #include "common/log.h"
 #include "runtime/cpu/host.h"
@@ -222,18 +223,12 @@ static enum status load_new(const struct abi_kernel **code, const struct request
     return *code ? STATUS_OK : STATUS_NoKernelImageForDevice;
 }
 
-static void close_scope(const int *file)
-{
-    if (*file >= 0)
-        close(*file);
-}
-
 /* The compiler reads and writes files in memory: a pipe could raise SIGPIPE in the program, and files on disk
  * would be left behind if either were killed. */
 static enum status compile(const struct abi_kernel **code, const struct request *request, const char *path)
 {
-    __attribute__((cleanup(close_scope))) int input = memfd_create("heddle-image", MFD_CLOEXEC),
-                                              output = memfd_create("heddle-kernel", MFD_CLOEXEC);
+    AUTO_CLOSE int input = memfd_create("heddle-image", MFD_CLOEXEC),
+                   output = memfd_create("heddle-kernel", MFD_CLOEXEC);
     if (input < 0 || output < 0) {
         log_always("cannot compile %s: %s", request->name, strerror(errno));
         return STATUS_OperatingSystem;

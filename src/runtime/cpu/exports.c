@@ -3,6 +3,7 @@
  * with a place for each of its pages. */
 #include "runtime/cpu/exports.h"
 
+#include "common/descriptors.h"
 #include "runtime/cpu/host.h"
 #include "runtime/cpu/protection.h"
 #include "runtime/cpu/runner.h"
@@ -56,17 +57,6 @@ static enum status find_window(struct window **window, struct pages pages)
     close(file.descriptor);
     free(made);
     return STATUS_MemoryAllocation;
-}
-
-static bool write_all(int file, const char *start, size_t bytes, size_t offset)
-{
-    for (size_t done = 0; done < bytes;) {
-        ssize_t written = pwrite(file, start + done, bytes - done, (off_t)(offset + done));
-        if (written <= 0)
-            return false;
-        done += written;
-    }
-    return true;
 }
 
 static void move_to_file(void *data)

@@ -167,6 +167,13 @@ static bool fits_one_lane(const struct interleave_group *g)
     return g->is_dense && (g->count * g->size == 2 || g->count * g->size == 4);
 }
 
+/* The address of a piece's word, counted in memory order. */
+static LLVMValueRef word_at(struct widener *w, const struct interleave_group *g, const LLVMValueRef *places,
+                            unsigned word)
+{
+    return ir_offset(w->builder, places[word / g->count], ir_int64((int64_t)(word % g->count) * g->size));
+}
+
 static void load_quads(struct widener *w, const struct interleave_group *g, unsigned first,
                        LLVMValueRef flags, LLVMValueRef *vectors)
 {
@@ -182,10 +189,7 @@ static void load_quads(struct widener *w, const struct interleave_group *g, unsi
     } else {
         find_threads(w, g, first, flags, places);
         for (unsigned at = 0; at < g->count * w->lanes; at += QUAD)
-            quads[at / QUAD] = ir_load(
-                w->builder, LLVMVectorType(word, QUAD),
-                ir_offset(w->builder, places[at / g->count], ir_int64((int64_t)(at % g->count) * g->size)),
-                1);
+            quads[at / QUAD] = ir_load(w->builder, LLVMVectorType(word, QUAD), word_at(w, g, places, at), 1);
     }
     from_quads(w, vectors, g->count, quads);
 }
@@ -251,9 +255,7 @@ static void store_quads(struct widener *w, const struct interleave_group *g, uns
     }
     find_threads(w, g, first, flags, places);
     for (unsigned at = 0; at < g->count * w->lanes; at += QUAD)
-        ir_store(w->builder, quads[at / QUAD],
-                 ir_offset(w->builder, places[at / g->count], ir_int64((int64_t)(at % g->count) * g->size)),
-                 1);
+        ir_store(w->builder, quads[at / QUAD], word_at(w, g, places, at), 1);
 }
 
 static void store_piece(struct widener *w, const struct interleave_group *g, unsigned first,
